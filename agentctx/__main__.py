@@ -1,0 +1,3 @@
+from agentctx.cli.main import main
+
+main()

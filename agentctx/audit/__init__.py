@@ -1,0 +1,1 @@
+"""What the stored events mean: metrics, the ledger, findings."""

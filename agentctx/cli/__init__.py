@@ -1,0 +1,1 @@
+"""Parse arguments, call an operation, render. A file per verb."""

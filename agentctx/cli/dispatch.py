@@ -1,0 +1,48 @@
+"""The one dispatcher: the daemon runs an operation if it can, and otherwise this process does."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from agentctx.client import remote
+from agentctx.core import caller
+
+
+def dispatch(op: str, *, demo: bool = False, **params: Any) -> dict[str, Any]:
+    asking = caller.current()
+    if demo:
+        from agentctx.operations import demo as demonstration
+
+        return demonstration.run(op, params, asking)
+    with _progress() as progress:
+        result = remote.ask(op, params, asking, progress)
+        if result is None:
+            from agentctx.operations import table
+
+            result = table.run(op, params, asking, progress)
+    return result
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on the terminal. It appears only when there is enough to read to report progress."""
+    with ExitStack() as stack:
+        bar = None
+
+        def update(done: int, total: int) -> None:
+            nonlocal bar
+            if not sys.stderr.isatty():
+                return
+            if bar is None:
+                from rich import progress
+                from rich.console import Console
+
+                columns = progress.BarColumn(), progress.DownloadColumn()
+                bar = progress.Progress(
+                    "Reading transcripts", *columns, console=Console(stderr=True), transient=True
+                )
+                stack.enter_context(bar).add_task("")
+            bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield update

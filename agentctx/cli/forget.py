@@ -1,0 +1,35 @@
+"""`agentctx forget`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from agentctx.cli import options
+from agentctx.cli.dispatch import dispatch
+from agentctx.cli.output import Result, confirm, show, warn
+from agentctx.cli.text import safe
+from agentctx.core.formats import plural
+
+
+def forget(
+    project: Annotated[str | None, Option(metavar="PATH", help="This repository.")] = None,
+    session: Annotated[str | None, Option(metavar="ID", help="This session, by prefix.")] = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would go.")] = False,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
+) -> None:
+    """Remove history from the store for good. The agents' own files are not touched."""
+    what: Result = {"project": project, "session": session, "since": since, "until": until}
+    if not (yes or dry_run):
+        warn(_sentence(dispatch("forget", dry_run=True, **what)))
+        confirm("This cannot be undone. Forget it?", yes)
+    result = dispatch("forget", dry_run=dry_run, **what)
+    show(result, as_json, lambda done: print(safe(_sentence(done))))
+
+
+def _sentence(result: Result) -> str:
+    verb = "Forgot" if result["forgotten"] else "This would forget"
+    what = f"{plural(result['requests'], 'request')} in {plural(result['sessions'], 'session')}"
+    return f"{verb} {what}" + (f" of {result['project']}." if result["project"] else ".")

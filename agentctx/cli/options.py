@@ -1,0 +1,26 @@
+"""Options that several verbs share."""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
+Demo = Annotated[
+    bool, Option("--demo", help="Use generated sessions. Your own store is not touched.")
+]
+Reingest = Annotated[
+    bool,
+    Option("--reingest", help="Read every transcript again. History without a transcript stays."),
+]
+Since = Annotated[str | None, Option(metavar="DATE", help="The first day, as YYYY-MM-DD.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="The last day, as YYYY-MM-DD.")]
+Agent = Annotated[
+    Literal["claude", "codex", "cursor", "gemini", "opencode"] | None,
+    Option(help="Only this agent's sessions."),
+]
+Repo = Annotated[
+    str | None, Option(metavar="PATH", help="Only this repository, with its worktrees.")
+]
+All = Annotated[bool, Option("--all", help="All projects, not only this repository.")]
+Days = Annotated[int, Option(min=0, metavar="N", help="How far back to look; 0 is all time.")]

@@ -1,0 +1,63 @@
+"""Prints a result: as JSON, or through a view. Notes about the input go to standard error."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from agentctx.cli.text import safe
+from agentctx.core.formats import plural
+
+Result = dict[str, Any]
+DEMO = "DEMO: generated sessions, not yours. Nothing was stored."
+
+
+def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:
+    report = result.get("ingest", {})
+    if as_json:
+        print(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
+    elif "looked_in" not in report:
+        if result.get("demo"):
+            print(DEMO, end="\n\n")
+        view(result)
+    if "looked_in" in report:
+        print(_nothing_found(report["looked_in"]), file=sys.stderr if as_json else sys.stdout)
+    if skipped := report.get("skipped", {}).get("reasons"):
+        sys.stdout.flush()
+        files = plural(report["skipped"]["file_count"], "file")
+        warn(f"Skipped in {files}: {reasons(skipped)}. `agentctx sources` says where.")
+
+
+def warn(message: str) -> None:
+    print(safe(message), file=sys.stderr)
+
+
+def reasons(counts: dict[str, int]) -> str:
+    ranked = sorted(counts.items(), key=lambda item: -item[1])
+    more = [f"{len(ranked) - 4} other kinds"] if len(ranked) > 4 else []
+    return ", ".join([*(f"{reason} ({count:,})" for reason, count in ranked[:4]), *more])
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Go on only with consent. Nothing prompts without a terminal."""
+    import typer
+
+    from agentctx.core.errors import UsageError
+
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise UsageError("Nothing was changed. Add --yes to agree without a terminal.")
+    typer.confirm(question, abort=True, err=True)
+
+
+def _nothing_found(places: list[str]) -> str:
+    return "\n".join(
+        [
+            "No transcripts found. agentctx looked in:",
+            *(f"  {safe(place)}" for place in places),
+            "If yours are elsewhere, add the folder under [roots] in the settings file that",
+            "`agentctx sources` names. To see a report on generated sessions:",
+            "  agentctx audit --demo",
+        ]
+    )

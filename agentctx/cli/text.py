@@ -1,0 +1,10 @@
+"""Makes text from transcripts harmless to a terminal."""
+
+import re
+
+# Control characters, and the marks that reverse the direction of what follows.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def safe(text: str) -> str:
+    return _UNSAFE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)

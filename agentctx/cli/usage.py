@@ -1,0 +1,65 @@
+"""`agentctx usage`"""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+from agentctx.cli import options
+from agentctx.cli.dispatch import dispatch
+from agentctx.cli.output import Result, show
+from agentctx.core.formats import count, plural, spend
+
+Grouping = Literal["day", "week", "month", "agent", "model", "project", "branch", "session"]
+
+
+def usage(
+    by: Annotated[Grouping, Option(help="What each row stands for.")] = "day",
+    since: options.Since = None,
+    until: options.Until = None,
+    agent: options.Agent = None,
+    repo: options.Repo = None,
+    reingest: options.Reingest = False,
+    demo: options.Demo = False,
+    as_json: options.Json = False,
+) -> None:
+    """Tokens and their cost, across all projects."""
+    scope = {"since": since, "until": until, "agent": agent, "repo": repo}
+    show(dispatch("usage", demo=demo, by=by, reingest=reingest, **scope), as_json, _view)
+
+
+def _view(result: Result) -> None:
+    from agentctx.cli.screen import Screen
+
+    screen = Screen()
+    if result["rows"]:
+        first = "Week of" if result["by"] == "week" else result["by"].capitalize()
+        screen.table(
+            [first, "Requests", "Input", "Cache rd", "Cache wr", "Output", "Cost"],
+            [_cells(row["key"], row) for row in result["rows"]],
+            _cells("Total", result["totals"]) if result["totals"]["requests"] else (),
+        )
+        screen.say()
+    else:
+        screen.say("No requests are recorded for this selection.")
+    for note in caveats(result):
+        screen.note(note)
+
+
+def caveats(result: Result) -> list[str]:
+    """What a reader must know about the totals."""
+    notes = ["Costs are API list prices; a subscription is not billed this way."]
+    if unpriced := result["totals"]["unpriced_requests"]:
+        notes.append(
+            f"Unpriced, so missing from the cost: {plural(unpriced, 'request')} to "
+            f"{', '.join(result['unpriced_models'])}. Add prices under [prices] in the settings."
+        )
+    if silent := result["unmeasured_sessions"]:
+        notes.append(f"Usage is not recorded for {plural(silent, 'session')} (Cursor keeps none).")
+    return notes if result["totals"]["requests"] else notes[1:]
+
+
+def _cells(key: str, totals: Result) -> list[str]:
+    if not totals["requests"]:
+        return [key, "-", "-", "-", "-", "-", "not recorded"]
+    tokens = (count(totals[name]) for name in ("input", "cache_read", "cache_write", "output"))
+    return [key, f"{totals['requests']:,}", *tokens, spend(totals)]

@@ -1,0 +1,1 @@
+"""Talking to the daemon. Standard library only, so that it starts fast."""

@@ -1,0 +1,58 @@
+"""Who is asking. It travels with every operation, so the daemon answers as the caller would."""
+
+import os
+from typing import NamedTuple
+
+from agentctx.core.errors import AgentctxError
+
+# Variables that move our folders or an agent's, each with its default below the home folder.
+LOCATIONS = {
+    "XDG_CONFIG_HOME": ".config",
+    "XDG_DATA_HOME": ".local/share",
+    "CLAUDE_CONFIG_DIR": "",
+    "CODEX_HOME": ".codex",
+    "CURSOR_CONFIG_DIR": ".cursor",
+    "GEMINI_CLI_HOME": ".",
+    "OPENCODE_DB": "",
+}
+
+
+class Caller(NamedTuple):
+    cwd: str
+    home: str
+    env: dict[str, str]
+
+    def location(self, variable: str) -> str:
+        """The variable's folder or its default; empty if it has neither."""
+        value = self.env.get(variable, "").strip()
+        if variable.startswith("XDG_") and not os.path.isabs(value):
+            value = ""  # The XDG specification says to ignore relative paths.
+        if value:
+            return self.absolute(value)
+        default = LOCATIONS[variable]
+        return default and os.path.normpath(os.path.join(self.home, default))
+
+    def absolute(self, path: str) -> str:
+        if path == "~" or path.startswith("~/"):
+            path = self.home + path[1:]
+        return os.path.normpath(os.path.join(self.cwd, path))
+
+    def locations(self) -> list[str]:
+        """Equal for two callers exactly when they see the same store and transcripts."""
+        return [self.home, *map(self.location, LOCATIONS)]
+
+
+def current() -> Caller:
+    home = os.path.expanduser("~")
+    if not os.path.isabs(home):
+        raise AgentctxError("Cannot find your home folder. Set HOME to an absolute path.")
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError:  # A worktree that was removed under the shell.
+        cwd = os.environ.get("PWD", home)
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name in LOCATIONS or name == "TZ" or name.startswith(("AGENTCTX_", "CRAM_"))
+    }
+    return Caller(cwd, os.path.normpath(home), env)

@@ -1,0 +1,92 @@
+"""Instants are milliseconds since 1970 in UTC. Days belong to the user's time zone."""
+
+import io
+import re
+import struct
+import time
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from agentctx.core.errors import AgentctxError, UsageError
+
+MINUTE = 60_000
+DAY = 24 * 60 * MINUTE
+FOREVER = 32_503_680_000_000  # The year 3000.
+# Every zone's offset is a multiple of this, so no bucket straddles a local midnight.
+BUCKET = 15 * MINUTE
+
+
+def now() -> int:
+    return int(time.time() * 1000)
+
+
+def instant(stamp: object) -> int:
+    """An ISO 8601 text or an epoch number from a transcript; 0 if it is neither."""
+    if isinstance(stamp, str):
+        try:
+            moment = datetime.fromisoformat(stamp)
+        except ValueError:
+            return 0
+        millis = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
+    elif isinstance(stamp, int | float):
+        millis = stamp if stamp > 1e11 else stamp * 1000
+    else:
+        return 0
+    return round(millis) if 0 < millis < FOREVER else 0
+
+
+def local(at: int, zone: tzinfo) -> datetime:
+    return datetime.fromtimestamp(at / 1000, zone)
+
+
+def iso(at: int, zone: tzinfo) -> str:
+    return local(at, zone).isoformat(timespec="seconds")
+
+
+def zone(name: str) -> tzinfo:
+    """The zone for a `TZ` value; the machine's if it is empty."""
+    name = name.removeprefix(":")
+    try:
+        if name and not name.startswith("/"):
+            return _named(name)
+        with open(name or "/etc/localtime", "rb") as file:
+            return ZoneInfo.from_file(file)
+    except (OSError, ValueError) as error:
+        if name in ("", "/etc/localtime", "UTC"):
+            return UTC
+        raise AgentctxError(
+            f"Unknown time zone {name!r}. Give TZ, or `timezone` in the settings, a name such as "
+            "Europe/Paris."
+        ) from error
+
+
+def _named(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except ZoneInfoNotFoundError:
+        if not re.search(r"\d", name):
+            raise ValueError(name) from None
+    # zoneinfo reads POSIX rules such as "CET-1CEST,M3.5.0,M10.5.0" only from a file's footer.
+    block = b"TZif2" + bytes(15) + struct.pack(">6l", 0, 0, 0, 0, 1, 1) + bytes(7)
+    return ZoneInfo.from_file(io.BytesIO(block * 2 + f"\n{name}\n".encode()))
+
+
+def midnight(day: date, zone: tzinfo) -> int:
+    return int(datetime(day.year, day.month, day.day, tzinfo=zone).timestamp() * 1000)
+
+
+def period(since: str | None, until: str | None, zone: tzinfo) -> tuple[int, int]:
+    """From the start of one local day to the end of another. Either may be left open."""
+    start = midnight(_day(since), zone) if since is not None else 0
+    end = midnight(_day(until) + timedelta(days=1), zone) if until is not None else FOREVER
+    if since and until and start >= end:
+        raise UsageError(f"The period starts ({since}) after it ends ({until}). Swap the dates.")
+    return start, end
+
+
+def _day(text: str) -> date:
+    try:
+        day = date.fromisoformat(text.strip())
+    except ValueError:
+        raise UsageError(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None
+    return min(max(day, date(1970, 1, 1)), date(2999, 1, 1))

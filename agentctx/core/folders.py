@@ -1,0 +1,41 @@
+"""Where agentctx keeps its own files."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from agentctx.core.errors import AgentctxError
+
+
+class Folders(NamedTuple):
+    config: Path
+    data: Path
+    logs: Path
+
+    @property
+    def settings(self) -> Path:
+        return self.config / "settings.toml"
+
+    @property
+    def store(self) -> Path:
+        return self.data / "store.db"
+
+    @property
+    def log(self) -> Path:
+        return self.logs / "daemon.log"
+
+
+def user_folders() -> Folders:
+    dirs = platformdirs.PlatformDirs("agentctx")
+    return Folders(dirs.user_config_path, dirs.user_data_path, dirs.user_log_path)
+
+
+def make_private(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise AgentctxError(
+            f"Cannot create {folder}: {error.strerror}. Make sure that its parent is a folder "
+            "you can write to."
+        ) from error

@@ -1,0 +1,49 @@
+"""Numbers and names as people read them. The terminal and the reports use the same ones."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def count(number: float) -> str:
+    """Three significant digits at most: 950, 12.3k, 4.56M."""
+    for size, unit in ((10**12, "T"), (10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if abs(number) >= size * 0.9995:
+            return f"{number / size:.3g}{unit}"
+    return f"{number:.0f}"
+
+
+def money(usd: float) -> str:
+    if 0 < abs(usd) < 0.005:
+        return "<$0.01"
+    return f"{'-' * (usd < 0)}${abs(usd):,.2f}"
+
+
+def spend(totals: Mapping[str, Any]) -> str:
+    """A cost that owns up to what is missing from it."""
+    if not totals["unpriced_requests"]:
+        return money(totals["cost_usd"])
+    if totals["unpriced_requests"] == totals["requests"]:
+        return "unpriced"
+    return money(totals["cost_usd"]) + "+"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "n/a"
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def decimal(number: float | None) -> str:
+    return "n/a" if number is None else f"{number:.1f}"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shorten(text: str, width: int) -> str:
+    """Paths lose their start, anything else its end."""
+    if len(text) <= width:
+        return text
+    is_path = "/" in text and " " not in text.partition("/")[0]
+    return "…" + text[1 - width :] if is_path else text[: width - 1] + "…"

@@ -1,0 +1,63 @@
+"""Makes a shell command fit to keep: no secrets, no file contents, bounded length."""
+
+import re
+
+MASK = "***"
+LONGEST = 1000
+
+_HEREDOC = re.compile(
+    r"""((?<!<)<<(?!<)-?[ \t]*\\?(['"]?)([A-Za-z_][\w.-]*)\2[^\n]*)"""
+    r"""\n.*?(?:^[ \t]*\3[ \t\r]*$|\Z)""",
+    re.S | re.M,
+)
+_VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"'&;|]+)"""
+_NAME = (
+    r"(?:password|passwd|passphrase|secret|token|credentials?|api-?key"
+    r"|[_-](?:key|pass|pwd|pat|auth))"
+)
+# Each rule: words of which one must occur, as a quick test, and a pattern whose group 1 stays.
+_RULES = [
+    (re.compile(hint), re.compile(pattern, re.I | re.S))
+    for hint, pattern in [
+        (
+            "pass|secret|token|credential|key|pwd|_pat|auth",
+            rf"""({_NAME}(?:[_-]\w{{1,20}})?\\?["']?(?:=|\s*:\s*\\?)"""
+            rf"|--[\w-]{{0,30}}{_NAME}\s+(?!-)|configure set \w*{_NAME}\s+){_VALUE}",
+        ),
+        (
+            "bearer|authorization",
+            r"""(bearer\s+|authorization:\s*(?:basic\s+|token\s+)?)[^\s"']+""",
+        ),
+        ("cookie", r"""(cookie:\s*)[^"'\n]+"""),
+        ("://", r"(://[^/\s:@]*:)[^/\s]+(?=@)"),
+        ("://", r"(://)[\w-]{20,}(?=@)|(?<=hooks\.slack\.com/)[\w/]+"),
+        ("curl", rf"(\s(?:-u|--user)[ =]?){_VALUE}"),
+        ("mysql|mariadb", rf"(\s(?-i:-p)){_VALUE}"),
+        (
+            "sshpass|login|redis-cli",
+            rf"((?:sshpass|login|redis-cli)\b[^|;&\n]*?\s-[pa]\s*){_VALUE}",
+        ),
+        ("-stdin|with-token|sudo -s", rf"(\b(?:echo|printf)\s+(?:-n\s+)?){_VALUE}(?=\s*\|)"),
+        ("-----begin", r"(-----BEGIN [A-Z ]*KEY-----).*?(?=-----END|\Z)"),
+        (
+            "k-|k_|gh[pousr]_|_pat_|glpat-|xox|akia|asia|aiza|eyj|npm_|hf_|pypi-",
+            r"()(?<![\w/.-])(?-i:(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-"
+            r"|AIza|npm_|hf_|pypi-)[\w-]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",
+        ),
+    ]
+]
+_ANY_HINT = re.compile("|".join(hint.pattern for hint, _ in _RULES))
+
+
+def masked(command: str) -> str:
+    if "<<" in command:
+        command = _HEREDOC.sub(r"\1", command)
+    # Mask past the cut, so that a secret which straddles it is still recognised.
+    command = command[: 2 * LONGEST]
+    lowered = command.lower()
+    if _ANY_HINT.search(lowered):
+        for hint, pattern in _RULES:
+            if hint.search(lowered):
+                command = pattern.sub(rf"\1{MASK}", command)
+    command = command.strip()
+    return command if len(command) <= LONGEST else command[:LONGEST] + "…"

@@ -1,0 +1,139 @@
+"""What a request would cost at API list prices: the user's own, else genai-prices'."""
+
+import os
+import re
+from collections.abc import Iterator
+from datetime import UTC
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+
+from agentctx.core import clock
+from agentctx.core.events import Request, fingerprint
+from agentctx.core.settings import Price, Settings
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo
+
+RULES = 1  # Raise this when the code below would price a stored request differently.
+# What may follow a known name without making it another model: dates, revisions, "latest".
+_DECORATION = re.compile(
+    r"([-@](\d{8}|\d{4}-\d\d-\d\d|\d\d-\d\d|\d{3}|v\d+(:\d+)?|latest))*(:\d+)?"
+)
+_BEDROCK = re.compile(r"([a-z-]+\.)?(anthropic|amazon|meta|mistral|openai|qwen|deepseek)\.[a-z]")
+
+
+class Rates(NamedTuple):
+    """Picodollars per token."""
+
+    input: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    output: int
+
+    def writing(self, request: Request) -> int:
+        short = request.cache_write - request.cache_write_1h
+        return short * self.cache_write + request.cache_write_1h * self.cache_write_1h
+
+    def cost(self, request: Request) -> int:
+        return (
+            request.input * self.input
+            + request.cache_read * self.cache_read
+            + self.writing(request)
+            + request.output * self.output
+        )
+
+
+# Rates with the context size above which they apply to the whole request, largest first.
+Schedule = list[tuple[int, Rates]]
+
+
+class PriceTable:
+    """Remembers its look-ups, since the library needs half a millisecond for each."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._own = {name.lower(): price for name, price in settings.prices.items()}
+        self._models: dict[str, ModelInfo | None] = {}
+        self._schedules: dict[tuple[str, str, int], Schedule] = {}
+
+    def stamp(self) -> int:
+        """Differs whenever any price may. Found without importing the library, which is slow."""
+        spec = find_spec("genai_prices")
+        folder = os.path.dirname(spec.origin or "") if spec else ""
+        listed = os.stat(os.path.join(folder, "data.py"))
+        own = msgspec.json.encode(self._own, order="sorted").decode()
+        return fingerprint(f"{RULES} {listed.st_size} {listed.st_mtime_ns} {own}")
+
+    def rates(self, request: Request) -> Rates | None:
+        """None means unpriced."""
+        key = request.model, request.tier, request.at // clock.BUCKET
+        schedule = self._schedules.get(key)
+        if schedule is None:
+            schedule = self._schedules[key] = self._schedule(*key)
+        for above, rates in schedule:
+            if above < 0 or request.context > above:
+                return rates
+        return None
+
+    def _schedule(self, model: str, tier: str, bucket: int) -> Schedule:
+        name = model.lower()
+        if own := self._own.get(f"{name}:{tier}") or self._own.get(name):
+            return [(-1, _rates(own))]
+        if name not in self._models:
+            self._models[name] = _listed(name)
+        if (info := self._models[name]) is None:
+            return []
+        variant = {"speed": tier, "service_tier": tier} if tier else None
+        prices = info.get_prices(clock.local(bucket * clock.BUCKET, UTC), variant)
+        classes = [getattr(prices, f"{field}_mtok", None) for field in Price.__struct_fields__]
+        if classes[0] is None or classes[1] is None:
+            return []
+        starts = {step.start for price in classes for step in getattr(price, "tiers", ())}
+        return [
+            (above, _rates(Price(*(_above(price, above) for price in classes))))
+            for above in sorted({-1, *starts}, reverse=True)
+        ]
+
+
+def _above(price: Any, size: int) -> Any:
+    """One class's price for a context larger than `size`."""
+    if not hasattr(price, "tiers"):
+        return price
+    passed = [(step.start, step.price) for step in price.tiers if step.start <= size]
+    return max(passed)[1] if passed else price.base
+
+
+def _rates(price: Price) -> Rates:
+    read = price.input if price.cache_read is None else price.cache_read
+    write = price.input if price.cache_write is None else price.cache_write
+    hour = write if price.cache_write_1h is None else price.cache_write_1h
+    return Rates(*(round(each * 10**6) for each in (price.input, read, write, hour, price.output)))
+
+
+def _listed(name: str) -> "ModelInfo | None":
+    from genai_prices.data_snapshot import get_snapshot
+
+    # Gateways write "vendor/model", and Claude Code marks its long-context option "[1m]".
+    vendor, _, name = name.removesuffix("[1m]").rpartition("/")
+    providers = ["aws"] if _BEDROCK.match(name) else [None, *filter(None, [vendor])]
+    for provider in providers:
+        try:
+            _, info = get_snapshot().find_provider_model(name, None, provider, None)
+        except LookupError:
+            continue
+        # The library matches by prefix, which would price a new model as an older one.
+        if any(_DECORATION.fullmatch(rest) for rest in _remainders(info.match, name)):
+            return info
+    return None
+
+
+def _remainders(clause: Any, name: str) -> Iterator[str]:
+    """What is left of the name after each way in which the library's clause matches it."""
+    for field, value in vars(clause).items():
+        if isinstance(value, list):
+            for inner in value:
+                yield from _remainders(inner, name)
+        elif found := re.search(value if field == "regex" else re.escape(value.lower()), name):
+            yield name[found.end() :]

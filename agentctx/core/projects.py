@@ -1,0 +1,52 @@
+"""Which repository a working directory belongs to, with worktrees folded into their origin."""
+
+import os
+import re
+import unicodedata
+from typing import NamedTuple
+
+# Worktrees are often gone before we first look. These layouts still name their repository.
+_WORKTREE = re.compile(r"(.+?)(?:/\.claude/worktrees|/\.worktrees|[-.]worktrees)/[^/]+")
+
+
+class Place(NamedTuple):
+    checkout: str  # The top of the working tree.
+    project: str  # The top of the repository's main working tree.
+
+
+def place(cwd: str, home: str) -> Place:
+    """Reads git's own files: starting git for thousands of sessions would take seconds."""
+    if not os.path.isabs(cwd) or "\0" in cwd:
+        return Place(cwd, cwd)
+    cwd = os.path.realpath(cwd)
+    gone = not os.path.isdir(cwd)
+    if gone and (found := _WORKTREE.match(cwd)):
+        return Place(found[0], place(found[1], home).project)
+    folder = cwd
+    # A repository of dotfiles in the home folder does not own everything below it.
+    while folder != "/" and (folder == cwd or folder != os.path.realpath(home)):
+        if os.path.exists(marker := os.path.join(folder, ".git")):
+            return Place(folder, _origin(marker) or folder)
+        folder = os.path.dirname(folder)
+    return Place(cwd, cwd)
+
+
+def _origin(marker: str) -> str | None:
+    """The repository behind a linked worktree's `.git` file. A submodule has no `commondir`."""
+    try:
+        private = os.path.join(os.path.dirname(marker), _line(marker).removeprefix("gitdir: "))
+        common = os.path.realpath(os.path.join(private, _line(f"{private}/commondir")))
+    except (OSError, ValueError):
+        return None
+    # In a bare repository the common folder is all there is.
+    return os.path.dirname(common) if os.path.basename(common) in (".git", ".bare") else common
+
+
+def _line(path: str) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline(4096)).strip()
+
+
+def storable(path: str) -> str:
+    """One spelling for a path: macOS decomposes accents, and SQLite refuses undecodable bytes."""
+    return unicodedata.normalize("NFC", os.fsencode(path).decode(errors="replace"))

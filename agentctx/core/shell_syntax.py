@@ -1,0 +1,72 @@
+"""Splits a shell command into pipelines of simple commands, without running or expanding it."""
+
+import re
+from typing import NamedTuple
+
+_TOKEN = re.compile(
+    r"""(?:[ \t\r]|\\\n)+|\#[^\n]*
+    |(?P<redirect>\d*(?:>>|>&|<&|>\||<<<|<<-?|[<>](?!\())|&>>?)
+    |(?P<operator>\|\||&&|\|&|[|;&\n()])
+    |(?P<word>(?:[^\s|;&()<>'"\\`$]+|'[^']*'?|"(?:[^"\\]+|\\.)*+"?|\\.|`[^`]*`?
+        |[$<>]\((?:[^()]+|\([^()]*\))*+\)?|\$)++)""",
+    re.X | re.S,
+)
+_QUOTED = re.compile(r"""'([^']*)'?|"((?:[^"\\]+|\\.)*+)"?|\\(.)""", re.S)
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_KEYWORDS = {"if", "then", "else", "elif", "do", "while", "until", "!", "{", "}", "fi", "done"}
+_WRAPPERS = {"sudo", "env", "time", "command", "exec", "nice", "nohup", "timeout", "builtin"}
+
+
+class Simple(NamedTuple):
+    """One program with its arguments and the files that it is redirected from and to."""
+
+    program: str
+    args: list[str]
+    stdin: str
+    stdout: str
+
+
+def pipelines(command: str) -> list[list[Simple]]:
+    """A subshell's parentheses come out as commands named "(" and ")"."""
+    found: list[list[Simple]] = [[]]
+    words: list[str] = []
+    streams: dict[str, str] = {}
+    redirect = ""
+    for token in _TOKEN.finditer(command + "\n"):
+        text = token.group()
+        if token.lastgroup == "word":
+            word = _QUOTED.sub(_unquote, text)
+            if redirect:
+                streams[redirect], redirect = word, ""
+            else:
+                words.append(word)
+        elif token.lastgroup == "redirect":
+            redirect = ">" if text in (">", ">>", "1>", "1>>", "&>", "&>>", ">|") else text
+        elif token.lastgroup == "operator":
+            _finish(found[-1], words, streams)
+            words, streams, redirect = [], {}, ""
+            if text in "()":
+                found.append([Simple(text, [], "", "")])
+            if text not in ("|", "|&"):
+                found.append([])
+    _finish(found[-1], words, streams)  # An unclosed quote swallows the final newline.
+    return [pipeline for pipeline in found if pipeline]
+
+
+def _unquote(match: re.Match[str]) -> str:
+    if match[2] is not None:
+        return re.sub(r'\\(["\\$`])', r"\1", match[2])
+    return match[1] or match[3] or ""
+
+
+def _finish(pipeline: list[Simple], words: list[str], streams: dict[str, str]) -> None:
+    wrapped = False
+    for index, word in enumerate(words):
+        if word in _WRAPPERS:
+            wrapped = True
+        elif wrapped and (word[:1] == "-" or word[:1].isdigit()):
+            continue  # The wrapper's own option, or timeout's duration.
+        elif word not in _KEYWORDS and not _ASSIGNMENT.match(word):
+            program, args = word.rpartition("/")[2], words[index + 1 :]
+            pipeline.append(Simple(program, args, streams.get("<", ""), streams.get(">", "")))
+            return

@@ -1,0 +1,121 @@
+"""Brings the store up to date with the transcripts on disk. A second run changes nothing."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentctx.core import locks
+from agentctx.core.batches import Batch, Task
+from agentctx.core.prices import PriceTable
+from agentctx.ingest.discovery import Scan
+from agentctx.ingest.sources import PARSERS
+from agentctx.store import readings, writer
+from agentctx.store.database import Store, writing
+from agentctx.store.settle import settle
+
+HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
+COMMIT_EVERY = 0.25  # Seconds.
+
+Progress = Callable[[int, int], None]  # Bytes done, and bytes in all.
+
+
+@dataclass(frozen=True)
+class Ingest:
+    db: Store
+    folder: Path  # The store's.
+    prices: PriceTable
+    home: str
+    progress: Progress
+
+    def catch_up(self, scan: Scan, *, again: bool = False, partial: bool = False) -> int:
+        """Returns how many files were read. With `again`, all are, from their start."""
+        tasks = []
+        if again or _differs(scan, self._known(scan, partial)):
+            with self.turn() as lock:
+                tasks = _plan(self.db, scan, self._known(scan, partial), again)
+                self._read(tasks, lock)
+                settle(self.db, self.prices, self.home)
+        else:
+            settle(self.db, self.prices, self.home)  # After a crash, or a change of prices.
+        return len(tasks)
+
+    @contextmanager
+    def turn(self) -> Iterator[locks.Lock]:
+        """One process reads at a time. Others wait, and show its progress as their own."""
+        with locks.opened(self.folder / "ingest.lock") as lock:
+            while not lock.acquire():
+                done, _, total = lock.note().partition(" ")
+                if done.isdigit() and total.isdigit():
+                    self.progress(int(done), int(total))
+                time.sleep(0.01)
+            lock.leave_note("")
+            yield lock
+
+    def _known(self, scan: Scan, partial: bool) -> dict[bytes, readings.Known]:
+        return readings.known(self.db, list(scan.files) if partial else None)
+
+    def _read(self, tasks: list[Task], lock: locks.Lock) -> None:
+        left = [max(0, t.size - (t.bookmark.position if t.bookmark else 0)) for t in tasks]
+        total, done = sum(left), 0
+        groups = _groups(tasks, left)
+        finished = not tasks
+        while not finished:
+            deadline = time.monotonic() + COMMIT_EVERY
+            with writing(self.db):
+                while time.monotonic() < deadline:
+                    if finished := (group := next(groups, None)) is None:
+                        break
+                    for batch in group or ():
+                        task = tasks[batch.task]
+                        task.reading = writer.store(self.db, task, batch, PARSERS[task.agent])
+                        rest = 0 if batch.done else max(0, task.size - batch.progress)
+                        done += max(0, left[batch.task] - rest)
+                        left[batch.task] = min(rest, left[batch.task])
+            if total > HEAVY:
+                lock.leave_note(f"{done} {total}")
+                self.progress(done, total)
+
+
+def _groups(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
+    if sum(sizes) > HEAVY:
+        from agentctx.ingest.workers import read_all
+
+        yield from read_all(tasks, sizes)
+    else:
+        from agentctx.ingest.reader import read
+
+        yield from ([batch] for index, task in enumerate(tasks) for batch in read(index, task))
+
+
+def _differs(scan: Scan, known: dict[bytes, readings.Known]) -> bool:
+    return any(
+        path not in known or known[path][:3] != (size, mtime_ns, PARSERS[agent])
+        for path, (agent, size, mtime_ns) in scan.files.items()
+    )
+
+
+def _plan(db: Store, scan: Scan, known: dict[bytes, readings.Known], again: bool) -> list[Task]:
+    vanished = {_identity(path): path for path in known.keys() - scan.files.keys()}
+    tasks = []
+    for path, (agent, size, mtime_ns) in sorted(scan.files.items()):
+        old = known.get(path)
+        if old and not again and old[:3] == (size, mtime_ns, PARSERS[agent]):
+            continue
+        # A new time without a new size is an edit in place, perhaps far from either end.
+        edited = old is not None and old.size == size and path.endswith((b".jsonl", b".record"))
+        if old is None and (moved := vanished.pop(_identity(path), None)):
+            old = None if os.path.lexists(moved) else known[moved]
+        task = Task(agent, path, size, mtime_ns, old and old.id)
+        if old and not (again or edited) and old.parser == PARSERS[agent]:
+            task.bookmark = readings.bookmark(db, old.id)
+        tasks.append(task)
+    return tasks
+
+
+def _identity(path: bytes) -> bytes:
+    """What stays the same when a transcript is archived or compressed."""
+    name = os.path.basename(path).removesuffix(b".zst")
+    return name if name.endswith(b".jsonl") else path

@@ -1,0 +1,153 @@
+"""Where each agent keeps its transcripts, and which of the files there are ones."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentctx.core.caller import Caller
+from agentctx.core.settings import Settings
+
+# By agent: the parts of its home folder that hold transcripts, and what their paths end in.
+_LAYOUTS = {
+    "claude": (["projects"], rb"(?<!/journal)(?<!/history)\.jsonl(\.record|\.zst)?$"),
+    "codex": (["sessions", "archived_sessions"], rb"(?<!/history)\.jsonl(\.zst)?$"),
+    "cursor": (["projects"], rb"/agent-transcripts/.*\.jsonl$|/state\.vscdb$"),
+    "gemini": (["tmp"], rb"/chats/.*\.jsonl?$"),
+    "opencode": (["storage/session"], rb"/session/[^/]+/ses[^/]*\.json$|\.db$"),
+}
+_PATTERNS = {agent: re.compile(layout[1], re.S) for agent, layout in _LAYOUTS.items()}
+# Large folders beside the transcripts that never hold any.
+_BARREN = {b"tool-results", b"tool-outputs", b"node_modules", b"mcps", b"snapshot"}
+
+
+class Root(NamedTuple):
+    agent: str
+    path: str  # A folder, or one database.
+
+
+class Found(NamedTuple):
+    agent: str
+    size: int
+    mtime_ns: int
+
+
+class Scan(NamedTuple):
+    files: dict[bytes, Found]
+    closed: dict[bytes, str]  # What could not be looked at, and why.
+
+
+def roots(caller: Caller, settings: Settings) -> list[Root]:
+    """Those that do not exist are included: they may yet."""
+    config, data = caller.location("XDG_CONFIG_HOME"), caller.location("XDG_DATA_HOME")
+    homes = {
+        "claude": _claude_homes(caller) or [f"{caller.home}/.claude", f"{config}/claude"],
+        "codex": [caller.location("CODEX_HOME")],
+        "cursor": [caller.location("CURSOR_CONFIG_DIR")],
+        "gemini": [f"{caller.location('GEMINI_CLI_HOME')}/.gemini"],
+        "opencode": [f"{data}/opencode"],
+    }
+    found = [
+        Root(agent, f"{home}/{part}")
+        for agent, folders in homes.items()
+        for home in folders
+        for part in _LAYOUTS[agent][0]
+    ]
+    mac = f"{caller.home}/Library/Application Support"
+    for folder in [config, mac] if os.path.isdir(mac) else [config]:
+        found.append(Root("cursor", f"{folder}/Cursor/User/globalStorage/state.vscdb"))
+    # OpenCode resolves a relative name against its data folder.
+    database = caller.env.get("OPENCODE_DB") or "opencode.db"
+    found.append(Root("opencode", os.path.join(data, "opencode", database)))
+
+    at_home = caller._replace(cwd=caller.home)
+    for agent, extras in settings.roots.items():
+        for extra in map(at_home.absolute, extras):
+            parts = [*_LAYOUTS[agent][0], "opencode.db", "globalStorage/state.vscdb"]
+            inside = [path for part in parts if os.path.exists(path := f"{extra}/{part}")]
+            found += [Root(agent, path) for path in inside or [extra]]
+    return sorted(set(found))
+
+
+def _claude_homes(caller: Caller) -> list[str]:
+    """Other counters take several folders here, with commas between, and users rely on it."""
+    home = caller.location("CLAUDE_CONFIG_DIR")
+    if "," not in home or os.path.isdir(home):
+        return [home] if home else []
+    names = caller.env["CLAUDE_CONFIG_DIR"].split(",")
+    return [caller.absolute(name.strip()) for name in names if name.strip()]
+
+
+def scan(places: list[Root]) -> Scan:
+    result = Scan({}, {})
+    for agent, path in places:
+        raw = os.fsencode(path)
+        paths = _walk(raw, _PATTERNS[agent], result.closed) if os.path.isdir(raw) else [raw]
+        for file in paths:
+            look(agent, file, result)
+    return result
+
+
+def look(agent: str, path: bytes, into: Scan) -> None:
+    """Add one file's size and time, which between them change whenever its content does."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as error:
+        into.closed[path] = error.strerror or "unreadable"
+        return
+    if not stat.S_ISREG(status.st_mode):
+        return
+    size, mtime_ns = status.st_size, status.st_mtime_ns
+    if not path.endswith(b".jsonl"):
+        for companion in _companions(agent, path):
+            try:
+                status = os.stat(companion)
+            except OSError:
+                continue
+            if status.st_size:
+                size, mtime_ns = size + status.st_size, max(mtime_ns, status.st_mtime_ns)
+    into.files[path] = Found(agent, size, mtime_ns)
+
+
+def owner(path: bytes, places: list[Root]) -> tuple[str, bytes] | None:
+    """The agent and transcript that a change to this path concerns."""
+    path = path.removesuffix(b"-wal")
+    for agent, root in places:
+        raw = os.fsencode(root)
+        if path == raw or (path.startswith(raw + b"/") and _PATTERNS[agent].search(path)):
+            return agent, path
+    return None
+
+
+def _companions(agent: str, path: bytes) -> list[bytes]:
+    """Files that can change while the transcript itself does not."""
+    if agent == "opencode" and path.endswith(b".json"):
+        storage, _, name = path.rpartition(b"/session/")
+        return [storage + b"/message/" + os.path.basename(name).removesuffix(b".json")]
+    return [path + b"-wal"] if agent in ("opencode", "cursor") else []
+
+
+def _walk(top: bytes, pattern: re.Pattern[bytes], closed: dict[bytes, str]) -> Iterator[bytes]:
+    folders, followed = [top], [os.path.realpath(top) + b"/"]
+    while folders:
+        folder = folders.pop()
+        try:
+            entries = list(os.scandir(folder))
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError):
+                closed[folder] = error.strerror or "unreadable"
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if entry.name not in _BARREN:
+                    folders.append(entry.path)
+            elif pattern.search(entry.path):
+                yield entry.path
+            elif entry.is_symlink() and os.path.isdir(entry.path):
+                target = os.path.realpath(entry.path) + b"/"
+                if not any(target.startswith(f) or f.startswith(target) for f in followed):
+                    followed.append(target)
+                    folders.append(entry.path)

@@ -1,0 +1,240 @@
+"""Claude Code: a JSON line for each content block, each repeating its response's usage."""
+
+import os
+
+from msgspec import Struct
+
+from agentctx.core.clock import instant
+from agentctx.core.events import Item, Purpose, Request, Result, Thread, fingerprint
+from agentctx.ingest.log import Log, ThreadLog
+from agentctx.ingest.sources import claude_context, fields, tools
+from agentctx.ingest.sources.claude_context import Piece
+from agentctx.ingest.sources.claude_records import (
+    BOOKKEEPING,
+    Attachment,
+    Block,
+    Line,
+    Message,
+    Shape,
+    Usage,
+)
+from agentctx.ingest.transcript import Transcript
+
+CHAINS = 256  # How many recent records of inline subagents are remembered, to follow their chains.
+
+
+class Strand(Struct, array_like=True):
+    """A thread in this file, and the response that it was last writing."""
+
+    thread: Thread
+    message: str = ""
+    request: str | None = None
+    key: int = 0
+    context: int = 0
+    visible: int = 0
+    answered: bool = False  # A user record has come since.
+    schemas: dict[str, int] = {}
+
+
+class State(Struct, array_like=True):
+    seq: int = 0
+    at: int = 0
+    session: str = ""
+    cwd: str = ""
+    branch: str = ""
+    opened_at: int = 0
+    side_model: str = ""
+    strands: dict[str, Strand] = {}
+    chains: dict[str, str] = {}
+
+
+def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
+    parser = _Parser(transcript, fields.restore(state, State), log)
+    for line in transcript.records(Line):
+        parser.feed(line)
+    return fields.save(parser.state)
+
+
+class _Parser:
+    def __init__(self, transcript: Transcript, state: State, log: Log) -> None:
+        self.transcript = transcript
+        self.state = state
+        self.log = log
+        name = os.path.basename(transcript.path).partition(".")[0]
+        name = name.encode(errors="replace").decode()
+        self.file_agent = name.removeprefix("agent-") if name.startswith("agent-") else None
+        state.session = state.session or name
+
+    def feed(self, line: Line) -> None:
+        kind, state = line.type, self.state
+        if not state.opened_at:
+            state.opened_at = instant(line.timestamp)
+        if kind == "progress":
+            # A subagent's message, and sometimes the only copy of it.
+            if line.data and isinstance(inner := line.data.message, Line):
+                self._locate(line)
+                inner.agent_id = line.data.agent_id or "unnamed"
+                self._converse(inner, copied=True)
+        elif kind in ("assistant", "user", "attachment", "system", "api-request-shape"):
+            self._converse(line, line.request_session_id not in (None, line.session_id))
+        elif kind not in BOOKKEEPING:
+            self.transcript.skipped[fields.unknown(kind)] += 1
+
+    def _locate(self, line: Line) -> None:
+        state = self.state
+        state.at = instant(line.timestamp) or state.at or self.transcript.modified_at
+        state.session = line.session_id or state.session
+        state.cwd = line.cwd or state.cwd
+        if line.git_branch is not None:
+            state.branch = line.git_branch
+
+    def _converse(self, line: Line, copied: bool) -> None:
+        self._locate(line)
+        strand = self._strand(line)
+        out = self.log.of(strand.thread)
+        if isinstance(message := line.message, Message):
+            if line.type == "assistant":
+                self._assistant(line, message, strand, out, copied)
+            elif line.type == "user":
+                strand.answered = True
+                self._user(line, message, out)
+        elif line.attachment and line.attachment.type == "model_call":
+            self._side_call(line.attachment, out)
+        elif line.attachment:
+            self._add(out, line, list(claude_context.attached(line, line.attachment)))
+        elif line.shape and line.shape.tools:
+            self._shape(line, line.shape, strand, out)
+        elif line.subtype == "compact_boundary":
+            self._add(out, line, [("compaction", 0, "")])
+
+    def _strand(self, line: Line) -> Strand:
+        state = self.state
+        agent = line.agent_id or self.file_agent
+        if line.is_sidechain and not agent:
+            # Version 1 keeps subagents inline and unnamed. Each is one chain of records.
+            agent = state.chains.get(line.parent_uuid or "") or (line.uuid or "")[:8]
+            state.chains[line.uuid or ""] = agent
+            if len(state.chains) > CHAINS:
+                del state.chains[next(iter(state.chains))]
+        native = f"{state.session}/agent-{agent}" if agent else state.session
+        strand = state.strands.get(native)
+        if strand is None:
+            # A fork's copies keep their old times, but its first bookkeeping line has the new one.
+            opened_at = state.at if state.strands else state.opened_at or state.at
+            thread = Thread(native, opened_at, parent=state.session if agent else "")
+            strand = state.strands[native] = Strand(thread)
+        if not strand.thread.cwd:
+            strand.thread.cwd = state.cwd
+        return strand
+
+    def _next(self) -> int:
+        self.state.seq += 1
+        return self.state.seq
+
+    def _assistant(
+        self, line: Line, message: Message, strand: Strand, out: ThreadLog, copied: bool
+    ) -> None:
+        if message.model == "<synthetic>":
+            return
+        request = self._request(message.usage or Usage(), message.model)
+        _identify(strand, message.id or line.request_id or line.uuid or "", line, request)
+        if isinstance(message.content, str):
+            strand.visible += len(message.content)
+        for block in message.content if isinstance(message.content, list) else ():
+            if block.type == "tool_use":
+                at, cwd = self.state.at, self.state.cwd
+                call, size = tools.call(self._next(), at, block.id, block.name, block.input, cwd)
+                out.add(call)
+                strand.visible += size
+            else:
+                strand.visible += len(block.text or block.thinking or "")
+        request.key, request.visible, request.copied = strand.key, strand.visible, copied
+        if "/agent-acompact-" in strand.thread.native:
+            request.purpose = "compaction"
+        out.bill(request)
+
+        # The other iterations are parts of the usage above. An advisor is billed on top of it.
+        for index, part in enumerate((message.usage and message.usage.iterations) or ()):
+            if part.type == "advisor_message":
+                advice = self._request(part, part.model, "aside")
+                advice.key, advice.copied = fingerprint(f"{strand.key} advisor {index}"), copied
+                out.bill(advice)
+
+    def _request(self, usage: Usage, model: str | None, purpose: Purpose = "") -> Request:
+        write, hour = usage.cache_creation_input_tokens or 0, 0
+        if split := usage.cache_creation:
+            hour = split.ephemeral_1h_input_tokens or 0
+            write = max(write or hour + (split.ephemeral_5m_input_tokens or 0), hour)
+        tier = usage.speed if usage.speed not in (None, "standard") else usage.service_tier
+        return Request(
+            *(self._next(), self.state.at, 0, model or ""),
+            *(usage.input_tokens or 0, usage.cache_read_input_tokens or 0, write, hour),
+            usage.output_tokens or 0,
+            tier=tier if tier and tier != "standard" else "",
+            branch=self.state.branch,
+            purpose=purpose,
+        )
+
+    def _side_call(self, attachment: Attachment, out: ThreadLog) -> None:
+        if attachment.sent:
+            self.state.side_model = attachment.sent.model or ""
+        if (came := attachment.came) and came.usage:
+            purpose: Purpose = "compaction" if attachment.source == "compact" else "aside"
+            request = self._request(came.usage, came.model or self.state.side_model, purpose)
+            request.key = fingerprint(came.request_id or f"{request.at} {request.context}")
+            out.bill(request)
+
+    def _user(self, line: Line, message: Message, out: ThreadLog) -> None:
+        content = message.content
+        pieces: list[Piece] = []
+        for block in [Block(text=content)] if isinstance(content, str) else content or ():
+            if block.type == "tool_result":
+                out.add(self._result(block))
+            elif block.type in ("image", "document"):
+                pieces.append(("image", 0, ""))
+            elif block.text:
+                pieces.append(claude_context.typed(line, block.text))
+        self._add(out, line, pieces)
+
+    def _result(self, block: Block) -> Result:
+        content = str(block.content) if isinstance(block.content, dict) else block.content
+        text = fields.text_of(content)
+        return Result(
+            *(self._next(), self.state.at, fingerprint(block.tool_use_id), len(text)),
+            failed=bool(block.is_error),
+            exit_code=tools.exit_code(text[:40]) if block.is_error else None,
+            images=fields.images_in(content),
+        )
+
+    def _shape(self, line: Line, shape: Shape, strand: Strand, out: ThreadLog) -> None:
+        before, strand.schemas = strand.schemas, claude_context.schemas(shape)
+        pieces: list[Piece] = []
+        if not before:
+            pieces.append(("system", len(fields.text_of(shape.system)), ""))
+        elif before != strand.schemas:
+            pieces.append(("toolchange", 0, ""))
+        for server, size in strand.schemas.items():
+            if (added := size - before.get(server, 0)) > 0:
+                pieces.append(("tools", added, server))
+        self._add(out, line, pieces)
+
+    def _add(self, out: ThreadLog, line: Line, pieces: list[Piece]) -> None:
+        for index, piece in enumerate(pieces):
+            id = fingerprint(f"{line.uuid} {index}") if line.uuid else 0
+            out.add(Item(self._next(), self.state.at, *piece, id))
+
+
+def _identify(strand: Strand, id: str, line: Line, request: Request) -> None:
+    """Decide whether this line goes on with the thread's last response or begins another."""
+    context = request.context
+    same = id == strand.message and (
+        not strand.answered
+        or context == strand.context
+        or (line.request_id is not None and line.request_id == strand.request)
+    )
+    if not same:
+        # Anthropic's ids are unique. A gateway can give one id to different calls.
+        unique = line.request_id and id.startswith("msg_") and id != strand.message
+        strand.key = fingerprint(id if unique else f"{id} {context}")
+        strand.message, strand.request, strand.visible = id, line.request_id, 0
+    strand.context, strand.answered = context, False

@@ -1,0 +1,107 @@
+"""The parts of Claude Code's records that we use."""
+
+from typing import Any
+
+from agentctx.ingest.sources.fields import Part, Record, Stamp, Tokens
+
+BOOKKEEPING = frozenset(
+    """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
+    atis-latch attribution-snapshot call-started content-replacement cost-state custom-title
+    file-history-snapshot last-prompt mode permission-mode pr-link queue-operation result
+    started summary tag tools-used worktree-state""".split()
+)
+
+
+class CacheCreation(Record):
+    ephemeral_5m_input_tokens: Tokens = None
+    ephemeral_1h_input_tokens: Tokens = None
+
+
+class Usage(Record):
+    input_tokens: Tokens = None
+    cache_read_input_tokens: Tokens = None
+    cache_creation_input_tokens: Tokens = None
+    output_tokens: Tokens = None
+    cache_creation: CacheCreation | None = None
+    speed: str | None = None
+    service_tier: str | None = None
+    iterations: "list[Usage] | None" = None
+    type: str | None = None  # These two are set on an iteration.
+    model: str | None = None
+
+
+class Block(Record):
+    type: str = ""
+    text: str | None = None
+    thinking: str | None = None
+    id: str = ""
+    name: str = ""
+    input: Any = None
+    tool_use_id: str = ""
+    content: str | list[Part] | dict[str, Any] | None = None
+    is_error: bool | None = None
+
+
+class Message(Record):
+    id: str | None = None
+    model: str | None = None
+    content: str | list[Block] | None = None
+    usage: Usage | None = None
+
+
+class ModelCall(Record, rename="camel"):
+    """Either half of a call that Claude Code makes outside the conversation."""
+
+    model: str | None = None
+    request_id: str | None = None
+    usage: Usage | None = None
+
+
+class Attachment(Record, rename="camel"):
+    type: str = ""
+    source: Any = None
+    sent: ModelCall | None = None
+    came: ModelCall | None = None
+    path: Any = None
+    content: Any = None
+    snippet: Any = None
+    prompt: Any = None
+    added_names: list[str] = []
+    added_lines: list[str] = []
+    added_blocks: list[str] = []
+
+
+class Rendered(Record):
+    content: str | list[Part] | None = None
+
+
+class Shape(Record):
+    system: str | list[Part] | None = None
+    tools: list[dict[str, Any]] = []
+
+
+class Progress(Record, rename="camel"):
+    agent_id: str | None = None
+    message: "Line | str | None" = None
+
+
+class Line(Record, rename="camel"):
+    type: str = ""
+    subtype: str | None = None
+    uuid: str | None = None
+    parent_uuid: str | None = None
+    session_id: str | None = None
+    request_session_id: str | None = None
+    agent_id: str | None = None
+    request_id: str | None = None
+    timestamp: Stamp = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    message: Message | str | None = None
+    attachment: Attachment | None = None
+    rendered: list[Rendered] | None = None
+    shape: Shape | None = None
+    data: Progress | None = None

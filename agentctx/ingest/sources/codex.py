@@ -1,0 +1,235 @@
+"""Codex: one rollout for each thread, with usage in its own records or as running counters."""
+
+import os
+import re
+from collections.abc import Iterator
+
+import msgspec
+from msgspec import Struct
+
+from agentctx.core.clock import instant
+from agentctx.core.events import Item, ItemKind, Request, Thread, fingerprint
+from agentctx.ingest.log import Log, ThreadLog
+from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources.codex_records import BOOKKEEPING, Info, Line, Payload
+from agentctx.ingest.sources.codex_tools import Calls
+from agentctx.ingest.transcript import Transcript
+
+_TAG = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+|tools|skill|image)[ >]")
+_SERVER = re.compile(r"^- mcp__([\w-]+?)_*:.*", re.M)
+_TAGGED: dict[str, ItemKind] = {
+    "skills_instructions": "skills",
+    "skill": "skills",
+    "user_instructions": "instructions",
+}
+
+
+class State(Struct, array_like=True):
+    thread: Thread | None = None
+    seq: int = 0
+    at: int = 0
+    cwd: str = ""
+    branch: str = ""
+    model: str = ""
+    tier: str = ""
+    system: int = 0  # The size of the base instructions.
+    first_ordinal: int = 0  # Records before it are a copy of the parent's.
+    itemised: bool = False  # Usage comes in records of its own, so the counters only repeat it.
+    total: list[int] = []
+    counts: list[int] = []  # Of the last request.
+    last: Request | None = None  # Until something shows that it was an ordinary turn.
+    opening: int = 0  # Where the response began that has not been billed yet.
+    visible: int = 0
+    billed_ahead: bool = False  # Early versions write the counters before the response.
+    calls: Calls = msgspec.field(default_factory=Calls)
+
+
+def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
+    parser = _Parser(transcript, fields.restore(state, State), log)
+    for line in transcript.records(Line):
+        parser.feed(line)
+    return fields.save(parser.state)
+
+
+class _Parser:
+    def __init__(self, transcript: Transcript, state: State, log: Log) -> None:
+        self.transcript = transcript
+        self.state = state
+        self.log = log
+
+    def feed(self, line: Line) -> None:
+        kind, payload, state = line.type, line.payload, self.state
+        if payload is None or kind in BOOKKEEPING:
+            if kind not in BOOKKEEPING:
+                self.transcript.skipped[fields.unknown(kind)] += 1
+            return
+        state.at = instant(line.timestamp) or state.at or self.transcript.modified_at
+        out = self.log.of(state.thread or self._open(payload if kind == "session_meta" else None))
+        if kind == "turn_context":
+            state.model, state.tier = (
+                payload.model or state.model,
+                payload.service_tier or state.tier,
+            )
+            state.cwd = payload.cwd or state.cwd
+            out.thread.cwd = out.thread.cwd or state.cwd
+        elif kind == "session_meta":
+            pass  # Any after the first belong to ancestors.
+        elif line.ordinal is not None and line.ordinal < state.first_ordinal:
+            pass
+        elif kind == "event_msg":
+            self._event(payload, out)
+        elif kind == "response_item":
+            self._item(payload, out)
+        elif kind == "token_usage_record":
+            self._usage_record(payload, out)
+        elif kind == "compacted":
+            self._compacted(payload, out)
+        else:
+            self.transcript.skipped[fields.unknown(kind)] += 1
+
+    def _open(self, meta: Payload | None) -> Thread:
+        state, meta = self.state, meta or Payload()
+        name = os.path.basename(self.transcript.path).partition(".")[0][-36:]
+        state.cwd = meta.cwd or ""
+        state.branch = (meta.git and meta.git.branch) or ""
+        state.first_ordinal = meta.subagent_history_start_ordinal or 0
+        state.itemised = meta.history_base is not None
+        state.thread = thread = Thread(
+            meta.id or name.encode(errors="replace").decode(),
+            instant(meta.timestamp) or state.at,
+            state.cwd,
+            parent=meta.parent_thread_id or _spawner(meta.source),
+            forked_from=meta.forked_from_id or "",
+        )
+        base = meta.base_instructions
+        state.system = len(base if isinstance(base, str) else (base and base.text) or "")
+        if state.system:
+            self._add(self.log.of(thread), "system", state.system)
+        if state.first_ordinal or state.itemised:
+            self._add(self.log.of(thread), "inherited", 0)
+        return thread
+
+    def _next(self) -> int:
+        self.state.seq += 1
+        return self.state.seq
+
+    def _add(self, out: ThreadLog, kind: ItemKind, size: int, label: str = "") -> None:
+        out.add(Item(self._next(), self.state.at, kind, size, label))
+
+    def _event(self, payload: Payload, out: ThreadLog) -> None:
+        state = self.state
+        if payload.type == "token_count" and payload.info:
+            self._counters(payload.info, out)
+        elif payload.type == "item_completed" and payload.item:
+            if call := state.calls.acted(self._next(), state.at, payload.item, state.cwd):
+                out.add(call)
+        elif payload.type == "task_started":
+            # A fork taken in mid-response holds the start of a response that is not its own.
+            state.opening, state.visible, state.last = 0, 0, None
+        elif settings := payload.thread_settings:
+            state.model, state.tier = settings.model or state.model, settings.service_tier or ""
+
+    def _item(self, payload: Payload, out: ThreadLog) -> None:
+        kind, state = payload.type, self.state
+        if kind.endswith("_output"):
+            state.billed_ahead, state.last = False, None
+            for event in state.calls.end(self._next(), state.at, payload):
+                out.add(event)
+        elif kind == "additional_tools":
+            for group in payload.tools if isinstance(payload.tools, list) else ():
+                name = str(group.get("name")) if isinstance(group, dict) else ""
+                self._add(out, "tools", len(msgspec.json.encode(group)), tools.server_of(name))
+        elif kind == "agent_message":
+            self._add(out, "injected", len(fields.text_of(payload.content)), "subagent_message")
+        elif kind == "message" and payload.role != "assistant":
+            state.billed_ahead = False
+            for piece in _pieces(payload, state.system):
+                self._add(out, *piece)
+        elif kind in ("message", "reasoning") or kind.endswith("_call"):
+            if not state.billed_ahead:
+                state.opening = state.opening or self._next()
+            size = len(fields.text_of(payload.content))
+            if kind.endswith("_call"):
+                call, size = state.calls.begin(self._next(), state.at, payload, state.cwd)
+                if call:
+                    out.add(call)
+            state.visible += size if state.opening else 0
+
+    def _usage_record(self, payload: Payload, out: ThreadLog) -> None:
+        state = self.state
+        if payload.usage:
+            counts = payload.usage.counts()
+            state.model = payload.model or state.model
+            if state.last and state.last.relative and counts == state.counts and not state.opening:
+                return  # The counters came first.
+            state.itemised = True
+            self._bill(out, payload.response_id or f"{state.at} {counts}", counts, relative=False)
+
+    def _counters(self, info: Info, out: ThreadLog) -> None:
+        """They are repeated at will, and a fork replays all of its ancestors'."""
+        state, before = self.state, self.state.total
+        total = info.total_token_usage.counts() if info.total_token_usage else []
+        if total and total == before:
+            return
+        state.total = total
+        if info.last_token_usage:
+            counts = info.last_token_usage.counts()
+        else:
+            counts = [
+                min(max(0, a - b), 10**8) for a, b in zip(total, before or [0] * 4, strict=False)
+            ]
+        if not any(counts) or (state.itemised and (not state.opening or counts == state.counts)):
+            return
+        ahead = not state.opening
+        self._bill(out, f"{total or state.at} {counts}", counts, relative=True)
+        state.billed_ahead = ahead
+
+    def _bill(self, out: ThreadLog, key: str, counts: list[int], relative: bool) -> None:
+        state = self.state
+        context, read, write, output = counts
+        request = Request(
+            *(state.opening or self._next(), state.at, fingerprint(key), state.model),
+            *(max(0, context - read - write), read, write, 0, output),
+            tier=state.tier if state.tier not in ("default", "auto") else "",
+            branch=state.branch,
+            visible=state.visible,
+            relative=relative,
+        )
+        out.bill(request)
+        state.last, state.counts, state.opening, state.visible = request, counts, 0, 0
+
+    def _compacted(self, payload: Payload, out: ThreadLog) -> None:
+        state = self.state
+        summary = fields.size_of(payload.message)
+        if state.last and summary:  # Without a summary, the server compacted and billed nothing.
+            out.bill(msgspec.structs.replace(state.last, purpose="compaction"))
+        state.last, state.billed_ahead = None, False
+        self._add(out, "compaction", 0)
+        self._add(out, "summary", summary)
+
+
+def _spawner(source: object) -> str:
+    for step in ("subagent", "thread_spawn", "parent_thread_id"):
+        source = source.get(step) if isinstance(source, dict) else None
+    return source if isinstance(source, str) else ""
+
+
+def _pieces(message: Payload, system: int) -> Iterator[tuple[ItemKind, int, str]]:
+    """Messages in the user's role also carry what Codex injects."""
+    content = message.content
+    for part in [fields.Part(text=content)] if isinstance(content, str) else content or ():
+        text = part.text or ""
+        tag = found[1] if (found := _TAG.match(text)) else ""
+        if part.type == "input_image":
+            yield "image", 0, ""
+        elif text.startswith("# AGENTS.md instructions"):
+            yield "instructions", len(text), "AGENTS.md"
+        elif tag == "tools":
+            yield from (("tools", len(line[0]), line[1]) for line in _SERVER.finditer(text))
+            yield "tools", len(_SERVER.sub("", text)), ""
+        elif tag:
+            yield _TAGGED.get(tag, "injected"), len(text), tag[:40]
+        elif message.role == "user":
+            yield "prompt", len(text), ""
+        elif len(text) != system:  # Newer versions repeat the base instructions here.
+            yield "injected", len(text), "developer"

@@ -1,0 +1,106 @@
+"""The parts of Codex's records that we use."""
+
+from typing import Any
+
+from agentctx.ingest.sources.fields import Part, Record, Stamp, Tokens
+
+BOOKKEEPING = frozenset(["world_state", "inter_agent_communication_metadata", "session_state"])
+
+
+class Usage(Record):
+    """Input includes both cache classes, and output includes reasoning."""
+
+    input_tokens: Tokens = None
+    cached_input_tokens: Tokens = None
+    cache_write_input_tokens: Tokens = None
+    output_tokens: Tokens = None
+
+    def counts(self) -> list[int]:
+        return [
+            self.input_tokens or 0,
+            self.cached_input_tokens or 0,
+            self.cache_write_input_tokens or 0,
+            self.output_tokens or 0,
+        ]
+
+
+class Cumulative(Usage):
+    """A long thread's running total outgrows the bound on one request."""
+
+    input_tokens: int | None = None
+    cached_input_tokens: int | None = None
+    cache_write_input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Info(Record):
+    total_token_usage: Cumulative | None = None
+    last_token_usage: Usage | None = None
+
+
+class Action(Record):
+    """A completed item. In code mode it is the only trace of what a script did."""
+
+    type: str = ""
+    id: str = ""
+    status: Any = None
+    command: str | list[str] | None = None
+    cwd: str | None = None
+    exit_code: int | None = None
+    aggregated_output: str | None = None
+    changes: dict[str, Record] | list[dict[str, Any]] | None = None
+    server: str | None = None
+    tool: Any = None
+    arguments: Any = None
+    result: Any = None
+
+
+class Git(Record):
+    branch: str | None = None
+
+
+class ThreadSettings(Record):
+    model: str | None = None
+    service_tier: str | None = None
+
+
+class Payload(Record):
+    type: str = ""
+    # session_meta and turn_context
+    id: str | None = None
+    timestamp: Stamp = None
+    cwd: str | None = None
+    git: Git | None = None
+    source: Any = None
+    forked_from_id: str | None = None
+    parent_thread_id: str | None = None
+    history_base: Record | None = None
+    subagent_history_start_ordinal: int | None = None
+    base_instructions: Part | str | None = None
+    model: str | None = None
+    service_tier: str | None = None
+    thread_settings: ThreadSettings | None = None
+    # response_item
+    role: str | None = None
+    content: str | list[Part] | None = None
+    name: str | None = None
+    namespace: str | None = None
+    call_id: str | None = None
+    arguments: Any = None
+    input: Any = None
+    action: Any = None
+    output: str | list[Part] | dict[str, Any] | None = None
+    tools: Any = None
+    # usage, events and compaction
+    response_id: str | None = None
+    usage: Usage | None = None
+    info: Info | None = None
+    item: Action | None = None
+    message: Any = None
+
+
+class Line(Record):
+    type: str = ""
+    timestamp: Stamp = None
+    ordinal: int | None = None
+    payload: Payload | None = None

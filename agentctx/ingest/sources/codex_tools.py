@@ -1,0 +1,122 @@
+"""Codex's tool calls: direct ones, and those that a script makes in code mode."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+from msgspec import Struct
+
+from agentctx.core.events import Call, Result, fingerprint
+from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources.codex_records import Action, Payload
+
+REMEMBERED = 64  # Calls that were interrupted never get an output, so the tables are bounded.
+_RUNNING = re.compile(r"Process running with session ID (\d+)")
+_JSON_EXIT = re.compile(r'"exit_code": ?(-?\d{1,9})\b')
+_REFUSED = (
+    *("apply_patch verification failed", "exec_command failed", "write_stdin failed"),
+    *("failed to parse function arguments", "unsupported call", "patch rejected", "Script failed"),
+)
+
+
+class Calls(Struct, array_like=True):
+    """Calls whose output has not come yet."""
+
+    waiting: dict[str, Call] = {}
+    running: dict[str, Call] = {}  # By the session number that polls refer to.
+    scripted: list[Result] = []  # What the current script has done so far.
+
+    def begin(self, seq: int, at: int, payload: Payload, cwd: str) -> tuple[Call | None, int]:
+        """A script's own call is held back: what it did will stand in for it."""
+        name = payload.name or payload.type.removesuffix("_call")
+        if payload.namespace and payload.namespace.startswith("mcp__"):
+            name = f"{payload.namespace.rstrip('_')}__{name}"
+        args = _decoded(payload.arguments) or payload.input or payload.action or {}
+        id = payload.call_id or payload.id or f"{at} {seq}"
+        call, size = tools.call(seq, at, id, name, args, cwd)
+        polled = isinstance(args, dict) and self.running.get(str(args.get("session_id")))
+        if call.kind == "poll" and polled:
+            call.command, call.cwd = polled.command, polled.cwd
+        _remember(self.waiting, id, call)
+        return (None if _is_script(call) else call), size
+
+    def acted(self, seq: int, at: int, action: Action, cwd: str) -> Call | None:
+        if not action.id.startswith("exec-"):
+            return None  # The same as a direct call, which has its own records.
+        failed = action.status in ("failed", "declined") or bool(action.exit_code)
+        if action.type == "CommandExecution":
+            folder = unquote((action.cwd or "").removeprefix("file://"))
+            args = {"command": action.command, "workdir": folder}
+            call, _ = tools.call(seq, at, action.id, "exec_command", args, cwd)
+            size = len(action.aggregated_output or "")
+        elif action.type == "FileChange":
+            paths = [c if isinstance(c, str) else str(c.get("path")) for c in action.changes or ()]
+            call, size = Call(seq, at, fingerprint(action.id), "apply_patch", "edit"), 0
+            call.targets = tools.edits(paths, cwd)
+        elif action.type == "McpToolCall":
+            name = f"mcp__{action.server}__{action.tool}"
+            call, _ = tools.call(seq, at, action.id, name, action.arguments, cwd)
+            size = fields.size_of(action.result)
+        else:
+            return None
+        self.scripted.append(Result(seq, at, call.id, size + 1, failed, action.exit_code))
+        return call
+
+    def end(self, seq: int, at: int, payload: Payload) -> Iterator[Call | Result]:
+        output = payload.output
+        if isinstance(output, dict):
+            output = str(output.get("content") or output.get("output") or "")
+        text = fields.text_of(output)
+        id = payload.call_id or ""
+        result = Result(seq, at, fingerprint(id), len(text), images=fields.images_in(output))
+        call = self.waiting.pop(id, None)
+        if call and _is_script(call):
+            yield from self._end_script(call, result, text)
+            return
+        if call and call.kind in ("shell", "poll", "edit"):
+            header = text.partition("\nOutput:\n")[0]
+            if text.startswith('{"output"'):
+                found = _JSON_EXIT.search(text[-200:])
+                result.exit_code = int(found[1]) if found else None
+            elif running := _RUNNING.search(header):
+                _remember(self.running, running[1], call)
+            else:
+                result.exit_code = tools.exit_code(header[-300:])
+        result.failed = bool(result.exit_code) or text.startswith(_REFUSED)
+        yield result
+
+    def _end_script(self, call: Call, result: Result, text: str) -> Iterator[Call | Result]:
+        """The model sees only what the script printed, so that is shared among its actions."""
+        done, self.scripted = self.scripted, []
+        # A rejected patch leaves no item behind.
+        if text.startswith("Script failed") and _REFUSED[0] in text:
+            call.kind, call.tool = "edit", "apply_patch"
+        if not done or call.kind == "edit":
+            result.failed = text.startswith("Script failed")
+            yield call
+            done.append(Result(0, 0, call.id, 100, result.failed))
+        left, weight = result.size, sum(each.size for each in done)
+        for each in done:
+            share = left * each.size // weight
+            left, weight = left - share, weight - each.size
+            images = result.images if each is done[-1] else 0
+            yield Result(result.seq, result.at, each.id, share, each.failed, each.exit_code, images)
+
+
+def _is_script(call: Call) -> bool:
+    return call.tool in ("exec", "wait")
+
+
+def _decoded(arguments: Any) -> Any:
+    try:
+        return msgspec.json.decode(arguments) if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError):
+        return arguments
+
+
+def _remember(table: dict[str, Call], key: str, call: Call) -> None:
+    table[key] = call
+    if len(table) > REMEMBERED:
+        del table[next(iter(table))]

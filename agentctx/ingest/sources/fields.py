@@ -1,0 +1,54 @@
+"""Pieces that the agents' formats have in common."""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+S = TypeVar("S", bound=Struct)
+
+# No request is this large, and the bound keeps a damaged count from overflowing the sums.
+Tokens = Annotated[int, Meta(ge=0, le=10**8)] | None
+Stamp = str | float | None
+
+_IMAGES = {"image", "input_image", "image_url", "document"}
+
+
+class Record(Struct, gc=False):
+    """Base of the structs that transcripts decode into. Fields that we do not name are skipped."""
+
+
+class Part(Record):
+    type: str = ""
+    text: str | None = None
+
+
+def text_of(content: str | list[Part] | None) -> str:
+    if isinstance(content, list):
+        return "\n".join([part.text for part in content if part.text])
+    return content or ""
+
+
+def images_in(content: str | list[Part] | None) -> int:
+    return sum(part.type in _IMAGES for part in content) if isinstance(content, list) else 0
+
+
+def size_of(value: Any) -> int:
+    """The characters in all the strings of a JSON value."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return sum(map(size_of, value))
+    return len(value) if isinstance(value, str) else 0
+
+
+def unknown(kind: object) -> str:
+    """The reason under which a record of this type is counted as skipped."""
+    return f"unknown record {str(kind)[:40]!r}" if kind else "unknown record"
+
+
+def restore(state: bytes, kind: type[S]) -> S:
+    return msgspec.msgpack.decode(state, type=kind) if state else kind()
+
+
+save = msgspec.msgpack.encode

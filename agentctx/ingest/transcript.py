@@ -1,0 +1,190 @@
+"""All file access behind the parsers: appended lines, whole documents and SQLite databases."""
+
+import codecs
+import io
+import os
+import sqlite3
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import BinaryIO, TypeVar, cast
+
+from agentctx.core.batches import Bookmark
+from agentctx.ingest import decoding
+
+T = TypeVar("T")
+
+CHUNK = 1 << 20
+BATCH = 16 << 20
+LONGEST_LINE = 128 << 20
+SEAL = 512  # How many bytes at each end of what was read must still be the same.
+TOO_LONG = "line over 128 MB"
+
+
+class Transcript:
+    """An open transcript, and how far it has been read."""
+
+    def __init__(self, path: str, modified_at: int, resources: ExitStack) -> None:
+        self.path = path
+        self.modified_at = modified_at
+        self.position = 0
+        self.skipped: Counter[str] = Counter()
+        self.more = False  # The last call of `records` stopped before the end.
+        self.damage: str | None = None
+        self._resources = resources
+        self._file: BinaryIO | None = None
+        self._stream: BinaryIO | None = None
+        self._head = self._tail = self._pending = b""
+
+    @property
+    def seal(self) -> int:
+        return zlib.crc32(self._tail, zlib.crc32(self._head))
+
+    @property
+    def progress(self) -> int:
+        return self._file.tell() if self._file else 0
+
+    def resume(self, mark: Bookmark) -> bool:
+        """Go on from a bookmark, if the file still begins with what was read up to it."""
+        if mark.position:
+            stream = self._open()
+            self._head = self._read(min(SEAL, mark.position))
+            gap = max(0, mark.position - SEAL - len(self._head))
+            if stream is self._file:
+                stream.seek(gap, os.SEEK_CUR)
+            else:
+                while gap and (passed := self._read(min(gap, CHUNK))):
+                    gap -= len(passed)
+            rest = self._read(min(SEAL, mark.position - len(self._head)))
+            self._tail = (self._head + rest)[-SEAL:]
+            if self.seal != mark.seal:
+                self._stream, self._head, self._tail = None, b"", b""
+                return False
+            self.position = mark.position
+            self.skipped.update(mark.skipped)
+        return True
+
+    def records(self, kind: type[T]) -> Iterator[T]:
+        """The next batch of whole lines, decoded."""
+        self._open()
+        limit = self.position + BATCH
+        self.more = True
+        while self.more and self.position < limit:
+            data = self._whole_lines()
+            yield from decoding.lines(data, kind, self.skipped)
+            self._advance(data)
+
+    def document(self, kind: type[T], path: str | None = None) -> T | None:
+        """A file that is one JSON value: this one, or one beside it."""
+        with open(path or self.path, "rb") as file:
+            if os.fstat(file.fileno()).st_size > LONGEST_LINE:
+                self.skipped[TOO_LONG] += 1
+                return None
+            data = file.read()
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return decoding.one(data.decode("utf-16", "replace"), kind, self.skipped)
+        return decoding.one(data, kind, self.skipped)
+
+    def note(self, path: str) -> str:
+        """A small text file beside the transcript; empty if there is none."""
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                return file.read(CHUNK).strip()
+        except OSError:
+            return ""
+
+    def listing(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.path.join(folder, name) for name in os.listdir(folder))
+        except OSError:
+            return []
+
+    def database(self, path: str | None = None) -> sqlite3.Connection:
+        """Read-only. Without a write-ahead log, SQLite is told not to create one beside it."""
+        path = path or self.path
+        with open(path, "rb") as file:
+            logged = file.read(20)[18:] == b"\2\2"
+        closed = logged and not os.path.exists(f"{path}-wal")
+        uri = f"{Path(path).as_uri()}?mode=ro&immutable={int(closed)}"
+        db = self._resources.enter_context(closing(sqlite3.connect(uri, uri=True, timeout=2)))
+        db.text_factory = lambda data: data.decode(errors="replace")
+        return db
+
+    def _open(self) -> BinaryIO:
+        if self._stream is None:
+            self._file = self._resources.enter_context(open(self.path, "rb", buffering=0))  # noqa: SIM115
+            self._stream = _unpacked(self._file, self.path)
+        return self._stream
+
+    def _read(self, size: int) -> bytes:
+        stream = self._open()
+        if stream is self._file:
+            return stream.read(size)
+        import zstandard
+
+        try:
+            return stream.read(size)
+        except (zstandard.ZstdError, UnicodeError) as error:
+            self.damage = str(error)
+            return b""
+
+    def _whole_lines(self) -> memoryview:
+        parts = [self._pending]
+        size = len(self._pending)
+        while chunk := self._read(CHUNK):
+            if size + len(chunk) > LONGEST_LINE:
+                return self._skip_line([*parts, chunk])
+            parts.append(chunk)
+            size += len(chunk)
+            if end := chunk.rfind(b"\n") + 1:
+                self._pending = chunk[end:]
+                data = chunk if size == len(chunk) else b"".join(parts)
+                return memoryview(data)[: size - len(self._pending)]
+        self.more, self._pending = False, b""
+        last = b"".join(parts)
+        return memoryview(last if decoding.is_complete(last) else b"")
+
+    def _skip_line(self, parts: list[bytes]) -> memoryview:
+        chunk = parts.pop()
+        while parts:
+            self._advance(parts.pop(0))
+        while chunk and b"\n" not in chunk:
+            self._advance(chunk)
+            chunk = self._read(CHUNK)
+        self.skipped[TOO_LONG] += 1
+        start, end = chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1
+        self._advance(chunk[:start])
+        self._pending = chunk[end:]
+        return memoryview(chunk)[start:end]
+
+    def _advance(self, data: bytes | memoryview) -> None:
+        self._head += data[: SEAL - len(self._head)]
+        self._tail = (self._tail + data[-SEAL:])[-SEAL:]
+        self.position += len(data)
+
+
+class _FromUtf16(io.RawIOBase):
+    """A transcript that went through a Windows editor or a PowerShell redirection."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._text = codecs.getreader("utf-16")(file, "replace")
+        self._ready = b""
+
+    def read(self, size: int = -1) -> bytes:
+        if len(self._ready) < size:
+            self._ready += self._text.read(size, size).encode()
+        data, self._ready = self._ready[:size], self._ready[size:]
+        return data
+
+
+def _unpacked(file: BinaryIO, path: str) -> BinaryIO:
+    if path.endswith(".zst"):
+        import zstandard
+
+        reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        return cast(BinaryIO, reader)
+    if os.pread(file.fileno(), 2, 0) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return cast(BinaryIO, _FromUtf16(file))
+    return file

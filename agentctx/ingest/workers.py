@@ -1,0 +1,100 @@
+"""Spreads a large read over worker processes, which send their batches back through pipes.
+
+They are started afresh, because forking the daemon's threads is unsafe. A worker whose parent is
+killed ends at its next write.
+"""
+
+import fcntl
+import gc
+import heapq
+import os
+import selectors
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+
+import msgspec
+
+from agentctx.core.batches import Batch, Task
+from agentctx.core.errors import AgentctxError
+
+MOST = 4
+PIPE = 1 << 20
+_decode = msgspec.msgpack.Decoder(Batch).decode
+
+
+def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
+    """Groups of batches as they become ready. Those of one task keep their order."""
+    with ExitStack() as stack:
+        selector = stack.enter_context(selectors.DefaultSelector())
+        shares = _shares(sizes)
+        processes = [_start(stack) for _ in shares]
+        for process, share in zip(processes, shares, strict=True):
+            assert process.stdin and process.stdout
+            with suppress(BrokenPipeError), process.stdin:
+                process.stdin.write(msgspec.msgpack.encode([(n, tasks[n]) for n in share]))
+            selector.register(process.stdout, selectors.EVENT_READ, bytearray())
+        while selector.get_map():
+            batches: list[Batch] = []
+            for key, _ in selector.select():
+                if data := os.read(key.fd, PIPE):
+                    key.data.extend(data)
+                    batches += _frames(key.data)
+                else:
+                    selector.unregister(key.fileobj)
+            yield batches
+        for process in processes:
+            if code := process.wait():
+                raise AgentctxError(
+                    f"A process that was reading transcripts ended with status {code}. What it had "
+                    "read is stored; run the command again to go on."
+                )
+
+
+def _shares(sizes: list[int]) -> list[list[int]]:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    loads: list[tuple[int, list[int]]] = [(0, []) for _ in range(min(cores, MOST, len(sizes)))]
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+        load, share = loads[0]
+        share.append(index)
+        heapq.heapreplace(loads, (load + sizes[index] + 20_000, share))
+    return [sorted(share) for _, share in loads]
+
+
+def _start(stack: ExitStack) -> "subprocess.Popen[bytes]":
+    # -P keeps the current directory, which may be anyone's clone, off the import path.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+    stack.enter_context(process)
+    stack.callback(process.kill)
+    if sys.platform == "linux" and process.stdout:
+        with suppress(OSError):
+            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, PIPE)
+    return process
+
+
+def _frames(buffer: bytearray) -> Iterator[Batch]:
+    while len(buffer) >= 4 and len(buffer) >= (end := 4 + int.from_bytes(buffer[:4])):
+        yield _decode(buffer[4:end])
+        del buffer[:end]
+
+
+def _work() -> None:
+    from agentctx.ingest.reader import read
+
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(100_000)
+    tasks = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[tuple[int, Task]])
+    with open(sys.stdout.fileno(), "wb", buffering=1 << 16, closefd=False) as pipe:
+        for index, task in tasks:
+            for batch in read(index, task):
+                frame = msgspec.msgpack.encode(batch)
+                pipe.write(len(frame).to_bytes(4) + frame)
+
+
+if __name__ == "__main__":
+    _work()

@@ -1,0 +1,1 @@
+"""The use cases: a name, plain parameters in, a plain result out."""

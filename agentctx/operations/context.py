@@ -1,0 +1,63 @@
+"""What every operation works with: the caller, the settings and the open store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cached_property
+from typing import Any
+
+from agentctx.core import clock, settings
+from agentctx.core.caller import Caller
+from agentctx.core.folders import Folders
+from agentctx.core.prices import PriceTable
+from agentctx.core.projects import Place, place, storable
+from agentctx.ingest import discovery
+from agentctx.ingest.catchup import Ingest, Progress
+from agentctx.store import database, queries, readings
+
+Result = dict[str, Any]
+
+
+@dataclass
+class Context:
+    caller: Caller
+    folders: Folders
+    settings: settings.Settings
+    db: database.Store
+    progress: Progress
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        return clock.zone(self.settings.timezone)
+
+    @cached_property
+    def prices(self) -> PriceTable:
+        return PriceTable(self.settings)
+
+    @cached_property
+    def roots(self) -> list[discovery.Root]:
+        return discovery.roots(self.caller, self.settings)
+
+    @cached_property
+    def ingest(self) -> Ingest:
+        return Ingest(self.db, self.folders.data, self.prices, self.caller.home, self.progress)
+
+    def place(self, path: str = ".") -> Place:
+        return Place(*map(storable, place(self.caller.absolute(path), self.caller.home)))
+
+    def catch_up(self, again: bool = False) -> Result:
+        """Read what is new on disk. Returns what any report should say about its input."""
+        scan = discovery.scan(self.roots)
+        self.ingest.catch_up(scan, again=again)
+        report = {"transcripts": len(scan.files), "skipped": readings.skips(self.db, scan.closed)}
+        if not scan.files and queries.is_empty(self.db):
+            report["looked_in"] = [storable(root.path) for root in self.roots]
+        return report
+
+
+@contextmanager
+def opened(caller: Caller, folders: Folders, progress: Progress) -> Iterator[Context]:
+    loaded = settings.load(folders.settings, caller.env)
+    with database.opened(folders.store) as db:
+        yield Context(caller, folders, loaded, db, progress)

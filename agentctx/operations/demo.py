@@ -1,0 +1,21 @@
+"""Runs an operation on generated transcripts, in a home and a store that are thrown away."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from agentctx.core import clock
+from agentctx.core.caller import LOCATIONS, Caller
+from agentctx.core.folders import Folders
+from agentctx.demo import story
+from agentctx.operations import table
+from agentctx.operations.context import Result
+
+
+def run(name: str, params: dict[str, Any], caller: Caller) -> Result:
+    with tempfile.TemporaryDirectory(prefix="agentctx-demo-") as folder:
+        home = Path(folder)
+        story.write(home, clock.now())
+        env = {name: value for name, value in caller.env.items() if name not in LOCATIONS}
+        visitor = Caller(story.SHOP.path, folder, env)
+        return {"demo": True, **table.run(name, params, visitor, folders=Folders(home, home, home))}

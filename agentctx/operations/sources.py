@@ -1,0 +1,35 @@
+"""What is read, and how much of it is stored."""
+
+import os
+
+from agentctx.core.projects import storable
+from agentctx.ingest import discovery
+from agentctx.operations.context import Context, Result
+from agentctx.store import queries
+
+
+def sources(context: Context, reingest: bool = False) -> Result:
+    report = context.catch_up(reingest)
+    roots = []
+    for root in context.roots:
+        files = discovery.scan([root]).files.values()
+        roots.append(
+            {
+                "agent": root.agent,
+                "path": storable(root.path),
+                "exists": os.path.exists(root.path),
+                "transcripts": len(files),
+                "bytes": sum(file.size for file in files),
+            }
+        )
+    return {
+        "roots": roots,
+        "store": storable(str(context.folders.store)),
+        "settings": storable(str(context.folders.settings)),
+        "ingest": report,
+    }
+
+
+def stored(context: Context) -> Result:
+    """What the store holds now, without catching up."""
+    return {"requests": queries.stored_requests(context.db)}

@@ -1,0 +1,33 @@
+"""Every operation by name. The daemon and the command line run them through `run` alike."""
+
+from importlib import import_module
+from typing import Any
+
+from agentctx.core.caller import Caller
+from agentctx.core.errors import UsageError
+from agentctx.core.folders import Folders, user_folders
+from agentctx.ingest.catchup import Progress
+from agentctx.operations import context
+
+# The module that has a function of that name.
+OPERATIONS = {
+    "audit": "audit",
+    "forget": "forget",
+    "sources": "sources",
+    "stored": "sources",
+    "usage": "usage",
+}
+
+
+def run(
+    name: str,
+    params: dict[str, Any],
+    caller: Caller,
+    progress: Progress = lambda done, total: None,
+    folders: Folders | None = None,
+) -> context.Result:
+    if name not in OPERATIONS:
+        raise UsageError(f"There is no operation called {name!r}.")
+    operation = getattr(import_module(f"{__package__}.{OPERATIONS[name]}"), name)
+    with context.opened(caller, folders or user_folders(), progress) as opened:
+        return dict(operation(opened, **params))

@@ -1,0 +1,74 @@
+"""Billed tokens and their cost, grouped."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from agentctx.core import clock
+from agentctx.core.totals import Totals, add_up
+from agentctx.operations.context import Context, Result
+from agentctx.store import queries
+from agentctx.store.database import snapshot
+from agentctx.store.queries import Scope
+
+UNKNOWN = "(unknown)"
+PERIODS: dict[str, Callable[[date], str]] = {
+    "day": date.isoformat,
+    "week": lambda day: (day - timedelta(days=day.weekday())).isoformat(),
+    "month": lambda day: day.isoformat()[:7],
+}
+_SESSION_FIELDS = {"agent": "agent", "project": "project", "session": "native"}
+
+
+def usage(
+    context: Context,
+    by: str = "day",
+    since: str | None = None,
+    until: str | None = None,
+    agent: str | None = None,
+    repo: str | None = None,
+    reingest: bool = False,
+) -> Result:
+    project = None if repo is None else context.place(repo).project
+    scope = Scope(*clock.period(since, until, context.zone), project, agent)
+    report = context.catch_up(reingest)
+    with snapshot(context.db):
+        groups = grouped(context, scope, by)
+        unmeasured = queries.unmeasured_sessions(context.db, scope)
+        totals = add_up(groups.values())
+        unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
+
+    silent: Counter[str] = Counter()
+    if field := _SESSION_FIELDS.get(by):
+        silent.update(getattr(session, field) or UNKNOWN for session in unmeasured)
+    rows = {key: groups.get(key, Totals()) for key in sorted({*groups, *silent})}
+    order = rows if by in PERIODS else sorted(rows, key=lambda k: (-rows[k].cost, -rows[k].tokens))
+    return {
+        "by": by,
+        "totals": totals.plain(),
+        "rows": [
+            {"key": key, **rows[key].plain()}
+            | ({"unmeasured_sessions": silent[key]} if key in silent else {})
+            for key in order
+        ],
+        "unmeasured_sessions": len(unmeasured),
+        "unpriced_models": unpriced,
+        "ingest": report,
+    }
+
+
+def grouped(context: Context, scope: Scope, by: str) -> dict[str, Totals]:
+    if by not in PERIODS:
+        return {str(key or UNKNOWN): row for key, row in queries.usage(context.db, scope, by)}
+    days: defaultdict[date, list[Totals]] = defaultdict(list)
+    for bucket, row in queries.usage(context.db, scope, "bucket"):
+        days[clock.local(int(bucket), context.zone).date()].append(row)
+    periods: defaultdict[str, list[Totals]] = defaultdict(list)
+    for day, rows in days.items():
+        periods[PERIODS[by](day)] += rows
+    return {key: add_up(rows) for key, rows in periods.items()}
+
+
+def unpriced_models(context: Context, scope: Scope) -> list[str]:
+    models = grouped(context, scope, "model")
+    return sorted(model for model, totals in models.items() if totals.unpriced_requests)

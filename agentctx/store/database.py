@@ -1,0 +1,122 @@
+"""Opens the store, brings its schema up to date, and explains what can go wrong with it."""
+
+import os
+import shlex
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from agentctx.core.errors import AgentctxError
+from agentctx.core.folders import make_private
+from agentctx.store.migrations import STEPS
+
+APPLICATION_ID = 0x61637478  # "actx"
+PATIENCE = 60  # Seconds to wait for another writer.
+
+Store = sqlite3.Connection
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Store]:
+    make_private(path.parent)
+    try:
+        if not path.exists():
+            os.close(os.open(path, os.O_CREAT, 0o600))
+        with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
+            if _version(db, path) < len(STEPS):
+                _migrate(db, path)
+            db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA journal_size_limit = 8000000")
+            yield db
+    except sqlite3.DatabaseError as error:
+        if explanation := _explain(error, path):
+            raise AgentctxError(explanation) from error
+        raise
+    except PermissionError as error:
+        raise AgentctxError(
+            f"Cannot use {error.filename}: {error.strerror}. Check its owner and permissions."
+        ) from error
+
+
+@contextmanager
+def writing(db: Store) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+@contextmanager
+def snapshot(db: Store) -> Iterator[None]:
+    """Queries in this block all see one state, whatever is ingested meanwhile."""
+    db.execute("BEGIN")
+    with db:
+        yield
+
+
+def fact(db: Store, name: str) -> int | None:
+    row = db.execute("SELECT value FROM fact WHERE name = ?", (name,)).fetchone()
+    return row[0] if row else None
+
+
+def set_fact(db: Store, name: str, value: int) -> None:
+    db.execute("INSERT OR REPLACE INTO fact VALUES (?, ?)", (name, value))
+
+
+def _version(db: Store, path: Path) -> int:
+    version, owner, tables = db.execute(
+        "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_user_version, pragma_application_id"
+    ).fetchone()
+    if tables and owner != APPLICATION_ID:
+        raise AgentctxError(f"{path} is another program's database. {_set_aside(path)}")
+    if version > len(STEPS):
+        raise AgentctxError(
+            f"{path} was written by a newer agentctx (format {version}; this one reads up to "
+            f"{len(STEPS)}). Nothing was changed. Upgrade agentctx to use it."
+        )
+    return int(version)
+
+
+def _migrate(db: Store, path: Path) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:
+            # This pragma ignores the busy timeout when two processes create the store at once.
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    with writing(db):
+        for step in STEPS[_version(db, path) :]:
+            for statement in step.split(";"):
+                db.execute(statement)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {len(STEPS)}")
+
+
+def _explain(error: sqlite3.DatabaseError, path: Path) -> str | None:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return f"The store {path} is damaged ({error}). {_set_aside(path)}"
+    if code == sqlite3.SQLITE_BUSY:
+        return f"Another program has kept {path} locked for {PATIENCE} s. Close it and try again."
+    if code in (
+        sqlite3.SQLITE_CANTOPEN,
+        sqlite3.SQLITE_READONLY,
+        sqlite3.SQLITE_FULL,
+        sqlite3.SQLITE_IOERR,
+    ):
+        return f"Cannot use the store {path}: {error}. Check its permissions and the free space."
+    return None
+
+
+def _set_aside(path: Path) -> str:
+    aside = f"{path.parent}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+    return (
+        "It was left as it is. Restore a backup, or move it aside and agentctx starts again from "
+        f"the transcripts still on disk:\n  mv {shlex.quote(str(path.parent))} {shlex.quote(aside)}"
+    )

@@ -1,0 +1,47 @@
+"""Counts each request once: of all its copies, the one most likely to be the original."""
+
+from functools import cache
+from itertools import groupby
+
+from agentctx.store.database import Store
+
+_CONTESTED = """
+    SELECT key, family, thread, reading, copied, counted, output FROM sighting
+    WHERE (key, family) IN (
+        SELECT key, family FROM sighting AS one
+        WHERE thread IN (SELECT id FROM thread WHERE dirty = 1) AND (NOT counted OR EXISTS (
+            SELECT 1 FROM sighting WHERE key = one.key AND family = one.family
+            AND (thread != one.thread OR reading != one.reading))))
+    AND (key, family) NOT IN forgotten
+    ORDER BY key, family
+"""
+# A fork opens after its parent. A plain copy repeats the opening time too, but outlasts it.
+_RANK = """
+    SELECT main.opened_at, thread.opened_at,
+        (SELECT max(at) FROM sighting WHERE sighting.thread = thread.id), thread.native,
+        -(SELECT count(*) FROM sighting WHERE sighting.thread = thread.id AND reading = ?2), -?2
+    FROM thread JOIN thread AS main ON main.id = thread.session WHERE thread.id = ?1
+"""
+
+
+def resolve(db: Store) -> None:
+    """The choice depends only on what is stored, never on the order in which it came."""
+
+    @cache
+    def rank(thread: int, reading: int) -> tuple[int | str, ...]:
+        return tuple(db.execute(_RANK, (thread, reading)).fetchone())
+
+    changes = []
+    for _, group in groupby(db.execute(_CONTESTED), key=lambda row: row[:2]):
+        copies = list(group)
+        original = min(copies, key=lambda row: (row[4], rank(row[2], row[3])))
+        # A copy taken in mid-stream lacks the final output count, and it may be the original.
+        output = max(row[6] for row in copies)
+        for row in copies:
+            if row[5:] != (row is original, output):
+                changes.append((row is original, output, row[2], row[3], row[0]))
+    db.executemany(
+        "UPDATE sighting SET counted = ?, output = ? WHERE thread = ? AND reading = ? AND key = ?",
+        changes,
+    )
+    db.executemany("UPDATE thread SET dirty = 1 WHERE id = ?", {(row[2],) for row in changes})

@@ -1,0 +1,88 @@
+"""Removes what the user asked to forget, now and whenever a transcript brings it back."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from agentctx.core.totals import Totals
+from agentctx.store import timelines
+from agentctx.store.database import Store
+
+_THREADS = """
+    SELECT thread.id FROM thread JOIN thread AS main ON main.id = thread.session
+    WHERE (:project IS NULL OR main.project = :project) AND (:session IS NULL OR main.id = :session)
+"""
+_WITHIN = "at >= :since AND at < :until"
+
+
+class Order(NamedTuple):
+    project: str | None
+    session: int | None
+    since: int
+    until: int
+
+
+def extent(db: Store, order: Order) -> tuple[int, Totals]:
+    """How many sessions the order touches, and the usage that it would remove."""
+    (sessions,) = db.execute(
+        f"SELECT count(*) FROM thread WHERE id IN ({_THREADS}) AND id = session"
+        " AND last_at >= :since AND first_at < :until",
+        order._asdict(),
+    ).fetchone()
+    usage = db.execute(
+        "SELECT count(*), total(input), total(cache_read), total(cache_write),"
+        f" total(cache_write_1h), total(output) FROM sighting"
+        f" WHERE thread IN ({_THREADS}) AND counted AND {_WITHIN}",
+        order._asdict(),
+    ).fetchone()
+    return sessions, Totals(*map(int, usage))
+
+
+def place_order(db: Store, order: Order) -> None:
+    """It takes effect when the store is next settled."""
+    from agentctx.store import tables
+
+    db.execute("BEGIN IMMEDIATE")
+    db.execute(f"UPDATE thread SET dirty = 1 WHERE id IN ({_THREADS})", order._asdict())
+    tables.add(db, tables.Forgetting(**order._asdict()))
+
+
+def enforce(db: Store) -> None:
+    """Copies of requests that belong elsewhere must have been marked by now."""
+    orders = db.execute("SELECT project, session, since, until FROM forgetting").fetchall()
+    if not orders:
+        return
+    db.execute("PRAGMA secure_delete = ON")
+    threads = f"thread IN ({_THREADS} AND thread.dirty = 1)"
+    for order in map(Order._make, orders):
+        terms = order._asdict()
+        db.execute(
+            "INSERT OR IGNORE INTO forgotten SELECT key, family FROM sighting"
+            f" WHERE {threads} AND counted AND {_WITHIN}",
+            terms,
+        )
+        db.execute(f"DELETE FROM sighting WHERE {threads} AND {_WITHIN}", terms)
+        for segment, packed in db.execute(
+            f"SELECT id, events FROM segment WHERE {threads}"
+            " AND last_at >= :since AND first_at < :until",
+            terms,
+        ).fetchall():
+            _cut(db, segment, packed, order)
+    db.execute(
+        "UPDATE sighting SET counted = 0 WHERE counted AND (key, family) IN forgotten"
+        " AND thread IN (SELECT id FROM thread WHERE dirty = 1)"
+    )
+
+
+def _cut(db: Store, segment: int, packed: bytes, order: Order) -> None:
+    kept = [
+        event for event in timelines.unpack(packed) if not order.since <= event.at < order.until
+    ]
+    if kept:
+        times = [event.at for event in kept]
+        db.execute(
+            "UPDATE segment SET events = ?, first_at = ?, last_at = ? WHERE id = ?",
+            (msgspec.msgpack.encode(kept), min(times), max(times), segment),
+        )
+    else:
+        db.execute("DELETE FROM segment WHERE id = ?", (segment,))

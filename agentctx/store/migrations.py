@@ -1,0 +1,68 @@
+"""The schema's history. `PRAGMA user_version` counts the steps that a store has taken.
+
+Only ever append: a released step must stay as it is. `tables.py` describes the result.
+"""
+
+STEPS = [
+    """
+    CREATE TABLE fact (name VARCHAR NOT NULL PRIMARY KEY, value INTEGER NOT NULL);
+
+    CREATE TABLE reading (
+        id INTEGER NOT NULL PRIMARY KEY, agent VARCHAR NOT NULL, path BLOB UNIQUE,
+        size INTEGER NOT NULL, mtime_ns INTEGER NOT NULL, parser INTEGER NOT NULL,
+        position INTEGER NOT NULL, seal INTEGER NOT NULL, state BLOB NOT NULL,
+        skipped VARCHAR, error VARCHAR, replaces INTEGER
+    );
+
+    CREATE TABLE thread (
+        id INTEGER NOT NULL PRIMARY KEY, agent VARCHAR NOT NULL, native VARCHAR NOT NULL,
+        opened_at INTEGER NOT NULL, cwd VARCHAR NOT NULL, parent VARCHAR NOT NULL,
+        forked_from VARCHAR NOT NULL, metered BOOLEAN NOT NULL, session INTEGER,
+        family INTEGER NOT NULL, checkout VARCHAR NOT NULL, project VARCHAR NOT NULL,
+        dirty BOOLEAN NOT NULL, revision INTEGER NOT NULL, first_at INTEGER, last_at INTEGER,
+        UNIQUE (agent, native)
+    );
+    CREATE INDEX thread_session ON thread (session);
+    CREATE INDEX thread_dirty ON thread (dirty);
+
+    CREATE TABLE sighting (
+        thread INTEGER NOT NULL, reading INTEGER NOT NULL, key INTEGER NOT NULL,
+        family INTEGER NOT NULL, seq INTEGER NOT NULL, at INTEGER NOT NULL,
+        model VARCHAR NOT NULL, input INTEGER NOT NULL, cache_read INTEGER NOT NULL,
+        cache_write INTEGER NOT NULL, cache_write_1h INTEGER NOT NULL, output INTEGER NOT NULL,
+        tier VARCHAR NOT NULL, branch VARCHAR NOT NULL, visible INTEGER NOT NULL,
+        purpose VARCHAR NOT NULL, copied BOOLEAN NOT NULL, counted BOOLEAN NOT NULL,
+        PRIMARY KEY (thread, reading, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX sighting_key ON sighting (key, family);
+
+    CREATE TABLE segment (
+        id INTEGER NOT NULL PRIMARY KEY, thread INTEGER NOT NULL, reading INTEGER NOT NULL,
+        first_at INTEGER NOT NULL, last_at INTEGER NOT NULL, events BLOB NOT NULL
+    );
+    CREATE INDEX segment_thread ON segment (thread);
+    CREATE INDEX segment_reading ON segment (reading);
+
+    CREATE TABLE rollup (
+        thread INTEGER NOT NULL, bucket INTEGER NOT NULL, model VARCHAR NOT NULL,
+        branch VARCHAR NOT NULL, requests INTEGER NOT NULL, input INTEGER NOT NULL,
+        cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
+        cache_write_1h INTEGER NOT NULL, output INTEGER NOT NULL, cost INTEGER NOT NULL,
+        unpriced_requests INTEGER NOT NULL,
+        PRIMARY KEY (thread, bucket, model, branch)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE summary (
+        session INTEGER NOT NULL PRIMARY KEY, revision INTEGER NOT NULL, stamp INTEGER NOT NULL,
+        figures BLOB NOT NULL
+    );
+
+    CREATE TABLE forgetting (
+        id INTEGER NOT NULL PRIMARY KEY, project VARCHAR, session INTEGER,
+        since INTEGER NOT NULL, until INTEGER NOT NULL
+    );
+    CREATE TABLE forgotten (
+        key INTEGER NOT NULL, family INTEGER NOT NULL, PRIMARY KEY (key, family)
+    ) WITHOUT ROWID
+    """,
+]

@@ -1,0 +1,102 @@
+"""Questions about usage and sessions."""
+
+from typing import NamedTuple
+
+from agentctx.core import clock
+from agentctx.core.errors import UsageError
+from agentctx.core.totals import Totals
+from agentctx.store.database import Store
+
+_SUMS = ", ".join(f"sum({column})" for column in Totals._fields)
+_IN_SCOPE = """
+    (:project IS NULL OR main.project = :project) AND (:agent IS NULL OR main.agent = :agent)
+    AND (:checkout IS NULL OR main.checkout = :checkout)
+"""
+COLUMNS = {
+    "bucket": "bucket",
+    "model": "model",
+    "branch": "branch",
+    "agent": "main.agent",
+    "project": "main.project",
+    "session": "main.native",
+}
+
+
+class Scope(NamedTuple):
+    """Which history is meant. The times are on bucket boundaries; `until` is excluded."""
+
+    since: int = 0
+    until: int = clock.FOREVER
+    project: str | None = None
+    agent: str | None = None
+    checkout: str | None = None
+
+
+class Session(NamedTuple):
+    id: int
+    agent: str
+    native: str
+    project: str
+    checkout: str
+    first_at: int
+    last_at: int
+    revision: int
+    metered: bool
+
+
+def usage(db: Store, scope: Scope, by: str) -> list[tuple[int | str, Totals]]:
+    source = "rollup"
+    if COLUMNS[by].startswith("main.") or any(scope[2:]):
+        source += (
+            " JOIN thread ON thread.id = rollup.thread"
+            f" JOIN thread AS main ON main.id = thread.session AND {_IN_SCOPE}"
+        )
+    rows = db.execute(
+        f"SELECT {COLUMNS[by]}, {_SUMS} FROM {source}"
+        " WHERE bucket >= :since AND bucket < :until GROUP BY 1",
+        scope._asdict(),
+    )
+    return [(row[0], Totals._make(row[1:])) for row in rows]
+
+
+def stored_requests(db: Store) -> int:
+    return int(db.execute("SELECT total(requests) FROM rollup").fetchone()[0])
+
+
+def sessions(db: Store, scope: Scope, condition: str = "1") -> list[Session]:
+    """Those with activity in the scope, oldest first."""
+    rows = db.execute(
+        f"SELECT {', '.join(Session._fields)} FROM thread AS main WHERE id = session"
+        f" AND last_at >= :since AND first_at < :until AND {_IN_SCOPE} AND {condition}"
+        " ORDER BY first_at, native",
+        scope._asdict(),
+    )
+    return list(map(Session._make, rows))
+
+
+def unmeasured_sessions(db: Store, scope: Scope) -> list[Session]:
+    """Sessions whose agent recorded no usage."""
+    return sessions(
+        db,
+        scope,
+        "NOT metered AND NOT EXISTS (SELECT 1 FROM thread JOIN sighting ON thread = thread.id"
+        " WHERE thread.session = main.id) AND opened_at < " + str(clock.FOREVER),
+    )
+
+
+def is_empty(db: Store) -> bool:
+    return not db.execute("SELECT 1 FROM thread WHERE last_at IS NOT NULL").fetchone()
+
+
+def find_session(db: Store, prefix: str) -> Session:
+    wanted = prefix.strip().lower()
+    found = [s for s in sessions(db, Scope()) if wanted and s.native.lower().startswith(wanted)]
+    found = [s for s in found if s.native.lower() == wanted] or found
+    if not found:
+        raise UsageError(
+            f"No session's id begins with {prefix!r}. `agentctx usage --by session` lists them."
+        )
+    if len(found) > 1:
+        names = ", ".join(session.native for session in found[:5])
+        raise UsageError(f"{len(found)} sessions begin with {prefix!r} ({names}). Give more of it.")
+    return found[0]

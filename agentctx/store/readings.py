@@ -1,0 +1,50 @@
+"""What has been read of which file, and what had to be skipped."""
+
+import json
+import os
+from collections import Counter
+from typing import Any, NamedTuple
+
+from agentctx.core.batches import Bookmark
+from agentctx.store.database import Store
+
+EXAMPLES = 20
+
+
+class Known(NamedTuple):
+    size: int
+    mtime_ns: int
+    parser: int
+    id: int
+
+
+def known(db: Store, paths: list[bytes] | None = None) -> dict[bytes, Known]:
+    query = "SELECT path, size, mtime_ns, parser, id FROM reading WHERE path"
+    if paths is None:
+        rows = db.execute(f"{query} IS NOT NULL").fetchall()
+    else:
+        rows = [row for path in paths for row in db.execute(f"{query} = ?", (path,))]
+    return {row[0]: Known._make(row[1:]) for row in rows}
+
+
+def bookmark(db: Store, reading: int) -> Bookmark:
+    position, seal, state, skipped = db.execute(
+        "SELECT position, seal, state, skipped FROM reading WHERE id = ?", (reading,)
+    ).fetchone()
+    return Bookmark(position, seal, state, json.loads(skipped or "{}"))
+
+
+def skips(db: Store, closed: dict[bytes, str]) -> dict[str, Any]:
+    """Counts by reason, and the first few files. `closed` could not even be listed."""
+    rows = db.execute(
+        "SELECT path, skipped, error FROM reading WHERE (skipped IS NOT NULL OR error IS NOT NULL)"
+        " AND path IS NOT NULL ORDER BY error IS NULL, path"
+    ).fetchall()
+    reasons: Counter[str] = Counter()
+    files = []
+    for path, skipped, error in [*((path, None, why) for path, why in closed.items()), *rows]:
+        if path in closed or os.path.lexists(path):
+            counts = json.loads(skipped or "{}") | ({"unreadable file": 1} if error else {})
+            reasons.update(counts)
+            files.append({"path": path.decode(errors="replace"), "reasons": counts, "error": error})
+    return {"reasons": dict(reasons), "file_count": len(files), "files": files[:EXAMPLES]}

@@ -1,0 +1,23 @@
+"""Keeps each session's audit figures, so that a query does not replay history."""
+
+from agentctx.store.database import Store, writing
+from agentctx.store.queries import Session
+
+
+def load(db: Store, session: Session, stamp: int) -> bytes | None:
+    row = db.execute(
+        "SELECT figures FROM summary WHERE session = ? AND revision = ? AND stamp = ?",
+        (session.id, session.revision, stamp),
+    ).fetchone()
+    return row[0] if row else None
+
+
+def save(db: Store, figures: list[tuple[Session, bytes]], stamp: int) -> None:
+    """Skips a session that has changed since its figures were worked out."""
+    if figures:
+        with writing(db):
+            db.executemany(
+                "INSERT OR REPLACE INTO summary SELECT id, revision, ?, ? FROM thread"
+                " WHERE id = ? AND revision = ?",
+                [(stamp, packed, session.id, session.revision) for session, packed in figures],
+            )

@@ -1,0 +1,140 @@
+"""The current schema as SQLModel tables. A test holds them equal to what the migrations build.
+
+Ingest and the reports use the sqlite3 driver instead: importing SQLModel takes longer than
+they may. Times are milliseconds since 1970, and costs are picodollars.
+"""
+
+import sqlite3
+
+from sqlalchemy.pool import StaticPool
+from sqlmodel import Field, Session, SQLModel, create_engine
+
+
+class Fact(SQLModel, table=True):
+    """A named number, such as the stamp of the prices behind the rollups."""
+
+    name: str = Field(primary_key=True)
+    value: int
+
+
+class Reading(SQLModel, table=True):
+    """One pass over one transcript, continued as the file grows."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    agent: str
+    path: bytes | None  # None once other content has taken the file's place.
+    size: int  # Size and time of the file when it was read to its end, else -1.
+    mtime_ns: int
+    parser: int
+    position: int  # In uncompressed bytes.
+    seal: int  # Checksum of the first bytes and of those just before the position.
+    state: bytes  # The parser's.
+    skipped: str | None  # JSON: how many lines, by reason.
+    error: str | None
+    replaces: int | None  # An earlier reading, dropped if this one turns out to hold all of it.
+
+
+class Thread(SQLModel, table=True):
+    """A session's main conversation, or a subagent's."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    agent: str
+    native: str
+    opened_at: int
+    cwd: str
+    parent: str
+    forked_from: str
+    metered: bool
+    session: int | None  # The main thread; None until linked.
+    family: int  # Shared by a thread and its forks.
+    checkout: str
+    project: str
+    dirty: bool  # Has rows that are not settled yet.
+    revision: int  # This and the span below are kept on the main thread, for the whole session.
+    first_at: int | None
+    last_at: int | None
+
+
+class Sighting(SQLModel, table=True):
+    """One copy of a request. Of those with equal key and family, one is counted."""
+
+    thread: int = Field(primary_key=True)
+    reading: int = Field(primary_key=True)
+    key: int = Field(primary_key=True)
+    family: int  # 0 where the key is unique everywhere.
+    seq: int
+    at: int
+    model: str
+    input: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    output: int
+    tier: str
+    branch: str
+    visible: int
+    purpose: str
+    copied: bool
+    counted: bool
+
+
+class Segment(SQLModel, table=True):
+    """A batch's other events for one thread, as MessagePack. The span covers its requests too."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    thread: int
+    reading: int
+    first_at: int
+    last_at: int
+    events: bytes
+
+
+class Rollup(SQLModel, table=True):
+    """Counted requests, priced and summed by quarter of an hour. Derived."""
+
+    thread: int = Field(primary_key=True)
+    bucket: int = Field(primary_key=True)
+    model: str = Field(primary_key=True)
+    branch: str = Field(primary_key=True)
+    requests: int
+    input: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    output: int
+    cost: int
+    unpriced_requests: int
+
+
+class Summary(SQLModel, table=True):
+    """A session's audit figures. Derived, and valid for one revision and one set of settings."""
+
+    session: int = Field(primary_key=True)
+    revision: int
+    stamp: int
+    figures: bytes
+
+
+class Forgetting(SQLModel, table=True):
+    """A standing order from `agentctx forget`, applied to whatever is read later."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    project: str | None
+    session: int | None
+    since: int
+    until: int
+
+
+class Forgotten(SQLModel, table=True):
+    """A forgotten request, so that its copy in a fork is not counted in its place."""
+
+    key: int = Field(primary_key=True)
+    family: int = Field(primary_key=True)
+
+
+def add(db: sqlite3.Connection, row: SQLModel) -> None:
+    """Insert one row through an open connection, and commit its transaction."""
+    engine = create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool)
+    with Session(engine) as session:
+        session.add(row)
+        session.commit()

@@ -1,0 +1,144 @@
+"""Loads a session's threads as ordered events, each event once and each call with its result."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+import msgspec
+
+from agentctx.core import shell
+from agentctx.core.events import Activity, Call, Item, Request, Result
+from agentctx.store.database import Store
+
+REQUEST_COLUMNS = (
+    "seq, at, key, model, input, cache_read, cache_write, cache_write_1h, output,"
+    " tier, branch, visible, purpose"
+)
+unpack = msgspec.msgpack.Decoder(list[Activity]).decode
+
+
+@dataclass(slots=True)
+class Timeline:
+    native: str
+    main: bool
+    checkout: str
+    events: list[Request | Activity] = field(default_factory=list)
+    calls: dict[int, Call] = field(default_factory=dict)
+    results: dict[int, Result] = field(default_factory=dict)
+    names: dict[int, str] = field(default_factory=dict)  # Headings for shell calls.
+
+    def failed(self, call: Call) -> bool:
+        """grep and its kin exit with 1 to say that nothing matched."""
+        result = self.results.get(call.id)
+        if result is None or (call.kind == "search" and result.exit_code == 1):
+            return False
+        return result.failed
+
+
+@dataclass(slots=True)
+class _Turn:
+    """A request, what arrived before it and the calls that it made."""
+
+    events: list[Request | Activity] = field(default_factory=list)
+    request: Request | None = None
+    counted: bool = True
+
+
+def load(db: Store, session: int) -> list[Timeline]:
+    """The main thread first, then subagents in the order in which they began."""
+    rows = db.execute(
+        "SELECT id, native, checkout FROM thread WHERE session = ?1"
+        " ORDER BY id != ?1, opened_at, native",
+        (session,),
+    ).fetchall()
+    return [
+        _assemble(Timeline(native, thread == session, checkout or rows[0][2]), _turns(db, thread))
+        for thread, native, checkout in rows
+    ]
+
+
+def _turns(db: Store, thread: int) -> list[_Turn]:
+    """Where several files hold the thread, each turn comes from the one that it is counted in."""
+    readings: defaultdict[int, list[Request | Activity]] = defaultdict(list)
+    counted = set()
+    for reading, is_counted, *row in db.execute(
+        f"SELECT reading, counted, {REQUEST_COLUMNS} FROM sighting WHERE thread = ?", (thread,)
+    ):
+        readings[reading].append(request := Request(*row))
+        if is_counted:
+            counted.add((reading, request.key))
+    for reading, packed in db.execute(
+        "SELECT reading, events FROM segment WHERE thread = ? ORDER BY id", (thread,)
+    ):
+        readings[reading] += unpack(packed)
+
+    turns: list[_Turn] = []
+    tails: list[tuple[int, int, int, _Turn]] = []
+    for reading, events in readings.items():
+        *own, tail = _split(sorted(events, key=attrgetter("seq")))
+        for turn in own:
+            turn.counted = turn.request is not None and (reading, turn.request.key) in counted
+        turns += own
+        last = max((turn.events[-1].at for turn in own if turn.counted), default=0)
+        tails.append((last, len(events), reading, tail))
+    if len(readings) > 1:
+        here = {key for _, key in counted}
+        turns = [t for t in turns if t.counted or (t.request and t.request.key not in here)]
+        turns.sort(key=lambda turn: turn.request.at if turn.request else 0)
+    if tails:
+        turns.append(max(tails, key=lambda tail: tail[:3])[3])
+    return turns
+
+
+def _split(events: list[Request | Activity]) -> Iterator[_Turn]:
+    """The last turn has no request: it is what came after the last one."""
+    previous, turn = None, _Turn()
+    for event in events:
+        if isinstance(event, Request):
+            turn.events.append(event)
+            turn.request = event
+            yield turn
+            previous, turn = turn, _Turn()
+        elif previous and isinstance(event, Call):
+            previous.events.append(event)
+        else:
+            turn.events.append(event)
+    yield turn
+
+
+def _assemble(timeline: Timeline, turns: list[_Turn]) -> Timeline:
+    events = timeline.events
+    items: set[int] = set()
+    inherited: set[int] = set()
+    for turn in turns:
+        if not turn.counted:
+            inherited.update(event.id for event in turn.events if isinstance(event, Call))
+            if not events and turn.request:
+                events.append(Item(turn.request.seq, turn.request.at, "inherited"))
+            continue
+        for event in turn.events:
+            if isinstance(event, Call):
+                if event.id in timeline.calls or event.id in inherited:
+                    continue
+                timeline.calls[event.id] = event
+                _classify(event, timeline)
+            elif isinstance(event, Result):
+                if event.id in timeline.results or event.id in inherited:
+                    continue
+                timeline.results[event.id] = event
+            elif isinstance(event, Item) and event.id:
+                if event.id in items:
+                    continue
+                items.add(event.id)
+            events.append(event)
+    return timeline
+
+
+def _classify(call: Call, timeline: Timeline) -> None:
+    """Done on loading, so that a better classifier also serves transcripts that are gone."""
+    if call.kind in ("shell", "poll"):
+        effect = shell.classify(call.command, call.cwd)
+        timeline.names[call.id] = effect.name
+        if call.kind == "shell":
+            call.kind, call.targets = effect.kind, effect.targets
