@@ -15,6 +15,9 @@ FOREVER = 32_503_680_000_000  # The year 3000.
 # Every zone's offset is a multiple of this, so no bucket straddles a local midnight.
 BUCKET = 15 * MINUTE
 
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+
 
 def now() -> int:
     return int(time.time() * 1000)
@@ -22,17 +25,17 @@ def now() -> int:
 
 def instant(stamp: object) -> int:
     """An ISO 8601 text or an epoch number from a transcript; 0 if it is neither."""
-    if isinstance(stamp, str):
-        try:
-            moment = datetime.fromisoformat(stamp)
-        except ValueError:
-            return 0
-        millis = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
-    elif isinstance(stamp, int | float):
-        millis = stamp if stamp > 1e11 else stamp * 1000
-    else:
+    try:
+        millis = (datetime.fromisoformat(stamp) - _EPOCH) // _MILLISECOND  # type: ignore[arg-type]
+    except ValueError:
         return 0
-    return round(millis) if 0 < millis < FOREVER else 0
+    except TypeError:  # Rare, and this runs for nearly every line of a transcript.
+        if isinstance(stamp, str):
+            return instant(datetime.fromisoformat(stamp).replace(tzinfo=UTC).isoformat())
+        if not isinstance(stamp, int | float) or not 0 < stamp < FOREVER:
+            return 0
+        millis = int(stamp if stamp > 1e11 else stamp * 1000)
+    return millis if 0 < millis < FOREVER else 0
 
 
 def local(at: int, zone: tzinfo) -> datetime:

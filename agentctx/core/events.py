@@ -6,6 +6,7 @@ model saw them. Events are stored as arrays: add fields only at the end, with a 
 
 from hashlib import blake2b
 from typing import Literal
+from zlib import adler32, crc32
 
 from msgspec import Struct
 
@@ -111,3 +112,9 @@ Activity = Item | Call | Result
 def fingerprint(text: str) -> int:
     """A 64-bit stand-in for an id, which SQLite stores and compares quickly."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def local_id(text: str) -> int:
+    """A cheaper stand-in, for ids that need to differ only within one thread."""
+    data = text.encode()
+    return crc32(data) ^ adler32(data) << 31

@@ -40,13 +40,13 @@ _RULES = [
         ("-stdin|with-token|sudo -s", rf"(\b(?:echo|printf)\s+(?:-n\s+)?){_VALUE}(?=\s*\|)"),
         ("-----begin", r"(-----BEGIN [A-Z ]*KEY-----).*?(?=-----END|\Z)"),
         (
-            "k-|k_|gh[pousr]_|_pat_|glpat-|xox|akia|asia|aiza|eyj|npm_|hf_|pypi-",
+            "k-|k_|ghp_|gho_|ghu_|ghs_|ghr_|_pat|glpat-|xox|akia|asia|aiza|eyj|npm_|hf_|pypi-",
             r"()(?<![\w/.-])(?-i:(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-"
             r"|AIza|npm_|hf_|pypi-)[\w-]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",
         ),
     ]
 ]
-_ANY_HINT = re.compile("|".join(hint.pattern for hint, _ in _RULES))
+_HINTS = [word for hint, _ in _RULES for word in hint.pattern.split("|")]
 
 
 def masked(command: str) -> str:
@@ -55,7 +55,7 @@ def masked(command: str) -> str:
     # Mask past the cut, so that a secret which straddles it is still recognised.
     command = command[: 2 * LONGEST]
     lowered = command.lower()
-    if _ANY_HINT.search(lowered):
+    if any(map(lowered.__contains__, _HINTS)):
         for hint, pattern in _RULES:
             if hint.search(lowered):
                 command = pattern.sub(rf"\1{MASK}", command)

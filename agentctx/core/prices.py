@@ -12,6 +12,7 @@ import msgspec
 from agentctx.core import clock
 from agentctx.core.events import Request, fingerprint
 from agentctx.core.settings import Price, Settings
+from agentctx.core.totals import Totals
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
@@ -33,16 +34,13 @@ class Rates(NamedTuple):
     cache_write_1h: int
     output: int
 
-    def writing(self, request: Request) -> int:
-        short = request.cache_write - request.cache_write_1h
-        return short * self.cache_write + request.cache_write_1h * self.cache_write_1h
-
-    def cost(self, request: Request) -> int:
+    def cost(self, usage: Request | Totals) -> int:
         return (
-            request.input * self.input
-            + request.cache_read * self.cache_read
-            + self.writing(request)
-            + request.output * self.output
+            usage.input * self.input
+            + usage.cache_read * self.cache_read
+            + (usage.cache_write - usage.cache_write_1h) * self.cache_write
+            + usage.cache_write_1h * self.cache_write_1h
+            + usage.output * self.output
         )
 
 
@@ -56,24 +54,28 @@ class PriceTable:
     def __init__(self, settings: Settings) -> None:
         self._own = {name.lower(): price for name, price in settings.prices.items()}
         self._models: dict[str, ModelInfo | None] = {}
+        self._converted: dict[tuple[int, ...], Schedule] = {}
         self._schedules: dict[tuple[str, str, int], Schedule] = {}
 
     def stamp(self) -> int:
         """Differs whenever any price may. Found without importing the library, which is slow."""
         spec = find_spec("genai_prices")
-        folder = os.path.dirname(spec.origin or "") if spec else ""
-        listed = os.stat(os.path.join(folder, "data.py"))
+        packages = os.path.dirname(os.path.dirname(spec and spec.origin or ""))
+        release = sorted(name for name in os.listdir(packages) if name.startswith("genai_prices-"))
         own = msgspec.json.encode(self._own, order="sorted").decode()
-        return fingerprint(f"{RULES} {listed.st_size} {listed.st_mtime_ns} {own}")
+        return fingerprint(f"{RULES} {release} {own}")
 
     def rates(self, request: Request) -> Rates | None:
         """None means unpriced."""
-        key = request.model, request.tier, request.at // clock.BUCKET
+        return self.rates_for(request.model, request.tier, request.at, request.context)
+
+    def rates_for(self, model: str, tier: str, at: int, context: int) -> Rates | None:
+        key = model, tier, at // clock.BUCKET
         schedule = self._schedules.get(key)
         if schedule is None:
             schedule = self._schedules[key] = self._schedule(*key)
         for above, rates in schedule:
-            if above < 0 or request.context > above:
+            if context > above:
                 return rates
         return None
 
@@ -90,11 +92,15 @@ class PriceTable:
         classes = [getattr(prices, f"{field}_mtok", None) for field in Price.__struct_fields__]
         if classes[0] is None or classes[1] is None:
             return []
-        starts = {step.start for price in classes for step in getattr(price, "tiers", ())}
-        return [
-            (above, _rates(Price(*(_above(price, above) for price in classes))))
-            for above in sorted({-1, *starts}, reverse=True)
-        ]
+        # Most buckets have the same prices, in the library's own long-lived objects.
+        key = tuple(map(id, classes))
+        if key not in self._converted:
+            starts = {step.start for price in classes for step in getattr(price, "tiers", ())}
+            self._converted[key] = [
+                (above, _rates(Price(*(_above(price, above) for price in classes))))
+                for above in sorted({-1, *starts}, reverse=True)
+            ]
+        return self._converted[key]
 
 
 def _above(price: Any, size: int) -> Any:

@@ -75,6 +75,8 @@ def shell_script(argv: list[str]) -> str | None:
 
 
 def locate(path: str, cwd: str) -> str:
+    if path.startswith("/") and "/." not in path and "//" not in path and path[-1] != "/":
+        return path
     return os.path.normpath(path if path.startswith("~") else os.path.join(cwd, path))
 
 

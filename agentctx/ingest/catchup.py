@@ -17,7 +17,7 @@ from agentctx.store.database import Store, writing
 from agentctx.store.settle import settle
 
 HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
-COMMIT_EVERY = 0.25  # Seconds.
+COMMIT_EVERY = 0.4  # Seconds.
 
 Progress = Callable[[int, int], None]  # Bytes done, and bytes in all.
 
@@ -61,6 +61,8 @@ class Ingest:
         left = [max(0, t.size - (t.bookmark.position if t.bookmark else 0)) for t in tasks]
         total, done = sum(left), 0
         groups = _groups(tasks, left)
+        if total > HEAVY:  # A checkpoint waits for the disk, and the workers would wait with it.
+            self.db.execute("PRAGMA wal_autocheckpoint = 20000")
         finished = not tasks
         while not finished:
             deadline = time.monotonic() + COMMIT_EVERY

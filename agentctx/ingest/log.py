@@ -1,14 +1,14 @@
 """Collects what a parser finds, thread by thread."""
 
+from operator import attrgetter
+
 import msgspec
 
 from agentctx.core.batches import ThreadRows
 from agentctx.core.events import Activity, Request, Thread
 
-_GROWING = (
-    *("input", "cache_read", "cache_write", "cache_write_1h", "output"),
-    *("visible", "tier", "purpose"),
-)
+_GROWING = ("input", "cache_read", "cache_write", "cache_write_1h", "tier", "purpose")
+_rest = attrgetter(*_GROWING)
 
 
 class ThreadLog:
@@ -27,9 +27,11 @@ class ThreadLog:
             return
         first = self.requests.setdefault(request.key, request)
         if first is not request:
-            for name in _GROWING:
-                if (value := getattr(request, name)) > getattr(first, name):
-                    setattr(first, name, value)
+            first.output = max(first.output, request.output)
+            first.visible = max(first.visible, request.visible)
+            if _rest(first) != _rest(request):
+                for name in _GROWING:
+                    setattr(first, name, max(getattr(first, name), getattr(request, name)))
 
 
 class Log:

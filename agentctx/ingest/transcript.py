@@ -8,6 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
@@ -16,7 +17,7 @@ from agentctx.ingest import decoding
 
 T = TypeVar("T")
 
-CHUNK = 1 << 20
+CHUNK = 1 << 18
 BATCH = 16 << 20
 LONGEST_LINE = 128 << 20
 SEAL = 512  # How many bytes at each end of what was read must still be the same.
@@ -68,13 +69,15 @@ class Transcript:
 
     def records(self, kind: type[T]) -> Iterator[T]:
         """The next batch of whole lines, decoded."""
-        self._open()
+        return chain.from_iterable(self._chunks(kind))
+
+    def _chunks(self, kind: type[T]) -> Iterator[list[T]]:
         limit = self.position + BATCH
         self.more = True
         while self.more and self.position < limit:
             data = self._whole_lines()
-            yield from decoding.lines(data, kind, self.skipped)
             self._advance(data)
+            yield decoding.lines(data, kind, self.skipped)
 
     def document(self, kind: type[T], path: str | None = None) -> T | None:
         """A file that is one JSON value: this one, or one beside it."""

@@ -12,6 +12,7 @@ import selectors
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 
@@ -22,6 +23,7 @@ from agentctx.core.errors import AgentctxError
 
 MOST = 4
 PIPE = 1 << 20
+GATHER = 0.002  # Seconds. Waking for each batch would take the cores from the workers.
 _decode = msgspec.msgpack.Decoder(Batch).decode
 
 
@@ -45,6 +47,7 @@ def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
                 else:
                     selector.unregister(key.fileobj)
             yield batches
+            time.sleep(GATHER)
         for process in processes:
             if code := process.wait():
                 raise AgentctxError(

@@ -29,6 +29,8 @@ def opened(path: Path) -> Iterator[Store]:
                 _migrate(db, path)
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA journal_size_limit = 8000000")
+            db.execute("PRAGMA cache_size = -24000")
+            db.execute("PRAGMA temp_store = MEMORY")
             yield db
     except sqlite3.DatabaseError as error:
         if explanation := _explain(error, path):

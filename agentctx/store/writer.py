@@ -1,15 +1,19 @@
 """Stores batches. A batch's rows and its bookmark always share a transaction."""
 
 import json
+from operator import attrgetter
 
 from agentctx.core import clock
 from agentctx.core.batches import Batch, Task, ThreadRows
 from agentctx.core.events import Thread, fingerprint
 from agentctx.store.database import Store
+from agentctx.store.timelines import REQUEST_COLUMNS
 
+_columns = attrgetter(*REQUEST_COLUMNS.split(", "))
 # One response spans several lines, each with its usage so far, and polls can fall between them.
-_SIGHTING = """
-    INSERT INTO sighting VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)
+_SIGHTING = f"""
+    INSERT INTO sighting (counted, thread, reading, family, copied, {REQUEST_COLUMNS})
+    VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET
         input = max(input, excluded.input), cache_read = max(cache_read, excluded.cache_read),
         cache_write = max(cache_write, excluded.cache_write),
@@ -92,11 +96,7 @@ def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None
     db.executemany(
         _SIGHTING,
         [
-            (
-                *(thread, reading, r.key, family if r.relative else 0, r.seq, r.at, r.model),
-                *(r.input, r.cache_read, r.cache_write, r.cache_write_1h, r.output),
-                *(r.tier, r.branch, r.visible, r.purpose, int(r.copied)),
-            )
+            (thread, reading, r.relative * family, int(r.copied), *_columns(r))
             for r in rows.requests
         ],
     )

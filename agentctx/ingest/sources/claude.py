@@ -5,7 +5,7 @@ import os
 from msgspec import Struct
 
 from agentctx.core.clock import instant
-from agentctx.core.events import Item, Purpose, Request, Result, Thread, fingerprint
+from agentctx.core.events import Item, Purpose, Request, Result, Thread, fingerprint, local_id
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import claude_context, fields, tools
 from agentctx.ingest.sources.claude_context import Piece
@@ -51,7 +51,9 @@ class State(Struct, array_like=True):
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     parser = _Parser(transcript, fields.restore(state, State), log)
     for line in transcript.records(Line):
-        parser.feed(line)
+        # Most lines of some versions only report on hooks and running commands.
+        if line.type != "progress" or (line.data and line.data.message):
+            parser.feed(line)
     return fields.save(parser.state)
 
 
@@ -166,14 +168,11 @@ class _Parser:
             hour = split.ephemeral_1h_input_tokens or 0
             write = max(write or hour + (split.ephemeral_5m_input_tokens or 0), hour)
         tier = usage.speed if usage.speed not in (None, "standard") else usage.service_tier
-        return Request(
-            *(self._next(), self.state.at, 0, model or ""),
-            *(usage.input_tokens or 0, usage.cache_read_input_tokens or 0, write, hour),
-            usage.output_tokens or 0,
-            tier=tier if tier and tier != "standard" else "",
-            branch=self.state.branch,
-            purpose=purpose,
-        )
+        fresh, read = usage.input_tokens or 0, usage.cache_read_input_tokens or 0
+        request = Request(self._next(), self.state.at, 0, model or "", fresh, read, write, hour, 0)
+        request.output, request.branch = usage.output_tokens or 0, self.state.branch
+        request.tier, request.purpose = tier if tier and tier != "standard" else "", purpose
+        return request
 
     def _side_call(self, attachment: Attachment, out: ThreadLog) -> None:
         if attachment.sent:
@@ -199,12 +198,12 @@ class _Parser:
     def _result(self, block: Block) -> Result:
         content = str(block.content) if isinstance(block.content, dict) else block.content
         text = fields.text_of(content)
-        return Result(
-            *(self._next(), self.state.at, fingerprint(block.tool_use_id), len(text)),
-            failed=bool(block.is_error),
-            exit_code=tools.exit_code(text[:40]) if block.is_error else None,
-            images=fields.images_in(content),
-        )
+        result = Result(self._next(), self.state.at, local_id(block.tool_use_id), len(text))
+        if block.is_error:
+            result.failed, result.exit_code = True, tools.exit_code(text[:40])
+        if content is not text:
+            result.images = fields.images_in(content)
+        return result
 
     def _shape(self, line: Line, shape: Shape, strand: Strand, out: ThreadLog) -> None:
         before, strand.schemas = strand.schemas, claude_context.schemas(shape)
@@ -220,7 +219,7 @@ class _Parser:
 
     def _add(self, out: ThreadLog, line: Line, pieces: list[Piece]) -> None:
         for index, piece in enumerate(pieces):
-            id = fingerprint(f"{line.uuid} {index}") if line.uuid else 0
+            id = local_id(f"{line.uuid} {index}") if line.uuid else 0
             out.add(Item(self._next(), self.state.at, *piece, id))
 
 

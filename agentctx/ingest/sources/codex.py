@@ -15,6 +15,8 @@ from agentctx.ingest.sources.codex_records import BOOKKEEPING, Info, Line, Paylo
 from agentctx.ingest.sources.codex_tools import Calls
 from agentctx.ingest.transcript import Transcript
 
+# Other events repeat the response items for the screen.
+_EVENTS = {"token_count", "item_completed", "task_started", "thread_settings_applied"}
 _TAG = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+|tools|skill|image)[ >]")
 _SERVER = re.compile(r"^- mcp__([\w-]+?)_*:.*", re.M)
 _TAGGED: dict[str, ItemKind] = {
@@ -47,7 +49,10 @@ class State(Struct, array_like=True):
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     parser = _Parser(transcript, fields.restore(state, State), log)
     for line in transcript.records(Line):
-        parser.feed(line)
+        if (payload := line.payload) is None:
+            transcript.skipped[fields.unknown(line.type)] += 1
+        elif line.type != "event_msg" or payload.type in _EVENTS:
+            parser.feed(line, payload)
     return fields.save(parser.state)
 
 
@@ -56,35 +61,30 @@ class _Parser:
         self.transcript = transcript
         self.state = state
         self.log = log
+        self.out: ThreadLog | None = None
 
-    def feed(self, line: Line) -> None:
-        kind, payload, state = line.type, line.payload, self.state
-        if payload is None or kind in BOOKKEEPING:
-            if kind not in BOOKKEEPING:
-                self.transcript.skipped[fields.unknown(kind)] += 1
-            return
+    def feed(self, line: Line, payload: Payload) -> None:
+        kind, state = line.type, self.state
         state.at = instant(line.timestamp) or state.at or self.transcript.modified_at
-        out = self.log.of(state.thread or self._open(payload if kind == "session_meta" else None))
+        if (out := self.out) is None:
+            meta = payload if kind == "session_meta" else None
+            out = self.out = self.log.of(state.thread or self._open(meta))
         if kind == "turn_context":
-            state.model, state.tier = (
-                payload.model or state.model,
-                payload.service_tier or state.tier,
-            )
+            state.model = payload.model or state.model
+            state.tier = payload.service_tier or state.tier
             state.cwd = payload.cwd or state.cwd
             out.thread.cwd = out.thread.cwd or state.cwd
-        elif kind == "session_meta":
-            pass  # Any after the first belong to ancestors.
-        elif line.ordinal is not None and line.ordinal < state.first_ordinal:
+        elif state.first_ordinal and (line.ordinal or 0) < state.first_ordinal:
             pass
-        elif kind == "event_msg":
-            self._event(payload, out)
         elif kind == "response_item":
             self._item(payload, out)
+        elif kind == "event_msg":
+            self._event(payload, out)
         elif kind == "token_usage_record":
             self._usage_record(payload, out)
         elif kind == "compacted":
             self._compacted(payload, out)
-        else:
+        elif kind != "session_meta" and kind not in BOOKKEEPING:  # Later ones are ancestors'.
             self.transcript.skipped[fields.unknown(kind)] += 1
 
     def _open(self, meta: Payload | None) -> Thread:
@@ -148,8 +148,9 @@ class _Parser:
         elif kind in ("message", "reasoning") or kind.endswith("_call"):
             if not state.billed_ahead:
                 state.opening = state.opening or self._next()
-            size = len(fields.text_of(payload.content))
-            if kind.endswith("_call"):
+            if kind in ("message", "reasoning"):
+                size = len(fields.text_of(payload.content))
+            else:
                 call, size = state.calls.begin(self._next(), state.at, payload, state.cwd)
                 if call:
                     out.add(call)
@@ -181,20 +182,19 @@ class _Parser:
         if not any(counts) or (state.itemised and (not state.opening or counts == state.counts)):
             return
         ahead = not state.opening
-        self._bill(out, f"{total or state.at} {counts}", counts, relative=True)
+        key = msgspec.json.encode([total or state.at, counts]).decode()
+        self._bill(out, key, counts, relative=True)
         state.billed_ahead = ahead
 
     def _bill(self, out: ThreadLog, key: str, counts: list[int], relative: bool) -> None:
         state = self.state
         context, read, write, output = counts
+        seq, fresh = state.opening or self._next(), max(0, context - read - write)
         request = Request(
-            *(state.opening or self._next(), state.at, fingerprint(key), state.model),
-            *(max(0, context - read - write), read, write, 0, output),
-            tier=state.tier if state.tier not in ("default", "auto") else "",
-            branch=state.branch,
-            visible=state.visible,
-            relative=relative,
+            seq, state.at, fingerprint(key), state.model, fresh, read, write, 0, output
         )
+        request.tier = state.tier if state.tier not in ("default", "auto") else ""
+        request.branch, request.visible, request.relative = state.branch, state.visible, relative
         out.bill(request)
         state.last, state.counts, state.opening, state.visible = request, counts, 0, 0
 

@@ -1,18 +1,19 @@
 """Codex's tool calls: direct ones, and those that a script makes in code mode."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
 
-from agentctx.core.events import Call, Result, fingerprint
+from agentctx.core.events import Call, Result, local_id
 from agentctx.ingest.sources import fields, tools
 from agentctx.ingest.sources.codex_records import Action, Payload
 
 REMEMBERED = 64  # Calls that were interrupted never get an output, so the tables are bounded.
+_SCRIPTS = ("exec", "wait")
 _RUNNING = re.compile(r"Process running with session ID (\d+)")
 _JSON_EXIT = re.compile(r'"exit_code": ?(-?\d{1,9})\b')
 _REFUSED = (
@@ -36,11 +37,11 @@ class Calls(Struct, array_like=True):
         args = _decoded(payload.arguments) or payload.input or payload.action or {}
         id = payload.call_id or payload.id or f"{at} {seq}"
         call, size = tools.call(seq, at, id, name, args, cwd)
-        polled = isinstance(args, dict) and self.running.get(str(args.get("session_id")))
-        if call.kind == "poll" and polled:
+        polls = call.kind == "poll" and isinstance(args, dict)
+        if polls and (polled := self.running.get(str(args.get("session_id")))):
             call.command, call.cwd = polled.command, polled.cwd
         _remember(self.waiting, id, call)
-        return (None if _is_script(call) else call), size
+        return (None if name in _SCRIPTS else call), size
 
     def acted(self, seq: int, at: int, action: Action, cwd: str) -> Call | None:
         if not action.id.startswith("exec-"):
@@ -53,7 +54,7 @@ class Calls(Struct, array_like=True):
             size = len(action.aggregated_output or "")
         elif action.type == "FileChange":
             paths = [c if isinstance(c, str) else str(c.get("path")) for c in action.changes or ()]
-            call, size = Call(seq, at, fingerprint(action.id), "apply_patch", "edit"), 0
+            call, size = Call(seq, at, local_id(action.id), "apply_patch", "edit"), 0
             call.targets = tools.edits(paths, cwd)
         elif action.type == "McpToolCall":
             name = f"mcp__{action.server}__{action.tool}"
@@ -64,28 +65,29 @@ class Calls(Struct, array_like=True):
         self.scripted.append(Result(seq, at, call.id, size + 1, failed, action.exit_code))
         return call
 
-    def end(self, seq: int, at: int, payload: Payload) -> Iterator[Call | Result]:
+    def end(self, seq: int, at: int, payload: Payload) -> Iterable[Call | Result]:
         output = payload.output
         if isinstance(output, dict):
             output = str(output.get("content") or output.get("output") or "")
-        text = fields.text_of(output)
-        id = payload.call_id or ""
-        result = Result(seq, at, fingerprint(id), len(text), images=fields.images_in(output))
-        call = self.waiting.pop(id, None)
-        if call and _is_script(call):
-            yield from self._end_script(call, result, text)
-            return
+        call = self.waiting.pop(payload.call_id or "", None)
+        result = Result(seq, at, call.id if call else local_id(payload.call_id or ""), 0)
+        if not isinstance(output, str):
+            output, result.images = fields.text_of(output), fields.images_in(output)
+        result.size = len(output)
+        if call and call.tool in _SCRIPTS:
+            return self._end_script(call, result, output)
         if call and call.kind in ("shell", "poll", "edit"):
-            header = text.partition("\nOutput:\n")[0]
-            if text.startswith('{"output"'):
-                found = _JSON_EXIT.search(text[-200:])
+            end = output.find("\nOutput:\n")
+            header = output[max(0, end - 300) : end] if end >= 0 else output[:300]
+            if output.startswith('{"output"'):
+                found = _JSON_EXIT.search(output[-200:])
                 result.exit_code = int(found[1]) if found else None
+            elif (code := tools.exit_code(header)) is not None:
+                result.exit_code = code
             elif running := _RUNNING.search(header):
                 _remember(self.running, running[1], call)
-            else:
-                result.exit_code = tools.exit_code(header[-300:])
-        result.failed = bool(result.exit_code) or text.startswith(_REFUSED)
-        yield result
+        result.failed = bool(result.exit_code) or output.startswith(_REFUSED)
+        return (result,)
 
     def _end_script(self, call: Call, result: Result, text: str) -> Iterator[Call | Result]:
         """The model sees only what the script printed, so that is shared among its actions."""
@@ -103,10 +105,6 @@ class Calls(Struct, array_like=True):
             left, weight = left - share, weight - each.size
             images = result.images if each is done[-1] else 0
             yield Result(result.seq, result.at, each.id, share, each.failed, each.exit_code, images)
-
-
-def _is_script(call: Call) -> bool:
-    return call.tool in ("exec", "wait")
 
 
 def _decoded(arguments: Any) -> Any:

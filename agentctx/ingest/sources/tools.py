@@ -2,12 +2,12 @@
 
 import re
 import shlex
-import zlib
 from typing import Any
+from zlib import crc32
 
 import msgspec
 
-from agentctx.core.events import Call, CallKind, Target, fingerprint
+from agentctx.core.events import Call, CallKind, Target, local_id
 from agentctx.core.masking import masked
 from agentctx.core.shell import locate, shell_script
 
@@ -31,20 +31,20 @@ _PATHS = (
     *("file_path", "filePath", "path", "notebook_path", "absolute_path"),
     *("target_file", "targetFile", "relativeWorkspacePath"),
 )
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$", re.M)
-_EXIT_CODE = re.compile(r"(?:exited with code|exit code):? (-?\d{1,9})\b", re.I)
+_PATCHED = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): *([^\r\n]+)")
+_EXIT_CODE = re.compile(r"xit(?:ed with)? [Cc]ode:? (-?\d{1,9})\b")
+_encode = msgspec.json.Encoder().encode
 
 
 def call(seq: int, at: int, id: str, tool: str, args: Any, cwd: str) -> tuple[Call, int]:
     """The call, and how many characters the model wrote to make it."""
-    encoded = msgspec.json.encode(args)
-    made = Call(seq, at, fingerprint(id), tool, KINDS.get(tool.lower(), "other"))
-    made.digest = zlib.crc32(encoded)
+    encoded = _encode(args)
+    made = Call(seq, at, local_id(id), tool, KINDS.get(tool.lower(), "other"), crc32(encoded))
     named = args if isinstance(args, dict) else {"input": args}
-    if tool.startswith("mcp__"):
-        made.kind, made.server = "mcp", server_of(tool)
-    elif made.kind == "shell":
+    if made.kind == "shell":
         _shell(made, named, cwd)
+    elif tool.startswith("mcp__"):
+        made.kind, made.server = "mcp", server_of(tool)
     elif made.kind == "read":
         paths = named.get("paths")
         paths = paths if isinstance(paths, list) else [_text(named, *_PATHS)]
@@ -85,9 +85,9 @@ def _shell(made: Call, args: dict[str, Any], cwd: str) -> None:
         command = shell_script(argv) or shlex.join(argv)
     command = str(command)
     folder = _text(args, "workdir", "dir_path", "working_directory", "cwd")
-    made.cwd = locate(folder, cwd) if folder else cwd
+    made.cwd = locate(folder, cwd) if folder and folder != cwd else cwd
     # Agents describe each attempt in new words, so only the command says whether it is the same.
-    made.digest = zlib.crc32(f"{made.cwd} {command}".encode())
+    made.digest = crc32(f"{made.cwd} {command}".encode())
     if "*** Begin Patch" in command and "apply_patch" in command[:200]:
         made.kind, made.targets = "edit", edits(_PATCHED.findall(command), made.cwd)
     else:
