@@ -5,9 +5,9 @@ import typer
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, show
-from agentctx.cli.text import safe
 from agentctx.client import address
 from agentctx.core import caller
+from agentctx.core.text import safe
 
 app = typer.Typer(no_args_is_help=True, help="The process that reads transcripts as they land.")
 

@@ -38,7 +38,7 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
                 from rich import progress
                 from rich.console import Console
 
-                columns = progress.BarColumn(), progress.DownloadColumn()
+                columns = progress.BarColumn(), progress.TaskProgressColumn()
                 bar = progress.Progress(
                     "Reading transcripts", *columns, console=Console(stderr=True), transient=True
                 )

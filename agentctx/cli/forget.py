@@ -7,8 +7,8 @@ from typer import Option
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, confirm, show, warn
-from agentctx.cli.text import safe
 from agentctx.core.formats import plural
+from agentctx.core.text import safe
 
 
 def forget(

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from agentctx.cli import audit, daemon, forget, sources, usage
-from agentctx.cli.text import safe
+from agentctx.cli import audit, daemon, forget, sources, usage, whatif
 from agentctx.core.errors import AgentctxError
+from agentctx.core.text import safe
 from agentctx.core.version import VERSION
 
 app = typer.Typer(
@@ -17,7 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for verb in (usage.usage, audit.audit, sources.sources, forget.forget):
+app.command(cls=audit.Command)(audit.audit)
+for verb in (usage.usage, whatif.whatif, sources.sources, forget.forget):
     app.command()(verb)
 app.add_typer(daemon.app, name="daemon")
 

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from agentctx.cli.text import safe
 from agentctx.core.formats import plural
+from agentctx.core.phrases import DEMO
+from agentctx.core.text import safe
 
 Result = dict[str, Any]
-DEMO = "DEMO: generated sessions, not yours. Nothing was stored."
 
 
 def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:

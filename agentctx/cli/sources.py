@@ -3,7 +3,7 @@
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, reasons, show
-from agentctx.cli.text import safe
+from agentctx.core.text import safe
 
 
 def sources(reingest: options.Reingest = False, as_json: options.Json = False) -> None:
@@ -14,7 +14,7 @@ def sources(reingest: options.Reingest = False, as_json: options.Json = False) -
 
 
 def _view(result: Result) -> None:
-    from agentctx.cli.screen import Screen
+    from agentctx.cli.views.screen import Screen
 
     screen = Screen()
     rows = [

@@ -7,7 +7,8 @@ from typer import Option
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, show
-from agentctx.core.formats import count, plural, spend
+from agentctx.core.formats import count, spend
+from agentctx.core.phrases import caveats
 
 Grouping = Literal["day", "week", "month", "agent", "model", "project", "branch", "session"]
 
@@ -28,7 +29,7 @@ def usage(
 
 
 def _view(result: Result) -> None:
-    from agentctx.cli.screen import Screen
+    from agentctx.cli.views.screen import Screen
 
     screen = Screen()
     if result["rows"]:
@@ -41,21 +42,8 @@ def _view(result: Result) -> None:
         screen.say()
     else:
         screen.say("No requests are recorded for this selection.")
-    for note in caveats(result):
+    for note in caveats(result["totals"], result["unpriced_models"], result["unmeasured_sessions"]):
         screen.note(note)
-
-
-def caveats(result: Result) -> list[str]:
-    """What a reader must know about the totals."""
-    notes = ["Costs are API list prices; a subscription is not billed this way."]
-    if unpriced := result["totals"]["unpriced_requests"]:
-        notes.append(
-            f"Unpriced, so missing from the cost: {plural(unpriced, 'request')} to "
-            f"{', '.join(result['unpriced_models'])}. Add prices under [prices] in the settings."
-        )
-    if silent := result["unmeasured_sessions"]:
-        notes.append(f"Usage is not recorded for {plural(silent, 'session')} (Cursor keeps none).")
-    return notes if result["totals"]["requests"] else notes[1:]
 
 
 def _cells(key: str, totals: Result) -> list[str]:

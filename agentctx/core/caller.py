@@ -15,6 +15,7 @@ LOCATIONS = {
     "GEMINI_CLI_HOME": ".",
     "OPENCODE_DB": "",
 }
+MEMORY = ":memory:"
 
 
 class Caller(NamedTuple):
@@ -32,6 +33,18 @@ class Caller(NamedTuple):
         default = LOCATIONS[variable]
         return default and os.path.normpath(os.path.join(self.home, default))
 
+    def variable(self, suffix: str) -> tuple[str, str]:
+        """The name and value of AGENTCTX_<suffix>, or failing that of cram-ai's CRAM_<suffix>."""
+        for name in (f"AGENTCTX_{suffix}", f"CRAM_{suffix}"):
+            if value := self.env.get(name, "").strip():
+                return name, value
+        return "", ""
+
+    def store(self) -> str:
+        """The store's path if the environment moves it, or MEMORY for one that is not kept."""
+        value = self.variable("AUDIT_DB")[1]
+        return value if value in ("", MEMORY) else self.absolute(value)
+
     def absolute(self, path: str) -> str:
         if path == "~" or path.startswith("~/"):
             path = self.home + path[1:]
@@ -39,7 +52,7 @@ class Caller(NamedTuple):
 
     def locations(self) -> list[str]:
         """Equal for two callers exactly when they see the same store and transcripts."""
-        return [self.home, *map(self.location, LOCATIONS)]
+        return [self.home, self.store(), *map(self.location, LOCATIONS)]
 
 
 def current() -> Caller:

@@ -93,6 +93,7 @@ class Result(Event, tag=3):
     failed: bool = False
     exit_code: int | None = None
     images: int = 0
+    cut: bool = False  # The agent says that it showed the model only part of the output.
 
 
 class Thread(Struct, array_like=True, gc=False):

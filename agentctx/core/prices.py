@@ -11,12 +11,13 @@ import msgspec
 
 from agentctx.core import clock
 from agentctx.core.events import Request, fingerprint
-from agentctx.core.settings import Price, Settings
+from agentctx.core.settings import Overrides, Price, Settings
 from agentctx.core.totals import Totals
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
 
+NONE = Overrides()
 RULES = 1  # Raise this when the code below would price a stored request differently.
 # What may follow a known name without making it another model: dates, revisions, "latest".
 _DECORATION = re.compile(
@@ -51,7 +52,8 @@ Schedule = list[tuple[int, Rates]]
 class PriceTable:
     """Remembers its look-ups, since the library needs half a millisecond for each."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, overrides: Overrides = NONE) -> None:
+        self.overrides = overrides
         self._own = {name.lower(): price for name, price in settings.prices.items()}
         self._models: dict[str, ModelInfo | None] = {}
         self._converted: dict[tuple[int, ...], Schedule] = {}
@@ -60,9 +62,9 @@ class PriceTable:
     def stamp(self) -> int:
         """Differs whenever any price may. Found without importing the library, which is slow."""
         spec = find_spec("genai_prices")
-        packages = os.path.dirname(os.path.dirname(spec and spec.origin or ""))
+        packages = os.path.dirname(os.path.dirname((spec and spec.origin) or ""))
         release = sorted(name for name in os.listdir(packages) if name.startswith("genai_prices-"))
-        own = msgspec.json.encode(self._own, order="sorted").decode()
+        own = msgspec.json.encode([self._own, self.overrides], order="sorted").decode()
         return fingerprint(f"{RULES} {release} {own}")
 
     def rates(self, request: Request) -> Rates | None:
@@ -73,7 +75,7 @@ class PriceTable:
         key = model, tier, at // clock.BUCKET
         schedule = self._schedules.get(key)
         if schedule is None:
-            schedule = self._schedules[key] = self._schedule(*key)
+            schedule = self._schedules[key] = _overridden(self._schedule(*key), self.overrides)
         for above, rates in schedule:
             if context > above:
                 return rates
@@ -101,6 +103,25 @@ class PriceTable:
                 for above in sorted({-1, *starts}, reverse=True)
             ]
         return self._converted[key]
+
+
+def _overridden(schedule: Schedule, given: Overrides) -> Schedule:
+    """Cache prices that are not overridden keep their proportion to the input price."""
+    if given == NONE:
+        return schedule
+    if not schedule and given.input is not None and given.output is not None:
+        schedule = [(-1, Rates(1, 1, 1, 1, 1))]
+    changed = []
+    for above, old in schedule:
+        base = old.input if given.input is None else given.input * 10**6
+        multiples = given.read_multiple, given.write_multiple, given.write_multiple
+        cache = [
+            base * (rate / (old.input or 1) if multiple is None else multiple)
+            for rate, multiple in zip(old[1:4], multiples, strict=True)
+        ]
+        output = old.output if given.output is None else given.output * 10**6
+        changed.append((above, Rates(*map(round, (base, *cache, output)))))
+    return changed
 
 
 def _above(price: Any, size: int) -> Any:

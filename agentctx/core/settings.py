@@ -1,17 +1,23 @@
 """The user's settings file, and the environment variables that override it."""
 
 import tomllib
-from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from agentctx.core.errors import AgentctxError
+from agentctx.core.caller import Caller
+from agentctx.core.errors import AgentctxError, UsageError
 
+S = TypeVar("S", bound=Struct)
 Agent = Literal["claude", "codex", "cursor", "gemini", "opencode"]
+Provider = Literal["anthropic", "bedrock", "openai", "azure", "gemini", "vertex_ai", "local"]
 Dollars = Annotated[float, Meta(ge=0, le=10_000)]
+Multiple = Annotated[float, Meta(ge=0, le=100)]
+Positive = Annotated[int, Meta(ge=1, le=10**9)]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,13 +34,61 @@ class Price(Section, frozen=True):
     cache_write_1h: Dollars | None = None
 
 
+class Audit(Section, frozen=True):
+    big_result_bytes: Positive = 20_000
+    tokens_per_file: Positive = 2_500
+    heavy_startup_tokens: Positive = 30_000
+
+
+class Overrides(Section, frozen=True):
+    """One price table for every model, for a single command. Set only by the environment."""
+
+    provider: Provider | None = None
+    input: Dollars | None = None
+    output: Dollars | None = None
+    write_multiple: Multiple | None = None
+    read_multiple: Multiple | None = None
+
+    def filled(self) -> "Overrides":
+        """With the provider's figures wherever none is given."""
+        listed = PROVIDERS[self.provider] if self.provider else {}
+        return replace(self, **{k: v for k, v in listed.items() if getattr(self, k) is None})
+
+
 class Settings(Section, frozen=True):
     timezone: str = ""
     roots: dict[Agent, list[str]] = {}
     prices: dict[str, Price] = {}
+    audit: Audit = Audit()
 
 
-def load(path: Path, env: Mapping[str, str]) -> Settings:
+_ANTHROPIC = {"input": 3.0, "write_multiple": 1.25, "read_multiple": 0.1}
+_OPENAI = {"input": 2.5, "write_multiple": 1.0, "read_multiple": 0.5}
+_GOOGLE = {"input": 1.25, "write_multiple": 1.0, "read_multiple": 0.25}
+PROVIDERS = {
+    "anthropic": _ANTHROPIC,
+    "bedrock": _ANTHROPIC,
+    "openai": _OPENAI,
+    "azure": _OPENAI,
+    "gemini": _GOOGLE,
+    "vertex_ai": _GOOGLE,
+    "local": {"input": 0.0, "output": 0.0},
+}
+_AUDIT_VARIABLES = {
+    "AUDIT_BIG_RESULT_BYTES": "big_result_bytes",
+    "AUDIT_TOK_PER_FILE": "tokens_per_file",
+    "AUDIT_HEAVY_STARTUP_TOKENS": "heavy_startup_tokens",
+}
+_PRICE_VARIABLES = {
+    "PROVIDER": "provider",
+    "PRICE_INPUT_PER_MTOK": "input",
+    "PRICE_OUTPUT_PER_MTOK": "output",
+    "CACHE_WRITE_MULT": "write_multiple",
+    "CACHE_READ_MULT": "read_multiple",
+}
+
+
+def load(path: Path, caller: Caller) -> Settings:
     try:
         settings = msgspec.convert(tomllib.loads(_text(path.read_bytes())), Settings)
     except (FileNotFoundError, NotADirectoryError):
@@ -47,7 +101,36 @@ def load(path: Path, env: Mapping[str, str]) -> Settings:
         raise AgentctxError(
             f"{path} is not valid: {error}. Correct it (see docs/settings.md), or remove it."
         ) from error
-    return msgspec.structs.replace(settings, timezone=env.get("TZ") or settings.timezone)
+    return replace(
+        settings,
+        timezone=caller.env.get("TZ") or settings.timezone,
+        audit=_from_environment(settings.audit, _AUDIT_VARIABLES, caller),
+    )
+
+
+def overrides(caller: Caller) -> Overrides:
+    return _from_environment(Overrides(), _PRICE_VARIABLES, caller).filled()
+
+
+def _from_environment(section: S, variables: dict[str, str], caller: Caller) -> S:
+    for suffix, field in variables.items():
+        name, value = caller.variable(suffix)
+        try:
+            if value:
+                given = msgspec.structs.asdict(section) | {field: _number(value)}
+                section = msgspec.convert(given, type(section))
+        except msgspec.ValidationError as error:
+            wanted = f"Use one of {', '.join(PROVIDERS)}" if field == "provider" else ""
+            wanted = wanted or str(error).partition(" - at")[0].replace("`", "")
+            raise UsageError(f"{name}={value} is not valid. {wanted}, or unset it.") from error
+    return section
+
+
+def _number(text: str) -> int | float | str:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return text.lower()
 
 
 def _text(data: bytes) -> str:

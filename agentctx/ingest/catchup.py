@@ -25,7 +25,7 @@ Progress = Callable[[int, int], None]  # Bytes done, and bytes in all.
 @dataclass(frozen=True)
 class Ingest:
     db: Store
-    folder: Path  # The store's.
+    store: Path
     prices: PriceTable
     home: str
     progress: Progress
@@ -37,15 +37,18 @@ class Ingest:
             with self.turn() as lock:
                 tasks = _plan(self.db, scan, self._known(scan, partial), again)
                 self._read(tasks, lock)
-                settle(self.db, self.prices, self.home)
+                self.settle()
         else:
-            settle(self.db, self.prices, self.home)  # After a crash, or a change of prices.
+            self.settle()  # After a crash, or a change of prices.
         return len(tasks)
+
+    def settle(self) -> None:
+        settle(self.db, self.prices, self.home)
 
     @contextmanager
     def turn(self) -> Iterator[locks.Lock]:
         """One process reads at a time. Others wait, and show its progress as their own."""
-        with locks.opened(self.folder / "ingest.lock") as lock:
+        with locks.opened(f"{self.store}.lock") as lock:
             while not lock.acquire():
                 done, _, total = lock.note().partition(" ")
                 if done.isdigit() and total.isdigit():

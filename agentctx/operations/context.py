@@ -1,20 +1,21 @@
 """What every operation works with: the caller, the settings and the open store."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from agentctx.core import clock, settings
-from agentctx.core.caller import Caller
+from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.folders import Folders
-from agentctx.core.prices import PriceTable
+from agentctx.core.prices import NONE, PriceTable
 from agentctx.core.projects import Place, place, storable
 from agentctx.ingest import discovery
 from agentctx.ingest.catchup import Ingest, Progress
-from agentctx.store import database, queries, readings
+from agentctx.store import database, queries, readings, rollups
 
 Result = dict[str, Any]
 
@@ -24,6 +25,7 @@ class Context:
     caller: Caller
     folders: Folders
     settings: settings.Settings
+    store: Path
     db: database.Store
     progress: Progress
 
@@ -33,7 +35,7 @@ class Context:
 
     @cached_property
     def prices(self) -> PriceTable:
-        return PriceTable(self.settings)
+        return PriceTable(self.settings, settings.overrides(self.caller))
 
     @cached_property
     def roots(self) -> list[discovery.Root]:
@@ -41,7 +43,9 @@ class Context:
 
     @cached_property
     def ingest(self) -> Ingest:
-        return Ingest(self.db, self.folders.data, self.prices, self.caller.home, self.progress)
+        # What is stored never depends on one caller's environment.
+        listed = self.prices if self.prices.overrides == NONE else PriceTable(self.settings)
+        return Ingest(self.db, self.store, listed, self.caller.home, self.progress)
 
     def place(self, path: str = ".") -> Place:
         return Place(*map(storable, place(self.caller.absolute(path), self.caller.home)))
@@ -50,6 +54,8 @@ class Context:
         """Read what is new on disk. Returns what any report should say about its input."""
         scan = discovery.scan(self.roots)
         self.ingest.catch_up(scan, again=again)
+        if self.prices.overrides != NONE:
+            rollups.shadow(self.db, self.prices)
         report = {"transcripts": len(scan.files), "skipped": readings.skips(self.db, scan.closed)}
         if not scan.files and queries.is_empty(self.db):
             report["looked_in"] = [storable(root.path) for root in self.roots]
@@ -58,6 +64,12 @@ class Context:
 
 @contextmanager
 def opened(caller: Caller, folders: Folders, progress: Progress) -> Iterator[Context]:
-    loaded = settings.load(folders.settings, caller.env)
-    with database.opened(folders.store) as db:
-        yield Context(caller, folders, loaded, db, progress)
+    loaded = settings.load(folders.settings, caller)
+    with ExitStack() as stack:
+        store = Path(caller.store() or folders.store)
+        if caller.store() == MEMORY:
+            import tempfile
+
+            store = Path(stack.enter_context(tempfile.TemporaryDirectory()), "store.db")
+        db = stack.enter_context(database.opened(store))
+        yield Context(caller, folders, loaded, store, db, progress)

@@ -16,6 +16,12 @@ def run(name: str, params: dict[str, Any], caller: Caller) -> Result:
     with tempfile.TemporaryDirectory(prefix="agentctx-demo-") as folder:
         home = Path(folder)
         story.write(home, clock.now())
-        env = {name: value for name, value in caller.env.items() if name not in LOCATIONS}
+        env = {name: value for name, value in caller.env.items() if not _moves(name)}
+        if "everywhere" in params:  # The caller's own repository is not in the demo.
+            params = params | {"everywhere": params["repo"] is None}
         visitor = Caller(story.SHOP.path, folder, env)
         return {"demo": True, **table.run(name, params, visitor, folders=Folders(home, home, home))}
+
+
+def _moves(variable: str) -> bool:
+    return variable in LOCATIONS or variable.endswith("_AUDIT_DB")

@@ -6,7 +6,6 @@ from agentctx.core.projects import storable
 from agentctx.operations.context import Context, Result
 from agentctx.store import forgetting, queries
 from agentctx.store.queries import Scope
-from agentctx.store.settle import settle
 
 
 def forget(
@@ -31,7 +30,7 @@ def forget(
         sessions, totals = forgetting.extent(context.db, order)
         if not dry_run:
             forgetting.place_order(context.db, order)
-            settle(context.db, context.prices, context.caller.home)
+            context.ingest.settle()
             # Rows that were rewritten earlier have left copies in free pages and in the log.
             context.db.execute("VACUUM")
             context.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -24,7 +24,7 @@ def sources(context: Context, reingest: bool = False) -> Result:
         )
     return {
         "roots": roots,
-        "store": storable(str(context.folders.store)),
+        "store": storable(str(context.store)),
         "settings": storable(str(context.folders.settings)),
         "ingest": report,
     }

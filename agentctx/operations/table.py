@@ -12,6 +12,12 @@ from agentctx.operations import context
 # The module that has a function of that name.
 OPERATIONS = {
     "audit": "audit",
+    "compare": "compare",
+    "layer": "audit",
+    "report": "report",
+    "session": "audit",
+    "summarise": "audit",
+    "whatif": "whatif",
     "forget": "forget",
     "sources": "sources",
     "stored": "sources",

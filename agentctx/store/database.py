@@ -72,7 +72,10 @@ def _version(db: Store, path: Path) -> int:
         " FROM pragma_user_version, pragma_application_id"
     ).fetchone()
     if tables and owner != APPLICATION_ID:
-        raise AgentctxError(f"{path} is another program's database. {_set_aside(path)}")
+        raise AgentctxError(
+            f"{path} is another program's database, and was left as it is. Move it, or give "
+            "AGENTCTX_AUDIT_DB another path."
+        )
     if version > len(STEPS):
         raise AgentctxError(
             f"{path} was written by a newer agentctx (format {version}; this one reads up to "
@@ -117,8 +120,8 @@ def _explain(error: sqlite3.DatabaseError, path: Path) -> str | None:
 
 
 def _set_aside(path: Path) -> str:
-    aside = f"{path.parent}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+    aside = shlex.quote(f"{path.parent}/damaged-{time.strftime('%Y%m%d-%H%M%S')}")
     return (
         "It was left as it is. Restore a backup, or move it aside and agentctx starts again from "
-        f"the transcripts still on disk:\n  mv {shlex.quote(str(path.parent))} {shlex.quote(aside)}"
+        f"the transcripts still on disk:\n  mkdir {aside} && mv {shlex.quote(str(path))}* {aside}"
     )

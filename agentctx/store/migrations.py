@@ -6,6 +6,7 @@ Only ever append: a released step must stay as it is. `tables.py` describes the 
 STEPS = [
     """
     CREATE TABLE fact (name VARCHAR NOT NULL PRIMARY KEY, value INTEGER NOT NULL);
+    INSERT INTO fact VALUES ('identity', random());
 
     CREATE TABLE reading (
         id INTEGER NOT NULL PRIMARY KEY, agent VARCHAR NOT NULL, path BLOB UNIQUE,

@@ -100,3 +100,7 @@ def find_session(db: Store, prefix: str) -> Session:
         names = ", ".join(session.native for session in found[:5])
         raise UsageError(f"{len(found)} sessions begin with {prefix!r} ({names}). Give more of it.")
     return found[0]
+
+
+def projects(db: Store) -> set[str]:
+    return {project for (project,) in db.execute("SELECT DISTINCT project FROM thread")}

@@ -21,3 +21,7 @@ def save(db: Store, figures: list[tuple[Session, bytes]], stamp: int) -> None:
                 " WHERE id = ? AND revision = ?",
                 [(stamp, packed, session.id, session.revision) for session, packed in figures],
             )
+
+
+def revisions(db: Store, stamp: int) -> dict[int, int]:
+    return dict(db.execute("SELECT session, revision FROM summary WHERE stamp = ?", (stamp,)))

@@ -199,6 +199,7 @@ class _Parser:
         content = str(block.content) if isinstance(block.content, dict) else block.content
         text = fields.text_of(content)
         result = Result(self._next(), self.state.at, local_id(block.tool_use_id), len(text))
+        result.cut = text.startswith("<persisted-output>")
         if block.is_error:
             result.failed, result.exit_code = True, tools.exit_code(text[:40])
         if content is not text:

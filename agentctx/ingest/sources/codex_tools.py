@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from agentctx.core.events import Call, Result, local_id
 from agentctx.ingest.sources import fields, tools
@@ -14,6 +15,7 @@ from agentctx.ingest.sources.codex_records import Action, Payload
 
 REMEMBERED = 64  # Calls that were interrupted never get an output, so the tables are bounded.
 _SCRIPTS = ("exec", "wait")
+_CUT = ("Total output lines:", "Warning: truncated output")
 _RUNNING = re.compile(r"Process running with session ID (\d+)")
 _JSON_EXIT = re.compile(r'"exit_code": ?(-?\d{1,9})\b')
 _REFUSED = (
@@ -79,6 +81,7 @@ class Calls(Struct, array_like=True):
         if call and call.kind in ("shell", "poll", "edit"):
             end = output.find("\nOutput:\n")
             header = output[max(0, end - 300) : end] if end >= 0 else output[:300]
+            result.cut = output.startswith(_CUT, end + 9)
             if output.startswith('{"output"'):
                 found = _JSON_EXIT.search(output[-200:])
                 result.exit_code = int(found[1]) if found else None
@@ -103,8 +106,8 @@ class Calls(Struct, array_like=True):
         for each in done:
             share = left * each.size // weight
             left, weight = left - share, weight - each.size
-            images = result.images if each is done[-1] else 0
-            yield Result(result.seq, result.at, each.id, share, each.failed, each.exit_code, images)
+            each.images = result.images if each is done[-1] else 0
+            yield replace(each, seq=result.seq, at=result.at, size=share, cut=share < each.size - 1)
 
 
 def _decoded(arguments: Any) -> Any:

@@ -6,8 +6,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from agentctx.cli.text import safe
 from agentctx.core.formats import shorten
+from agentctx.core.text import safe
 
 GAP = "  "
 WIDEST = 110
@@ -18,11 +18,13 @@ class Screen:
         self._console = Console(highlight=False)
         self.width = min(self._console.width, WIDEST) if self._console.is_terminal else 80
 
-    def say(self, text: str = "", style: str = "", indent: int = 0) -> None:
-        lines = Text(safe(text), style).wrap(self._console, max(20, self.width - indent))
-        for line in lines:
+    def say(self, text: str = "", style: str = "", indent: int = 0, lead: str = "") -> None:
+        """A paragraph. Its first line begins with `lead`, and the others line up after that."""
+        lead = " " * indent + lead
+        for line in Text(safe(text), style).wrap(self._console, max(20, self.width - len(lead))):
             line.rstrip()
-            self._console.print(Text(" " * indent) + line, soft_wrap=True)
+            self._console.print(Text(lead) + line, soft_wrap=True)
+            lead = " " * len(lead)
 
     def heading(self, text: str) -> None:
         self.say()
@@ -30,6 +32,9 @@ class Screen:
 
     def note(self, text: str) -> None:
         self.say(text, "dim")
+
+    def bar(self, share: float, width: int) -> str:
+        return ("#" if self._console.options.ascii_only else "█") * round(share * width)
 
     def table(
         self,

@@ -1,4 +1,4 @@
-"""Makes text from transcripts harmless to a terminal."""
+"""Makes text from transcripts harmless to a terminal, and keeps it on one line."""
 
 import re
 

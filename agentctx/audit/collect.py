@@ -1,0 +1,93 @@
+"""Figures for many sessions, from stored summaries wherever those are still good."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from threading import Lock
+
+import msgspec
+
+from agentctx.audit import sessions, tally
+from agentctx.audit.figures import Figures, merge
+from agentctx.audit.selection import EVERYTHING, Selection
+from agentctx.audit.sessions import Rules
+from agentctx.core import clock
+from agentctx.core.events import fingerprint
+from agentctx.store import summaries
+from agentctx.store.database import Store, fact, snapshot
+from agentctx.store.queries import Session
+
+VERSION = 1  # Raise this whenever the same events would give other figures.
+REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
+STRIDE = 40  # Sessions summarised between two writes.
+
+_decode = msgspec.msgpack.Decoder(Figures).decode
+_days: dict[tuple[object, ...], Figures] = {}
+_days_lock = Lock()
+
+
+class Collector:
+    def __init__(self, db: Store, rules: Rules, progress: Callable[[int, int], None]) -> None:
+        self._db, self._rules, self._progress = db, rules, progress
+        self._stamp = fingerprint(f"{VERSION} {rules.prices.stamp()} {rules.thresholds}")
+
+    def each(self, found: list[Session], selection: Selection) -> Iterator[tuple[Session, Figures]]:
+        """Leaves out sessions that did nothing within the selection."""
+        for session in found:
+            if (figures := self.one(session, selection))["sessions"]:
+                yield session, figures
+
+    def one(self, session: Session, selection: Selection) -> Figures:
+        if _within(session, selection) and (kept := summaries.load(self._db, session, self._stamp)):
+            return _decode(kept)
+        replayed = sessions.replay(self._db, session, self._rules.prices, selection)
+        return tally.tally(replayed, self._rules)
+
+    def total(self, found: list[Session], selection: Selection) -> Figures:
+        """Past days rarely change, so a process that lives on remembers their sums."""
+        groups: defaultdict[object, list[Session]] = defaultdict(list)
+        for session in found:
+            whole = _within(session, selection)
+            groups[session.last_at // clock.DAY if whole else (session.id, selection)].append(
+                session
+            )
+        identity = fact(self._db, "identity")
+        parts = []
+        for group, members in groups.items():
+            name = identity, self._stamp, group, *((s.id, s.revision) for s in members)
+            with _days_lock:
+                figures = _days.pop(name, None)
+            figures = figures or merge(self.one(session, selection) for session in members)
+            parts.append(figures)
+            with _days_lock:
+                _days[name] = figures
+        _trim()
+        return merge(parts)
+
+    def stale(self, found: list[Session]) -> list[Session]:
+        current = summaries.revisions(self._db, self._stamp)
+        return [session for session in found if current.get(session.id) != session.revision]
+
+    def prepare(self, found: list[Session]) -> None:
+        """Work out and store missing summaries, a few at a time. Call it outside a snapshot."""
+        stale = self.stale(found)
+        for start in range(0, len(stale), STRIDE):
+            if len(stale) > STRIDE:
+                self._progress(start, len(stale))
+            with snapshot(self._db):
+                done = [(s, self.one(s, EVERYTHING)) for s in stale[start : start + STRIDE]]
+            packed = [(session, msgspec.msgpack.encode(figures)) for session, figures in done]
+            summaries.save(self._db, packed, self._stamp)
+
+
+def _within(session: Session, selection: Selection) -> bool:
+    inside = selection.since <= session.first_at and session.last_at < selection.until
+    return inside and selection.branch is None
+
+
+def _trim() -> None:
+    with _days_lock:
+        room = REMEMBERED
+        for name, figures in reversed(list(_days.items())):
+            room -= 50 + len(figures.ledger) + len(figures.pools) + len(figures.files)
+            if room < 0:
+                del _days[name]

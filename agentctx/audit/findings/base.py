@@ -1,0 +1,47 @@
+"""What a rule is given, and what it returns."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from agentctx.audit import pools
+from agentctx.audit.figures import Figures
+from agentctx.audit.subjects import Namer
+from agentctx.core.settings import Audit
+
+
+class Case(NamedTuple):
+    figures: Figures
+    metrics: dict[str, Any]
+    thresholds: Audit
+    name: Namer
+
+    def pool(self, name: str) -> list[pools.Entry]:
+        return pools.entries(self.figures, name)
+
+    def listing(self, subjects: Iterable[str]) -> str:
+        """The first three, for a sentence."""
+        names = [subject for subject, _ in zip(subjects, range(3), strict=False)]
+        return ", ".join(text[:59] + "…" if text[60:] else text for text in map(self.name, names))
+
+
+class Finding(NamedTuple):
+    title: str
+    evidence: str
+    fix: str
+    verify: str
+    sample: int  # How many of `unit` the evidence rests on.
+    unit: str
+    tokens: int  # Avoidable, like the cost.
+    cost: int
+    basis: str = "estimated"
+
+
+def amount(entries: Iterable[pools.Entry], share: float = 1) -> tuple[int, int]:
+    """Tokens and cost."""
+    listed = list(entries)
+    tokens, cost = sum(e.tokens for e in listed), sum(e.cost for e in listed)
+    return (tokens, cost) if share == 1 else (int(tokens * share), int(cost * share))
+
+
+def occurrences(entries: Iterable[pools.Entry]) -> int:
+    return sum(entry.occurrences for entry in entries)

@@ -1,0 +1,72 @@
+"""Findings about the prompt cache."""
+
+from collections import Counter
+from statistics import median
+
+from agentctx.audit import cache
+from agentctx.audit.findings.base import Case, Finding, amount
+from agentctx.core.clock import MINUTE
+from agentctx.core.formats import count, plural
+
+_REMEDIES = {
+    cache.MODEL_SWITCH: "Choose the model when a session starts, and use a subagent for another.",
+    cache.TOOLS_CHANGED: "Connect MCP servers and plugins before a session, not during it.",
+    cache.UNEXPLAINED: "Look for whatever changes the start of the prompt: hooks that inject the "
+    "time, a gateway that spreads requests over regions, or edits to instruction files.",
+}
+
+
+def cache_blind(case: Case) -> Finding | None:
+    if not (sessions := case.metrics["cache_blind_sessions"]):
+        return None
+    return Finding(
+        "Some sessions never read from the cache",
+        f"{sessions} of {plural(case.metrics['measured_sessions'], 'measured session')} paid the "
+        "full price for the whole context on every request.",
+        "Check that your gateway passes cache controls on, that DISABLE_PROMPT_CACHING is unset, "
+        "and that nothing changes the start of the prompt.",
+        "Cache engagement in `agentctx audit --days 1` should cover every session.",
+        sessions,
+        "session",
+        *amount(case.pool("blind")),
+    )
+
+
+def idle_cache_rebuilds(case: Case) -> Finding | None:
+    if not (breaks := [each for each in case.figures.breaks if each.cause == cache.IDLE]):
+        return None
+    tokens = sum(each.tokens for each in breaks)
+    pause = median(each.idle for each in breaks) / MINUTE
+    return Finding(
+        "Pauses let the cache expire",
+        f"{plural(len(breaks), 'request')} came after the cache had expired (median pause "
+        f"{pause:,.0f} min), and paid again for {count(tokens)} tokens.",
+        "Compact before a long pause, or start a new session after it. If your pauses are under "
+        "an hour, the one-hour cache may pay.",
+        "`agentctx whatif --cache-ttl 1h` prices the longer cache; `agentctx audit --layer cache` "
+        "lists each break.",
+        len(breaks),
+        "cache break",
+        tokens,
+        sum(each.extra for each in breaks),
+        "measured",
+    )
+
+
+def cache_break_storms(case: Case) -> Finding | None:
+    if not (breaks := [each for each in case.figures.breaks if each.storm]):
+        return None
+    reasons = Counter(each.cause for each in breaks).most_common()
+    sessions = int(case.figures["storm_sessions"])
+    return Finding(
+        "The cache breaks again and again",
+        f"{plural(sessions, 'session')} lost the cache {len(breaks)} times without a pause: "
+        f"{', '.join(f'{why} ({times})' for why, times in reasons)}.",
+        _REMEDIES[reasons[0][0]],
+        "`agentctx audit --layer cache` should show no runs of breaks in new sessions.",
+        len(breaks),
+        "cache break",
+        sum(each.tokens for each in breaks),
+        sum(each.extra for each in breaks),
+        "measured",
+    )

@@ -1,0 +1,57 @@
+"""Findings about work that had to be done again."""
+
+from agentctx.audit.conduct import EDITS_ALLOWED
+from agentctx.audit.findings.base import Case, Finding, amount, occurrences
+from agentctx.core.formats import plural
+
+FEW_FAILURES = 3
+HIGH_CHURN = 2
+
+
+def failed_calls(case: Case) -> Finding | None:
+    entries, sessions = case.pool("failed"), case.metrics["sessions"]
+    if (failures := occurrences(entries)) < max(FEW_FAILURES, sessions):
+        return None
+    return Finding(
+        "Tool calls often fail",
+        f"{plural(failures, 'call')} failed, {failures / sessions:.1f} a session. The dearest: "
+        f"{case.listing(entry.subject for entry in entries)}.",
+        "Write the working build and test commands, and their set-up, in CLAUDE.md or AGENTS.md.",
+        "`agentctx audit --layer retries` should show fewer failures for new sessions.",
+        failures,
+        "call",
+        *amount(entries),
+    )
+
+
+def same_call_retries(case: Case) -> Finding | None:
+    entries = case.pool("retry")
+    if (retries := occurrences(entries)) < 2:
+        return None
+    return Finding(
+        "The same failing call is tried again",
+        f"{plural(retries, 'call')} repeated one that had failed, with no edit between, and "
+        f"failed again: {case.listing(entry.subject for entry in entries)}.",
+        "Repair that command or document its alternative, and tell the agent to stop and ask "
+        "after a second identical failure.",
+        "The Retries column of `agentctx audit --layer retries` should be 0 for new sessions.",
+        retries,
+        "call",
+        *amount(entries),
+    )
+
+
+def edit_churn(case: Case) -> Finding | None:
+    entries = case.pool("churn")
+    if not (edits := occurrences(entries)) or case.metrics["edit_churn"] < HIGH_CHURN:
+        return None
+    return Finding(
+        "Files are edited over and over",
+        f"{plural(edits, 'edit')} went to a file already changed {EDITS_ALLOWED} times in that "
+        f"session: {case.listing(entry.subject for entry in entries)}.",
+        "Ask for a plan first, and state the acceptance test up front.",
+        "`agentctx audit --layer churn` should show fewer edits for each file.",
+        edits,
+        "edit",
+        *amount(entries),
+    )

@@ -1,0 +1,52 @@
+"""Findings about what every request carries before any work is done."""
+
+import shlex
+
+from agentctx.audit.findings.base import Case, Finding, amount
+from agentctx.audit.pools import Entry
+from agentctx.core.formats import count, plural
+
+
+def unused_mcp_servers(case: Case) -> Finding | None:
+    if not (unused := _servers(case, called=False)):
+        return None
+    sessions = max(entry.sessions for entry in unused)
+    return Finding(
+        "MCP servers are loaded but never called",
+        f"Never called: {case.listing(entry.subject for entry in unused)}"
+        f"{f' and {len(unused) - 3} more' if unused[3:] else ''}. Their tool lists came to "
+        f"{count(amount(unused)[0])} tokens, in up to {plural(sessions, 'session')}.",
+        "Remove them from the agent's configuration, or enable them only in the projects that "
+        "use them.",
+        f"`agentctx whatif --drop-mcp {shlex.quote(case.name(unused[0].subject))}` estimates the "
+        "effect; `agentctx audit --layer startup` should stop listing them.",
+        sessions,
+        "session",
+        *amount(unused),
+    )
+
+
+def heavy_startup(case: Case) -> Finding | None:
+    size, limit = case.metrics["startup_context"], case.thresholds.heavy_startup_tokens
+    if size is None or size <= limit:
+        return None
+    # Removing the unused servers goes part of the way, and has its own finding.
+    entries = [*case.pool("startup"), *_servers(case, called=True)]
+    needed, unused = amount(entries)[0], amount(_servers(case, called=False))[0]
+    excess = (1 - limit / size) * (needed + unused) - unused
+    return Finding(
+        "Sessions start with a heavy context",
+        f"The first request of a session holds {count(size)} tokens on average, against a "
+        f"threshold of {count(limit)}. Every later request sends them again.",
+        "Shorten instruction files, and turn off the skills, plugins and MCP servers that a "
+        "project does not need.",
+        "`agentctx audit --layer startup` shows the parts; startup context should fall.",
+        int(case.figures["started_sessions"]),
+        "session",
+        *amount(entries, max(0, excess) / (needed or 1)),
+    )
+
+
+def _servers(case: Case, called: bool) -> list[Entry]:
+    used = {entry.subject for entry in case.pool("called")}
+    return [entry for entry in case.pool("server") if (entry.subject in used) == called]

@@ -1,0 +1,132 @@
+"""One class of waste, opened down to the sessions, files, commands or breaks behind it."""
+
+from collections.abc import Callable
+from datetime import tzinfo
+from typing import Any, NamedTuple
+
+from agentctx.audit import pools
+from agentctx.audit.figures import Figures
+from agentctx.audit.metrics import ratio
+from agentctx.audit.subjects import SEPARATOR, Namer
+from agentctx.core import clock
+from agentctx.core.totals import dollars
+from agentctx.store.queries import Session
+
+Rows = list[dict[str, Any]]
+
+
+class Evidence(NamedTuple):
+    figures: Figures
+    sessions: list[tuple[Session, Figures]]
+    name: Namer
+    zone: tzinfo
+
+
+def _orientation(evidence: Evidence) -> Rows:
+    rows = [
+        {
+            "session": session.native,
+            "started": clock.iso(session.first_at, evidence.zone),
+            "reads_before_first_edit": int(figures["early_reads"]),
+            "edits": int(figures["edits"]),
+            "pre_edit_share": ratio(figures["pre_edit_effective"], figures["edit_effective"]),
+        }
+        for session, figures in evidence.sessions
+        if figures["early_reads"]
+    ]
+    return _ranked(rows, "reads_before_first_edit")
+
+
+def _repeated(evidence: Evidence) -> Rows:
+    rows = [
+        {
+            "file": evidence.name(file),
+            "sessions": sessions,
+            "reads": reads,
+            "reference_sessions": unedited,
+            "tokens": tokens,
+            "cost_usd": dollars(cost),
+        }
+        for file, (reads, sessions, unedited, tokens, cost, *_) in sorted(
+            evidence.figures.files.items()
+        )
+        if sessions > 1
+    ]
+    return _ranked(rows, "sessions", "cost_usd")
+
+
+def _pooled(pool: str) -> Callable[[Evidence], Rows]:
+    return lambda evidence: [_row(e, evidence) for e in pools.entries(evidence.figures, pool)]
+
+
+def _row(entry: pools.Entry, evidence: Evidence) -> dict[str, Any]:
+    return {
+        "subject": evidence.name(entry.subject),
+        "count": entry.occurrences,
+        "sessions": entry.sessions,
+        "tokens": entry.tokens,
+        "cost_usd": dollars(entry.cost),
+    }
+
+
+def _retries(evidence: Evidence) -> Rows:
+    again = {entry.subject: entry for entry in pools.entries(evidence.figures, "retry")}
+    first = {entry.subject: entry for entry in pools.entries(evidence.figures, "failed")}
+    rows = []
+    for subject in first | again:
+        found = [table[subject] for table in (first, again) if subject in table]
+        both = pools.Entry(
+            subject,
+            sum(entry.occurrences for entry in found),
+            max(entry.sessions for entry in found),
+            sum(entry.tokens for entry in found),
+            sum(entry.cost for entry in found),
+        )
+        retries = again[subject].occurrences if subject in again else 0
+        rows.append(_row(both, evidence) | {"retries": retries})
+    return _ranked(rows, "retries", "cost_usd")
+
+
+def _cache(evidence: Evidence) -> Rows:
+    rows = [
+        {
+            "session": each.session,
+            "at": clock.iso(each.at, evidence.zone),
+            "thread": "main" if each.main else "subagent",
+            "cause": each.cause,
+            "idle_seconds": each.idle // 1000,
+            "tokens": each.tokens,
+            "extra_usd": dollars(each.extra),
+        }
+        for each in evidence.figures.breaks
+    ]
+    return _ranked(rows, "extra_usd", "tokens")
+
+
+def _startup(evidence: Evidence) -> Rows:
+    rows = [
+        {
+            "subject": ": ".join(map(evidence.name, cause.split(SEPARATOR)[1:])),
+            "tokens": tokens,
+            "cost_usd": dollars(cost),
+        }
+        for cause, (tokens, cost) in sorted(evidence.figures.ledger.items())
+        if cause.startswith("startup")
+    ]
+    return _ranked(rows, "cost_usd", "tokens")
+
+
+def _ranked(rows: list[Any], *fields: str) -> Rows:
+    return sorted(rows, key=lambda row: [-row[field] for field in fields])
+
+
+LAYERS: dict[str, Callable[[Evidence], Rows]] = {
+    "orientation": _orientation,
+    "repeated": _repeated,
+    "redundant": _pooled("redundant"),
+    "carried": _pooled("oversized"),
+    "retries": _retries,
+    "churn": _pooled("churn"),
+    "cache": _cache,
+    "startup": _startup,
+}

@@ -1,0 +1,223 @@
+"""Replays one thread, and traces each billed token to what put it in the context.
+
+The growth of the measured context between two requests is shared among what arrived between
+them, by size. So totals are measured, and only the split within one step is estimated.
+"""
+
+from dataclasses import dataclass, field
+
+from agentctx.audit import cache, causes, subjects
+from agentctx.audit.conduct import Conduct
+from agentctx.audit.selection import Selection
+from agentctx.audit.subjects import key
+from agentctx.audit.window import Slice, Window, shares
+from agentctx.core.events import Call, Item, Request, Result
+from agentctx.core.prices import PriceTable, Rates
+from agentctx.store.timelines import Timeline
+
+CHARS_PER_TOKEN = 3.5
+FRAMING = 20  # Tokens around each message.
+IMAGE = 1500  # Tokens.
+# Growth beyond this multiple of the estimate, plus the slack, is not blamed on what we can see.
+STRETCH = 2.5
+SLACK = 300
+FREE = Rates(0, 0, 0, 0, 0)
+
+Arrival = tuple[Slice, int]  # With its estimated size.
+
+
+@dataclass(slots=True)
+class Step:
+    """One request, and what the replay learned about it."""
+
+    request: Request
+    rates: Rates | None
+    selected: bool
+    calls: list[Call] = field(default_factory=list)
+    carried: int = 0  # Tokens that the request before had sent too.
+    startup: int = 0  # The part of the context that is there from the start.
+    compacted: bool = False
+    broke: cache.Break | None = None
+    blind_cost: int = 0  # What it paid above cache prices in a thread that never used the cache.
+    retry_cost: int = 0  # What it cost, if all that it did was to repeat a failed call.
+
+
+@dataclass(slots=True)
+class Account:
+    steps: list[Step] = field(default_factory=list)
+    slices: list[Slice] = field(default_factory=list)
+    inherited: bool = False
+    blind: bool = False
+
+    @property
+    def turns(self) -> list[Step]:
+        return [step for step in self.steps if not step.request.purpose]
+
+
+def replay(
+    timeline: Timeline, conduct: Conduct, project: str, prices: PriceTable, selection: Selection
+) -> Account:
+    return _Replay(timeline, conduct, project).run(prices, selection)
+
+
+class _Replay:
+    def __init__(self, timeline: Timeline, conduct: Conduct, project: str) -> None:
+        self.timeline, self.conduct, self.project = timeline, conduct, project
+        self.account = Account()
+        self.window = Window()
+        self.previous: Request | None = None
+        self.output: Slice | None = None
+        self.ttl = cache.SHORT_TTL
+        self.startup = 0
+
+    def run(self, prices: PriceTable, selection: Selection) -> Account:
+        account = self.account
+        gaps: list[list[Item | Result]] = [[]]
+        calls: list[Call] = []
+        for event in self.timeline.events:
+            if isinstance(event, Request):
+                step = Step(event, prices.rates(event), selection.holds(event.at, event.branch))
+                account.steps.append(step)
+                if not event.purpose:
+                    calls = step.calls
+                    gaps.append([])
+            elif isinstance(event, Call):
+                calls.append(event)
+            else:
+                gaps[-1].append(event)
+        account.blind = cache.is_blind([step.request for step in account.turns])
+        pending = iter(gaps)
+        for index, step in enumerate(account.steps):
+            if step.request.purpose:
+                self._aside(step)
+            else:
+                self._turn(index, step, next(pending))
+        self.window.settle()
+        return account
+
+    def _slice(self, cause: str, call: Call | None = None) -> Slice:
+        piece = Slice(cause, call)
+        self.account.slices.append(piece)
+        return piece
+
+    def _aside(self, step: Step) -> None:
+        if step.selected:
+            request, compacts = step.request, step.request.purpose == "compaction"
+            piece = self._slice(
+                key("compaction", "summarising") if compacts else key("subagents", "side calls")
+            )
+            piece.tokens = request.context + request.output
+            piece.cost = (step.rates or FREE).cost(request)
+
+    def _turn(self, index: int, step: Step, events: list[Item | Result]) -> None:
+        request, rates, window = step.request, step.rates or FREE, self.window
+        kinds = [event.kind if isinstance(event, Item) else "" for event in events]
+        step.compacted = "compaction" in kinds
+        if step.compacted:
+            del events[: len(kinds) - kinds[::-1].index("compaction")]
+            self.output = None
+            window.shrink(window.startup_size)
+        self.account.inherited |= self.previous is None and ("inherited" in kinds or step.compacted)
+        arrivals = [arrival for event in events for arrival in self._arrivals(event)]
+        placed = self._share(request.context, arrivals, step.compacted)
+        step.carried = window.size
+
+        rebuilt = 0
+        if self.previous and not step.compacted and not self.account.blind:
+            rebuilt = cache.lost(self.previous, request, step.carried)
+        if step.selected and not rebuilt:
+            self._blame(step, rates)
+        for piece, size in sorted(placed, key=lambda pair: not pair[0].startup):
+            window.push(piece, size, index)
+        changed = self.previous is None or step.compacted or step.carried < self.previous.context
+        step.startup = window.startup_size if changed else self.startup
+        self.startup = step.startup
+
+        output = self._slice(causes.of_output(step.calls, self.timeline, self.project))
+        edits = [call for call in step.calls if call.kind == "edit"]
+        output.is_output, output.call = True, next(iter(edits or step.calls), None)
+        if step.selected:
+            output.tokens, output.cost = request.output, request.output * rates.output
+            cost = window.charge(request, rates, rebuilt)
+            self._note_break(step, rebuilt, cost, "toolchange" in kinds or "tools" in kinds)
+        self.ttl = cache.ttl_after(request, self.ttl)
+        self.previous, self.output = request, output
+
+    def _blame(self, step: Step, rates: Rates) -> None:
+        request = step.request
+        if self.account.blind:
+            paid = rates.cache_write if request.cache_write >= step.carried else rates.input
+            step.blind_cost = self.window.blame(max(0, paid - rates.cache_read))
+        elif step.calls and all(self.conduct.waste.get(c.id) == "retry" for c in step.calls):
+            step.retry_cost = self.window.blame(min(rates.cache_read, rates.input))
+
+    def _note_break(self, step: Step, rebuilt: int, cost: int, tools_changed: bool) -> None:
+        request, rates = step.request, step.rates or FREE
+        if self.previous and rebuilt:
+            why = cache.cause(self.previous, request, self.ttl, tools_changed)
+            step.broke = cache.Break(why, rebuilt, max(0, cost - rebuilt * rates.cache_read))
+            piece = self._slice(key("cache_rebuilds", why))
+            piece.tokens, piece.cost = rebuilt, cost
+        elif self.previous and step.compacted:
+            # What is written here is new text, so the ledger has it under compaction.
+            fresh = request.input + request.cache_write
+            paid = rates.cost(request) - request.output * rates.output
+            extra = max(0, paid - request.context * rates.cache_read)
+            step.broke = cache.Break(cache.COMPACTION, fresh, extra)
+
+    def _arrivals(self, event: Item | Result) -> list[Arrival]:
+        estimate = int(event.size / CHARS_PER_TOKEN) + FRAMING
+        if isinstance(event, Item):
+            if not event.size and event.kind != "image":
+                return []
+            first = self.previous is None
+            piece = self._slice(causes.of_item(event, first, self.timeline, self.project))
+            piece.startup = piece.cause.startswith("startup")
+            piece.server = event.label if event.kind == "tools" else ""
+            return [(piece, IMAGE if event.kind == "image" else estimate)]
+        call = self.timeline.calls.get(event.id)
+        named = causes.of_result(call, self.timeline, self.project)
+        found = [(self._slice(cause, call), estimate // len(named) + 1) for cause in named]
+        for piece, _ in found:
+            piece.chars = event.size
+        if event.images:
+            source = subjects.tool(call) if call else "tool results"
+            found.append((self._slice(key("images", source), call), IMAGE * event.images))
+        return found
+
+    def _share(self, context: int, arrivals: list[Arrival], compacted: bool) -> list[Arrival]:
+        """Sizes for the new slices that, with the window, add up to the measured context."""
+        placed: list[Arrival] = []
+        window, previous = self.window, self.previous
+        if previous and self.output:
+            seen = int(previous.visible / CHARS_PER_TOKEN) + 1
+            room = context - window.size - sum(size for _, size in arrivals) // 3
+            # Some versions log too little output, and thinking is not always sent back.
+            if seen // 2 <= previous.output <= room:
+                placed.append((self.output, previous.output))
+            else:
+                arrivals = [(self.output, seen + FRAMING), *arrivals]
+        weights = [size for _, size in arrivals]
+        if context < window.size:
+            window.shrink(max(min(window.startup_size, context), context - sum(weights)))
+        growth = context - window.size - sum(size for _, size in placed)
+
+        if previous is None or compacted:
+            explained = min(growth, sum(weights))
+            if explained > 0.8 * growth:
+                explained = growth  # The rest is within the estimate's own error.
+        elif arrivals:
+            explained = min(growth, int(STRETCH * sum(weights)) + SLACK)
+        else:
+            explained = 0
+        placed += zip((piece for piece, _ in arrivals), shares(explained, weights), strict=True)
+        if growth > explained:
+            placed.insert(0, (self._remainder(compacted), growth - explained))
+        return placed
+
+    def _remainder(self, compacted: bool) -> Slice:
+        if self.previous:
+            return self._slice(causes.KEPT if compacted else causes.UNEXPLAINED)
+        piece = self._slice(causes.INHERITED if self.account.inherited else causes.UNSEEN_STARTUP)
+        piece.startup = True
+        return piece

@@ -1,0 +1,52 @@
+"""The audit's metrics. `docs/metrics.md` defines each. One without a sample is None, never 0."""
+
+from typing import Any
+
+from agentctx.audit import cache
+from agentctx.audit.figures import Figures
+from agentctx.core.settings import Audit
+from agentctx.core.totals import dollars
+
+ENOUGH = 5  # Sessions, below which the pre-edit share is called preliminary.
+_PLAIN = (
+    *("sessions", "measured_sessions", "edit_sessions", "measured_edit_sessions", "subagents"),
+    *("reads", "searches", "edits", "redundant_reads", "subagent_redundant_reads"),
+    *("oversized_results", "carried_tokens", "failed_calls", "retries", "compactions"),
+)
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def metrics(figures: Figures, thresholds: Audit) -> dict[str, Any]:
+    sessions, totals = figures["sessions"], figures.totals
+    breaks = [each for each in figures.breaks if each.cause != cache.COMPACTION]
+    main = [each for each in breaks if each.main]
+    measured = figures["measured_edit_sessions"]
+    return {name: int(figures[name]) for name in _PLAIN} | {
+        "unmeasured_sessions": int(sessions - figures["measured_sessions"]),
+        "main_thread_reads": int(figures["main_reads"]),
+        "reads_before_first_edit": ratio(figures["early_reads"], sessions),
+        "edits_per_session": ratio(figures["edits"], sessions),
+        "read_to_edit_ratio": ratio(figures["read_to_edit"], sessions),
+        "effective_tokens": round(figures["effective"]),
+        "pre_edit_share": ratio(figures["pre_edit_effective"], figures["edit_effective"]),
+        "pre_edit_tokens_per_session": ratio(figures["pre_edit_effective"], measured),
+        "pre_edit_preliminary": measured < ENOUGH,
+        "orientation_tokens_estimate": int(figures["early_reads"] * thresholds.tokens_per_file),
+        "startup_context": ratio(figures["startup_context"], figures["started_sessions"]),
+        "context_growth": ratio(figures["growth"], figures["grown_sessions"]),
+        "tail_share": ratio(figures["tail_share"], figures["long_sessions"]),
+        "repeated_files": sum(row[1] > 1 for row in figures.files.values()),
+        "carried_cost_usd": dollars(figures["carried_cost"]),
+        "edit_churn": ratio(figures["edit_churn"], sessions),
+        "cache_engaged_sessions": int(figures["cached_sessions"]),
+        "cache_engagement": ratio(figures["cached_sessions"], figures["measured_sessions"]),
+        "cache_read_share": ratio(totals.cache_read, totals.tokens - totals.output),
+        "cache_blind_sessions": int(figures["blind_sessions"]),
+        "cache_breaks": len(main),
+        "subagent_cache_breaks": len(breaks) - len(main),
+        "cache_break_write_share": ratio(figures["break_writes"], figures["main_writes"]),
+        "cache_break_extra_usd": dollars(sum(each.extra for each in main)),
+    }

@@ -1,0 +1,1 @@
+"""An audit as a document. Text from transcripts stays text in each format."""

@@ -1,0 +1,58 @@
+"""Builds HTML in which every string is escaped unless it came from here."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Sequence
+from html import escape
+from importlib import resources
+
+from agentctx.core.text import safe
+
+
+class Html(str):
+    """Markup that is already safe."""
+
+    __slots__ = ()
+
+
+def tag(name: str, /, *children: str | Iterable[str], **attributes: object) -> Html:
+    """A trailing underscore in an attribute's name is dropped, and others become dashes."""
+    named = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(safe(str(value)))}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    flat = [part for child in children for part in ([child] if isinstance(child, str) else child)]
+    inner = "".join(part if isinstance(part, Html) else escape(safe(part)) for part in flat)
+    return Html(f"<{name}{named}>{inner}</{name}>")
+
+
+def prose(text: str) -> list[str]:
+    """Our own advice, in which backticks mark commands."""
+    return [tag("code", part) if n % 2 else part for n, part in enumerate(text.split("`"))]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> Html:
+    def line(cell: str, texts: Sequence[str]) -> Html:
+        sides = ("number" if side == ">" else None for side in align)
+        return tag("tr", (tag(cell, t, class_=s) for t, s in zip(texts, sides, strict=True)))
+
+    head = tag("thead", line("th", header)) if header else ""
+    return tag("table", head, tag("tbody", (line("td", row) for row in rows)))
+
+
+def page(title: str, body: Iterable[str]) -> str:
+    """One file that can load nothing, and can run no script but our own."""
+    style, script = (
+        resources.files(__package__).joinpath(name).read_text("utf-8")
+        for name in ("report.css", "flame.js")
+    )
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"{tag('title', title)}\n<style>{style}</style></head>\n"
+        f"<body>{tag('main', body)}\n<script>{script}</script></body></html>\n"
+    )

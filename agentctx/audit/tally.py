@@ -1,0 +1,162 @@
+"""Counts what one replayed session did. `docs/metrics.md` defines each figure."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from agentctx.audit import cache, causes, conduct, pools, subjects
+from agentctx.audit.figures import Figures, Incident, enter
+from agentctx.audit.ledger import Step
+from agentctx.audit.selection import Selection
+from agentctx.audit.sessions import Replayed, Rules, Thread
+from agentctx.core.events import Call, Request
+from agentctx.core.totals import add_up
+
+STORM = 3  # Breaks in one session that neither a pause nor a compaction explains.
+WRITE_WEIGHT, READ_WEIGHT = 1.25, 0.1
+
+
+def tally(replayed: Replayed, rules: Rules) -> Figures:
+    figures = Figures()
+    steps = [step for thread in replayed.threads for step in thread.account.steps if step.selected]
+    calls = [(t, call) for t in replayed.threads for call in _selected(t, replayed.selection)]
+    if not (steps or calls or _is_unmeasured(replayed)):
+        return figures
+    figures.usage = list(add_up(map(_usage, steps)))
+    figures.count("sessions")
+    figures.count("measured_sessions", bool(steps))
+    figures.count("cached_sessions", any(step.request.cache_read for step in steps))
+    _calls(figures, calls, replayed)
+    for thread in replayed.threads:
+        _ledger(figures, thread)
+        _cache(figures, thread, replayed.session.native)
+        _effective(figures, thread, replayed, rules)
+        if thread.timeline.main:
+            _growth(figures, thread)
+        else:
+            figures.count("subagents", any(step.selected for step in thread.account.turns))
+    unforced = [b for b in figures.breaks if b.cause not in (cache.IDLE, cache.COMPACTION)]
+    if len(unforced) >= STORM:
+        figures.count("storm_sessions")
+        for incident in unforced:
+            incident.storm = True
+    pools.fill(figures, replayed, calls, rules.thresholds)
+    figures.counts = {name: amount for name, amount in figures.counts.items() if amount}
+    return figures
+
+
+def _is_unmeasured(replayed: Replayed) -> bool:
+    """A prompt that was never answered is no session, but a Cursor chat without tools is one."""
+    return not replayed.session.metered and any(
+        replayed.selection.holds(event.at, "")
+        for thread in replayed.threads
+        for event in thread.timeline.events
+    )
+
+
+def _selected(thread: Thread, selection: Selection) -> Iterator[Call]:
+    branch = ""
+    for event in thread.timeline.events:
+        if isinstance(event, Request):
+            branch = event.branch
+        elif isinstance(event, Call) and selection.holds(event.at, branch):
+            yield event
+
+
+def _usage(step: Step) -> tuple[int, ...]:
+    r = step.request
+    cost = step.rates.cost(r) if step.rates else 0
+    return 1, r.input, r.cache_read, r.cache_write, r.cache_write_1h, r.output, cost, not step.rates
+
+
+def _calls(figures: Figures, calls: list[tuple[Thread, Call]], replayed: Replayed) -> None:
+    edits: Counter[str] = Counter()
+    reads: Counter[str] = Counter()
+    for thread, call in calls:
+        timeline, waste = thread.timeline, thread.conduct.waste.get(call.id)
+        edits.update(conduct.edited(call, timeline))
+        if paths := dict.fromkeys(target.path for target in conduct.read(call, timeline)):
+            reads.update(subjects.file(p, timeline, replayed.session.project) for p in paths)
+            figures.count("main_reads", len(paths) * timeline.main)
+            figures.count("early_reads", len(paths) * (call.id in thread.conduct.early))
+        if call.kind == "search":
+            figures.count("searches")
+        if waste == "redundant":
+            figures.count("redundant_reads" if timeline.main else "subagent_redundant_reads")
+        elif waste in ("failed", "retry"):
+            figures.count("failed_calls")
+            figures.count("retries", waste == "retry")
+    for file, count in reads.items():
+        enter(figures.files, file, count, 1, 0, 0, 0, 0, 0)
+    figures.count("reads", reads.total())
+    figures.count("edits", edits.total())
+    figures.count("edit_churn", edits.total() - len(edits))
+    figures.count("read_to_edit", figures["early_reads"] / max(edits.total(), 1))
+    if edits:
+        figures.count("edit_sessions")
+        figures.count("measured_edit_sessions", figures["measured_sessions"])
+        figures.count("edit_session_early_reads", figures["early_reads"])
+
+
+def _ledger(figures: Figures, thread: Thread) -> None:
+    own = thread.timeline.main or not thread.account.turns
+    for piece in thread.account.slices:
+        if piece.tokens:
+            cause = piece.cause if own else causes.in_subagent(piece.cause)
+            enter(figures.ledger, cause, piece.tokens, piece.cost)
+
+
+def _cache(figures: Figures, thread: Thread, session: str) -> None:
+    turns, main = thread.account.turns, thread.timeline.main
+    for previous, step in zip([*turns[:1], *turns], turns, strict=False):
+        if not step.selected:
+            continue
+        request = step.request
+        if main:
+            figures.count("main_writes", request.cache_write)
+            figures.count("compactions", step.compacted)
+        if step.broke:
+            idle = request.at - previous.request.at
+            figures.breaks.append(Incident(session, request.at, *step.broke, idle, main))
+            if main and not step.compacted:
+                figures.count("break_writes", request.cache_write)
+    if main and thread.account.blind and any(step.selected for step in turns):
+        figures.count("blind_sessions")
+
+
+def _effective(figures: Figures, thread: Thread, replayed: Replayed, rules: Rules) -> None:
+    given = rules.prices.overrides
+    write = WRITE_WEIGHT if given.write_multiple is None else given.write_multiple
+    read = READ_WEIGHT if given.read_multiple is None else given.read_multiple
+    early = True
+    total = before = 0.0
+    for step in thread.account.steps:
+        request = step.request
+        early = early and request.at <= replayed.edits.first
+        early = early and not any(conduct.edited(call, thread.timeline) for call in step.calls)
+        if step.selected:
+            effective = request.input + write * request.cache_write + read * request.cache_read
+            total += effective
+            before += effective * early
+    figures.count("effective", total)
+    if figures["measured_edit_sessions"]:
+        figures.count("edit_effective", total)
+        figures.count("pre_edit_effective", before)
+
+
+def _growth(figures: Figures, thread: Thread) -> None:
+    turns = thread.account.turns
+    sizes = [step.request.context for step in turns if step.selected]
+    if not sizes:
+        return
+    first = turns[0].request.context
+    figures.count("peak_context", max(sizes))
+    if turns[0].selected and not thread.account.inherited:
+        figures.count("started_sessions")
+        figures.count("startup_context", first)
+    if len(sizes) >= 2 and first:
+        figures.count("grown_sessions")
+        figures.count("growth", max(sizes) / first)
+    if len(sizes) >= 6 and (total := sum(sizes)):
+        figures.count("long_sessions")
+        tail = sum(sizes[2 * len(sizes) // 3 :])
+        figures.count("tail_share", tail / total)

@@ -1,0 +1,49 @@
+"""The ledger as a tree: causes, opening down to the file, command or server."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from agentctx.audit.causes import LABELS
+from agentctx.audit.figures import Figures
+from agentctx.audit.subjects import SEPARATOR, Namer
+from agentctx.core.totals import dollars
+
+
+@dataclass(slots=True)
+class _Node:
+    tokens: int = 0
+    cost: int = 0
+    children: dict[str, "_Node"] = field(default_factory=dict)
+
+
+def tree(figures: Figures, name: Namer, breadth: int) -> list[dict[str, Any]]:
+    """At every level the children add up to their parent; those beyond `breadth` are pooled."""
+    root = _Node(children={"unattributed": _Node()} if figures.ledger else {})
+    for cause, (tokens, cost) in figures.ledger.items():
+        node = root
+        for part in cause.split(SEPARATOR):
+            node = node.children.get(part) or node.children.setdefault(part, _Node())
+            node.tokens += tokens
+            node.cost += cost
+    return [
+        {"cause": cause, **_plain(LABELS[cause], node, name, breadth)}
+        for cause, node in _ranked(root)
+    ]
+
+
+def _ranked(node: _Node) -> list[tuple[str, _Node]]:
+    return sorted(node.children.items(), key=lambda item: (-item[1].cost, -item[1].tokens, item[0]))
+
+
+def _plain(label: str, node: _Node, name: Namer, breadth: int) -> dict[str, Any]:
+    plain: dict[str, Any] = {"label": label, "tokens": node.tokens, "cost_usd": dollars(node.cost)}
+    if shown := _ranked(node)[:breadth]:
+        plain["children"] = [_plain(name(part), child, name, breadth) for part, child in shown]
+        rest = _Node(
+            node.tokens - sum(child.tokens for _, child in shown),
+            node.cost - sum(child.cost for _, child in shown),
+        )
+        if rest.tokens:
+            more = len(node.children) - len(shown)
+            plain["children"].append(_plain(f"{more} more" if more else "other", rest, name, 0))
+    return plain

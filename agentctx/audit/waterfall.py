@@ -1,0 +1,105 @@
+"""One session, request by request, with what each tool call went on to cost."""
+
+from collections import defaultdict
+from datetime import tzinfo
+from typing import Any
+
+from agentctx.audit import subjects
+from agentctx.audit.ledger import Step
+from agentctx.audit.sessions import Replayed, Thread
+from agentctx.audit.subjects import Namer
+from agentctx.audit.window import Slice
+from agentctx.core import clock
+from agentctx.core.events import Call
+from agentctx.core.totals import dollars
+
+Plain = dict[str, Any]
+
+
+class Waterfall:
+    def __init__(self, replayed: Replayed, biggest: int, name: Namer, zone: tzinfo) -> None:
+        self._replayed, self._biggest, self._name, self._zone = replayed, biggest, name, zone
+
+    def threads(self) -> list[Plain]:
+        return [self._thread(thread) for thread in self._replayed.threads]
+
+    def _thread(self, thread: Thread) -> Plain:
+        timeline, account = thread.timeline, thread.account
+        slices: defaultdict[int, list[Slice]] = defaultdict(list)
+        for piece in account.slices:
+            if piece.call:
+                slices[piece.call.id].append(piece)
+        calls = {
+            call.id: self._call(call, thread, slices[call.id]) for call in timeline.calls.values()
+        }
+        requests = []
+        before = None
+        for turn, step in enumerate(account.steps, 1):
+            made = [calls.pop(call.id) for call in step.calls]
+            requests.append({"turn": turn, **self._request(step, before), "calls": made})
+            before = before if step.request.purpose else step.request.context
+        side = not account.turns and bool(account.steps)
+        return {
+            "id": timeline.native.rpartition("/")[2],
+            "role": "main" if timeline.main else "side calls" if side else "subagent",
+            "requests": requests,
+            "calls_without_usage": list(calls.values()),
+        }
+
+    def _request(self, step: Step, before: int | None) -> Plain:
+        request, broke = step.request, step.broke
+        return {
+            "at": clock.iso(request.at, self._zone),
+            "model": request.model,
+            "purpose": request.purpose or "turn",
+            "input": request.input,
+            "cache_read": request.cache_read,
+            "cache_write": request.cache_write,
+            "output": request.output,
+            "context": request.context,
+            "delta": None if before is None or request.purpose else request.context - before,
+            "cost_usd": dollars(step.rates.cost(request)) if step.rates else None,
+            "compacted": step.compacted,
+            "cache_break": broke
+            and {"cause": broke.cause, "tokens": broke.tokens, "extra_usd": dollars(broke.extra)},
+        }
+
+    def _call(self, call: Call, thread: Thread, slices: list[Slice]) -> Plain:
+        timeline = thread.timeline
+        result = timeline.results.get(call.id)
+        waste: str | None = thread.conduct.waste.get(call.id)
+        if waste is None and result and result.size > self._biggest:
+            waste = "oversized"
+        # The waste in one edit too many is the edit itself, and otherwise it is the result.
+        own = [piece for piece in slices if piece.is_output == (waste == "churn")]
+        project = self._replayed.session.project
+        return {
+            "tool": self._name(subjects.tool(call)),
+            "kind": call.kind,
+            "subject": self._name(subjects.of_call(call, timeline, project)),
+            "files": [
+                {
+                    "action": target.action,
+                    "path": self._name(subjects.file(target.path, timeline, project)),
+                    "lines": [target.start, target.end] if target.start else None,
+                }
+                for target in call.targets
+            ],
+            "failed": timeline.failed(call),
+            "result_chars": result and result.size,
+            "tokens": sum(piece.entered_size for piece in own),
+            "later_requests": max((piece.sent for piece in own), default=0),
+            "carried_tokens": sum(piece.tokens for piece in own),
+            "cost_usd": dollars(sum(piece.cost for piece in own)),
+            "waste": waste,
+        }
+
+
+def blame(threads: list[Plain]) -> list[Plain]:
+    """The wasteful calls, the dearest first."""
+    found = []
+    for thread in threads:
+        turns = [(request["turn"], request["calls"]) for request in thread["requests"]]
+        for turn, calls in [*turns, (None, thread["calls_without_usage"])]:
+            found += [{"thread": thread["id"], "turn": turn, **c} for c in calls if c["waste"]]
+    return sorted(found, key=lambda call: (-call["cost_usd"], -call["carried_tokens"]))

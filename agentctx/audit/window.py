@@ -1,0 +1,115 @@
+"""A thread's context as a stack of slices, each of which collects what it cost to send again."""
+
+from dataclasses import dataclass
+
+from agentctx.core.events import Call, Request
+from agentctx.core.prices import Rates
+
+
+@dataclass(slots=True, eq=False)
+class Slice:
+    """One thing in the context. Sizes are tokens, and costs are picodollars."""
+
+    cause: str
+    call: Call | None = None  # Whose result this is, or for output the call that it made.
+    is_output: bool = False
+    startup: bool = False
+    server: str = ""  # Set on an MCP server's schemas.
+    chars: int = 0
+    size: int = 0
+    entered_size: int = 0
+    entered: int = -1  # The step that first sent it.
+    sent: int = 0  # How many selected requests carried it.
+    tokens: int = 0
+    cost: int = 0
+    blamed: int = 0  # The part of the cost that a finding about whole requests has claimed.
+    marks: tuple[int, int, int] = (0, 0, 0)
+
+
+class Window:
+    """Most requests pay one rate for nearly all of the context. That rate goes into running sums,
+    which a slice settles only when it changes, so a request costs work only for its uncached tail.
+    """
+
+    def __init__(self) -> None:
+        self.slices: list[Slice] = []
+        self.size = 0
+        self._requests = self._rate = self._blamed = 0
+
+    def push(self, piece: Slice, size: int, step: int) -> None:
+        piece.size = piece.entered_size = size
+        piece.entered, piece.marks = step, (self._requests, self._rate, self._blamed)
+        self.slices.append(piece)
+        self.size += size
+
+    def shrink(self, size: int) -> None:
+        """Nothing says what the agent dropped, so all lose in proportion, the startup last."""
+        self.settle()
+        for startup in (False, True):
+            group = [piece for piece in self.slices if piece.startup == startup]
+            sizes = [piece.size for piece in group]
+            loss = max(0, min(self.size - size, sum(sizes)))
+            for piece, share in zip(group, shares(loss, sizes), strict=True):
+                piece.size -= share
+            self.size -= loss
+        self.slices = [piece for piece in self.slices if piece.size]
+
+    @property
+    def startup_size(self) -> int:
+        return sum(piece.size for piece in self.slices if piece.startup)
+
+    def blame(self, rate: int) -> int:
+        """Claim part of what the next request pays for each token. Returns the amount."""
+        self._blamed += rate
+        return self.size * rate
+
+    def charge(self, request: Request, rates: Rates, rebuilt: int) -> int:
+        """Bill one request. The `rebuilt` tokens after the cached ones go to no slice: their cost
+        is returned.
+        """
+        read = request.cache_read
+        base = rates.cache_read if read or request.cache_write else rates.input
+        self._requests += 1
+        self._rate += base
+        end = self.size
+        if read or request.cache_write or rebuilt:
+            for piece in reversed(self.slices):
+                if end <= read:
+                    break
+                start = max(end - piece.size, read)
+                own = min(max(start, read + rebuilt), end)
+                piece.tokens -= own - start
+                piece.cost += _paid(request, rates, own, end) - (end - start) * base
+                end -= piece.size
+        return _paid(request, rates, read, read + rebuilt)
+
+    def settle(self) -> None:
+        now = self._requests, self._rate, self._blamed
+        for piece in self.slices:
+            requests, rate, blamed = piece.marks
+            piece.sent += now[0] - requests
+            piece.tokens += piece.size * (now[0] - requests)
+            piece.cost += piece.size * (now[1] - rate)
+            piece.blamed += piece.size * (now[2] - blamed)
+            piece.marks = now
+
+
+def shares(total: int, weights: list[int]) -> list[int]:
+    """Whole numbers in proportion to the weights that add up to the total."""
+    left = sum(weights)
+    parts = []
+    for weight in weights:
+        parts.append(total * weight // left if left else 0)
+        total, left = total - parts[-1], left - weight
+    return parts
+
+
+def _paid(request: Request, rates: Rates, start: int, end: int) -> int:
+    """A prompt is laid out as cache reads, one-hour writes, five-minute writes, then the rest."""
+    hour = min(max(request.cache_read + request.cache_write_1h, start), end)
+    written = min(max(request.cache_read + request.cache_write, start), end)
+    return (
+        (hour - start) * rates.cache_write_1h
+        + (written - hour) * rates.cache_write
+        + (end - written) * rates.input
+    )

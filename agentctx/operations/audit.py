@@ -1,0 +1,116 @@
+"""The audit and its closer views. All of them read the same figures."""
+
+from typing import Any
+
+from agentctx.audit import layers, sessions, tally, waterfall
+from agentctx.audit.collect import Collector
+from agentctx.audit.figures import Figures
+from agentctx.audit.findings import findings
+from agentctx.audit.findings.base import Case
+from agentctx.audit.metrics import metrics
+from agentctx.audit.sessions import Rules
+from agentctx.audit.subjects import Namer
+from agentctx.audit.tree import tree
+from agentctx.core import clock
+from agentctx.core.errors import UsageError
+from agentctx.operations.context import Context, Result
+from agentctx.operations.scoping import Inquiry
+from agentctx.operations.usage import unpriced_models
+from agentctx.store import queries
+from agentctx.store.database import snapshot
+from agentctx.store.queries import Scope, Session
+
+BREADTH = 10  # Children shown for each line of the ledger.
+
+
+def audit(context: Context, **scope: Any) -> Result:
+    inquiry = Inquiry(context, **scope)
+    inquiry.prepare()
+    with snapshot(context.db):
+        return overview(inquiry, BREADTH)
+
+
+def overview(inquiry: Inquiry, breadth: int) -> Result:
+    figures = inquiry.collector.total(inquiry.sessions(), inquiry.selection)
+    result = _explained(figures, inquiry, inquiry.name, breadth)
+    unpriced = figures.totals.unpriced_requests
+    result["unpriced_models"] = unpriced_models(inquiry.context, inquiry.scope) if unpriced else []
+    if not figures["sessions"]:
+        result["sessions_elsewhere"] = inquiry.elsewhere()
+    return inquiry.framed(result)
+
+
+def _explained(figures: Figures, inquiry: Inquiry, name: Namer, breadth: int) -> Result:
+    thresholds = inquiry.rules.thresholds
+    measured = metrics(figures, thresholds)
+    return {
+        "totals": figures.totals.plain(),
+        "metrics": measured,
+        "ledger": tree(figures, name, breadth),
+        "basis": {"totals": "measured", "ledger": "estimated"},
+        "findings": findings(Case(figures, measured, thresholds, name)),
+    }
+
+
+def layer(context: Context, name: str, **scope: Any) -> Result:
+    inquiry = Inquiry(context, **scope)
+    inquiry.prepare()
+    with snapshot(context.db):
+        found, collector = inquiry.sessions(), inquiry.collector
+        figures = collector.total(found, inquiry.selection)
+        each = list(collector.each(found, inquiry.selection)) if name == "orientation" else []
+        rows = layers.LAYERS[name](layers.Evidence(figures, each, inquiry.name, context.zone))
+        return inquiry.framed({"layer": name, "totals": figures.totals.plain(), "rows": rows})
+
+
+def session(context: Context, id: str, **scope: Any) -> Result:
+    """A session is always shown whole, whatever the period."""
+    scope.update(days=0, since=None, until=None)
+    inquiry = Inquiry(context, **scope)
+    with snapshot(context.db):
+        found = _last(inquiry) if id == "last" else queries.find_session(context.db, id)
+        replayed = sessions.replay(context.db, found, context.prices)
+    name = Namer({found.project}, inquiry.redact)
+    biggest = inquiry.rules.thresholds.big_result_bytes
+    threads = waterfall.Waterfall(replayed, biggest, name, context.zone).threads()
+    unpriced = {r["model"] for t in threads for r in t["requests"] if r["cost_usd"] is None}
+    return {
+        "session": describe(found, name, context),
+        **_explained(tally.tally(replayed, inquiry.rules), inquiry, name, BREADTH),
+        "unpriced_models": sorted(unpriced),
+        "threads": threads,
+        "waste": waterfall.blame(threads),
+        "ingest": inquiry.framed({})["ingest"],
+    }
+
+
+def describe(found: Session, name: Namer, context: Context) -> Result:
+    return {
+        "id": found.native,
+        "agent": found.agent,
+        "project": name.hide("project", found.project),
+        "started": clock.iso(found.first_at, context.zone),
+        "ended": clock.iso(found.last_at, context.zone),
+    }
+
+
+def _last(inquiry: Inquiry) -> Session:
+    """This repository's latest session that did anything, or failing that any project's."""
+    found = inquiry.sessions()
+    if not found and inquiry.repo is None:
+        found = queries.sessions(inquiry.context.db, Scope(agent=inquiry.agent))
+    found.sort(key=lambda session: -session.last_at)
+    for latest, _ in inquiry.collector.each(found, inquiry.selection):
+        return latest
+    raise UsageError("No session is stored yet. `agentctx sources` shows where agentctx looks.")
+
+
+def summarise(context: Context, dry_run: bool = False) -> Result:
+    """Get ready for audits of what is stored. The result says how many sessions needed it."""
+    collector = Collector(
+        context.db, Rules(context.prices, context.settings.audit), context.progress
+    )
+    stale = collector.stale(queries.sessions(context.db, Scope()))
+    if not dry_run:
+        collector.prepare(stale)
+    return {"sessions": len(stale)}

@@ -1,0 +1,71 @@
+"""Two checkouts, two periods or two branches, side by side."""
+
+import os
+import re
+from typing import Any
+
+from agentctx.audit import comparison
+from agentctx.audit.figures import Figures, merge
+from agentctx.audit.metrics import metrics
+from agentctx.audit.selection import Selection
+from agentctx.core import clock
+from agentctx.core.errors import UsageError
+from agentctx.operations.context import Context, Result
+from agentctx.operations.scoping import Inquiry
+from agentctx.store import queries
+from agentctx.store.database import snapshot
+from agentctx.store.queries import Scope
+
+_DATE = r"\d{4}-\d\d-\d\d"
+_PERIOD = re.compile(rf"({_DATE})|({_DATE})?\.\.({_DATE})?")
+
+
+def compare(context: Context, a: str, b: str, **scope: Any) -> Result:
+    inquiry = Inquiry(context, **scope)
+    sides = [_side(text, inquiry) for text in (a, b)]
+    if sides[0][0] != sides[1][0]:
+        raise UsageError(
+            f"{a} is a {sides[0][0]} and {b} is a {sides[1][0]}. Compare two of a kind; write "
+            "branch:NAME or path:FOLDER where a name could be either."
+        )
+    for _, narrowed, _ in sides:
+        inquiry.collector.prepare(queries.sessions(context.db, narrowed))
+    result: Result = {"kind": sides[0][0]}
+    samples: list[list[Figures]] = []
+    with snapshot(context.db):
+        for side, text, (kind, narrowed, branch) in zip("ab", (a, b), sides, strict=True):
+            selection = Selection(narrowed.since, narrowed.until, branch)
+            found = queries.sessions(context.db, narrowed)
+            samples.append([figures for _, figures in inquiry.collector.each(found, selection)])
+            whole = merge(samples[-1])
+            result[side] = {
+                "label": text if kind == "period" else inquiry.name.hide(kind, text),
+                "sessions": len(samples[-1]),
+                "totals": whole.totals.plain(),
+                "metrics": metrics(whole, context.settings.audit),
+            }
+    return inquiry.framed(result | {"rows": comparison.compare(*samples), "basis": "observational"})
+
+
+def _side(text: str, inquiry: Inquiry) -> tuple[str, Scope, str | None]:
+    context, scope = inquiry.context, inquiry.scope
+    if text != ".." and (found := _PERIOD.fullmatch(text)):
+        since, until = clock.period(found[1] or found[2], found[1] or found[3], context.zone)
+        return "period", scope._replace(since=since, until=until), None
+    path = text.removeprefix("path:")
+    exists = os.path.isdir(context.caller.absolute(path))
+    if text.startswith(("path:", "/", ".", "~")) or (exists and not text.startswith("branch:")):
+        checkout = context.place(path).checkout
+        if not exists and not queries.sessions(context.db, Scope(checkout=checkout)):
+            raise UsageError(f"{path} is not a folder, and no session ran there. Check the path.")
+        return "checkout", scope._replace(project=None, checkout=checkout), None
+    branch = text.removeprefix("branch:")
+    known = [
+        str(name) for name, _ in queries.usage(context.db, Scope(project=scope.project), "branch")
+    ]
+    if branch not in known:
+        raise UsageError(
+            f"{text} is not a folder, a period such as 2026-03-01..2026-03-14, or a branch that a "
+            "session here ran on. `agentctx usage --by branch --repo .` lists the branches."
+        )
+    return "branch", scope, branch

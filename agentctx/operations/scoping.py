@@ -1,0 +1,81 @@
+"""Which history an audit-like operation is about, and the means to look at it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from agentctx.audit.collect import Collector
+from agentctx.audit.selection import Selection
+from agentctx.audit.sessions import Rules
+from agentctx.audit.subjects import Namer
+from agentctx.core import clock
+from agentctx.core.errors import UsageError
+from agentctx.operations.context import Context, Result
+from agentctx.store import queries
+from agentctx.store.queries import Scope, Session
+
+
+@dataclass
+class Inquiry:
+    """The parameters that `audit`, its views and `whatif` have in common."""
+
+    context: Context
+    days: int = 30
+    since: str | None = None
+    until: str | None = None
+    everywhere: bool = False
+    repo: str | None = None
+    agent: str | None = None
+    reingest: bool = False
+    redact: bool = False
+
+    def __post_init__(self) -> None:
+        if self.everywhere and self.repo is not None:
+            raise UsageError("--all and --repo contradict each other. Give one of them.")
+        start, end = clock.period(self.since, self.until, self.context.zone)
+        self.rolling = bool(self.days) and self.since is None and self.until is None
+        if self.rolling:
+            start = max(0, clock.now() - self.days * clock.DAY) // clock.BUCKET * clock.BUCKET
+        project = None if self.everywhere else self.context.place(self.repo or ".").project
+        self.scope = Scope(start, end, project, self.agent)
+        self.selection = Selection(start, end)
+        self.rules = Rules(self.context.prices, self.context.settings.audit)
+        self.ingest = self.context.catch_up(self.reingest)
+        self.collector = Collector(self.context.db, self.rules, self.context.progress)
+
+    def sessions(self) -> list[Session]:
+        return queries.sessions(self.context.db, self.scope)
+
+    def prepare(self) -> None:
+        self.collector.prepare(self.sessions())
+
+    @cached_property
+    def name(self) -> Namer:
+        project = self.scope.project
+        projects = {project} if project else queries.projects(self.context.db)
+        return Namer(projects, self.redact)
+
+    def framed(self, result: Result) -> Result:
+        """The result, with what it covers and what there is to say about its input."""
+        scope, zone = self.scope, self.context.zone
+        ingest = self.ingest
+        if self.redact:
+            ingest = {**ingest, "skipped": {**ingest["skipped"], "files": []}}
+        covered = {
+            "project": scope.project and self.name.hide("project", scope.project),
+            "agent": scope.agent,
+            "days": self.days if self.rolling else None,
+            "since": clock.iso(scope.since, zone) if scope.since > 0 else None,
+            "until": clock.iso(scope.until - 1, zone) if self.until is not None else None,
+        }
+        return {"scope": covered, **result, "ingest": ingest}
+
+    def elsewhere(self) -> Result:
+        """For an empty report: how many sessions a wider one would have."""
+        db, scope = self.context.db, self.scope
+        return {
+            "at_other_times": len(
+                queries.sessions(db, scope._replace(since=0, until=clock.FOREVER))
+            ),
+            "in_all_projects": len(queries.sessions(db, scope._replace(project=None))),
+            "in_all": len(queries.sessions(db, Scope())),
+        }
