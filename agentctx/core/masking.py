@@ -26,7 +26,7 @@ _RULES = [
         ),
         (
             "bearer|authorization",
-            r"""(bearer\s+|authorization:\s*(?:basic\s+|token\s+)?)[^\s"']+""",
+            r"""(bearer\s+|authorization:\s*(?:(?:basic|bearer|token)\s+)?)[^\s"']+""",
         ),
         ("cookie", r"""(cookie:\s*)[^"'\n]+"""),
         ("://", r"(://[^/\s:@]*:)[^/\s]+(?=@)"),
@@ -38,6 +38,10 @@ _RULES = [
             rf"((?:sshpass|login|redis-cli)\b[^|;&\n]*?\s-[pa]\s*){_VALUE}",
         ),
         ("-stdin|with-token|sudo -s", rf"(\b(?:echo|printf)\s+(?:-n\s+)?){_VALUE}(?=\s*\|)"),
+        (
+            "echo|printf",
+            r"""(\b(?:echo|printf)\s+)(?:"[^"]*"|'[^']*'|[^"'|;&>\n])+(?<!\d)(?=>(?!&))""",
+        ),
         ("-----begin", r"(-----BEGIN [A-Z ]*KEY-----).*?(?=-----END|\Z)"),
         (
             "k-|k_|ghp_|gho_|ghu_|ghs_|ghr_|_pat|glpat-|xox|akia|asia|aiza|eyj|npm_|hf_|pypi-",

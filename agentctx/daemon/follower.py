@@ -32,12 +32,12 @@ class Follower:
         if self._hints.arrived.wait(TICK):
             time.sleep(0.05)  # An agent writes several lines at once.
 
-    def step(self) -> None:
+    def step(self) -> bool:
+        """Returns whether the store may have changed."""
         self._hints.follow(self._roots)
         changed, doubt = self._hints.take()
         if doubt or time.monotonic() >= self._next_scan:
-            self._scan_all()
-            return
+            return self._scan_all()
         # macOS reports no appends to a file that is held open, as Codex holds its rollouts.
         scan = Scan({}, {})
         for path, agent in ({p: found.agent for p, found in self._busy.items()} | changed).items():
@@ -48,8 +48,9 @@ class Follower:
             self._remember(self._busy | fresh)
             with context.opened(self._caller, self._folders, _unwatched) as opened:
                 opened.ingest.catch_up(Scan(fresh, {}), partial=True)
+        return bool(fresh)
 
-    def _scan_all(self) -> None:
+    def _scan_all(self) -> bool:
         started = time.thread_time()
         self._next_scan = time.monotonic() + SCAN_EVERY[0]
         with context.opened(self._caller, self._folders, _unwatched) as opened:
@@ -57,6 +58,7 @@ class Follower:
             self._hints.follow(self._roots)
             self._hints.take()
             scan = discovery.scan(self._roots)
+            before = self._busy
             self._remember(scan.files)
             looking = time.thread_time() - started
             if read := opened.ingest.catch_up(scan):
@@ -64,6 +66,7 @@ class Follower:
         cost = 2 * looking if read else time.thread_time() - started
         pause = min(max(cost / SCAN_SHARE, SCAN_EVERY[0]), SCAN_EVERY[1])
         self._next_scan = time.monotonic() + pause
+        return bool(read) or self._busy != before
 
     def _remember(self, files: dict[bytes, Found]) -> None:
         self._busy = dict(sorted(files.items(), key=lambda item: item[1].mtime_ns)[-BUSY:])

@@ -20,6 +20,7 @@ from agentctx.core.version import VERSION, build
 from agentctx.daemon import requests
 from agentctx.daemon.follower import Follower
 from agentctx.daemon.listener import Listener
+from agentctx.daemon.summariser import Summariser
 from agentctx.operations import table
 
 log = structlog.get_logger()
@@ -55,7 +56,10 @@ def _take(lock: locks.Lock) -> None:
 def _work(caller: Caller, lock: locks.Lock) -> None:
     installed = build()
     serve = partial(requests.serve, own=caller, build=installed)
-    with closing(Listener(address.socket_path(caller.home), serve)) as listener:
+    with (
+        closing(Listener(address.socket_path(caller.home), serve)) as listener,
+        closing(Summariser(caller)) as summariser,
+    ):
         listener.keep_bound()
         follower = Follower(caller, user_folders())
         failures: dict[str, str] = {}
@@ -63,7 +67,7 @@ def _work(caller: Caller, lock: locks.Lock) -> None:
             if not lock.is_at(address.lock_path(caller.home)):
                 _retake(lock, caller.home)
             _attempt("listen", listener.keep_bound, failures)
-            _attempt("ingest", follower.step, failures)
+            _attempt("ingest", lambda: summariser.step(follower.step()), failures)
             follower.wait()
         log.info("retiring, as another version has been installed")
 

@@ -8,7 +8,7 @@ from agentctx.core import clock
 from agentctx.demo.scribes import Action, Claude, Codex, Scribe
 
 DAYS = 21
-COMPACT_AT = 150_000
+COMPACT_AT = 90_000
 SERVERS = {"tracker": 9_000, "browser": 26_000}  # Only the first is ever called.
 
 

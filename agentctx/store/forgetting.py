@@ -42,9 +42,9 @@ def place_order(db: Store, order: Order) -> None:
     """It takes effect when the store is next settled."""
     from agentctx.store import tables
 
-    db.execute("BEGIN IMMEDIATE")
-    db.execute(f"UPDATE thread SET dirty = 1 WHERE id IN ({_THREADS})", order._asdict())
-    tables.add(db, tables.Forgetting(**order._asdict()))
+    with tables.writing(db) as session:
+        session.add(tables.Forgetting(**order._asdict()))
+        db.execute(f"UPDATE thread SET dirty = 1 WHERE id IN ({_THREADS})", order._asdict())
 
 
 def enforce(db: Store) -> None:

@@ -5,6 +5,8 @@ they may. Times are milliseconds since 1970, and costs are picodollars.
 """
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sqlalchemy.pool import StaticPool
 from sqlmodel import Field, Session, SQLModel, create_engine
@@ -132,9 +134,10 @@ class Forgotten(SQLModel, table=True):
     family: int = Field(primary_key=True)
 
 
-def add(db: sqlite3.Connection, row: SQLModel) -> None:
-    """Insert one row through an open connection, and commit its transaction."""
+@contextmanager
+def writing(db: sqlite3.Connection) -> Iterator[Session]:
+    """One transaction on an open connection, which must not be in one already."""
     engine = create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool)
-    with Session(engine) as session:
-        session.add(row)
-        session.commit()
+    with Session(engine) as session, session.begin():
+        session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+        yield session

@@ -1,6 +1,6 @@
 """Findings about what every request carries before any work is done."""
 
-import shlex
+import re
 
 from agentctx.audit.findings.base import Case, Finding, amount
 from agentctx.audit.pools import Entry
@@ -10,6 +10,8 @@ from agentctx.core.formats import count, plural
 def unused_mcp_servers(case: Case) -> Finding | None:
     if not (unused := _servers(case, called=False)):
         return None
+    dearest = case.name(unused[0].subject)
+    argument = dearest if re.fullmatch(r"\w[\w.-]*", dearest) else "NAME"  # It may be pasted.
     sessions = max(entry.sessions for entry in unused)
     return Finding(
         "MCP servers are loaded but never called",
@@ -18,7 +20,7 @@ def unused_mcp_servers(case: Case) -> Finding | None:
         f"{count(amount(unused)[0])} tokens, in up to {plural(sessions, 'session')}.",
         "Remove them from the agent's configuration, or enable them only in the projects that "
         "use them.",
-        f"`agentctx whatif --drop-mcp {shlex.quote(case.name(unused[0].subject))}` estimates the "
+        f"`agentctx whatif --drop-mcp {argument}` estimates the "
         "effect; `agentctx audit --layer startup` should stop listing them.",
         sessions,
         "session",

@@ -1,0 +1,129 @@
+import pytest
+from genai_prices import Usage, calc_price
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentctx.core import clock
+from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.events import Request
+from agentctx.core.prices import PriceTable
+from agentctx.core.settings import Settings
+from tests.support.transcripts import Claude, Codex
+
+M = 1_000_000
+tokens = st.integers(0, 150_000)
+
+
+@given(
+    st.sampled_from(["claude-opus-4-6", "claude-sonnet-4-5-20250929", "gpt-5.4", "gemini-2.5-pro"]),
+    st.sampled_from(["2026-01-10T00:00Z", "2026-08-01T12:00Z"]),
+    st.tuples(tokens, tokens, tokens, tokens, tokens),
+)
+def test_costs_equal_the_librarys(model, stamp, counts):
+    fresh, read, short, hour, output = counts
+    if "claude" not in model:
+        short = hour = 0
+    request = Request(0, clock.instant(stamp), 0, model, fresh, read, short + hour, hour, output)
+    usage = Usage(
+        input_tokens=request.context,
+        cache_read_tokens=read,
+        cache_write_tokens=short + hour,
+        cache_write_1h_tokens=hour,
+        output_tokens=output,
+    )
+    expected = calc_price(usage, model, genai_request_timestamp=clock.local(request.at, clock.UTC))
+    assert PriceTable(Settings()).rates(request).cost(request) == expected.total_price * 10**12
+
+
+@pytest.mark.parametrize(
+    ("model", "priced"),
+    [
+        ("claude-sonnet-4-5[1m]", True),
+        ("anthropic/claude-sonnet-4-5", True),
+        ("claude-sonnet-4-5@20250929", True),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", True),
+        ("claude-sonnet-4-59", False),
+        ("claude-opus-4-6-turbo", False),
+        ("house-model", False),
+        ("", False),
+    ],
+)
+def test_only_exact_names_and_their_decorations_are_priced(model, priced):
+    rates = PriceTable(Settings()).rates_for(model, "", clock.instant("2026-03-02"), 0)
+    assert (rates is not None) == priced
+
+
+def test_each_cache_class_has_its_price(home):
+    home.add(Claude(at="2026-06-01T00:00Z").reply(input=M, read=M, write=3 * M, hour=M, output=M))
+    assert home.totals()["cost_usd"] == pytest.approx(3 + 0.3 + 2 * 3.75 + 6 + 15)
+
+
+def test_a_long_context_price_applies_only_to_the_long_request(home):
+    session = Claude(model="claude-sonnet-4-5")
+    home.add(session.reply(input=100_000, output=0).reply(input=300_000, output=0))
+    table = PriceTable(Settings())
+    rates = [table.rates_for(session.model, "", 1772442000000, n).input for n in (1, 300_000)]
+    home.add(Codex().say().count(100_000, output=0).say().count(300_000, output=0))
+    assert home.rows("agent", "cost_usd") == {
+        "claude": pytest.approx((0.1 * rates[0] + 0.3 * rates[1]) / M),
+        "codex": pytest.approx(0.1 * 2.5 + 0.3 * 5),
+    }
+
+
+def test_fast_mode_is_taken_from_the_transcript(home):
+    for id, speed in (("plain", "standard"), ("fast", "fast")):
+        session = Claude(id, model="claude-opus-4-8", at="2026-08-01T00:00Z")
+        home.add(session.reply(input=1000, usage={"speed": speed}))
+    costs = home.rows("session", "cost_usd")
+    assert costs["fast"] > 1.5 * costs["plain"] > 0
+
+
+def test_an_unknown_model_is_unpriced_until_the_user_prices_it(home):
+    home.add(Claude(model="House-1").reply(input=M, read=M, output=M))
+    assert (home.totals()["unpriced_requests"], home.run("usage")["unpriced_models"]) == (
+        1,
+        ["House-1"],
+    )
+    assert "unpriced" in home.cli("usage").stdout
+    home.configure('[prices."house-1"]\ninput = 1\ncache_read = 0.25\noutput = 4')
+    assert (home.totals()["cost_usd"], home.totals()["unpriced_requests"]) == (5.25, 0)
+
+
+@pytest.mark.parametrize("prefix", ["AGENTCTX", "CRAM"])
+@pytest.mark.parametrize(
+    ("name", "value", "cost"),
+    [
+        ("PRICE_INPUT_PER_MTOK", "6", 6 + 0.6 + 7.5 + 15),
+        ("CACHE_READ_MULT", "0.5", 3 + 1.5 + 3.75 + 15),
+        ("CACHE_WRITE_MULT", "2", 3 + 0.3 + 6 + 15),
+        ("PROVIDER", "openai", 2.5 + 1.25 + 2.5 + 15),
+        ("PROVIDER", "local", 0),
+    ],
+)
+def test_price_variables_hold_for_one_command_only(home, prefix, name, value, cost):
+    home.add(Claude(at="2026-06-01T00:00Z").reply(input=M, read=M, write=M, output=M))
+    env = {f"{prefix}_{name}": value}
+    assert home.totals(env=env)["cost_usd"] == pytest.approx(cost)
+    assert home.audit(env=env)["totals"] == home.totals(env=env)
+    assert home.sql("SELECT cost FROM rollup") == [(22_050_000_000_000,)]
+    assert home.audit()["totals"]["cost_usd"] == pytest.approx(22.05)
+
+
+@pytest.mark.parametrize("value", ["cheap", "-1", "nan"])
+def test_a_bad_variable_is_named(home, value):
+    with pytest.raises(UsageError, match=f"CRAM_CACHE_READ_MULT={value}"):
+        home.totals(env={"CRAM_CACHE_READ_MULT": value})
+
+
+@pytest.mark.parametrize("text", ["prices = [", "[prices.m]\ninpt = 1", "[roots]\nvim = []"])
+def test_bad_settings_are_refused_with_their_path(home, text):
+    home.configure(text)
+    with pytest.raises(AgentctxError, match=r"settings\.toml is not valid"):
+        home.totals()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_settings_can_be_saved_by_any_editor(home, encoding):
+    home.write("Données/projects/p/s.jsonl", Claude().turn().data)
+    home.configure('[roots]\r\nclaude = ["~/Données"]\r\n'.encode(encoding))
+    assert home.totals()["requests"] == 1

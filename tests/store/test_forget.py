@@ -1,0 +1,70 @@
+import pytest
+from freezegun import freeze_time
+
+from agentctx.core.errors import UsageError
+from tests.support.transcripts import Claude, Codex, actions
+
+
+def test_a_forgotten_session_stays_forgotten(home):
+    session = Claude("private").read("DIARY.md")
+    path = home.add(session.subagent("a").read("DIARY.md"), Claude("other").turn(), session)
+    home.audit()
+    assert home.run("forget", session="priv")["requests"] == 2
+    assert not any(b"DIARY" in file.read_bytes() for file in home.store.parent.iterdir())
+    path.unlink()
+    home.write(".claude/projects/moved/copy.jsonl", session.turn().data)
+    assert home.rows("session", reingest=True) == {"other": 1}
+    assert (set(home.timelines()), home.audit()["metrics"]["sessions"]) == ({"other"}, 1)
+
+
+@pytest.mark.parametrize(("forgotten", "left"), [("a", "b"), ("b", "a")])
+@pytest.mark.parametrize("agent", [Claude, Codex])
+def test_forgetting_one_side_of_a_fork_leaves_the_other_as_it_was(home, agent, forgotten, left):
+    parent = Claude("a").turn().turn() if agent is Claude else Codex("a").count(1).count(2)
+    fork = parent.fork("b")
+    home.add(parent, fork.turn() if agent is Claude else fork.count(3))
+    before = home.rows("session")
+    home.run("forget", session=forgotten)
+    assert home.rows("session") == home.rows("session", reingest=True) == {left: before[left]}
+
+
+def test_a_forgotten_period_goes_and_the_rest_of_its_sessions_stays(home):
+    home.add(Claude().read("a.py").wait(days=1).read("b.py").wait(days=1).read("c.py"))
+    home.run("forget", since="2026-03-03", until="2026-03-03")
+    for reingest in (False, True):
+        assert list(home.rows("day", reingest=reingest)) == ["2026-03-02", "2026-03-04"]
+        assert actions(home.timelines()["s1"])["reads"] == [f"/work/kettle/{n}.py" for n in "ac"]
+
+
+def test_a_forgotten_project_records_only_new_work(home):
+    home.add(Claude("old").turn(), Claude("other", "/work/pump").turn())
+    with freeze_time("2026-04-01"):
+        home.run("forget", project="/work/kettle/")
+    home.add(Claude("found late").turn(), Claude("new", at="2026-04-02T00:00Z").turn())
+    assert home.rows("session", reingest=True) == {"other": 1, "new": 1}
+
+
+def test_nothing_is_forgotten_without_consent(home):
+    home.add(Claude().turn())
+    assert "--yes" in home.cli("forget", "--session", "s1", code=2).stderr
+    assert "would forget 1 request" in home.cli("forget", "--session", "s1", "--dry-run").stdout
+    assert home.totals()["requests"] == 1
+    assert home.json("forget", "--session", "s1", "--yes")["forgotten"]
+    assert home.totals()["requests"] == 0
+
+
+@pytest.mark.parametrize(
+    "what",
+    [
+        {},
+        {"session": "s"},
+        {"session": "x"},
+        {"project": "/no"},
+        {"project": "", "until": "2027-01-01"},
+    ],
+)
+def test_an_unclear_order_is_refused(home, what):
+    home.add(Claude("s1").turn(), Claude("s2").turn())
+    with pytest.raises(UsageError):
+        home.run("forget", **what)
+    assert home.totals()["requests"] == 2
