@@ -14,7 +14,7 @@ from agentctx.core import clock
 from agentctx.core.events import fingerprint
 from agentctx.store import summaries
 from agentctx.store.database import Store, fact, snapshot
-from agentctx.store.queries import Session
+from agentctx.store.queries import Scope, Session
 
 VERSION = 1  # Raise this whenever the same events would give other figures.
 REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
@@ -63,13 +63,12 @@ class Collector:
         _trim()
         return merge(parts)
 
-    def stale(self, found: list[Session]) -> list[Session]:
-        current = summaries.revisions(self._db, self._stamp)
-        return [session for session in found if current.get(session.id) != session.revision]
+    def stale(self, scope: Scope) -> list[Session]:
+        return summaries.lacking(self._db, scope, self._stamp)
 
-    def prepare(self, found: list[Session]) -> None:
+    def prepare(self, scope: Scope) -> None:
         """Work out and store missing summaries, a few at a time. Call it outside a snapshot."""
-        stale = self.stale(found)
+        stale = self.stale(scope)
         for start in range(0, len(stale), STRIDE):
             if len(stale) > STRIDE:
                 self._progress(start, len(stale))

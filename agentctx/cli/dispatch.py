@@ -3,10 +3,18 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from socket import socket
 from typing import Any
 
 from agentctx.client import remote
 from agentctx.core import caller
+
+_announced: list[socket | None] = []
+
+
+def announce() -> None:
+    """Have the daemon look for new transcripts while this process is still starting up."""
+    _announced.append(remote.greet(caller.current(), catch_up=True))
 
 
 def dispatch(op: str, *, demo: bool = False, **params: Any) -> dict[str, Any]:
@@ -16,7 +24,8 @@ def dispatch(op: str, *, demo: bool = False, **params: Any) -> dict[str, Any]:
 
         return demonstration.run(op, params, asking)
     with _progress() as progress:
-        result = remote.ask(op, params, asking, progress)
+        connection = _announced.pop() if _announced else remote.greet(asking)
+        result = remote.ask(connection, op, params, progress) if connection else None
         if result is None:
             from agentctx.operations import table
 

@@ -1,41 +1,15 @@
-"""The entry point: the table of verbs, and the one place where errors become messages."""
+"""The entry point, and the one place where errors become messages."""
 
+import gc
 import os
 import sys
-from typing import Annotated
 
-import typer
-
-from agentctx.cli import audit, daemon, forget, sources, usage, whatif
+from agentctx.cli import dispatch
 from agentctx.core.errors import AgentctxError
 from agentctx.core.text import safe
 from agentctx.core.version import VERSION
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command(cls=audit.Command)(audit.audit)
-for verb in (usage.usage, whatif.whatif, sources.sources, forget.forget):
-    app.command()(verb)
-app.add_typer(daemon.app, name="daemon")
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        print(f"agentctx {VERSION}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """See what your coding agents' tokens bought. Start with `agentctx audit`, or add --demo."""
+QUERIES = ("usage", "audit", "whatif")
 
 
 def main() -> None:
@@ -43,7 +17,7 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     try:
-        app(prog_name="agentctx")
+        _run(sys.argv[1] if sys.argv[1:] else "")
     except AgentctxError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:
@@ -53,6 +27,18 @@ def main() -> None:
         )
     except Exception as error:
         _fail(f"An unexpected {type(error).__name__}: {error}. {_record_crash()}", 1)
+
+
+def _run(verb: str) -> None:
+    gc.disable()  # Importing makes many objects and no garbage.
+    if verb in QUERIES:
+        dispatch.announce()
+    from agentctx.cli.app import build
+
+    app = build(verb)
+    gc.freeze()
+    gc.enable()
+    app(prog_name="agentctx")
 
 
 def _fail(message: str, code: int) -> None:

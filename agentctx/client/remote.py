@@ -1,7 +1,8 @@
 """Asks the daemon to run an operation.
 
-Each side sends JSON lines. The request is `{op, params, caller, build}`. The daemon answers
-`{accepted}` at once, then any number of `{progress}`, then `{result}` or `{error, usage}`.
+Each side sends JSON lines. The client greets with `{caller, build, catch_up}` and then sends
+`{op, params}`. The daemon answers the greeting with `{accepted}` at once, then sends any number of
+`{progress}`, then `{result}` or `{error, usage}`.
 """
 
 import json
@@ -32,16 +33,24 @@ def connect(home: str) -> socket.socket | None:
     return connection
 
 
+def greet(caller: Caller, **more: Any) -> socket.socket | None:
+    """A connection on which the daemon has been told who is calling."""
+    if (connection := connect(caller.home)) is not None:
+        try:
+            connection.sendall(encoded({"caller": caller, "build": build(), **more}))
+            return connection
+        except OSError:
+            connection.close()
+    return None
+
+
 def ask(
-    op: str, params: dict[str, Any], caller: Caller, progress: Callable[[int, int], None]
+    connection: socket.socket, op: str, params: dict[str, Any], progress: Callable[[int, int], None]
 ) -> dict[str, Any] | None:
-    """None if there is no daemon, if it declines, or if it dies before it has answered."""
-    if (connection := connect(caller.home)) is None:
-        return None
-    request = {"op": op, "params": params, "caller": caller, "build": build()}
+    """None if the daemon declines, or dies before it has answered."""
     try:
         with connection, connection.makefile("rb") as lines:
-            connection.sendall(json.dumps(request).encode() + b"\n")
+            connection.sendall(encoded({"op": op, "params": params}))
             for reply in map(json.loads, lines):
                 connection.settimeout(None)
                 if "progress" in reply:
@@ -53,3 +62,7 @@ def ask(
     except (OSError, ValueError):
         pass
     return None
+
+
+def encoded(message: object) -> bytes:
+    return json.dumps(message).encode() + b"\n"

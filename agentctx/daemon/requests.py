@@ -3,56 +3,69 @@
 import json
 import socket
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
-import structlog
 
+from agentctx.client.remote import encoded
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.folders import user_folders
 from agentctx.operations import table
+from agentctx.operations.context import opened
+
+T = TypeVar("T")
 
 LARGEST = 16 << 20
-SILENCE = 30  # Seconds that a client may take over its first line.
+SILENCE = 30  # Seconds that a client may take over a line.
 
-log = structlog.get_logger()
+
+class Greeting(msgspec.Struct):
+    caller: Caller
+    build: str
+    catch_up: bool = False
 
 
 class Request(msgspec.Struct):
     op: str
     params: dict[str, Any]
-    caller: Caller
-    build: str
 
 
 def serve(connection: socket.socket, own: Caller, build: str) -> None:
-    def send(**reply: Any) -> None:
-        connection.sendall(json.dumps(reply).encode() + b"\n")
+    connection.settimeout(SILENCE)
+    try:
+        with connection.makefile("rb") as lines:
+            greeting = _next(lines, Greeting)
+            accepted = greeting.build == build and greeting.caller.locations() == own.locations()
+            connection.sendall(encoded({"accepted": accepted}))
+            if accepted:
+                _operate(connection, lines, greeting)
+    except EOFError:
+        pass
+    except AgentctxError as error:
+        connection.sendall(encoded({"error": str(error), "usage": isinstance(error, UsageError)}))
+
+
+def _operate(connection: socket.socket, lines: BinaryIO, greeting: Greeting) -> None:
+    """If it fails unexpectedly, the client gets no answer and tries the operation itself."""
 
     def progress(done: int, total: int) -> None:
         with suppress(OSError):  # The reading is worth finishing without the client.
-            send(progress=[done, total])
+            connection.sendall(encoded({"progress": [done, total]}))
 
-    connection.settimeout(SILENCE)
-    with connection.makefile("rb") as lines:
-        line = lines.readline(LARGEST)
-    if not line:
-        return
+    with opened(greeting.caller, user_folders(), progress) as context:
+        if greeting.catch_up:
+            context.catch_up()
+        request = _next(lines, Request)
+        result = table.perform(context, request.op, request.params)
+    connection.sendall(encoded({"result": result}))
+
+
+def _next(lines: BinaryIO, kind: type[T]) -> T:
+    if not (line := lines.readline(LARGEST)):
+        raise EOFError
     try:
         # Not msgspec's decoder: paths that are not UTF-8 travel as lone surrogates.
-        request = msgspec.convert(json.loads(line), Request)
+        return msgspec.convert(json.loads(line), kind)
     except (ValueError, RecursionError):
-        send(error="Expected one line of JSON, of at most 16 MB.", usage=True)
-        return
-    if request.build != build or request.caller.locations() != own.locations():
-        send(accepted=False)
-        return
-    send(accepted=True)
-    try:
-        result = table.run(request.op, request.params, request.caller, progress)
-    except AgentctxError as error:
-        send(error=str(error), usage=isinstance(error, UsageError))
-    except Exception:
-        log.exception("an operation failed", op=request.op)  # The client will try it itself.
-    else:
-        send(result=result)
+        raise UsageError("Expected one line of JSON, of at most 16 MB.") from None

@@ -80,6 +80,7 @@ class Ingest:
                         done += max(0, left[batch.task] - rest)
                         left[batch.task] = min(rest, left[batch.task])
             if total > HEAVY:
+                self.settle()  # Now rather than at the end, when the other cores would be idle.
                 lock.leave_note(f"{done} {total}")
                 self.progress(done, total)
 
@@ -110,12 +111,12 @@ def _plan(db: Store, scan: Scan, known: dict[bytes, readings.Known], again: bool
         if old and not again and old[:3] == (size, mtime_ns, PARSERS[agent]):
             continue
         # A new time without a new size is an edit in place, perhaps far from either end.
-        edited = old is not None and old.size == size and path.endswith((b".jsonl", b".record"))
+        edited = old is not None and old[0] == size and path.endswith((b".jsonl", b".record"))
         if old is None and (moved := vanished.pop(_identity(path), None)):
             old = None if os.path.lexists(moved) else known[moved]
-        task = Task(agent, path, size, mtime_ns, old and old.id)
-        if old and not (again or edited) and old.parser == PARSERS[agent]:
-            task.bookmark = readings.bookmark(db, old.id)
+        task = Task(agent, path, size, mtime_ns, old and old[3])
+        if old and not (again or edited) and old[2] == PARSERS[agent]:
+            task.bookmark = readings.bookmark(db, old[3])
         tasks.append(task)
     return tasks
 

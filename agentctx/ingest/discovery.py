@@ -3,21 +3,34 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from agentctx.core.caller import Caller
 from agentctx.core.settings import Settings
 
-# By agent: the parts of its home folder that hold transcripts, and what their paths end in.
+
+class Layout(NamedTuple):
+    parts: list[str]  # Of the agent's home folder.
+    holds: Callable[[bytes], bool]  # Whether a path below them is a transcript.
+
+
+def _is_log(path: bytes) -> bool:
+    logs = path.endswith((b".jsonl", b".jsonl.record", b".jsonl.zst"))
+    return logs and not path.endswith((b"/journal.jsonl", b"/history.jsonl"))
+
+
+def _matching(pattern: bytes) -> Callable[[bytes], bool]:
+    return lambda path: bool(re.search(pattern, path, re.S))
+
+
 _LAYOUTS = {
-    "claude": (["projects"], rb"(?<!/journal)(?<!/history)\.jsonl(\.record|\.zst)?$"),
-    "codex": (["sessions", "archived_sessions"], rb"(?<!/history)\.jsonl(\.zst)?$"),
-    "cursor": (["projects"], rb"/agent-transcripts/.*\.jsonl$|/state\.vscdb$"),
-    "gemini": (["tmp"], rb"/chats/.*\.jsonl?$"),
-    "opencode": (["storage/session"], rb"/session/[^/]+/ses[^/]*\.json$|\.db$"),
+    "claude": Layout(["projects"], _is_log),
+    "codex": Layout(["sessions", "archived_sessions"], _is_log),
+    "cursor": Layout(["projects"], _matching(rb"/agent-transcripts/.*\.jsonl$|/state\.vscdb$")),
+    "gemini": Layout(["tmp"], _matching(rb"/chats/.*\.jsonl?$")),
+    "opencode": Layout(["storage/session"], _matching(rb"/session/[^/]+/ses[^/]*\.json$|\.db$")),
 }
-_PATTERNS = {agent: re.compile(layout[1], re.S) for agent, layout in _LAYOUTS.items()}
 # Large folders beside the transcripts that never hold any.
 _BARREN = {b"tool-results", b"tool-outputs", b"node_modules", b"mcps", b"snapshot"}
 
@@ -52,7 +65,7 @@ def roots(caller: Caller, settings: Settings) -> list[Root]:
         Root(agent, f"{home}/{part}")
         for agent, folders in homes.items()
         for home in folders
-        for part in _LAYOUTS[agent][0]
+        for part in _LAYOUTS[agent].parts
     ]
     mac = f"{caller.home}/Library/Application Support"
     for folder in [config, mac] if os.path.isdir(mac) else [config]:
@@ -64,7 +77,7 @@ def roots(caller: Caller, settings: Settings) -> list[Root]:
     at_home = caller._replace(cwd=caller.home)
     for agent, extras in settings.roots.items():
         for extra in map(at_home.absolute, extras):
-            parts = [*_LAYOUTS[agent][0], "opencode.db", "globalStorage/state.vscdb"]
+            parts = [*_LAYOUTS[agent].parts, "opencode.db", "globalStorage/state.vscdb"]
             inside = [path for part in parts if os.path.exists(path := f"{extra}/{part}")]
             found += [Root(agent, path) for path in inside or [extra]]
     return sorted(set(found))
@@ -83,7 +96,7 @@ def scan(places: list[Root]) -> Scan:
     result = Scan({}, {})
     for agent, path in places:
         raw = os.fsencode(path)
-        paths = _walk(raw, _PATTERNS[agent], result.closed) if os.path.isdir(raw) else [raw]
+        paths = _walk(raw, _LAYOUTS[agent], result.closed) if os.path.isdir(raw) else [raw]
         for file in paths:
             look(agent, file, result)
     return result
@@ -117,7 +130,7 @@ def owner(path: bytes, places: list[Root]) -> tuple[str, bytes] | None:
     path = path.removesuffix(b"-wal")
     for agent, root in places:
         raw = os.fsencode(root)
-        if path == raw or (path.startswith(raw + b"/") and _PATTERNS[agent].search(path)):
+        if path == raw or (path.startswith(raw + b"/") and _LAYOUTS[agent].holds(path)):
             return agent, path
     return None
 
@@ -130,7 +143,7 @@ def _companions(agent: str, path: bytes) -> list[bytes]:
     return [path + b"-wal"] if agent in ("opencode", "cursor") else []
 
 
-def _walk(top: bytes, pattern: re.Pattern[bytes], closed: dict[bytes, str]) -> Iterator[bytes]:
+def _walk(top: bytes, layout: Layout, closed: dict[bytes, str]) -> Iterator[bytes]:
     folders, followed = [top], [os.path.realpath(top) + b"/"]
     while folders:
         folder = folders.pop()
@@ -144,7 +157,7 @@ def _walk(top: bytes, pattern: re.Pattern[bytes], closed: dict[bytes, str]) -> I
             if entry.is_dir(follow_symlinks=False):
                 if entry.name not in _BARREN:
                     folders.append(entry.path)
-            elif pattern.search(entry.path):
+            elif layout.holds(entry.path):
                 yield entry.path
             elif entry.is_symlink() and os.path.isdir(entry.path):
                 target = os.path.realpath(entry.path) + b"/"

@@ -17,7 +17,7 @@ from agentctx.ingest import decoding
 
 T = TypeVar("T")
 
-CHUNK = 1 << 18
+CHUNK = 120 << 10  # Below the size at which malloc maps, and so faults in, fresh pages.
 BATCH = 16 << 20
 LONGEST_LINE = 128 << 20
 SEAL = 512  # How many bytes at each end of what was read must still be the same.
@@ -37,7 +37,8 @@ class Transcript:
         self._resources = resources
         self._file: BinaryIO | None = None
         self._stream: BinaryIO | None = None
-        self._head = self._tail = self._pending = b""
+        self._head = self._tail = b""
+        self._runs = self._whole_lines()
 
     @property
     def seal(self) -> int:
@@ -73,11 +74,13 @@ class Transcript:
 
     def _chunks(self, kind: type[T]) -> Iterator[list[T]]:
         limit = self.position + BATCH
-        self.more = True
-        while self.more and self.position < limit:
-            data = self._whole_lines()
+        self.more = False
+        for data in self._runs:
             self._advance(data)
             yield decoding.lines(data, kind, self.skipped)
+            if self.position >= limit:
+                self.more = True
+                return
 
     def document(self, kind: type[T], path: str | None = None) -> T | None:
         """A file that is one JSON value: this one, or one beside it."""
@@ -133,37 +136,29 @@ class Transcript:
             self.damage = str(error)
             return b""
 
-    def _whole_lines(self) -> memoryview:
-        parts = [self._pending]
-        size = len(self._pending)
+    def _whole_lines(self) -> Iterator[bytes | memoryview]:
+        """Runs of whole lines. Only a line that straddles two reads is copied."""
+        parts: list[bytes] = []
+        size = 0
         while chunk := self._read(CHUNK):
-            if size + len(chunk) > LONGEST_LINE:
-                return self._skip_line([*parts, chunk])
-            parts.append(chunk)
-            size += len(chunk)
-            if end := chunk.rfind(b"\n") + 1:
-                self._pending = chunk[end:]
-                data = chunk if size == len(chunk) else b"".join(parts)
-                return memoryview(data)[: size - len(self._pending)]
-        self.more, self._pending = False, b""
-        last = b"".join(parts)
-        return memoryview(last if decoding.is_complete(last) else b"")
-
-    def _skip_line(self, parts: list[bytes]) -> memoryview:
-        chunk = parts.pop()
-        while parts:
-            self._advance(parts.pop(0))
-        while chunk and b"\n" not in chunk:
-            self._advance(chunk)
-            chunk = self._read(CHUNK)
-        self.skipped[TOO_LONG] += 1
-        start, end = chunk.find(b"\n") + 1, chunk.rfind(b"\n") + 1
-        self._advance(chunk[:start])
-        self._pending = chunk[end:]
-        return memoryview(chunk)[start:end]
+            start = chunk.find(b"\n") + 1
+            parts.append(chunk[:start] if start else chunk)
+            was_short, size = size <= LONGEST_LINE, size + len(parts[-1])
+            if size > LONGEST_LINE:
+                self.skipped[TOO_LONG] += was_short
+                while parts:
+                    self._advance(parts.pop(0))
+            if start:
+                end = chunk.rfind(b"\n") + 1
+                line, parts, size = b"".join(parts), [chunk[end:]], len(chunk) - end
+                yield line
+                yield memoryview(chunk)[start:end]
+        if decoding.is_complete(last := b"".join(parts)):
+            yield last
 
     def _advance(self, data: bytes | memoryview) -> None:
-        self._head += data[: SEAL - len(self._head)]
+        if len(self._head) < SEAL:
+            self._head += data[: SEAL - len(self._head)]
         self._tail = (self._tail + data[-SEAL:])[-SEAL:]
         self.position += len(data)
 

@@ -110,7 +110,7 @@ def summarise(context: Context, dry_run: bool = False) -> Result:
     collector = Collector(
         context.db, Rules(context.prices, context.settings.audit), context.progress
     )
-    stale = collector.stale(queries.sessions(context.db, Scope()))
+    stale = collector.stale(Scope())
     if not dry_run:
-        collector.prepare(stale)
+        collector.prepare(Scope())
     return {"sessions": len(stale)}

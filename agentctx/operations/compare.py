@@ -29,7 +29,7 @@ def compare(context: Context, a: str, b: str, **scope: Any) -> Result:
             "branch:NAME or path:FOLDER where a name could be either."
         )
     for _, narrowed, _ in sides:
-        inquiry.collector.prepare(queries.sessions(context.db, narrowed))
+        inquiry.collector.prepare(narrowed)
     result: Result = {"kind": sides[0][0]}
     samples: list[list[Figures]] = []
     with snapshot(context.db):

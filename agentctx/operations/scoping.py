@@ -46,7 +46,7 @@ class Inquiry:
         return queries.sessions(self.context.db, self.scope)
 
     def prepare(self) -> None:
-        self.collector.prepare(self.sessions())
+        self.collector.prepare(self.scope)
 
     @cached_property
     def name(self) -> Namer:

@@ -1,4 +1,4 @@
-"""Every operation by name. The daemon and the command line run them through `run` alike."""
+"""Every operation by name. The daemon and the command line both go through `perform`."""
 
 from importlib import import_module
 from typing import Any
@@ -32,8 +32,12 @@ def run(
     progress: Progress = lambda done, total: None,
     folders: Folders | None = None,
 ) -> context.Result:
+    with context.opened(caller, folders or user_folders(), progress) as opened:
+        return perform(opened, name, params)
+
+
+def perform(opened: context.Context, name: str, params: dict[str, Any]) -> context.Result:
     if name not in OPERATIONS:
         raise UsageError(f"There is no operation called {name!r}.")
     operation = getattr(import_module(f"{__package__}.{OPERATIONS[name]}"), name)
-    with context.opened(caller, folders or user_folders(), progress) as opened:
-        return dict(operation(opened, **params))
+    return dict(operation(opened, **params))

@@ -6,22 +6,14 @@ from operator import itemgetter
 
 from agentctx.store.database import Store
 
-MANY = 200  # With more dirty threads than this, one pass over the index beats probing it.
-
-_NEAR_DIRTY = """
-    SELECT key, family FROM sighting AS one
-    WHERE thread IN (SELECT id FROM thread WHERE dirty = 1) AND (NOT counted OR EXISTS (
-        SELECT 1 FROM sighting WHERE key = one.key AND family = one.family
-        AND (thread != one.thread OR reading != one.reading)))
-"""
-_ANYWHERE = """
-    SELECT key, family FROM sighting GROUP BY key, family HAVING count(*) > 1
-    UNION SELECT key, family FROM sighting WHERE NOT counted
-"""
 _COPIES = """
-    SELECT key, family, thread, reading, copied, counted, output
-    FROM ({} EXCEPT SELECT key, family FROM forgotten) CROSS JOIN sighting USING (key, family)
-    ORDER BY key, family
+    SELECT key, family, thread, reading, copied, counted, output FROM (
+        SELECT key, family FROM sighting AS one
+        WHERE thread IN (SELECT id FROM thread WHERE dirty = 1) AND (NOT counted OR EXISTS (
+            SELECT 1 FROM sighting WHERE key = one.key AND family = one.family
+            AND (thread != one.thread OR reading != one.reading)))
+        EXCEPT SELECT key, family FROM forgotten
+    ) CROSS JOIN sighting USING (key, family) ORDER BY key, family
 """
 # A fork opens after its parent. A plain copy repeats the opening time too, but outlasts it.
 _RANK = """
@@ -39,10 +31,8 @@ def resolve(db: Store) -> None:
     def rank(thread: int, reading: int) -> tuple[int | str, ...]:
         return tuple(db.execute(_RANK, (thread, reading)).fetchone())
 
-    (dirty,) = db.execute("SELECT count(*) FROM thread WHERE dirty = 1").fetchone()
-    contested = db.execute(_COPIES.format(_ANYWHERE if dirty > MANY else _NEAR_DIRTY))
     changes = []
-    for _, group in groupby(contested, key=itemgetter(0, 1)):
+    for _, group in groupby(db.execute(_COPIES), key=itemgetter(0, 1)):
         copies = list(group)
         original = min(copies, key=lambda row: (row[4], rank(row[2], row[3])))
         # A copy taken in mid-stream lacks the final output count, and it may be the original.

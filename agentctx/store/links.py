@@ -1,15 +1,16 @@
 """Ties each thread to its session, its family of forks and its project."""
 
+import json
 import os
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from agentctx.core.projects import Place, place, storable
 from agentctx.store import writer
 from agentctx.store.database import Store
 
 
-@dataclass(slots=True)
-class _Link:
+class _Link(NamedTuple):
     id: int
     agent: str
     native: str
@@ -18,71 +19,81 @@ class _Link:
     forked_from: str
     session: int | None
     family: int
-    checkout: str
     project: str
 
 
+_SELECT = f"SELECT {', '.join(_Link._fields)} FROM thread WHERE"
+# A session of which only subagents name a folder is where the first of them is.
+_ADOPT = """
+    UPDATE thread SET (checkout, project) = (
+        SELECT checkout, project FROM thread AS member WHERE session = thread.id
+        ORDER BY cwd = '', opened_at, native LIMIT 1)
+    WHERE id = ? AND cwd = ''
+"""
+
+
 def relink(db: Store, home: str) -> None:
-    """Goes over all threads, since an ancestor can arrive after its descendants."""
-    if not db.execute("SELECT 1 FROM thread WHERE session IS NULL").fetchone():
+    """An ancestor can arrive after its descendants, who then move with it."""
+    if not (new := [_Link(*row) for row in db.execute(f"{_SELECT} session IS NULL")]):
         return
-    for agent, parent in db.execute(
-        "SELECT agent, parent FROM thread WHERE session IS NULL AND parent != ''"
-        " EXCEPT SELECT agent, native FROM thread"
-    ).fetchall():
-        writer.add_placeholder(db, agent, parent)
-
-    rows = db.execute(
-        "SELECT id, agent, native, cwd, parent, forked_from, session, family, checkout, project"
-        " FROM thread ORDER BY opened_at, native"
+    _locate(db, new, home)
+    families = [writer.family_of(link.native) for link in new if link.forked_from]
+    related = db.execute(
+        f"{_SELECT} session IN (SELECT id FROM thread WHERE session IS NULL)"
+        + f" UNION {_SELECT} family IN (SELECT value FROM json_each(?))" * bool(families),
+        [json.dumps(families)] * bool(families),
     ).fetchall()
-    before = [_Link(*row) for row in rows]
-    links = {(row[1], row[2]): _Link(*row) for row in rows}
-    _locate(list(links.values()), home)
-    roots = [links[link.agent, _ancestor(link, links, "parent")] for link in links.values()]
-    for link, root in reversed(list(zip(links.values(), roots, strict=True))):
-        link.session = root.id
-        link.family = writer.family_of(_ancestor(link, links, "forked_from"))
-        if link.cwd and not root.cwd:
-            root.checkout, root.project = link.checkout, link.project
-    for old, new in zip(before, links.values(), strict=True):
-        if old != new:
-            _update(db, old, new)
+    known = {(link.agent, link.native): link for link in new}
+
+    def find(agent: str, native: str) -> _Link | None:
+        if (agent, native) in known:
+            return known[agent, native]
+        row = db.execute(f"{_SELECT} agent = ? AND native = ?", (agent, native)).fetchone()
+        return row and known.setdefault((agent, native), _Link(*row))
+
+    def top(link: _Link, relation: str) -> str:
+        """The id at the end of the chain, which may name a thread that we never saw."""
+        chain = [link.native]
+        while (step := find(link.agent, chain[-1])) and (above := getattr(step, relation)):
+            if above in chain:
+                return min(chain[chain.index(above) :])
+            chain.append(above)
+        return chain[-1]
+
+    sessions = set()
+    for link in [*new, *map(_Link._make, related)]:
+        native = top(link, "parent")
+        root = find(link.agent, native)
+        session = root.id if root else writer.add_placeholder(db, link.agent, native)
+        sessions.add((session,))
+        _update(db, link, session, writer.family_of(top(link, "forked_from")))
+    db.executemany(_ADOPT, sessions)
 
 
-def _locate(links: list[_Link], home: str) -> None:
-    remembered = {link.cwd: Place(link.checkout, link.project) for link in links if link.project}
-    found: dict[str, Place] = {}
-    for link in links:
-        if link.project or not link.cwd:
-            continue
-        if link.cwd not in found:
-            # A worktree that has been removed is known only from its earlier sessions.
-            gone = link.cwd in remembered and not os.path.isdir(link.cwd)
-            found[link.cwd] = remembered[link.cwd] if gone else place(link.cwd, home)
-        link.checkout, link.project = map(storable, found[link.cwd])
+def _locate(db: Store, links: list[_Link], home: str) -> None:
+    @cache
+    def where(cwd: str) -> Place:
+        # A worktree that has been removed is known only from its earlier sessions.
+        query = "SELECT checkout, project FROM thread WHERE cwd = ? AND project != ''"
+        earlier = None if os.path.isdir(cwd) else db.execute(query, (cwd,)).fetchone()
+        return Place._make(earlier or map(storable, place(cwd, home)))
 
-
-def _ancestor(link: _Link, links: dict[tuple[str, str], _Link], relation: str) -> str:
-    """The id at the top of the chain, which may name a thread that we never saw."""
-    chain = [link.native]
-    while (step := links.get((link.agent, chain[-1]))) and (above := getattr(step, relation)):
-        if above in chain:
-            return min(chain[chain.index(above) :])
-        chain.append(above)
-    return chain[-1]
-
-
-def _update(db: Store, old: _Link, new: _Link) -> None:
-    db.execute(
-        "UPDATE thread SET session = ?, family = ?, checkout = ?, project = ?, dirty = 1"
-        " WHERE id = ?",
-        (new.session, new.family, new.checkout, new.project, new.id),
+    db.executemany(
+        "UPDATE thread SET checkout = ?, project = ? WHERE id = ?",
+        [(*where(link.cwd), link.id) for link in links if link.cwd and not link.project],
     )
-    if old.family != new.family:
+
+
+def _update(db: Store, link: _Link, session: int, family: int) -> None:
+    if (link.session, link.family) != (session, family):
         db.execute(
-            "UPDATE sighting SET family = ? WHERE thread = ? AND family != 0", (new.family, new.id)
+            "UPDATE thread SET session = ?, family = ?, dirty = 1 WHERE id = ?",
+            (session, family, link.id),
+        )
+    if link.family != family:
+        db.execute(
+            "UPDATE sighting SET family = ? WHERE thread = ? AND family != 0", (family, link.id)
         )
         db.execute(
-            "UPDATE OR IGNORE forgotten SET family = ? WHERE family = ?", (new.family, old.family)
+            "UPDATE OR IGNORE forgotten SET family = ? WHERE family = ?", (family, link.family)
         )

@@ -24,6 +24,7 @@ STEPS = [
         UNIQUE (agent, native)
     );
     CREATE INDEX thread_session ON thread (session);
+    CREATE INDEX thread_cwd ON thread (cwd);
     CREATE INDEX thread_dirty ON thread (dirty);
 
     CREATE TABLE sighting (

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any
 
 from agentctx.core.batches import Bookmark
 from agentctx.store.database import Store
@@ -11,11 +11,7 @@ from agentctx.store.database import Store
 EXAMPLES = 20
 
 
-class Known(NamedTuple):
-    size: int
-    mtime_ns: int
-    parser: int
-    id: int
+Known = tuple[int, int, int, int]  # Size, time, parser and id. There are too many to name them.
 
 
 def known(db: Store, paths: list[bytes] | None = None) -> dict[bytes, Known]:
@@ -24,7 +20,7 @@ def known(db: Store, paths: list[bytes] | None = None) -> dict[bytes, Known]:
         rows = db.execute(f"{query} IS NOT NULL").fetchall()
     else:
         rows = [row for path in paths for row in db.execute(f"{query} = ?", (path,))]
-    return {row[0]: Known._make(row[1:]) for row in rows}
+    return {row[0]: row[1:] for row in rows}
 
 
 def bookmark(db: Store, reading: int) -> Bookmark:

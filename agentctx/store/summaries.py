@@ -1,7 +1,7 @@
 """Keeps each session's audit figures, so that a query does not replay history."""
 
 from agentctx.store.database import Store, writing
-from agentctx.store.queries import Session
+from agentctx.store.queries import Scope, Session, sessions
 
 
 def load(db: Store, session: Session, stamp: int) -> bytes | None:
@@ -23,5 +23,6 @@ def save(db: Store, figures: list[tuple[Session, bytes]], stamp: int) -> None:
             )
 
 
-def revisions(db: Store, stamp: int) -> dict[int, int]:
-    return dict(db.execute("SELECT session, revision FROM summary WHERE stamp = ?", (stamp,)))
+def lacking(db: Store, scope: Scope, stamp: int) -> list[Session]:
+    kept = f"SELECT 1 FROM summary WHERE summary.session = main.id AND stamp = {stamp:d}"
+    return sessions(db, scope, f"NOT EXISTS ({kept} AND summary.revision = main.revision)")

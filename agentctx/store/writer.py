@@ -82,9 +82,11 @@ def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int]:
     return row[0], row[1]
 
 
-def add_placeholder(db: Store, agent: str, native: str) -> None:
+def add_placeholder(db: Store, agent: str, native: str) -> int:
     """A session of which only subagents have been seen."""
-    add_thread(db, agent, Thread(native, clock.FOREVER, metered=False))
+    id, _ = add_thread(db, agent, Thread(native, clock.FOREVER, metered=False))
+    db.execute("UPDATE thread SET session = id WHERE id = ?", (id,))
+    return id
 
 
 def family_of(native: str) -> int:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import Struct
@@ -11,12 +11,21 @@ from agentctx.core.clock import instant
 from agentctx.core.events import Item, ItemKind, Request, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, tools
-from agentctx.ingest.sources.codex_records import BOOKKEEPING, Info, Line, Payload
+from agentctx.ingest.sources.codex_records import (
+    BOOKKEEPING,
+    Cumulative,
+    Info,
+    Line,
+    Payload,
+    Usage,
+)
 from agentctx.ingest.sources.codex_tools import Calls
 from agentctx.ingest.transcript import Transcript
 
+_HANDLED = {"session_meta", "turn_context", "response_item", "event_msg", "compacted"}
+_HANDLED |= {"token_usage_record"}
 # Other events repeat the response items for the screen.
-_EVENTS = {"token_count", "item_completed", "task_started", "thread_settings_applied"}
+_EVENTS = {"item_completed", "task_started", "thread_settings_applied"}
 _TAG = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+|tools|skill|image)[ >]")
 _SERVER = re.compile(r"^- mcp__([\w-]+?)_*:.*", re.M)
 _TAGGED: dict[str, ItemKind] = {
@@ -24,6 +33,7 @@ _TAGGED: dict[str, ItemKind] = {
     "skill": "skills",
     "user_instructions": "instructions",
 }
+_encode = msgspec.json.Encoder().encode
 
 
 class State(Struct, array_like=True):
@@ -37,8 +47,8 @@ class State(Struct, array_like=True):
     system: int = 0  # The size of the base instructions.
     first_ordinal: int = 0  # Records before it are a copy of the parent's.
     itemised: bool = False  # Usage comes in records of its own, so the counters only repeat it.
-    total: list[int] = []
-    counts: list[int] = []  # Of the last request.
+    total: Cumulative | None = None
+    usage: Usage | None = None  # Of the last request.
     last: Request | None = None  # Until something shows that it was an ordinary turn.
     opening: int = 0  # Where the response began that has not been billed yet.
     visible: int = 0
@@ -48,11 +58,7 @@ class State(Struct, array_like=True):
 
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     parser = _Parser(transcript, fields.restore(state, State), log)
-    for line in transcript.records(Line):
-        if (payload := line.payload) is None:
-            transcript.skipped[fields.unknown(line.type)] += 1
-        elif line.type != "event_msg" or payload.type in _EVENTS:
-            parser.feed(line, payload)
+    parser.feed(transcript.records(Line))
     return fields.save(parser.state)
 
 
@@ -61,31 +67,44 @@ class _Parser:
         self.transcript = transcript
         self.state = state
         self.log = log
-        self.out: ThreadLog | None = None
 
-    def feed(self, line: Line, payload: Payload) -> None:
-        kind, state = line.type, self.state
-        state.at = instant(line.timestamp) or state.at or self.transcript.modified_at
-        if (out := self.out) is None:
-            meta = payload if kind == "session_meta" else None
-            out = self.out = self.log.of(state.thread or self._open(meta))
-        if kind == "turn_context":
-            state.model = payload.model or state.model
-            state.tier = payload.service_tier or state.tier
-            state.cwd = payload.cwd or state.cwd
-            out.thread.cwd = out.thread.cwd or state.cwd
-        elif state.first_ordinal and (line.ordinal or 0) < state.first_ordinal:
-            pass
-        elif kind == "response_item":
-            self._item(payload, out)
-        elif kind == "event_msg":
-            self._event(payload, out)
-        elif kind == "token_usage_record":
-            self._usage_record(payload, out)
-        elif kind == "compacted":
-            self._compacted(payload, out)
-        elif kind != "session_meta" and kind not in BOOKKEEPING:  # Later ones are ancestors'.
-            self.transcript.skipped[fields.unknown(kind)] += 1
+    def feed(self, lines: Iterable[Line]) -> None:
+        """Nearly all of a first ingest's time is spent below here, so common lines come first."""
+        state, out = self.state, None
+        for line in lines:
+            kind, payload = line.type, line.payload
+            if payload is None or kind not in _HANDLED:
+                if kind not in BOOKKEEPING:
+                    self.transcript.skipped[fields.unknown(kind)] += 1
+                continue
+            if kind == "event_msg" and self._is_idle(payload):
+                continue
+            state.at = instant(line.timestamp) or state.at or self.transcript.modified_at
+            if out is None:
+                meta = payload if kind == "session_meta" else None  # Later ones are ancestors'.
+                out = self.log.of(state.thread or self._open(meta))
+            if kind == "turn_context":
+                state.model = payload.model or state.model
+                state.tier = payload.service_tier or state.tier
+                state.cwd = payload.cwd or state.cwd
+                out.thread.cwd = out.thread.cwd or state.cwd
+            elif state.first_ordinal and (line.ordinal or 0) < state.first_ordinal:
+                pass
+            elif kind == "response_item":
+                self._item(payload, out)
+            elif kind == "event_msg":
+                self._event(payload, out)
+            elif kind == "token_usage_record":
+                self._usage_record(payload, out)
+            elif kind == "compacted":
+                self._compacted(payload, out)
+
+    def _is_idle(self, event: Payload) -> bool:
+        """Counters are repeated at will."""
+        if event.type != "token_count":
+            return event.type not in _EVENTS
+        total = event.info and event.info.total_token_usage
+        return event.info is None or (total is not None and total == self.state.total)
 
     def _open(self, meta: Payload | None) -> Thread:
         state, meta = self.state, meta or Payload()
@@ -133,70 +152,63 @@ class _Parser:
         kind, state = payload.type, self.state
         if kind.endswith("_output"):
             state.billed_ahead, state.last = False, None
-            for event in state.calls.end(self._next(), state.at, payload):
-                out.add(event)
+            state.seq += 1
+            out.events += state.calls.end(state.seq, state.at, payload)
+        elif kind == "reasoning" or kind.endswith("_call") or payload.role == "assistant":
+            if not (state.opening or state.billed_ahead):
+                state.opening = state.seq = state.seq + 1
+            if kind in ("reasoning", "message"):
+                size = len(fields.text_of(payload.content)) if payload.content else 0
+            else:
+                state.seq += 1
+                call, size = state.calls.begin(state.seq, state.at, payload, state.cwd)
+                if call:
+                    out.add(call)
+            if state.opening:
+                state.visible += size
         elif kind == "additional_tools":
             for group in payload.tools if isinstance(payload.tools, list) else ():
                 name = str(group.get("name")) if isinstance(group, dict) else ""
                 self._add(out, "tools", len(msgspec.json.encode(group)), tools.server_of(name))
         elif kind == "agent_message":
             self._add(out, "injected", len(fields.text_of(payload.content)), "subagent_message")
-        elif kind == "message" and payload.role != "assistant":
+        elif kind == "message":
             state.billed_ahead = False
             for piece in _pieces(payload, state.system):
                 self._add(out, *piece)
-        elif kind in ("message", "reasoning") or kind.endswith("_call"):
-            if not state.billed_ahead:
-                state.opening = state.opening or self._next()
-            if kind in ("message", "reasoning"):
-                size = len(fields.text_of(payload.content))
-            else:
-                call, size = state.calls.begin(self._next(), state.at, payload, state.cwd)
-                if call:
-                    out.add(call)
-            state.visible += size if state.opening else 0
 
     def _usage_record(self, payload: Payload, out: ThreadLog) -> None:
         state = self.state
-        if payload.usage:
-            counts = payload.usage.counts()
+        if usage := payload.usage:
             state.model = payload.model or state.model
-            if state.last and state.last.relative and counts == state.counts and not state.opening:
+            if state.last and state.last.relative and usage == state.usage and not state.opening:
                 return  # The counters came first.
             state.itemised = True
-            self._bill(out, payload.response_id or f"{state.at} {counts}", counts, relative=False)
+            self._bill(out, payload.response_id or f"{state.at} {usage}", usage, relative=False)
 
     def _counters(self, info: Info, out: ThreadLog) -> None:
-        """They are repeated at will, and a fork replays all of its ancestors'."""
-        state, before = self.state, self.state.total
-        total = info.total_token_usage.counts() if info.total_token_usage else []
-        if total and total == before:
-            return
+        """A fork replays all of its ancestors', so they are the request's identity too."""
+        state, total = self.state, info.total_token_usage
+        usage = info.last_token_usage or (total or Cumulative()).since(state.total or Cumulative())
         state.total = total
-        if info.last_token_usage:
-            counts = info.last_token_usage.counts()
-        else:
-            counts = [
-                min(max(0, a - b), 10**8) for a, b in zip(total, before or [0] * 4, strict=False)
-            ]
-        if not any(counts) or (state.itemised and (not state.opening or counts == state.counts)):
+        if not (usage.input_tokens or usage.output_tokens):
+            return
+        if state.itemised and (not state.opening or usage == state.usage):
             return
         ahead = not state.opening
-        key = msgspec.json.encode([total or state.at, counts]).decode()
-        self._bill(out, key, counts, relative=True)
+        self._bill(out, _encode((total or state.at, usage)).decode(), usage, relative=True)
         state.billed_ahead = ahead
 
-    def _bill(self, out: ThreadLog, key: str, counts: list[int], relative: bool) -> None:
+    def _bill(self, out: ThreadLog, key: str, usage: Usage, relative: bool) -> None:
         state = self.state
-        context, read, write, output = counts
-        seq, fresh = state.opening or self._next(), max(0, context - read - write)
-        request = Request(
-            seq, state.at, fingerprint(key), state.model, fresh, read, write, 0, output
-        )
+        read, write = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
+        fresh, output = max(0, (usage.input_tokens or 0) - read - write), usage.output_tokens or 0
+        seq, model = state.opening or self._next(), state.model
+        request = Request(seq, state.at, fingerprint(key), model, fresh, read, write, 0, output)
         request.tier = state.tier if state.tier not in ("default", "auto") else ""
         request.branch, request.visible, request.relative = state.branch, state.visible, relative
         out.bill(request)
-        state.last, state.counts, state.opening, state.visible = request, counts, 0, 0
+        state.last, state.usage, state.opening, state.visible = request, usage, 0, 0
 
     def _compacted(self, payload: Payload, out: ThreadLog) -> None:
         state = self.state

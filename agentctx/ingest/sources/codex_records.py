@@ -1,36 +1,43 @@
 """The parts of Codex's records that we use."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import astuple
 
 from agentctx.ingest.sources.fields import Part, Record, Stamp, Tokens
+
+Total = Annotated[int, Meta(ge=0, le=10**15)] | None
 
 BOOKKEEPING = frozenset(["world_state", "inter_agent_communication_metadata", "session_state"])
 
 
 class Usage(Record):
-    """Input includes both cache classes, and output includes reasoning."""
+    """Input includes both cache classes, and output includes reasoning.
 
-    input_tokens: Tokens = None
-    cached_input_tokens: Tokens = None
-    cache_write_input_tokens: Tokens = None
-    output_tokens: Tokens = None
+    The JSON of these two structs is part of stored keys, so their fields must stay as they are.
+    """
 
-    def counts(self) -> list[int]:
-        return [
-            self.input_tokens or 0,
-            self.cached_input_tokens or 0,
-            self.cache_write_input_tokens or 0,
-            self.output_tokens or 0,
-        ]
+    input_tokens: Tokens = 0
+    cached_input_tokens: Tokens = 0
+    cache_write_input_tokens: Tokens = 0
+    output_tokens: Tokens = 0
 
 
-class Cumulative(Usage):
+class Cumulative(Record):
     """A long thread's running total outgrows the bound on one request."""
 
-    input_tokens: int | None = None
-    cached_input_tokens: int | None = None
-    cache_write_input_tokens: int | None = None
-    output_tokens: int | None = None
+    input_tokens: Total = 0
+    cached_input_tokens: Total = 0
+    cache_write_input_tokens: Total = 0
+    output_tokens: Total = 0
+
+    def since(self, before: "Cumulative") -> Usage:
+        """Counters that went down have been restarted."""
+        if (self.input_tokens or 0) < (before.input_tokens or 0):
+            before = Cumulative()
+        pairs = zip(astuple(self), astuple(before), strict=True)
+        return Usage(*(min(max(0, (now or 0) - (then or 0)), 10**8) for now, then in pairs))
 
 
 class Info(Record):
