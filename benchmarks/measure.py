@@ -16,6 +16,15 @@ AGENTCTX = str(Path(sys.executable).with_name("agentctx"))
 MB = 1_000_000
 
 
+def scratch_home(parser):
+    """Parses the command line, whose one positional argument is the home folder."""
+    parser.add_argument("home", type=lambda text: Path(text).resolve())
+    args = parser.parse_args()
+    if args.home == Path.home().resolve():
+        parser.error("give a scratch folder, not your own home")
+    return args
+
+
 def environment(home):
     return {"HOME": str(home), "PATH": os.defpath, "AGENTCTX_OFFLINE": "1"}
 

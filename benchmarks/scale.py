@@ -20,13 +20,10 @@ IDLE = 120  # Seconds, long enough to include full scans.
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("home", type=lambda text: Path(text).resolve())
     parser.add_argument("--ccusage", required=True, type=lambda text: Path(text).resolve())
     parser.add_argument("--rounds", type=int, default=5)
-    args = parser.parse_args()
+    args = measure.scratch_home(parser)
     home, rounds, card = args.home, args.rounds, measure.Scorecard()
-    if home == Path.home().resolve():
-        parser.error("give a scratch folder, not your own home")
 
     def ccusage():
         return run(home, args.ccusage, "daily", "--offline", "--json")[0]

@@ -8,7 +8,7 @@ import typer
 from agentctx.core.version import VERSION
 
 # Each is a function, or a group called `app`, in the module of its name.
-VERBS = ["audit", "usage", "whatif", "sources", "forget", "daemon"]
+VERBS = "audit usage whatif digest sources forget connect disconnect mcp daemon".split()
 
 
 def build(wanted: str = "") -> typer.Typer:

@@ -17,14 +17,15 @@ def announce() -> None:
     _announced.append(remote.greet(caller.current(), catch_up=True))
 
 
-def dispatch(op: str, *, demo: bool = False, **params: Any) -> dict[str, Any]:
+def dispatch(op: str, *, demo: bool = False, here: bool = False, **params: Any) -> dict[str, Any]:
+    """With `here`, the daemon is not asked."""
     asking = caller.current()
     if demo:
         from agentctx.operations import demo as demonstration
 
         return demonstration.run(op, params, asking)
     with _progress() as progress:
-        connection = _announced.pop() if _announced else remote.greet(asking)
+        connection = _announced.pop() if _announced else None if here else remote.greet(asking)
         result = remote.ask(connection, op, params, progress) if connection else None
         if result is None:
             from agentctx.operations import table

@@ -16,12 +16,13 @@ def forget(
     session: Annotated[str | None, Option(metavar="ID", help="This session, by prefix.")] = None,
     since: options.Since = None,
     until: options.Until = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would go.")] = False,
+    dry_run: options.DryRun = False,
     yes: options.Yes = False,
     as_json: options.Json = False,
 ) -> None:
     """Remove history from the store for good. The agents' own files are not touched."""
     what: Result = {"project": project, "session": session, "since": since, "until": until}
+    what["here"] = True  # It loads SQLModel, which would stay in the daemon's memory.
     if not (yes or dry_run):
         warn(_sentence(dispatch("forget", dry_run=True, **what)))
         confirm("This cannot be undone. Forget it?", yes)

@@ -9,7 +9,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.text import safe
 from agentctx.core.version import VERSION
 
-QUERIES = ("usage", "audit", "whatif")
+QUERIES = ("usage", "audit", "whatif", "digest")
 
 
 def main() -> None:
@@ -30,6 +30,8 @@ def main() -> None:
 
 
 def _run(verb: str) -> None:
+    if verb == "mcp" and _bridge(sys.argv[2:]):
+        return
     gc.disable()  # Importing makes many objects and no garbage.
     if verb in QUERIES:
         dispatch.announce()
@@ -39,6 +41,18 @@ def _run(verb: str) -> None:
     gc.freeze()
     gc.enable()
     app(prog_name="agentctx")
+
+
+def _bridge(args: list[str]) -> bool:
+    """Every agent session keeps a bridge, so it does without typer unless something is amiss."""
+    from agentctx.client import bridge
+
+    given = dict(zip(args[::2], args[1::2], strict=False))
+    repo, profile = given.get("--repo"), given.get("--tools", "core")
+    plain = len(args) == 2 * len(given) and given.keys() <= {"--repo", "--tools"}
+    if usable := plain and bridge.can_serve(repo, profile):
+        bridge.run(repo, profile)
+    return usable
 
 
 def _fail(message: str, code: int) -> None:

@@ -24,3 +24,6 @@ Repo = Annotated[
 ]
 All = Annotated[bool, Option("--all", help="All projects, not only this repository.")]
 Days = Annotated[int, Option(min=0, metavar="N", help="How far back to look; 0 is all time.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Only say what would be done.")]
+# Accepted by commands that never ask, so that scripts can pass it to all alike.
+NoQuestions = Annotated[bool, Option("--yes", "-y", hidden=True)]

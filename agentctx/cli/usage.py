@@ -24,7 +24,7 @@ def usage(
     as_json: options.Json = False,
 ) -> None:
     """Tokens and their cost, across all projects."""
-    scope = {"since": since, "until": until, "agent": agent, "repo": repo}
+    scope: Result = {"since": since, "until": until, "agent": agent, "repo": repo}
     show(dispatch("usage", demo=demo, by=by, reingest=reingest, **scope), as_json, _view)
 
 

@@ -42,14 +42,11 @@ def whatif(
     as_json: options.Json = False,
 ) -> None:
     """Estimate what your history would have cost under a change."""
-    change = {"cap_result": cap_result, "cache_ttl": cache_ttl, "compact_at": compact_at}
-    result = dispatch(
-        "whatif",
-        demo=demo,
-        change={**change, "drop_mcp": [name for name in drop_mcp or () if name], "model": model},
-        **{"days": days, "since": since, "until": until},
-        **{"everywhere": everywhere, "repo": repo, "agent": agent},
-    )
+    change: Result = {"cap_result": cap_result, "cache_ttl": cache_ttl, "compact_at": compact_at}
+    change |= {"drop_mcp": [name for name in drop_mcp or () if name], "model": model}
+    scope: Result = {"days": days, "since": since, "until": until}
+    scope |= {"everywhere": everywhere, "repo": repo, "agent": agent}
+    result = dispatch("whatif", demo=demo, change=change, **scope)
     show(result, as_json, _view)
 
 

@@ -15,6 +15,11 @@ def lock_path(home: str) -> str:
     return f"{run_folder(home)}/daemon.lock"
 
 
+def stopped_path(home: str) -> str:
+    """Exists while the user wants no daemon."""
+    return f"{run_folder(home)}/stopped"
+
+
 def socket_path(home: str) -> str:
     path = f"{run_folder(home)}/daemon.sock"
     if len(os.fsencode(path)) <= LONGEST:

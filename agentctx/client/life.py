@@ -1,16 +1,25 @@
-"""Whether the daemon is alive, and ending it. A held lock is the only proof of life."""
+"""Whether the daemon is alive, what to start it with, and ending it.
 
+A held lock is the only proof of life.
+"""
+
+import json
 import os
 import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
-from agentctx.client import address
+from agentctx.client import address, remote
 from agentctx.core import locks
+from agentctx.core.caller import LOCATIONS, Caller
 from agentctx.core.errors import AgentctxError
 
-PATIENCE = 15  # Seconds.
+PATIENCE = 20  # Seconds.
+_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin"
+_SETTINGS = ("TZ", "AGENTCTX_OFFLINE", "AGENTCTX_WATCH", "XDG_STATE_HOME")
+_SESSION = ("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "LANG", "PYTHONPATH")
 
 
 def pid(home: str) -> int | None:
@@ -25,6 +34,41 @@ def pid(home: str) -> int | None:
                 return int(note)
             time.sleep(0.01)
     return None
+
+
+def inquire(caller: Caller) -> dict[str, Any] | None:
+    """The daemon's answer to a greeting: whether it serves this caller, and what runs it."""
+    if connection := remote.greet(caller):
+        with suppress(OSError, ValueError), connection, connection.makefile("rb") as lines:
+            return dict(json.loads(lines.readline()))
+    return None
+
+
+def environment(caller: Caller, session: bool = True, remembered: bool = False) -> dict[str, str]:
+    """All that a daemon gets of an environment. A service manager adds the session's part."""
+    env = {"HOME": caller.home, "PATH": f"{caller.home}/.local/bin:{_PATH}"}
+    if remembered:
+        with suppress(OSError, ValueError, TypeError), open(_memo(caller.home), "rb") as file:
+            env |= json.load(file)
+    names = (*_SETTINGS, *(_SESSION if session else ()))
+    env |= {name: os.environ[name] for name in names if os.environ.get(name)}
+    for name in LOCATIONS.keys() & caller.env.keys():
+        as_given = name == "OPENCODE_DB" or "," in caller.env[name]
+        if caller.env[name]:
+            env[name] = caller.env[name] if as_given else caller.location(name)
+    return env | ({"AGENTCTX_AUDIT_DB": caller.store()} if caller.store() else {})
+
+
+def remember(caller: Caller, replace: bool = True) -> None:
+    """Keep this shell's folders, for a daemon that is started by an agent that hides them."""
+    if replace or not os.path.exists(_memo(caller.home)):
+        os.makedirs(address.run_folder(caller.home), mode=0o700, exist_ok=True)
+        with open(_memo(caller.home), "w") as file:
+            json.dump(environment(caller), file)
+
+
+def _memo(home: str) -> str:
+    return f"{address.run_folder(home)}/environment.json"
 
 
 def stop(home: str) -> int | None:

@@ -1,8 +1,9 @@
 """Asks the daemon to run an operation.
 
 Each side sends JSON lines. The client greets with `{caller, build, catch_up}` and then sends
-`{op, params}`. The daemon answers the greeting with `{accepted}` at once, then sends any number of
-`{progress}`, then `{result}` or `{error, usage}`.
+`{op, params}`. The daemon answers the greeting with `{accepted, under}` at once, then sends any
+number of `{progress}`, then `{result}` or `{error, usage}`. After a greeting with `mcp`, the
+connection carries MCP instead.
 """
 
 import json
@@ -16,6 +17,7 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.version import build
 
+LARGEST = 16 << 20  # Bytes in a message to the daemon.
 GREETING = 2.0  # Seconds. A daemon that is slower to say yes is treated as absent.
 
 
@@ -33,11 +35,15 @@ def connect(home: str) -> socket.socket | None:
     return connection
 
 
+def greeting(caller: Caller, **more: Any) -> bytes:
+    return encoded({"caller": caller, "build": build(), **more})
+
+
 def greet(caller: Caller, **more: Any) -> socket.socket | None:
     """A connection on which the daemon has been told who is calling."""
     if (connection := connect(caller.home)) is not None:
         try:
-            connection.sendall(encoded({"caller": caller, "build": build(), **more}))
+            connection.sendall(greeting(caller, **more))
             return connection
         except OSError:
             connection.close()

@@ -22,6 +22,10 @@ class Folders(NamedTuple):
         return self.data / "store.db"
 
     @property
+    def digests(self) -> Path:
+        return self.data / "digests"
+
+    @property
     def log(self) -> Path:
         return self.logs / "daemon.log"
 

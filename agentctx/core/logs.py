@@ -2,10 +2,10 @@
 
 import logging
 import sys
+import time
+from collections.abc import Iterator
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-
-import structlog
 
 from agentctx.core.folders import make_private
 
@@ -13,11 +13,13 @@ LARGEST = 1 << 20
 KEPT = 3
 
 
-def start(path: Path) -> None:
+def start(path: Path, echo: bool) -> None:
+    import structlog
+
     make_private(path.parent)
     handlers: list[logging.Handler] = [
         RotatingFileHandler(path, "a", LARGEST, KEPT, "utf-8", errors="backslashreplace"),
-        logging.StreamHandler(sys.stderr),
+        *([logging.StreamHandler(sys.stderr)] if echo else []),
     ]
     logging.basicConfig(handlers=handlers, format="%(message)s", level=logging.WARNING)
     logging.getLogger("agentctx").setLevel(logging.INFO)
@@ -30,3 +32,28 @@ def start(path: Path) -> None:
         ],
         logger_factory=lambda *_: logging.getLogger("agentctx"),
     )
+
+
+def tail(path: Path, count: int, follow: bool) -> Iterator[str]:
+    """The last lines, across rotations, and with `follow` those that come after them."""
+    older = b"".join(_read(Path(f"{path}.{number}")) for number in range(KEPT, 0, -1))
+    seen = _read(path)
+    lines = (older + seen).decode(errors="replace").splitlines()
+    yield from lines[max(0, len(lines) - count) :]
+    while follow:
+        time.sleep(0.3)
+        now = _read(path)
+        fresh = (
+            now[len(seen) :]
+            if now.startswith(seen)
+            else _read(Path(f"{path}.1"))[len(seen) :] + now
+        )
+        seen = now
+        yield from fresh.decode(errors="replace").splitlines()
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""

@@ -25,11 +25,12 @@ def tokens(totals: Plain) -> int:
     return int(sum(totals[name] for name in ("input", "cache_read", "cache_write", "output")))
 
 
-def headline(totals: Plain, sessions: int) -> str:
+def headline(totals: Plain, sessions: int | None = None) -> str:
+    within = "" if sessions is None else f" in {plural(sessions, 'session')}"
     if not totals["requests"]:
-        return f"{plural(sessions, 'session')}; usage not recorded"
+        return f"Usage not recorded{within}"
     return (
-        f"{spend(totals).replace('unpriced', 'Unpriced')} in {plural(sessions, 'session')}: "
+        f"{spend(totals).replace('unpriced', 'Unpriced')}{within}: "
         f"{plural(totals['requests'], 'request')}, {count(tokens(totals))} tokens"
     )
 

@@ -1,5 +1,6 @@
 """The user's settings file, and the environment variables that override it."""
 
+import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ Provider = Literal["anthropic", "bedrock", "openai", "azure", "gemini", "vertex_
 Dollars = Annotated[float, Meta(ge=0, le=10_000)]
 Multiple = Annotated[float, Meta(ge=0, le=100)]
 Positive = Annotated[int, Meta(ge=1, le=10**9)]
+_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -55,11 +57,36 @@ class Overrides(Section, frozen=True):
         return replace(self, **{k: v for k, v in listed.items() if getattr(self, k) is None})
 
 
+class Schedule(Section, frozen=True):
+    audit_at: str = "08:00"
+    digest: bool = True
+    digest_day: str = "mon"
+    digest_at: str = "09:00"
+    quiet_hours: str = "22:00-08:00"
+
+    def __post_init__(self) -> None:
+        times = self.audit_at, self.digest_at, *filter(None, self.quiet_hours.split("-"))
+        for time in times:
+            if not re.fullmatch(r"([01]?[0-9]|2[0-3]):[0-5][0-9]", time.strip()):
+                raise ValueError(f'{time!r} is not a time such as "09:00"')
+        if len(times) not in (2, 4):
+            raise ValueError('quiet_hours must be a span such as "22:00-08:00", or ""')
+        if not any(self.digest_day.lower() in (day, day[:3]) for day in _DAYS):
+            raise ValueError(f'{self.digest_day!r} is not a day such as "mon"')
+
+
+class Notify(Section, frozen=True):
+    desktop: bool = True
+    command: str | list[str] = ""
+
+
 class Settings(Section, frozen=True):
     timezone: str = ""
     roots: dict[Agent, list[str]] = {}
     prices: dict[str, Price] = {}
     audit: Audit = Audit()
+    schedule: Schedule = Schedule()
+    notify: Notify = Notify()
 
 
 _ANTHROPIC = {"input": 3.0, "write_multiple": 1.25, "read_multiple": 0.1}

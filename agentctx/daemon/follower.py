@@ -46,14 +46,14 @@ class Follower:
             path: found for path, found in scan.files.items() if self._busy.get(path) != found
         }:
             self._remember(self._busy | fresh)
-            with context.opened(self._caller, self._folders, _unwatched) as opened:
+            with context.opened(self._caller, self._folders) as opened:
                 opened.ingest.catch_up(Scan(fresh, {}), partial=True)
         return bool(fresh)
 
     def _scan_all(self) -> bool:
         started = time.thread_time()
         self._next_scan = time.monotonic() + SCAN_EVERY[0]
-        with context.opened(self._caller, self._folders, _unwatched) as opened:
+        with context.opened(self._caller, self._folders) as opened:
             self._roots = opened.roots
             self._hints.follow(self._roots)
             self._hints.take()
@@ -70,7 +70,3 @@ class Follower:
 
     def _remember(self, files: dict[bytes, Found]) -> None:
         self._busy = dict(sorted(files.items(), key=lambda item: item[1].mtime_ns)[-BUSY:])
-
-
-def _unwatched(done: int, total: int) -> None:
-    """Nobody is looking. Commands that wait for us read our progress from the lock."""

@@ -1,5 +1,6 @@
 """The socket: bound privately, open only to its own user, and bound again if it vanishes."""
 
+import errno
 import os
 import socket
 import struct
@@ -16,17 +17,35 @@ from agentctx.client import address
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import make_private
 
+SYSTEMD_FD = 3
+
 log = structlog.get_logger()
 
 
 class Listener:
     """Only the holder of the daemon's lock may make one, since it replaces any old socket."""
 
-    def __init__(self, path: str, serve: Callable[[socket.socket], None]) -> None:
+    def __init__(self, path: str, serve: Callable[[socket.socket, str], None]) -> None:
+        """`serve` gets each connection, and its process's directory where that can be known."""
         self._path = path
         self._serve = serve
         self._socket: socket.socket | None = None
         self._inode: int | None = None
+        self._inherited = False
+        if os.environ.pop("LISTEN_PID", "") == str(os.getpid()):
+            self._inherit(socket.socket(fileno=SYSTEMD_FD))
+
+    def _inherit(self, listening: socket.socket) -> None:
+        """systemd goes on handing over a socket whose file has been removed or replaced."""
+        listening.set_inheritable(False)
+        listening.setblocking(True)
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            self._inherited = probe.connect_ex(self._path) in (0, errno.EAGAIN)
+        if self._inherited:
+            self._listen(listening)
+        else:
+            listening.close()
 
     def keep_bound(self) -> None:
         if self._inode is not None and self._inode == _inode(self._path):
@@ -41,22 +60,27 @@ class Listener:
             raise AgentctxError(f"{folder} is not your own folder. Remove it, and try again.")
         with suppress(FileNotFoundError):
             os.unlink(self._path)
-        self._socket = listening = socket.socket(socket.AF_UNIX)
+        listening = socket.socket(socket.AF_UNIX)
         listening.bind(self._path)
         os.chmod(self._path, 0o600)
         listening.listen(256)
-        self._inode = _inode(self._path)
+        self._listen(listening)
+
+    def _listen(self, listening: socket.socket) -> None:
+        self._socket, self._inode = listening, _inode(self._path)
         threading.Thread(target=self._accept, args=[listening], daemon=True).start()
         log.info("listening", socket=self._path)
 
     def close(self) -> None:
         listening, self._socket = self._socket, None
-        if listening is not None:
+        # An inherited socket stays open in systemd, which holds clients for the next daemon.
+        if listening is not None and not self._inherited:
             if self._inode is not None and self._inode == _inode(self._path):
                 os.unlink(self._path)
             with suppress(OSError):
                 listening.shutdown(socket.SHUT_RDWR)  # Wakes the thread that waits in accept.
             listening.close()
+        self._inherited = False
 
     def _accept(self, listening: socket.socket) -> None:
         while self._socket is listening:
@@ -70,8 +94,9 @@ class Listener:
     def _attend(self, connection: socket.socket) -> None:
         try:
             with connection:
-                if (uid := _peer(connection)) == os.getuid():
-                    self._serve(connection)
+                pid, uid = _peer(connection)
+                if uid == os.getuid():
+                    self._serve(connection, _directory(pid))
                 else:
                     log.warning("refused another user", uid=uid)
         except OSError:
@@ -87,9 +112,17 @@ def _inode(path: str) -> int | None:
         return None
 
 
-def _peer(connection: socket.socket) -> int:
+def _peer(connection: socket.socket) -> tuple[int, int]:
+    """The process and user at the other end."""
     if sys.platform == "linux":
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-    else:
-        credentials = connection.getsockopt(0, 1, 76)  # SOL_LOCAL, LOCAL_PEERCRED: a struct xucred.
-    return int(struct.unpack_from("II", credentials)[1])
+        return struct.unpack_from("II", credentials)
+    credentials = connection.getsockopt(0, 1, 76)  # SOL_LOCAL, LOCAL_PEERCRED: a struct xucred.
+    return 0, struct.unpack_from("II", credentials)[1]
+
+
+def _directory(pid: int) -> str:
+    try:
+        return os.readlink(f"/proc/{pid}/cwd")
+    except OSError:
+        return os.path.expanduser("~")

@@ -4,42 +4,63 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import structlog
 
-from agentctx.client import address
+from agentctx.client import address, life
 from agentctx.core import locks, logs
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import make_private, user_folders
 from agentctx.core.version import VERSION, build
-from agentctx.daemon import requests
+from agentctx.daemon import jobs, requests
 from agentctx.daemon.follower import Follower
 from agentctx.daemon.listener import Listener
+from agentctx.daemon.memory import Trimmer
 from agentctx.daemon.summariser import Summariser
 from agentctx.operations import table
+from agentctx.service.spec import ask
+
+RETIRED = 75  # Not 0, so that a service manager starts the new version.
 
 log = structlog.get_logger()
 
 
-def run(caller: Caller) -> None:
+def run(caller: Caller, under: str | None) -> int:
+    """Returns only when another version has been installed."""
     make_private(Path(address.run_folder(caller.home)))
     with locks.opened(address.lock_path(caller.home)) as lock:
-        _take(lock)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             if signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, lambda *_: sys.exit(0))
-        table.run("stored", {}, caller)  # Bad settings or a bad store are refused at once.
-        logs.start(user_folders().log)
-        log.info("started", version=VERSION, pid=os.getpid())
+        table.run("status", {}, caller)  # Bad settings or a bad store are refused at once.
+        _take(lock)
+        Path(address.stopped_path(caller.home)).unlink(missing_ok=True)
+        logs.start(user_folders().log, echo=under is None)
+        log.info("started", version=VERSION, pid=os.getpid(), under=under)
         try:
-            _work(caller, lock)
+            _work(caller, lock, under)
         finally:
             log.info("stopped")
+    if under == "detached":
+        _hand_over()
+    return RETIRED
+
+
+def _installation() -> tuple[str, str]:
+    """Some installers replace the files, and others point the launcher at new ones."""
+    return build(), os.path.realpath(sys.argv[0])
+
+
+def _hand_over() -> None:
+    """With no manager to do it, become the new version once its installation is complete."""
+    command = sys.orig_argv[1:] if sys.argv[0] == sys.orig_argv[1] else sys.orig_argv
+    launcher = command[: command.index("daemon")]
+    if life.eventually(lambda: ask(*launcher, "--version").returncode == 0):
+        os.execv(command[0], command)
 
 
 def _take(lock: locks.Lock) -> None:
@@ -53,21 +74,22 @@ def _take(lock: locks.Lock) -> None:
     )
 
 
-def _work(caller: Caller, lock: locks.Lock) -> None:
-    installed = build()
-    serve = partial(requests.serve, own=caller, build=installed)
+def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
+    installed, guard, trimmer = _installation(), jobs.Guard(), Trimmer()
+    serve = partial(requests.serve, own=caller, build=build(), under=under)
     with (
         closing(Listener(address.socket_path(caller.home), serve)) as listener,
         closing(Summariser(caller)) as summariser,
     ):
         listener.keep_bound()
         follower = Follower(caller, user_folders())
-        failures: dict[str, str] = {}
-        while build() == installed:
+        jobs.schedule(caller, guard)
+        while _installation() == installed:
             if not lock.is_at(address.lock_path(caller.home)):
                 _retake(lock, caller.home)
-            _attempt("listen", listener.keep_bound, failures)
-            _attempt("ingest", lambda: summariser.step(follower.step()), failures)
+            guard.attempt("listen", listener.keep_bound)
+            guard.attempt("ingest", lambda: summariser.step(follower.step()))
+            trimmer.step()
             follower.wait()
         log.info("retiring, as another version has been installed")
 
@@ -79,14 +101,3 @@ def _retake(lock: locks.Lock, home: str) -> None:
     make_private(Path(address.run_folder(home)))
     lock.reopen(address.lock_path(home))
     _take(lock)
-
-
-def _attempt(job: str, work: Callable[[], None], failures: dict[str, str]) -> None:
-    """A failing job stops no other, and is logged once for as long as it fails in the same way."""
-    try:
-        work()
-    except Exception as error:
-        if failures.get(job) != str(error):
-            failures[job] = str(error)
-            expected = isinstance(error, AgentctxError)
-            log.error("job failed", job=job, error=str(error), exc_info=not expected)

@@ -1,29 +1,39 @@
-"""Answers one connection. `client/remote.py` describes the exchange."""
+"""Answers one connection: an operation (see `client/remote.py`) or an MCP session."""
 
 import json
+import os
 import socket
+import sys
 from contextlib import suppress
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
+import structlog
 
-from agentctx.client.remote import encoded
+from agentctx.client.remote import LARGEST, encoded
+from agentctx.core import caller
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import user_folders
+from agentctx.daemon import mcp_server, tools
 from agentctx.operations import table
 from agentctx.operations.context import opened
 
 T = TypeVar("T")
 
-LARGEST = 16 << 20
-SILENCE = 30  # Seconds that a client may take over a line.
+SILENCE = 30  # Seconds that a client may take over a line, until it is known to speak MCP.
+
+
+class Binding(msgspec.Struct):
+    repo: str
+    tools: Literal["core", "all"] = "core"
 
 
 class Greeting(msgspec.Struct):
     caller: Caller
     build: str
     catch_up: bool = False
+    mcp: Binding | None = None
 
 
 class Request(msgspec.Struct):
@@ -31,22 +41,34 @@ class Request(msgspec.Struct):
     params: dict[str, Any]
 
 
-def serve(connection: socket.socket, own: Caller, build: str) -> None:
+def serve(
+    connection: socket.socket, folder: str, own: Caller, build: str, under: str | None
+) -> None:
+    """`folder` is where the client's process is, for one that does not greet."""
     connection.settimeout(SILENCE)
     try:
-        with connection.makefile("rb") as lines:
-            greeting = _next(lines, Greeting)
-            accepted = greeting.build == build and greeting.caller.locations() == own.locations()
-            connection.sendall(encoded({"accepted": accepted}))
-            if accepted:
-                _operate(connection, lines, greeting)
+        opening = connection.recv(1 << 16, socket.MSG_PEEK).partition(b"\n")[0]
+        if b'"jsonrpc"' in opening and not opening.startswith(b'{"caller"'):
+            mcp_server.serve(connection, own._replace(cwd=folder), "core")
+            return
+        greeting = _next(connection, Greeting)
+        if binding := greeting.mcp:
+            # Agents strip their children's environment, so the daemon's own is the better one.
+            safe = [name for name, tool in tools.TOOLS.items() if tool.read_only]
+            connection.sendall(encoded({"accepted": True, "read_only": safe}))
+            mcp_server.serve(connection, own._replace(cwd=binding.repo), binding.tools)
+            return
+        accepted = greeting.build == build and greeting.caller.locations() == own.locations()
+        connection.sendall(encoded({"accepted": accepted, "under": under}))
+        if accepted:
+            _operate(connection, greeting)
     except EOFError:
         pass
     except AgentctxError as error:
         connection.sendall(encoded({"error": str(error), "usage": isinstance(error, UsageError)}))
 
 
-def _operate(connection: socket.socket, lines: BinaryIO, greeting: Greeting) -> None:
+def _operate(connection: socket.socket, greeting: Greeting) -> None:
     """If it fails unexpectedly, the client gets no answer and tries the operation itself."""
 
     def progress(done: int, total: int) -> None:
@@ -56,16 +78,26 @@ def _operate(connection: socket.socket, lines: BinaryIO, greeting: Greeting) -> 
     with opened(greeting.caller, user_folders(), progress) as context:
         if greeting.catch_up:
             context.catch_up()
-        request = _next(lines, Request)
+        request = _next(connection, Request)
         result = table.perform(context, request.op, request.params)
     connection.sendall(encoded({"result": result}))
 
 
-def _next(lines: BinaryIO, kind: type[T]) -> T:
-    if not (line := lines.readline(LARGEST)):
-        raise EOFError
+def _next(connection: socket.socket, kind: type[T]) -> T:
+    """Takes exactly one line off the socket, since what follows it may be the SDK's to read."""
+    line = bytearray()
+    while not line.endswith(b"\n") and len(line) < LARGEST:
+        if not (waiting := connection.recv(1 << 16, socket.MSG_PEEK)):
+            raise EOFError
+        line += connection.recv(waiting.find(b"\n") + 1 or len(waiting))
     try:
         # Not msgspec's decoder: paths that are not UTF-8 travel as lone surrogates.
         return msgspec.convert(json.loads(line), kind)
     except (ValueError, RecursionError):
         raise UsageError("Expected one line of JSON, of at most 16 MB.") from None
+
+
+if __name__ == "__main__":  # A bridge's own server, with its connection as standard input.
+    structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
+    with suppress(OSError, KeyboardInterrupt):
+        serve(socket.socket(fileno=0), os.getcwd(), caller.current(), "", None)

@@ -66,8 +66,12 @@ class Context:
         return report
 
 
+def unwatched(done: int, total: int) -> None:
+    """Progress that nobody is looking at."""
+
+
 @contextmanager
-def opened(caller: Caller, folders: Folders, progress: Progress) -> Iterator[Context]:
+def opened(caller: Caller, folders: Folders, progress: Progress = unwatched) -> Iterator[Context]:
     loaded = settings.load(folders.settings, caller)
     with ExitStack() as stack:
         store = Path(caller.store() or folders.store)

@@ -1,11 +1,10 @@
-"""What is read, and how much of it is stored."""
+"""Where transcripts are read from."""
 
 import os
 
 from agentctx.core.projects import storable
 from agentctx.ingest import discovery
 from agentctx.operations.context import Context, Result
-from agentctx.store import queries
 
 
 def sources(context: Context, reingest: bool = False) -> Result:
@@ -28,8 +27,3 @@ def sources(context: Context, reingest: bool = False) -> Result:
         "settings": storable(str(context.folders.settings)),
         "ingest": report,
     }
-
-
-def stored(context: Context) -> Result:
-    """What the store holds now, without catching up."""
-    return {"requests": queries.stored_requests(context.db)}

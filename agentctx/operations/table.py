@@ -13,15 +13,19 @@ from agentctx.operations import context
 OPERATIONS = {
     "audit": "audit",
     "compare": "compare",
+    "daily_audit": "schedule",
+    "digest": "digest",
+    "forget": "forget",
     "layer": "audit",
     "report": "report",
     "session": "audit",
-    "summarise": "audit",
-    "whatif": "whatif",
-    "forget": "forget",
     "sources": "sources",
-    "stored": "sources",
+    "spending": "spending",
+    "status": "schedule",
+    "summarise": "audit",
     "usage": "usage",
+    "weekly_digest": "schedule",
+    "whatif": "whatif",
 }
 
 
@@ -29,7 +33,7 @@ def run(
     name: str,
     params: dict[str, Any],
     caller: Caller,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = context.unwatched,
     folders: Folders | None = None,
 ) -> context.Result:
     with context.opened(caller, folders or user_folders(), progress) as opened:

@@ -67,4 +67,14 @@ STEPS = [
         key INTEGER NOT NULL, family INTEGER NOT NULL, PRIMARY KEY (key, family)
     ) WITHOUT ROWID
     """,
+    """
+    CREATE TABLE run (
+        job VARCHAR NOT NULL, period VARCHAR NOT NULL, at INTEGER NOT NULL,
+        outcome VARCHAR NOT NULL, PRIMARY KEY (job, period)
+    );
+    CREATE TABLE delivery (
+        period VARCHAR NOT NULL, channel VARCHAR NOT NULL, at INTEGER NOT NULL, error VARCHAR,
+        PRIMARY KEY (period, channel)
+    )
+    """,
 ]

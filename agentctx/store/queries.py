@@ -104,3 +104,8 @@ def find_session(db: Store, prefix: str) -> Session:
 
 def projects(db: Store) -> set[str]:
     return {project for (project,) in db.execute("SELECT DISTINCT project FROM thread")}
+
+
+def session_of(db: Store, native: str) -> int | None:
+    row = db.execute("SELECT session FROM thread WHERE native = ?", (native,)).fetchone()
+    return row[0] if row else None

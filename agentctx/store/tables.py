@@ -134,6 +134,24 @@ class Forgotten(SQLModel, table=True):
     family: int = Field(primary_key=True)
 
 
+class Run(SQLModel, table=True):
+    """A scheduled job that has been done for one period."""
+
+    job: str = Field(primary_key=True)
+    period: str = Field(primary_key=True)
+    at: int
+    outcome: str  # JSON.
+
+
+class Delivery(SQLModel, table=True):
+    """The last attempt to announce one digest in one way."""
+
+    period: str = Field(primary_key=True)
+    channel: str = Field(primary_key=True)
+    at: int
+    error: str | None
+
+
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[Session]:
     """One transaction on an open connection, which must not be in one already."""

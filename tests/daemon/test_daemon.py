@@ -201,5 +201,31 @@ def test_a_daemon_retires_when_another_version_is_installed(home):
     daemon = home.start_daemon(env={"PYTHONPATH": str(copy.parent)})
     assert "sqlite3" in imported(home, "usage")
     os.utime(copy / "core/version.py")
-    daemon.wait(30)
-    assert "retiring" in home.log()
+    assert (daemon.wait(30), "retiring" in home.log()) == (75, True)
+
+
+def test_a_detached_daemon_becomes_the_new_version(home):
+    copy = shutil.copytree(Path(agentctx.__file__).parent, home.path / "site/agentctx")
+    env = {"PYTHONPATH": str(copy.parent)}
+    home.cli("daemon", "start", env=env)
+    os.utime(copy / "core/version.py", (1e9, 1e9))
+    until(lambda: home.log().count("event=listening") == 2)
+    assert home.json("daemon", "status", env=env)["serves_caller"]
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can act as another user")
+def test_another_users_process_is_refused_even_if_the_permissions_are_opened(home):
+    home.start_daemon()
+    folder = address.run_folder(str(home.path))
+    os.chmod(folder, 0o711)
+    os.chmod(f"{folder}/daemon.sock", 0o666)
+    script = """import os, socket
+os.setuid(65534)
+connection = socket.socket(socket.AF_UNIX)
+connection.connect("daemon.sock")
+print(connection.recv(99))"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=folder, capture_output=True, timeout=20
+    )
+    assert done.stdout == b"b''\n"
+    assert 'event="refused another user" uid=65534' in home.log()

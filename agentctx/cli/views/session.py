@@ -17,7 +17,7 @@ def view(result: Result) -> None:
     screen.say(f"Session {session['id']}", "bold")
     started = session["started"][:16].replace("T", " ")
     screen.say(", ".join(filter(None, [session["agent"], session["project"], started])))
-    screen.say(phrases.headline(totals, 1).replace(" in 1 session", ""))
+    screen.say(phrases.headline(totals))
     for thread in result["threads"]:
         name = "Main thread" if thread["role"] == "main" else f"{thread['role']} {thread['id']}"
         screen.heading(f"{name[0].upper()}{name[1:]}: {plural(len(thread['requests']), 'request')}")

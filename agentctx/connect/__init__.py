@@ -1,0 +1,1 @@
+"""Registering the MCP bridge in agents' own configuration files, and undoing exactly that."""

@@ -1,0 +1,96 @@
+"""Changes one member of a JSON document, leaving every other character, and comments, in place."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+_TOKEN = re.compile(
+    r'\s+|//[^\r\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*+"|[{}\[\],:]|[^\s{}\[\],:"/]+|.)', re.S
+)
+
+
+@dataclass
+class _Member:
+    start: int  # Of its name.
+    value: "_Value"
+    comma: int | None = None
+
+
+@dataclass
+class _Value:
+    start: int
+    end: int
+    members: dict[str, _Member] = field(default_factory=dict)
+
+
+def loads(text: str, lenient: bool) -> Any:
+    """With `lenient`, comments and trailing commas are allowed."""
+    if lenient:
+        kept = list(re.sub(r"[^\n]", " ", text))  # Blanks keep the line numbers of any error.
+        tokens = _tokens(text)
+        for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+            if not (token[0] == "," and following and following[0] in "}]"):
+                kept[token.start() : token.end()] = token[0]
+        text = "".join(kept)
+    return json.loads(text)
+
+
+def put(text: str, path: list[str], value: Any) -> str:
+    """Sets the member at the path, adding any objects that lead to it."""
+    holder = _parse(_tokens(text)[::-1])
+    while path and path[0] in holder.members:
+        holder, path = holder.members[path[0]].value, path[1:]
+    if not path:
+        return text[: holder.start] + json.dumps(value, ensure_ascii=False) + text[holder.end :]
+    for name in reversed(path):
+        value = {name: value}
+
+    newline = "\r\n" if "\r\n" in text else "\n"
+    unit = found[1] if (found := re.search(r'^([ \t]+)"', text, re.M)) else "  "
+    line = text[text.rfind("\n", 0, holder.start) + 1 : holder.start]
+    margin = newline + line[: len(line) - len(line.lstrip(" \t"))]
+    lines = json.dumps(value, indent=unit, ensure_ascii=False).split("\n")[1:-1]
+    member = margin + margin.join(lines)
+    # It goes first, so that no comma has to be put between a member and its comment.
+    inside = text[holder.start + 1 : holder.end - 1]
+    ending = "," if holder.members else "" if "\n" in inside else margin
+    return text[: holder.start + 1] + member + ending + text[holder.start + 1 :]
+
+
+def remove(text: str, path: list[str]) -> str:
+    holder = _parse(_tokens(text)[::-1])
+    for name in path[:-1]:
+        holder = holder.members[name].value
+    member = holder.members[path[-1]]
+    before = text[: member.start]
+    if "//" not in before.rstrip().rpartition("\n")[2]:  # Else the newline ends a comment.
+        before = before.rstrip()
+    if member.comma is not None:
+        return before + text[member.value.end : member.comma] + text[member.comma + 1 :]
+    if commas := [each.comma for each in holder.members.values() if each.comma is not None]:
+        before = before[: max(commas)] + before[max(commas) + 1 :]
+    return before + text[member.value.end :]
+
+
+def _tokens(text: str) -> list[re.Match[str]]:
+    return [token for token in _TOKEN.finditer(text) if token[1]]
+
+
+def _parse(stack: list[re.Match[str]]) -> _Value:
+    """Takes one value off a stack of tokens that are known to be valid."""
+    first = stack.pop()
+    value = _Value(first.start(), first.end())
+    if first[0] not in ("{", "["):
+        return value
+    while stack[-1][0] not in ("}", "]"):
+        start, name = stack[-1].start(), None
+        if first[0] == "{":
+            name = json.loads(stack.pop()[0])
+            stack.pop()
+        member = _Member(start, _parse(stack))
+        member.comma = stack.pop().start() if stack[-1][0] == "," else None
+        if name is not None:
+            value.members[name] = member
+    value.end = stack.pop().end()
+    return value

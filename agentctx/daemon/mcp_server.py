@@ -1,0 +1,128 @@
+"""Serves MCP to one client with the official SDK, in either of the protocol's two eras."""
+
+import json
+import socket
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import anyio
+import anyio.abc
+import msgspec
+import structlog
+from anyio.streams.buffered import BufferedByteReceiveStream
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from agentctx.client.remote import LARGEST
+from agentctx.core.caller import Caller
+from agentctx.core.errors import AgentctxError
+from agentctx.core.folders import user_folders
+from agentctx.core.version import VERSION
+from agentctx.daemon import tools
+from agentctx.operations.context import opened
+
+# Calls compete for one interpreter, and each holds a database connection and its cache.
+_AT_ONCE = threading.BoundedSemaphore(2)
+
+log = structlog.get_logger()
+
+
+class _Lines:
+    """The socket, in the shape of the files that the SDK's stdio transport works on."""
+
+    def __init__(self, stream: anyio.abc.SocketStream) -> None:
+        self._stream = stream
+        self._buffer = BufferedByteReceiveStream(stream)
+
+    def __aiter__(self) -> "_Lines":
+        return self
+
+    async def __anext__(self) -> str:
+        try:
+            line = (await self._buffer.receive_until(b"\n", LARGEST)).decode()
+            json.loads(line)
+        except (anyio.DelimiterNotFound, ValueError, RecursionError):
+            log.warning("ended a connection that sent something other than a JSON line")
+            raise StopAsyncIteration from None
+        except (anyio.IncompleteRead, anyio.BrokenResourceError):
+            raise StopAsyncIteration from None
+        return line
+
+    async def write(self, text: str) -> None:
+        with suppress(anyio.BrokenResourceError):
+            await self._stream.send(text.encode())
+
+    async def flush(self) -> None:
+        """Nothing is buffered."""
+
+
+def serve(connection: socket.socket, caller: Caller, profile: str) -> None:
+    """The caller's directory is the repository. Each client has its own thread and event loop."""
+
+    async def list_tools(ctx: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=listing(profile))
+
+    async def call_tool(
+        ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if params.name not in tools.offered(profile):
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool called {params.name[:80]}.")
+        arguments = caller, params.name, params.arguments or {}, ctx.meta or {}
+        text, failed = await anyio.to_thread.run_sync(_answer, *arguments)
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    async def session() -> None:
+        server = Server(
+            "agentctx",
+            version=VERSION,
+            instructions=tools.instructions(profile),
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        async with await anyio.abc.UNIXSocketStream.from_socket(connection.dup()) as stream:
+            lines: Any = _Lines(stream)
+            async with stdio_server(lines, lines) as (read, write):
+                await server.run(read, write, server.create_initialization_options())
+
+    anyio.run(session)
+
+
+@cache
+def listing(profile: str) -> list[types.Tool]:
+    found = []
+    for name, tool in tools.offered(profile).items():
+        (schema,) = msgspec.json.schema_components([tool.arguments])[1].values()
+        found.append(
+            types.Tool(
+                name=name,
+                description=tool.description,
+                input_schema={
+                    key: value for key, value in schema.items() if value and key != "title"
+                },
+                annotations=types.ToolAnnotations(read_only_hint=tool.read_only),
+            )
+        )
+    return found
+
+
+def _answer(
+    caller: Caller, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]
+) -> tuple[str, bool]:
+    tool = tools.TOOLS[name]
+    try:
+        checked = msgspec.convert(arguments, tool.arguments, strict=False)
+    except msgspec.ValidationError as error:
+        return f"Wrong arguments for {name}: {str(error)[:200]}", True
+    try:
+        with _AT_ONCE, opened(caller, user_folders()) as context:
+            return tool.answer(context, checked, meta), False
+    except AgentctxError as error:
+        return str(error), True
+    except Exception:
+        log.exception("a tool failed", tool=name)
+        return f"{name} failed. `agentctx daemon logs` has the cause.", True

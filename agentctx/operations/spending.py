@@ -1,0 +1,48 @@
+"""What an agent's own session has cost so far, beside its project's audit."""
+
+from agentctx.audit import sessions, tally
+from agentctx.audit.tree import tree
+from agentctx.core import clock
+from agentctx.core.events import local_id
+from agentctx.operations.audit import overview
+from agentctx.operations.context import Context, Result
+from agentctx.operations.scoping import Inquiry
+from agentctx.store import queries, timelines
+from agentctx.store.database import snapshot
+from agentctx.store.queries import Scope, Session
+
+CANDIDATES = 5  # The latest sessions, among which a call is looked for.
+
+
+def spending(context: Context, days: int = 30, thread: str = "", call: str = "") -> Result:
+    """`thread` and `call` are the ids by which agents say who is asking."""
+    inquiry = Inquiry(context, days)
+    inquiry.prepare()
+    with snapshot(context.db):
+        here = queries.sessions(context.db, inquiry.scope._replace(until=clock.FOREVER))
+        here.sort(key=lambda session: -session.last_at)
+        own = _callers(context, here, thread, call)
+        found = own or next(iter(here), None)
+        session = found and _session(found, inquiry) | {"is_callers": own is not None}
+        return {"session": session, "project": overview(inquiry, 1)}
+
+
+def _callers(context: Context, here: list[Session], thread: str, call: str) -> Session | None:
+    if thread and (id := queries.session_of(context.db, thread)):
+        return next(iter(queries.sessions(context.db, Scope(), f"id = {id:d}")), None)
+    for session in here[:CANDIDATES] if call else ():
+        if any(local_id(call) in each.calls for each in timelines.load(context.db, session.id)):
+            return session
+    return None
+
+
+def _session(session: Session, inquiry: Inquiry) -> Result:
+    replayed = sessions.replay(inquiry.context.db, session, inquiry.context.prices)
+    figures = tally.tally(replayed, inquiry.rules)
+    turns = [step for thread in replayed.threads[:1] for step in thread.account.turns]
+    return {
+        "id": session.native,
+        "totals": figures.totals.plain(),
+        "context": turns[-1].request.context if turns else 0,
+        "ledger": tree(figures, inquiry.name, 0),
+    }

@@ -1,0 +1,1 @@
+"""Running the daemon under the system's service manager, and desktop notifications."""

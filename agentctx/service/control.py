@@ -1,0 +1,142 @@
+"""Installs, starts, stops and removes the daemon, with a service manager or without one."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from agentctx.client import address, life
+from agentctx.core.caller import MEMORY, Caller
+from agentctx.core.errors import AgentctxError
+from agentctx.core.files import write_atomically
+from agentctx.core.folders import Folders, make_private
+from agentctx.service import launchd, systemd
+from agentctx.service.spec import MARKER, Manager, Spec, launcher
+
+
+class Plan(NamedTuple):
+    manager: str | None
+    reason: str | None  # Why there is none.
+    files: dict[Path, bytes]
+    launcher: list[str]
+
+
+class Control:
+    def __init__(self, caller: Caller, folders: Folders) -> None:
+        self._caller, self._home, self._folders = caller, caller.home, folders
+        self._manager: Manager = launchd if sys.platform == "darwin" else systemd
+        self._errors = folders.logs / "startup.log"
+
+    @property
+    def installed(self) -> str | None:
+        """The manager's name, if our files for it are there."""
+        return self._manager.NAME if any(map(_is_ours, self._manager.paths(self._home))) else None
+
+    def plan(self) -> Plan:
+        command = launcher(self._home)
+        if reason := self._manager.unavailable(self._home):
+            return Plan(None, reason, {}, command)
+        env = life.environment(self._caller, session=False)
+        spec = Spec(command, env, address.socket_path(self._home), str(self._errors))
+        files = dict(zip(self._manager.paths(self._home), self._manager.render(spec), strict=True))
+        return Plan(self._manager.NAME, None, files, command)
+
+    def install(self, plan: Plan) -> int:
+        """Returns the daemon's process id. Repeating it restarts a daemon only if need be."""
+        for path in plan.files:
+            if os.path.lexists(path) and not _is_ours(path):
+                raise AgentctxError(f"{path} was not written by agentctx. Move it away first.")
+        life.remember(self._caller)
+        changed = [write_atomically(path, data) for path, data in plan.files.items()]
+        if plan.manager:
+            self._manager.enable(self._home)
+        running = life.inquire(self._caller)
+        under = plan.manager or "detached"
+        if any(changed) or not running or not running["accepted"] or running["under"] != under:
+            self.stop()
+        return self.start()
+
+    def start(self) -> int:
+        with suppress(FileNotFoundError):
+            os.unlink(address.stopped_path(self._home))
+        failed = None
+        if life.pid(self._home) is None:
+            make_private(self._folders.logs)
+            self._errors.write_bytes(b"")
+            if self._is_managed():
+                self._manager.start(self._home)
+            else:
+                failed = self._detach().poll
+        # A rival that wins the lock makes ours fail, and serves just as well.
+        life.eventually(
+            lambda: life.inquire(self._caller) or (failed and failed() and not life.pid(self._home))
+        )
+        if life.inquire(self._caller) and (pid := life.pid(self._home)):
+            return pid
+        said = self._errors.read_text(errors="replace").strip() if self._errors.exists() else ""
+        raise AgentctxError(
+            "The daemon does not answer. "
+            + (said[-600:].removeprefix("agentctx: ") or "`agentctx daemon logs` may say why.")
+        )
+
+    def stop(self) -> int | None:
+        """Returns the id of the process that was stopped. Bridges will not start another."""
+        running = life.pid(self._home)
+        make_private(Path(address.run_folder(self._home)))
+        Path(address.stopped_path(self._home)).touch()
+        if self._is_managed():
+            self._manager.stop(self._home)
+        return life.stop(self._home) or running
+
+    def uninstall(self) -> list[Path]:
+        """Returns the files that were removed."""
+        managed = self._is_managed()
+        self.stop()
+        if managed:
+            self._manager.disable(self._home)
+        ours = list(filter(_is_ours, self._manager.paths(self._home)))
+        for path in ours:
+            for link in [path, *path.parent.glob(f"*.wants/{path.name}")]:
+                link.unlink()
+        if managed:
+            self._manager.forget(self._home)
+        return ours
+
+    def history(self) -> list[Path]:
+        """What a purge removes. The settings stay: on macOS they share the store's folder."""
+        store = self._caller.store() or self._folders.store
+        endings = () if store == MEMORY else ("", "-wal", "-shm", ".lock")
+        paths = [*(Path(f"{store}{end}") for end in endings), self._folders.digests]
+        return [path for path in [*paths, self._folders.logs] if path.exists()]
+
+    def purge(self) -> None:
+        for path in self.history():
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+
+    def _is_managed(self) -> bool:
+        return self.installed is not None and not self._manager.unavailable(self._home)
+
+    def _detach(self) -> "subprocess.Popen[bytes]":
+        with self._errors.open("ab") as errors:
+            return subprocess.Popen(
+                [*launcher(self._home), "daemon", "run", "--under", "detached"],
+                env=life.environment(self._caller),
+                stdin=subprocess.DEVNULL,
+                stdout=errors,
+                stderr=errors,
+                cwd="/",
+                start_new_session=True,
+            )
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        return MARKER.encode() in path.read_bytes()
+    except OSError:
+        return False

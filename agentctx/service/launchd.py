@@ -1,0 +1,76 @@
+"""A launchd agent, for macOS."""
+
+import os
+import plistlib
+from pathlib import Path
+
+from agentctx.client import life
+from agentctx.service.spec import MARKER, Spec, ask, tell
+
+NAME = "launchd"
+LABEL = "dev.agentctx.daemon"
+
+
+def _domain() -> str:
+    return f"gui/{os.getuid()}"
+
+
+def _target() -> str:
+    return f"{_domain()}/{LABEL}"
+
+
+def unavailable(home: str) -> str | None:
+    absent = ask("launchctl", "print", _domain()).returncode
+    return "launchd has no desktop session for you, as over SSH" if absent else None
+
+
+def paths(home: str) -> list[Path]:
+    return [Path(home, "Library/LaunchAgents", f"{LABEL}.plist")]
+
+
+def render(spec: Spec) -> list[bytes]:
+    job = {
+        "Label": LABEL,
+        "Comment": MARKER,
+        "ProgramArguments": [*spec.launcher, "daemon", "run", "--under", "launchd"],
+        "EnvironmentVariables": spec.env,
+        "RunAtLoad": True,
+        "KeepAlive": {"SuccessfulExit": False},
+        "Nice": 10,
+        "LowPriorityIO": True,
+        "StandardErrorPath": spec.errors,
+    }
+    return [plistlib.dumps(job)]
+
+
+def enable(home: str) -> None:
+    tell("launchctl", "enable", _target())
+
+
+def disable(home: str) -> None:
+    """Removing the file is enough. `launchctl disable` would outlast a later install."""
+
+
+def start(home: str) -> None:
+    if _is_loaded():
+        tell("launchctl", "kickstart", _target())
+        return
+    bootstrap = "launchctl", "bootstrap", _domain(), str(paths(home)[0])
+    # For a moment after a bootout, this fails with error 5.
+    life.eventually(lambda: ask(*bootstrap).returncode != 5)
+    if not _is_loaded():
+        tell(*bootstrap)
+
+
+def stop(home: str) -> None:
+    if _is_loaded():
+        ask("launchctl", "bootout", _target())
+        life.eventually(lambda: not _is_loaded())  # It returns before the job has gone.
+
+
+def forget(home: str) -> None:
+    """launchd keeps nothing of a job that has been booted out."""
+
+
+def _is_loaded() -> bool:
+    return not ask("launchctl", "print", _target()).returncode

@@ -1,0 +1,80 @@
+"""What any service manager needs to know in order to run the daemon, and what each can do."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from agentctx.core.errors import AgentctxError
+
+MARKER = "Written by `agentctx daemon install`, which replaces it."
+
+
+class Spec(NamedTuple):
+    launcher: list[str]
+    env: dict[str, str]
+    socket: str
+    errors: str  # A file for what the daemon prints before it has opened its log.
+
+
+class Manager(Protocol):
+    NAME: str
+
+    def unavailable(self, home: str) -> str | None:
+        """Why it cannot be used here, if it cannot."""
+
+    def paths(self, home: str) -> list[Path]:
+        """Its files, whether or not they exist."""
+
+    def render(self, spec: Spec) -> list[bytes]:
+        """Their contents, in the same order."""
+
+    def enable(self, home: str) -> None: ...
+
+    def disable(self, home: str) -> None: ...
+
+    def start(self, home: str) -> None: ...
+
+    def stop(self, home: str) -> None: ...
+
+    def forget(self, home: str) -> None:
+        """Called when its files have been removed."""
+
+
+def launcher(home: str) -> list[str]:
+    """The installer's link is preferred to the file behind it, whose folder an upgrade replaces."""
+    script = Path(sys.executable).with_name("agentctx")
+    invoked = Path(sys.argv[0]).absolute()
+    if invoked.name == "agentctx" and invoked.is_file():
+        script = invoked
+    if not script.is_file():
+        return [sys.executable, "-P", "-m", "agentctx"]
+    for link in (f"{home}/.local/bin/agentctx", shutil.which("agentctx")):
+        if link and os.path.islink(link) and os.path.realpath(link) == os.path.realpath(script):
+            return [os.path.abspath(link)]
+    return [os.path.normpath(script)]
+
+
+def ask(*command: str) -> subprocess.CompletedProcess[str]:
+    """A program that is missing or stuck counts as one that failed."""
+    try:
+        return subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=60,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return subprocess.CompletedProcess(command, 127, "", str(error))
+
+
+def tell(*command: str) -> None:
+    if (done := ask(*command)).returncode:
+        raise AgentctxError(
+            f"`{' '.join(command)}` failed: {done.stderr.strip()[-300:]} "
+            "`agentctx daemon run` works without a service manager."
+        )

@@ -1,0 +1,103 @@
+"""A systemd user service, with a socket that starts it on demand."""
+
+import shutil
+from pathlib import Path
+
+from agentctx.core import caller
+from agentctx.service.spec import MARKER, Spec, ask, tell
+
+NAME = "systemd"
+UNITS = ("agentctx.service", "agentctx.socket")
+_CONTROL = ("systemctl", "--user")
+
+
+def unavailable(home: str) -> str | None:
+    if not shutil.which("systemctl"):
+        return "systemctl is not installed"
+    done = ask(*_CONTROL, "show-environment")
+    if done.returncode:
+        return "no systemd user manager answers"
+    # Under `sudo` or a changed HOME, the manager would look for units somewhere else.
+    homes = [line[5:] for line in done.stdout.splitlines() if line.startswith("HOME=/")]
+    if homes and Path(homes[0]).resolve() != Path(home).resolve():
+        return "the systemd user manager belongs to another home folder"
+    return None
+
+
+def paths(home: str) -> list[Path]:
+    """Not below XDG_CONFIG_HOME: the manager does not see what a shell's profile sets."""
+    return [Path(home, ".config/systemd/user", unit) for unit in UNITS]
+
+
+def render(spec: Spec) -> list[bytes]:
+    launcher = " ".join(map(_quoted, spec.launcher))
+    variables = "".join(f"Environment={_quoted(f'{k}={v}')}\n" for k, v in sorted(spec.env.items()))
+    service = f"""# {MARKER}
+[Unit]
+Description=agentctx: token accounting for coding agents
+Wants=agentctx.socket
+After=agentctx.socket
+StartLimitIntervalSec=60
+StartLimitBurst=10
+
+[Service]
+ExecStart={launcher} daemon run --under systemd
+{variables}UnsetEnvironment={" ".join(name for name in caller.LOCATIONS if name not in spec.env)}
+StandardError=truncate:{_literal(spec.errors)}
+Restart=on-failure
+RestartSec=1
+Nice=10
+IOSchedulingClass=best-effort
+IOSchedulingPriority=7
+
+[Install]
+WantedBy=default.target
+"""
+    socket = f"""# {MARKER}
+[Unit]
+Description=agentctx: socket for commands and MCP
+
+[Socket]
+ListenStream={_literal(spec.socket)}
+SocketMode=0600
+DirectoryMode=0700
+RemoveOnStop=yes
+
+[Install]
+WantedBy=sockets.target
+"""
+    return [text.encode(errors="surrogateescape") for text in (service, socket)]
+
+
+def enable(home: str) -> None:
+    tell(*_CONTROL, "daemon-reload")
+    # By path, for a manager whose own XDG_CONFIG_HOME is elsewhere.
+    tell(*_CONTROL, "enable", *map(str, paths(home)))
+
+
+def disable(home: str) -> None:
+    ask(*_CONTROL, "disable", *UNITS)
+
+
+def start(home: str) -> None:
+    ask(*_CONTROL, "reset-failed", *UNITS)
+    tell(*_CONTROL, "start", *UNITS)
+
+
+def stop(home: str) -> None:
+    """Both, or the next client would start the service again."""
+    ask(*_CONTROL, "stop", *reversed(UNITS))
+
+
+def forget(home: str) -> None:
+    ask(*_CONTROL, "daemon-reload")
+    ask(*_CONTROL, "reset-failed", *UNITS)
+
+
+def _literal(text: str) -> str:
+    return text.replace("%", "%%")
+
+
+def _quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return f'"{_literal(escaped)}"'

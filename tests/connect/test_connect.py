@@ -1,0 +1,136 @@
+import json
+import tomllib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentctx.connect import json_text
+from tests.support.home import PROGRAM
+
+FILES = {
+    "claude": (
+        ".claude.json",
+        '{\n  "name": "Zoë",\n  "mcpServers": {"other": {"command": "x"}}\n}',
+    ),
+    "codex": (
+        ".codex/config.toml",
+        '# Zoë\nmodel = "m" # mine\n\n[mcp_servers.other]\ncommand = "x"\n\n[tui]\na = 1',
+    ),
+    "cursor": (".cursor/mcp.json", '{"name":"Zoë","mcpServers":{}}'),
+    "gemini": (".gemini/settings.json", '{ // Zoë\n\t"url": "http://a/*b*/" /* mine */\n}\n'),
+    "opencode": (
+        ".config/opencode/opencode.jsonc",
+        '{\n  // Zoë\n  "mcp": {\n    "other": {},\n  },\n}\n',
+    ),
+}
+OLD = ['command = "/old/agentctx"', 'args = ["mcp", "--tools", "all"]', 'env = {K = "SECRET"}']
+
+
+def servers(path):
+    text = path.read_text("utf-8-sig")
+    found = tomllib.loads(text) if path.suffix == ".toml" else json_text.loads(text, lenient=True)
+    return found.get("mcpServers") or found.get("mcp_servers") or found.get("mcp") or {}
+
+
+@pytest.mark.parametrize("windows", [False, True])
+@pytest.mark.parametrize("agent", FILES)
+def test_connect_only_adds_and_disconnect_restores_every_byte(home, agent, windows):
+    name, text = FILES[agent]
+    original = ("\ufeff" + text.replace("\n", "\r\n") if windows else text).encode()
+    path = home.write(name, original)
+    path.chmod(0o640)
+    assert f"+ {'{'}" in home.cli("connect", agent, "--yes").stdout
+    entry, connected = servers(path)["agentctx"], path.read_bytes()
+    assert [PROGRAM, "mcp"] in (entry["command"], [entry["command"], *entry.get("args", ())])
+    remaining = iter(connected)
+    assert all(byte in remaining for byte in original)
+    if b"\r\n" in original:
+        assert connected.count(b"\n") == connected.count(b"\r\n")
+    assert "already connected" in home.cli("connect", agent).stdout
+    home.cli("disconnect", agent, "--yes")
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (original, 0o640)
+
+
+@pytest.mark.parametrize("agent", FILES)
+def test_disconnect_keeps_what_was_changed_meanwhile(home, agent):
+    name, text = FILES[agent]
+    path = home.write(name, text)
+    before = servers(path)
+    home.cli("connect", agent, "--yes")
+    path.write_text(path.read_text().replace("Zoë", "Chloé").replace("[tui]", "# looks\n[tui]"))
+    home.cli("disconnect", agent, "--yes")
+    assert servers(path) == before
+    expected = text.replace("Zoë", "Chloé").replace("[tui]", "# looks\n[tui]")
+    assert path.read_text().split() == expected.split()
+
+
+@pytest.mark.parametrize("agent", FILES)
+def test_files_and_folders_that_connect_made_go_again(home, agent):
+    path = home.json("connect", agent, "--yes")["agents"][0]["path"]
+    assert "agentctx" in servers(home.path / path)
+    home.cli("disconnect", "all", "--yes")
+    assert [each.name for each in home.path.iterdir()] == [".local"]
+
+
+def test_all_means_the_agents_in_use_and_a_broken_file_stops_no_other(home):
+    assert "No agent was found" in home.cli("connect", "all", "--yes", code=1).stderr
+    broken = home.write(".claude.json", '{"a": 1,}')
+    home.write("moved/auth.json", "{}")
+    done = home.cli("connect", "all", "--yes", env={"CODEX_HOME": "moved"}, code=1)
+    assert ("does not parse" in done.stderr, broken.read_text()) == (True, '{"a": 1,}')
+    assert "agentctx" in servers(home.path / "moved/config.toml")
+    assert not (home.path / ".gemini").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[]", '{"mcpServers": 3}', '{"mcpServers": {"agentctx": {"command": "theirs"}}}', "{\udcff"],
+)
+def test_a_config_that_is_not_ours_to_change_is_left_alone(home, text):
+    path = home.write(".cursor/mcp.json", text.encode(errors="surrogateescape"))
+    for verb in ("connect", "disconnect"):
+        assert "left alone" in home.cli(verb, "cursor", "--yes", code=1).stderr
+    assert path.read_text(errors="surrogateescape") == text
+
+
+def test_the_change_is_shown_but_not_made_without_consent(home):
+    assert "config.toml" in home.cli("connect", "codex", code=2).stdout
+    assert "config.toml" in home.cli("connect", "codex", "--dry-run").stdout
+    assert list(home.path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[mcp_servers.agentctx]\n" + "\n".join(OLD),
+        "mcp_servers = {agentctx = {" + ", ".join(OLD) + "}}\n",
+    ],
+)
+def test_an_old_entry_gets_the_new_launcher_and_keeps_the_users_additions(home, text):
+    real = home.write("dotfiles/codex.toml", text)
+    link = home.write(".codex/x", "").with_name("config.toml")
+    link.symlink_to(real)
+    assert "SECRET" not in home.cli("connect", "codex", "--yes").stdout
+    expected = {"command": PROGRAM, "args": ["mcp", "--tools", "all"], "env": {"K": "SECRET"}}
+    assert (servers(real)["agentctx"], link.is_symlink()) == (expected, True)
+    home.cli("disconnect", "codex", "--yes")
+    assert servers(real) == {}
+
+
+text = st.text('ab"\\/*,{} é', max_size=4)
+values = st.recursive(
+    st.none() | st.integers() | text, lambda v: st.lists(v) | st.dictionaries(text, v), max_leaves=6
+)
+
+
+@given(st.dictionaries(text, values, max_size=4), st.sampled_from([None, 1, "\t"]), values)
+def test_putting_and_removing_json_members_changes_nothing_else(document, indent, value):
+    original = json.dumps(document, indent=indent)
+    added = json_text.put(original, ["new", "entry"], value)
+    assert json.loads(added) == document | {"new": {"entry": value}}
+    assert json.loads(json_text.remove(added, ["new"])) == document
+    for name in document:
+        assert json.loads(json_text.remove(original, [name])) == {
+            k: v for k, v in document.items() if k != name
+        }

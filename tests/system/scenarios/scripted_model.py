@@ -1,0 +1,90 @@
+"""A model server that plays a script, in Anthropic's and OpenAI's streaming formats, and bills it.
+
+It proves the wiring and the counting. Its usage numbers are arbitrary.
+"""
+
+import json
+import threading
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+
+class ScriptedModel(HTTPServer):
+    def __init__(self, calls):
+        """Each request is answered with the next tool call, and after the last one with text."""
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.calls, self.bill, self.last_request = list(calls), Counter(), ""
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["content-length"])).decode()
+        speak = {"messages": anthropic, "responses": openai}.get(
+            self.path.split("?")[0].split("/")[-1]
+        )
+        if speak is None:
+            self.send_error(404)
+            return
+        server = self.server
+        n = server.bill["requests"] + 1
+        usage = {"input": 11 * n, "cache_read": 1009 * n, "cache_write": 101 * n, "output": 7 * n}
+        server.bill.update(usage, requests=1)
+        server.last_request = body
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.send_header("request-id", f"req_{n}")
+        self.end_headers()
+        call = server.calls.pop(0) if server.calls else None
+        for kind, fields in speak(n, json.loads(body)["model"], call, usage):
+            self.wfile.write(
+                f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
+            )
+
+    def log_message(self, *args):
+        pass
+
+
+def anthropic(n, model, call, usage):
+    opening = {
+        "input_tokens": usage["input"],
+        "cache_read_input_tokens": usage["cache_read"],
+        "cache_creation_input_tokens": usage["cache_write"],
+        "output_tokens": 1,
+    }
+    message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "model": model}
+    yield "message_start", {"message": message | {"content": [], "usage": opening}}
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{n}", "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    yield "content_block_start", {"index": 0, "content_block": block}
+    yield "content_block_delta", {"index": 0, "delta": delta}
+    yield "content_block_stop", {"index": 0}
+    ending = {"stop_reason": "tool_use" if call else "end_turn"}
+    yield "message_delta", {"delta": ending, "usage": {"output_tokens": usage["output"]}}
+    yield "message_stop", {}
+
+
+def openai(n, model, call, usage):
+    response = {"id": f"resp_{n}", "model": model}
+    yield "response.created", {"response": response}
+    item = {
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "output_text", "text": "Done."}],
+    }
+    if call:
+        item = {
+            "type": "custom_tool_call",
+            "call_id": f"call_{n}",
+            "name": call[0],
+            "input": call[1],
+        }
+    yield "response.output_item.done", {"output_index": 0, "item": item}
+    context = usage["input"] + usage["cache_read"] + usage["cache_write"]
+    cache = {"cached_tokens": usage["cache_read"], "cache_write_tokens": usage["cache_write"]}
+    counts = {"input_tokens": context, "input_tokens_details": cache}
+    counts |= {"output_tokens": usage["output"], "total_tokens": context + usage["output"]}
+    yield "response.completed", {"response": response | {"usage": counts}}

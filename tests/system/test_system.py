@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_service_lives_and_dies_under_a_real_systemd(play):
+    steps = ["installed", "restarted", "activated", "rebound", "upgraded", "stopped", "uninstalled"]
+    assert play("under_systemd.py", wrapper=["--systemd"]).split() == steps
+
+
+def test_the_digest_reaches_a_real_notification_daemon_as_text(play):
+    shown = json.loads(play("with_dunst.py", wrapper=["xvfb-run", "-a", "dbus-run-session", "--"]))
+    digest, markup = sorted(
+        shown, key=lambda each: each["summary"] != "agentctx: your token digest"
+    )
+    assert "in 1 session" in digest["body"]
+    assert markup["body"] == "&lt;b&gt;R&amp;D&lt;/b&gt;"
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_real_agent_calls_a_tool_and_the_totals_equal_the_servers_bill(play, agents, agent):
+    outcome = json.loads(play("real_agent.py", agent))
+    assert outcome["billed"]["requests"] >= 3
+    assert outcome["counted"] == outcome["billed"]
+    assert "This session" in outcome["last_request"]
+    assert "Project /home/dev/app, last 30 days" in outcome["last_request"]
