@@ -1,5 +1,7 @@
 """Judges a thread's tool calls: which came before the first edit, and which achieved nothing."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,9 +11,20 @@ from agentctx.core.events import Call, Item, Result, Target
 from agentctx.store.timelines import Timeline
 
 READ_TOOL_LINES = 2000  # Where an agent's read tool stops unless it is given a range.
-LIKELY_CUT = 40_000  # Characters. Every agent cuts results somewhere above this.
+LIKELY_CUT = 40_000  # Characters. Every agent cuts results somewhere above this,
+LIKELY_CUT_SHELL = 29_500  # and Claude Code cuts shell output at 30,000.
 CHANGED = 32  # Characters by which two results for one range differ if the file did.
 EDITS_ALLOWED = 3  # To one file in one session, before further ones are called churn.
+
+# Commands that can change any file, and those that change only files that they name or tidy.
+_UPHEAVAL = re.compile(
+    r"\bgit (?:checkout|switch|stash|pull|merge|rebase|apply|restore|reset|revert|cherry-pick)\b"
+    r"|\bpatch -"
+)
+_UPKEEP = re.compile(
+    r"(?<![\w-])(?:format|fmt|gofmt|prettier|black|install|mv|cp|rm|chmod|mkdir|--fix|--write)\s"
+)
+_REDIRECTED = re.compile(r"""(?:>|\btee(?: -a)?)\s*["']?(?:[^\s>]*/)?([^\s"'/&|;)]+)""")
 
 Waste = Literal["retry", "failed", "redundant", "churn"]
 
@@ -27,7 +40,14 @@ class Edits:
     """When each file was changed, by any thread of the session."""
 
     times: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    first: int = clock.FOREVER
+    all_times: list[int] = field(default_factory=list)  # In order.
+
+    @property
+    def first(self) -> int:
+        return self.all_times[0] if self.all_times else clock.FOREVER
+
+    def any_since(self, start: int, end: int) -> bool:
+        return bisect_right(self.all_times, start) < bisect_left(self.all_times, end)
 
     def since(self, path: str, start: int, end: int) -> bool:
         return any(start < at < end for at in self.times.get(path, ()))
@@ -39,7 +59,8 @@ def edits_of(timelines: list[Timeline]) -> Edits:
         for call in timeline.calls.values():
             for path in edited(call, timeline):
                 edits.times[path].append(call.at)
-                edits.first = min(edits.first, call.at)
+                edits.all_times.append(call.at)
+    edits.all_times.sort()
     return edits
 
 
@@ -57,62 +78,80 @@ def read(call: Call, timeline: Timeline) -> list[Target]:
 
 
 def judge(timeline: Timeline, edits: Edits) -> Conduct:
-    conduct = Conduct()
-    held: defaultdict[str, list[tuple[Target, Call]]] = defaultdict(list)
-    failing: set[tuple[str, int]] = set()
-    changes: Counter[str] = Counter()
+    judging = _Judge(timeline, edits)
     for event in timeline.events:
-        if isinstance(event, Item) and event.kind == "compaction":
-            held.clear()
-        if not isinstance(event, Call):
-            continue
-        paths = edited(event, timeline)
-        if not (paths or changes) and event.at <= edits.first:
-            conduct.early.add(event.id)
+        if isinstance(event, Call):
+            judging.see(event)
+        elif isinstance(event, Item) and event.kind == "compaction":
+            judging.held.clear()
+    return judging.conduct
+
+
+class _Judge:
+    def __init__(self, timeline: Timeline, edits: Edits) -> None:
+        self.timeline, self.edits, self.conduct = timeline, edits, Conduct()
+        self.held: defaultdict[str, list[tuple[Target, Call]]] = defaultdict(list)
+        self.doubtful: set[int] = set()  # Reads of files that may have changed since.
+        self.failing: dict[tuple[str, int], int] = {}  # When each call last failed.
+        self.changes: Counter[str] = Counter()
+
+    def see(self, call: Call) -> None:
+        paths, waste = edited(call, self.timeline), self.conduct.waste
+        if not (paths or self.changes) and call.at <= self.edits.first:
+            self.conduct.early.add(call.id)
         for path in paths:
-            held.pop(path, None)
-            failing.clear()  # Trying again after a change is ordinary debugging.
-            changes[path] += 1
-            if changes[path] > EDITS_ALLOWED:
-                conduct.waste[event.id] = "churn"
+            self.held.pop(path, None)
+            self.failing.clear()  # Trying again after a change is ordinary debugging.
+            self.changes[path] += 1
+            if self.changes[path] > EDITS_ALLOWED:
+                waste[call.id] = "churn"
 
-        attempt = event.tool, event.digest
-        if timeline.failed(event):
-            again = attempt in failing and event.kind != "poll"
-            conduct.waste[event.id] = "retry" if again else "failed"
-            failing.add(attempt)
-            continue
-        failing.discard(attempt)
-        targets = read(event, timeline)
-        if event.kind == "read" and targets:
-            repeats = (_repeats(t, event, held[t.path], timeline, edits) for t in targets)
-            if all(repeats):
-                conduct.waste[event.id] = "redundant"
+        attempt = call.tool, call.digest
+        last = self.failing.pop(attempt, None)
+        if self.timeline.failed(call):
+            again = last is not None and not self.edits.any_since(last, call.at)
+            waste[call.id] = "retry" if again and call.kind != "poll" else "failed"
+            self.failing[attempt] = call.at
+            return
+        if call.kind == "shell":
+            self._side_effects(call.command + " ")
+        targets = read(call, self.timeline)
+        if call.kind == "read" and targets and all(self._repeats(t, call) for t in targets):
+            waste[call.id] = "redundant"
         for target in targets:
-            held[target.path].append((target, event))
-    return conduct
+            self.held[target.path].append((target, call))
 
+    def _side_effects(self, command: str) -> None:
+        upheaval, upkeep = _UPHEAVAL.search(command), _UPKEEP.search(command)
+        outputs = _REDIRECTED.findall(command)
+        if upheaval or upkeep:
+            self.failing.clear()
+        for path, reads in self.held.items() if upheaval or upkeep or outputs else ():
+            name = path.rpartition("/")[2]
+            if name in outputs:
+                reads.clear()
+            elif upheaval or (upkeep and (name in command or path in self.changes)):
+                self.doubtful.update(call.id for _, call in reads)
 
-def _repeats(
-    target: Target, call: Call, held: list[tuple[Target, Call]], timeline: Timeline, edits: Edits
-) -> bool:
-    """Whether these lines are already in the context, unchanged as far as anything shows."""
-    result = timeline.results.get(call.id)
-    for old, earlier in reversed(held):
-        if edits.since(target.path, earlier.at, call.at):
-            return False
-        shown = timeline.results.get(earlier.id)
-        if old == target:
+    def _repeats(self, target: Target, call: Call) -> bool:
+        """Whether these lines are already in the context, unchanged as far as anything shows."""
+        results = self.timeline.results
+        for old, earlier in reversed(self.held[target.path]):
+            if self.edits.since(target.path, earlier.at, call.at):
+                return False
+            result, shown = results.get(call.id), results.get(earlier.id)
+            doubt = earlier.id in self.doubtful
             if result and shown and (call.tool, call.targets) == (earlier.tool, earlier.targets):
-                return abs(result.size - shown.size) <= CHANGED
-            return not (shown and shown.cut)
-        if _covers(old, target, earlier, shown):
-            return True
-    return False
+                return abs(result.size - shown.size) <= (0 if doubt else CHANGED)
+            whole = not (doubt or (shown and shown.cut))
+            if whole and (old == target or _covers(old, target, earlier, shown)):
+                return True
+        return False
 
 
 def _covers(old: Target, new: Target, call: Call, shown: Result | None) -> bool:
-    if old.start < 0 or new.start < 0 or (shown and (shown.cut or shown.size >= LIKELY_CUT)):
+    longest = LIKELY_CUT_SHELL if call.command else LIKELY_CUT
+    if old.start < 0 or new.start < 0 or (shown and shown.size >= longest):
         return False
     start = max(old.start, 1)
     end = old.end or (10**9 if call.command else start + READ_TOOL_LINES - 1)

@@ -64,6 +64,10 @@ class Namer:
         numbers = self._stand_ins.setdefault(kind, {})
         return f"{kind} {numbers.setdefault(text, len(numbers) + 1)}"
 
+    def model(self, name: str) -> str:
+        """A name with a path in it, such as an ARN, identifies an account."""
+        return self.hide("model", name) if "/" in name else name
+
     def _shortened(self, path: str) -> str:
         for project in self._projects:
             if path.startswith(project) and path[len(project) : len(project) + 1] == "/":

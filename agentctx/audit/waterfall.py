@@ -50,7 +50,7 @@ class Waterfall:
         request, broke = step.request, step.broke
         return {
             "at": clock.iso(request.at, self._zone),
-            "model": request.model,
+            "model": self._name.model(request.model),
             "purpose": request.purpose or "turn",
             "input": request.input,
             "cache_read": request.cache_read,

@@ -12,8 +12,7 @@ _HEREDOC = re.compile(
 )
 _VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"'&;|]+)"""
 _NAME = (
-    r"(?:password|passwd|passphrase|secret|token|credentials?|api-?key"
-    r"|[_-](?:key|pass|pwd|pat|auth))"
+    r"(?:password|passwd|passphrase|secret|token|credentials?|key|(?<![a-z])(?:pass|pwd|pat|auth))"
 )
 # Each rule: words of which one must occur, as a quick test, and a pattern whose group 1 stays.
 _RULES = [
@@ -40,7 +39,8 @@ _RULES = [
         ("-stdin|with-token|sudo -s", rf"(\b(?:echo|printf)\s+(?:-n\s+)?){_VALUE}(?=\s*\|)"),
         (
             "echo|printf",
-            r"""(\b(?:echo|printf)\s+)(?:"[^"]*"|'[^']*'|[^"'|;&>\n])+(?<!\d)(?=>(?!&))""",
+            r"""(\b(?:echo|printf)\s+)(?:"[^"]*"|'[^']*'|[^"'|;&>\n])+"""
+            r"""(?<!\d)(?=>(?!&)|\|\s*(?:sudo )?tee\b)""",
         ),
         ("-----begin", r"(-----BEGIN [A-Z ]*KEY-----).*?(?=-----END|\Z)"),
         (

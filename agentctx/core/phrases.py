@@ -123,7 +123,11 @@ def metric_rows(m: Plain, totals: Plain) -> list[tuple[str, str, str]]:
             count(m["carried_tokens"]) if measured else "n/a",
             f"tokens, from {plural(m['oversized_results'], 'oversized result')}",
         ),
-        ("Failed calls", f"{m['failed_calls']:,}", f"{m['retries']:,} of them retries"),
+        (
+            "Failed calls",
+            f"{m['failed_calls']:,}" if measured or m["failed_calls"] else "n/a",
+            f"{m['retries']:,} of them retries",
+        ),
         ("Edit churn", decimal(m["edit_churn"]), "further edits to a file, a session"),
         (
             "Context growth",

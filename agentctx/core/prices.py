@@ -81,15 +81,25 @@ class PriceTable:
                 return rates
         return None
 
+    def _users(self, name: str, tier: str) -> Price | None:
+        mode = f":{tier}" if tier else ""
+        bare = _bare(name)
+        shorter = [bare[:n] for n in range(len(bare), 0, -1) if _DECORATION.fullmatch(bare[n:])]
+        return next(filter(None, (self._own.get(each + mode) for each in (name, *shorter))), None)
+
     def _schedule(self, model: str, tier: str, bucket: int) -> Schedule:
         name = model.lower()
-        if own := self._own.get(f"{name}:{tier}") or self._own.get(name):
+        if own := self._users(name, tier) or (None if tier == "fast" else self._users(name, "")):
             return [(-1, _rates(own))]
         if name not in self._models:
             self._models[name] = _listed(name)
         if (info := self._models[name]) is None:
             return []
-        variant = {"speed": tier, "service_tier": tier} if tier else None
+        if tier == "fast" and not any(
+            tier in each.when.values() for each in info.price_variants or ()
+        ):
+            return []  # The library would give the standard price, which is several times too low.
+        variant = dict.fromkeys(("speed", "service_tier", "processing"), tier) if tier else None
         prices = info.get_prices(clock.local(bucket * clock.BUCKET, UTC), variant)
         classes = [getattr(prices, f"{field}_mtok", None) for field in Price.__struct_fields__]
         if classes[0] is None or classes[1] is None:
@@ -110,11 +120,16 @@ def _overridden(schedule: Schedule, given: Overrides) -> Schedule:
     if given == NONE:
         return schedule
     if not schedule and given.input is not None and given.output is not None:
-        schedule = [(-1, Rates(1, 1, 1, 1, 1))]
+        schedule = [(-1, Rates(100, 10, 125, 200, 0))]  # Only the proportions count.
     changed = []
     for above, old in schedule:
         base = old.input if given.input is None else given.input * 10**6
-        multiples = given.read_multiple, given.write_multiple, given.write_multiple
+        write = given.write_multiple
+        multiples = (
+            given.read_multiple,
+            write,
+            write and write * old.cache_write_1h / (old.cache_write or 1),
+        )
         cache = [
             base * (rate / (old.input or 1) if multiple is None else multiple)
             for rate, multiple in zip(old[1:4], multiples, strict=True)
@@ -139,11 +154,15 @@ def _rates(price: Price) -> Rates:
     return Rates(*(round(each * 10**6) for each in (price.input, read, write, hour, price.output)))
 
 
+def _bare(name: str) -> str:
+    """Gateways write "vendor/model", and Claude Code marks its long-context option "[1m]"."""
+    return name.removesuffix("[1m]").rpartition("/")[2]
+
+
 def _listed(name: str) -> "ModelInfo | None":
     from genai_prices.data_snapshot import get_snapshot
 
-    # Gateways write "vendor/model", and Claude Code marks its long-context option "[1m]".
-    vendor, _, name = name.removesuffix("[1m]").rpartition("/")
+    vendor, name = name.rpartition("/")[0], _bare(name)
     providers = ["aws"] if _BEDROCK.match(name) else [None, *filter(None, [vendor])]
     for provider in providers:
         try:

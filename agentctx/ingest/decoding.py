@@ -3,6 +3,8 @@
 import json
 import re
 from collections import Counter
+from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,6 +14,7 @@ T = TypeVar("T")
 BAD_LINE = "bad line"
 ODD_FIELD = "field of an unexpected type"
 _ERRORS = (ValueError, RecursionError)
+_RECORD_START = re.compile(rb'\{"(?:parentUuid|type|timestamp|id)":')
 _STEP = re.compile(r"\.([^.\[`]+)|\[(\d+)\]")
 
 
@@ -36,6 +39,8 @@ def lines(data: bytes | memoryview, kind: type[T], skipped: Counter[str]) -> lis
         except _ERRORS:
             if (record := one(line, kind, skipped)) is not None:
                 records.append(record)
+            else:
+                records += _after_tear(line, kind)
     return records
 
 
@@ -53,6 +58,15 @@ def one(data: bytes | str, kind: type[T], skipped: Counter[str]) -> T | None:
     except (*_ERRORS, LookupError, TypeError):
         skipped[BAD_LINE] += 1
         return None
+
+
+def _after_tear(line: bytes, kind: type[T]) -> list[T]:
+    """An agent that crashed in mid-line appends its next record to the stump."""
+    for start in islice(_RECORD_START.finditer(line, 1), 200):
+        with suppress(*_ERRORS):
+            record = _decoder(kind).decode(memoryview(line)[start.start() :])
+            return [record] if getattr(record, "timestamp", None) else []
+    return []
 
 
 def is_complete(data: bytes) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from agentctx.core.caller import Caller
@@ -139,7 +140,12 @@ def _companions(agent: str, path: bytes) -> list[bytes]:
     """Files that can change while the transcript itself does not."""
     if agent == "opencode" and path.endswith(b".json"):
         storage, _, name = path.rpartition(b"/session/")
-        return [storage + b"/message/" + os.path.basename(name).removesuffix(b".json")]
+        messages = storage + b"/message/" + os.path.basename(name).removesuffix(b".json")
+        with suppress(OSError, ValueError):  # Messages are rewritten in place until they finish.
+            last = max(os.listdir(messages))
+            parts = storage + b"/part/" + last.removesuffix(b".json")
+            return [messages, messages + b"/" + last, parts]
+        return []
     return [path + b"-wal"] if agent in ("opencode", "cursor") else []
 
 

@@ -34,7 +34,8 @@ def overview(inquiry: Inquiry, breadth: int) -> Result:
     figures = inquiry.collector.total(inquiry.sessions(), inquiry.selection)
     result = _explained(figures, inquiry, inquiry.name, breadth)
     unpriced = figures.totals.unpriced_requests
-    result["unpriced_models"] = unpriced_models(inquiry.context, inquiry.scope) if unpriced else []
+    models = unpriced_models(inquiry.context, inquiry.scope) if unpriced else []
+    result["unpriced_models"] = list(map(inquiry.name.model, models))
     if not figures["sessions"]:
         result["sessions_elsewhere"] = inquiry.elsewhere()
     return inquiry.framed(result)

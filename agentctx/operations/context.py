@@ -1,5 +1,6 @@
 """What every operation works with: the caller, the settings and the open store."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any
 
 from agentctx.core import clock, settings
 from agentctx.core.caller import MEMORY, Caller
+from agentctx.core.errors import UsageError
 from agentctx.core.folders import Folders
 from agentctx.core.prices import NONE, PriceTable
 from agentctx.core.projects import Place, place, storable
@@ -50,6 +52,20 @@ class Context:
 
     def place(self, path: str = ".") -> Place:
         return Place(*map(storable, place(self.caller.absolute(path), self.caller.home)))
+
+    def project(self, path: str) -> str:
+        """A path that is gone must be one that sessions ran in: a typo is not the folder above."""
+        if os.path.isdir(absolute := self.caller.absolute(path)):
+            return self.place(path).project
+        if (known := queries.project_at(self.db, storable(absolute))) is None:
+            raise UsageError(
+                f"{path} is not a folder, and no session ran there. "
+                "`agentctx usage --by project` lists the projects."
+            )
+        return known
+
+    def forget_catching_up(self) -> None:
+        self._caught_up = None
 
     def catch_up(self, again: bool = False) -> Result:
         """Read what is new on disk, once. Returns what a report should say about its input."""

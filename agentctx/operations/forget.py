@@ -2,7 +2,6 @@
 
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
-from agentctx.core.projects import storable
 from agentctx.operations.context import Context, Result
 from agentctx.store import forgetting, queries
 from agentctx.store.queries import Scope
@@ -45,10 +44,8 @@ def forget(
 
 
 def _project(context: Context, path: str) -> str:
-    """The stored name comes first: a project that is gone may now resolve to a folder above it."""
-    for project in (storable(context.caller.absolute(path)), context.place(path).project):
-        if queries.sessions(context.db, Scope(project=project)):
-            return project
-    raise UsageError(
-        f"No sessions are stored for {path}. `agentctx usage --by project` lists the projects."
-    )
+    if not queries.sessions(context.db, Scope(project=(project := context.project(path)))):
+        raise UsageError(
+            f"No sessions are stored for {path}. `agentctx usage --by project` lists the projects."
+        )
+    return project

@@ -35,11 +35,15 @@ class Inquiry:
         self.rolling = bool(self.days) and self.since is None and self.until is None
         if self.rolling:
             start = max(0, clock.now() - self.days * clock.DAY) // clock.BUCKET * clock.BUCKET
-        project = None if self.everywhere else self.context.place(self.repo or ".").project
+        self.ingest = self.context.catch_up(self.reingest)
+        project = None
+        if self.repo is not None:
+            project = self.context.project(self.repo)
+        elif not self.everywhere:
+            project = self.context.place().project
         self.scope = Scope(start, end, project, self.agent)
         self.selection = Selection(start, end)
         self.rules = Rules(self.context.prices, self.context.settings.audit)
-        self.ingest = self.context.catch_up(self.reingest)
         self.collector = Collector(self.context.db, self.rules, self.context.progress)
 
     def sessions(self) -> list[Session]:

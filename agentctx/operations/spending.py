@@ -1,8 +1,9 @@
 """What an agent's own session has cost so far, beside its project's audit."""
 
+import time
+
 from agentctx.audit import sessions, tally
 from agentctx.audit.tree import tree
-from agentctx.core import clock
 from agentctx.core.events import local_id
 from agentctx.operations.audit import overview
 from agentctx.operations.context import Context, Result
@@ -12,14 +13,26 @@ from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope, Session
 
 CANDIDATES = 5  # The latest sessions, among which a call is looked for.
+LAG = 1.0  # Seconds. Claude Code writes a call to its transcript a moment after making it.
 
 
 def spending(context: Context, days: int = 30, thread: str = "", call: str = "") -> Result:
     """`thread` and `call` are the ids by which agents say who is asking."""
-    inquiry = Inquiry(context, days)
+    deadline = time.monotonic() + LAG
+    while True:
+        result = _spending(Inquiry(context, days), thread, call)
+        found = result["session"] and result["session"]["is_callers"]
+        if found or not call or time.monotonic() > deadline:
+            return result
+        time.sleep(0.15)
+        context.forget_catching_up()
+
+
+def _spending(inquiry: Inquiry, thread: str, call: str) -> Result:
+    context = inquiry.context
     inquiry.prepare()
     with snapshot(context.db):
-        here = queries.sessions(context.db, inquiry.scope._replace(until=clock.FOREVER))
+        here = queries.sessions(context.db, inquiry.scope)
         here.sort(key=lambda session: -session.last_at)
         own = _callers(context, here, thread, call)
         found = own or next(iter(here), None)

@@ -29,9 +29,9 @@ def usage(
     repo: str | None = None,
     reingest: bool = False,
 ) -> Result:
-    project = None if repo is None else context.place(repo).project
-    scope = Scope(*clock.period(since, until, context.zone), project, agent)
+    start, end = clock.period(since, until, context.zone)
     report = context.catch_up(reingest)
+    scope = Scope(start, end, None if repo is None else context.project(repo), agent)
     with snapshot(context.db):
         groups = grouped(context, scope, by)
         unmeasured = queries.unmeasured_sessions(context.db, scope)

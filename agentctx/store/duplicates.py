@@ -7,7 +7,8 @@ from operator import itemgetter
 from agentctx.store.database import Store
 
 _COPIES = """
-    SELECT key, family, thread, reading, copied, counted, output FROM (
+    SELECT key, family, thread, reading, copied,
+        counted, input, cache_read, cache_write, cache_write_1h, output FROM (
         SELECT key, family FROM sighting AS one
         WHERE thread IN (SELECT id FROM thread WHERE dirty = 1) AND (NOT counted OR EXISTS (
             SELECT 1 FROM sighting WHERE key = one.key AND family = one.family
@@ -35,13 +36,14 @@ def resolve(db: Store) -> None:
     for _, group in groupby(db.execute(_COPIES), key=itemgetter(0, 1)):
         copies = list(group)
         original = min(copies, key=lambda row: (row[4], rank(row[2], row[3])))
-        # A copy taken in mid-stream lacks the final output count, and it may be the original.
-        output = max(row[6] for row in copies)
+        # A copy taken in mid-stream lacks the final counts, and it may be the original.
+        counts = list(map(max, *(row[6:] for row in (*copies, original))))
         for row in copies:
-            if row[5:] != (row is original, output):
-                changes.append((int(row is original), output, row[2], row[3], row[0]))
+            if row[5:] != (settled := (int(row is original), *counts)):
+                changes.append((row[2], row[3], row[0], *settled))
     db.executemany(
-        "UPDATE sighting SET counted = ?, output = ? WHERE thread = ? AND reading = ? AND key = ?",
+        "UPDATE sighting SET (counted, input, cache_read, cache_write, cache_write_1h, output)"
+        " = (?4, ?5, ?6, ?7, ?8, ?9) WHERE thread = ?1 AND reading = ?2 AND key = ?3",
         changes,
     )
-    db.executemany("UPDATE thread SET dirty = 1 WHERE id = ?", {(row[2],) for row in changes})
+    db.executemany("UPDATE thread SET dirty = 1 WHERE id = ?", {row[:1] for row in changes})

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from agentctx.core import clock
 from agentctx.core.totals import Totals
 from agentctx.store import timelines
 from agentctx.store.database import Store
@@ -43,7 +44,14 @@ def place_order(db: Store, order: Order) -> None:
     from agentctx.store import tables
 
     with tables.writing(db) as session:
-        session.add(tables.Forgetting(**order._asdict()))
+        # Cursor's sessions may be dated by their file's time, which can move out of the period.
+        undated = db.execute(
+            f"SELECT id FROM thread WHERE id IN ({_THREADS}) AND id = session AND NOT metered"
+            " AND opened_at < :until AND first_at >= :since AND last_at < :until",
+            order._asdict(),
+        ).fetchall()
+        for each in [order, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
+            session.add(tables.Forgetting(**each._asdict()))
         db.execute(f"UPDATE thread SET dirty = 1 WHERE id IN ({_THREADS})", order._asdict())
 
 

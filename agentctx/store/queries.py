@@ -109,3 +109,9 @@ def projects(db: Store) -> set[str]:
 def session_of(db: Store, native: str) -> int | None:
     row = db.execute("SELECT session FROM thread WHERE native = ?", (native,)).fetchone()
     return row[0] if row else None
+
+
+def project_at(db: Store, path: str) -> str | None:
+    query = "SELECT project FROM thread WHERE ? IN (project, checkout, cwd) ORDER BY project != ?1"
+    row = db.execute(query, (path,)).fetchone()
+    return row[0] if row else None

@@ -77,7 +77,11 @@ def edit_in_subagent(session):
         ({}, lambda s: s.shell("sed -i s/a/b/ a.py"), {}, 0),
         ({}, edit_in_subagent, {}, 0),
         ({}, lambda s: s.compact(), {}, 0),
-        ({}, lambda s: s.shell("ruff format"), {"size": 900}, 0),
+        ({}, lambda s: s.shell("./generate"), {"size": 900}, 0),
+        ({}, lambda s: s.shell("git checkout other"), {"limit": 5}, 0),
+        ({}, lambda s: s.shell("make > a.py"), {}, 0),
+        ({}, lambda s: s.shell("pytest a.py 2>&1"), {}, 1),
+        ({"pages": "1-5"}, lambda s: None, {"pages": "6-10"}, 0),
         ({}, lambda s: None, {"offset": 2001}, 0),
         ({"limit": 50}, lambda s: None, {"offset": 40, "limit": 50}, 0),
         ({"limit": 50}, lambda s: None, {}, 0),
@@ -128,3 +132,11 @@ def test_thresholds_come_from_the_environment_then_the_settings(home, prefix):
     env = {f"{prefix}_AUDIT_BIG_RESULT_BYTES": "6000", f"{prefix}_AUDIT_TOK_PER_FILE": "70"}
     metrics = home.audit(env=env)["metrics"]
     assert (metrics["oversized_results"], metrics["orientation_tokens_estimate"]) == (0, 70)
+
+
+def test_a_failure_after_a_subagents_edit_is_no_retry(home):
+    session = Claude().shell("pytest", failed=True)
+    home.add(
+        session.subagent("a").edit("a.py"), session.wait(seconds=9).shell("pytest", failed=True)
+    )
+    assert home.audit()["metrics"]["retries"] == 0

@@ -126,3 +126,9 @@ def test_redaction_hides_paths_commands_and_names(home, op, params):
     home.write(".claude/projects/secret/bad.jsonl", "?\n")
     assert "secret" in json.dumps(home.audit(op, **params))
     assert "secret" not in json.dumps(home.audit(op, redact=True, **params))
+
+
+def test_redaction_hides_a_model_name_that_identifies_an_account(home):
+    home.add(Claude(model="arn:aws:bedrock:eu:123456789012:profile/x").turn())
+    for op, params in (("audit", {}), ("session", {"id": "s1"})):
+        assert "123456789012" not in json.dumps(home.audit(op, redact=True, **params))

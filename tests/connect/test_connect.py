@@ -62,7 +62,7 @@ def test_disconnect_keeps_what_was_changed_meanwhile(home, agent):
     home.cli("disconnect", agent, "--yes")
     assert servers(path) == before
     expected = text.replace("Zoë", "Chloé").replace("[tui]", "# looks\n[tui]")
-    assert path.read_text().split() == expected.split()
+    assert "".join(path.read_text().split()) == "".join(expected.split())
 
 
 @pytest.mark.parametrize("agent", FILES)

@@ -127,3 +127,28 @@ def test_settings_can_be_saved_by_any_editor(home, encoding):
     home.write("Données/projects/p/s.jsonl", Claude().turn().data)
     home.configure('[roots]\r\nclaude = ["~/Données"]\r\n'.encode(encoding))
     assert home.totals()["requests"] == 1
+
+
+def test_a_mode_without_a_listed_price_is_unpriced_and_batches_cost_half(home):
+    home.add(
+        Claude("fast", model="claude-haiku-4-5").reply(input=M, output=0, usage={"speed": "fast"})
+    )
+    home.add(
+        Claude("batch", at="2026-11-01T00:00Z", model="claude-haiku-4-5").reply(
+            input=M, output=0, usage={"service_tier": "batch"}
+        )
+    )
+    assert (home.totals()["cost_usd"], home.totals()["unpriced_requests"]) == (0.5, 1)
+    home.configure('[prices."claude-haiku-4-5:fast"]\ninput = 6\noutput = 30')
+    assert home.rows("session", "cost_usd") == {"fast": 6, "batch": 0.5}
+
+
+def test_a_users_price_also_covers_the_dated_name(home):
+    home.add(Claude(model="vendor/claude-sonnet-4-5-20250929").reply(input=1000, output=0))
+    home.configure('[prices."claude-sonnet-4-5"]\ninput = 1\noutput = 1')
+    assert home.totals()["cost_usd"] == 0.001
+
+
+def test_cram_s_default_provider_keeps_the_one_hour_price(home):
+    home.add(Claude(at="2026-06-01T00:00Z").reply(write=M, hour=M, output=0))
+    assert home.totals(env={"CRAM_PROVIDER": "anthropic"})["cost_usd"] == 6

@@ -106,7 +106,7 @@ def test_results_are_the_same_with_the_daemon_down_up_or_just_killed(home):
     env = {"TZ": "Pacific/Honolulu", "CRAM_PRICE_INPUT_PER_MTOK": "9"}
 
     def answers():
-        commands = [["usage"], ["audit", "--repo", "kettle", "--days", "0"]]
+        commands = [["usage"], ["audit", "--repo", "../" * 20 + "work/kettle", "--days", "0"]]
         refusal = home.cli("usage", "--since", "soon", code=2).stderr
         return [refusal, *(home.json(*each, env=env, cwd=home.path / "..") for each in commands)]
 

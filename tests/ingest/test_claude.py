@@ -1,3 +1,5 @@
+import pytest
+
 from agentctx.core.events import Item
 from tests.support.transcripts import Claude, actions, jsonl
 
@@ -113,3 +115,32 @@ def test_the_store_holds_no_conversation_text(home):
     stored = b"".join(path.read_bytes() for path in home.store.parent.iterdir())
     assert b"TOKEN=*** make" in stored
     assert b"PRIVATE" not in stored
+
+
+@pytest.mark.parametrize("id", ["msg_1", "msg_01" + "a" * 22])
+def test_a_copy_without_a_request_id_counts_once(home, id):
+    home.add(Claude("a").reply(id=id, input=5), Claude("b").reply(id=id, input=5, requestId=None))
+    assert home.totals()["requests"] == 1
+
+
+def test_a_gateways_calls_stay_apart_when_their_first_lines_have_no_usage(home):
+    for name, sizes in (("a", (1000, 2000)), ("b", (3000,))):
+        session = Claude(name)
+        for size in sizes:
+            session.prompt().reply(id="msg_gw", output=0, requestId=None)
+            session.reply(id="msg_gw", input=size, requestId=f"r{size}")
+        home.add(session)
+    assert (home.totals()["requests"], home.totals()["input"]) == (3, 6000)
+
+
+def test_a_copy_taken_in_mid_stream_gets_the_final_counts(home):
+    id = "msg_01" + "a" * 22
+    home.add(Claude("a").reply(id=id, output=1), Claude("b").reply(id=id, read=9000, output=80))
+    totals = home.totals()
+    assert (totals["requests"], totals["cache_read"], totals["output"]) == (1, 9000, 80)
+
+
+def test_a_record_appended_to_a_torn_line_is_saved(home):
+    first, second = Claude().turn().turn().data.splitlines(keepends=True)
+    home.write(".claude/projects/p/s.jsonl", first + first[:-90] + second)
+    assert (home.totals()["requests"], home.skipped()) == (2, {"bad line": 1})

@@ -110,3 +110,13 @@ def test_injected_messages_and_compaction_are_recognised(home):
     kinds = [event.kind for event in events if isinstance(event, Item)]
     assert kinds == ["injected", "instructions", "prompt", "compaction", "summary"]
     assert [event.purpose for event in events if isinstance(event, Request)] == ["compaction"]
+
+
+def test_a_usage_record_that_follows_its_counters_is_not_added(home):
+    thread = Codex().run("ls", 100)
+    home.add(
+        thread.add(
+            "token_usage_record", response_id="r", usage={"input_tokens": 100, "output_tokens": 10}
+        )
+    )
+    assert home.totals()["requests"] == 1

@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 from contextlib import closing
 
@@ -162,3 +163,20 @@ def test_cursors_database_is_read_without_a_change_and_merged_by_id(home):
     assert actions(home.timelines()["def"])["failures"] == ["shell"]
     assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
     assert b"SECRET" not in home.store.read_bytes()
+
+
+def test_an_opencode_message_file_that_finishes_in_place_is_noticed(home):
+    storage = ".local/share/opencode/storage"
+    home.write(f"{storage}/session/p/ses_1.json", json.dumps({"time": {"created": AT}}))
+    for tokens, requests in (({}, 0), (STEP["tokens"], 1)):
+        home.write(f"{storage}/message/ses_1/m1.json", json.dumps(MESSAGE | {"tokens": tokens}))
+        assert home.totals()["requests"] == requests
+
+
+def test_a_forgotten_cursor_session_does_not_return_with_a_new_file_time(home):
+    line = {"role": "user", "message": {"content": "Fix it"}}
+    path = home.write(".cursor/projects/p/agent-transcripts/a/a.jsonl", jsonl([line]))
+    os.utime(path, (1e9, 1e9))
+    home.run("forget", until="2020-01-01")
+    path.touch()
+    assert home.audit(reingest=True)["metrics"]["sessions"] == 0

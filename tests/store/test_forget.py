@@ -2,6 +2,7 @@ import pytest
 from freezegun import freeze_time
 
 from agentctx.core.errors import UsageError
+from tests.support.home import repository
 from tests.support.transcripts import Claude, Codex, actions
 
 
@@ -68,3 +69,11 @@ def test_an_unclear_order_is_refused(home, what):
     with pytest.raises(UsageError):
         home.run("forget", **what)
     assert home.totals()["requests"] == 2
+
+
+def test_a_mistyped_project_is_not_taken_for_the_repository_around_it(home):
+    repo = repository(home.path / "app")
+    home.add(Claude(cwd=repo).turn())
+    for op, params in (("forget", {"project": "old-clinet"}), ("usage", {"repo": "old-clinet"})):
+        with pytest.raises(UsageError, match="not a folder"):
+            home.run(op, cwd=repo, **params)

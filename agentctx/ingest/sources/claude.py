@@ -20,6 +20,7 @@ from agentctx.ingest.sources.claude_records import (
 )
 from agentctx.ingest.transcript import Transcript
 
+UNIQUE_ID = 24  # Characters.
 CHAINS = 256  # How many recent records of inline subagents are remembered, to follow their chains.
 
 
@@ -32,6 +33,7 @@ class Strand(Struct, array_like=True):
     key: int = 0
     context: int = 0
     visible: int = 0
+    billed: bool = False  # One of its lines has had usage.
     answered: bool = False  # A user record has come since.
     schemas: dict[str, int] = {}
 
@@ -229,12 +231,19 @@ def _identify(strand: Strand, id: str, line: Line, request: Request) -> None:
     context = request.context
     same = id == strand.message and (
         not strand.answered
-        or context == strand.context
+        or (context > 0 and context == strand.context)
         or (line.request_id is not None and line.request_id == strand.request)
     )
     if not same:
-        # Anthropic's ids are unique. A gateway can give one id to different calls.
-        unique = line.request_id and id.startswith("msg_") and id != strand.message
-        strand.key = fingerprint(id if unique else f"{id} {context}")
+        # Anthropic's ids are long and unique. A gateway can give one id to different calls.
+        unique = _is_unique(id) and id != strand.message
+        strand.key = fingerprint(id if unique else f"{id} {context or request.at}")
         strand.message, strand.request, strand.visible = id, line.request_id, 0
+    elif not strand.billed and not _is_unique(id):
+        strand.key = fingerprint(f"{id} {context or request.at}")
+    strand.billed = (same and strand.billed) or bool(context or request.output)
     strand.context, strand.answered = context, False
+
+
+def _is_unique(id: str) -> bool:
+    return id.startswith("msg_") and len(id) >= UNIQUE_ID

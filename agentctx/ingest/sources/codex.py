@@ -50,6 +50,7 @@ class State(Struct, array_like=True):
     total: Cumulative | None = None
     usage: Usage | None = None  # Of the last request.
     last: Request | None = None  # Until something shows that it was an ordinary turn.
+    by_counters: bool = False  # Where its usage came from.
     opening: int = 0  # Where the response began that has not been billed yet.
     visible: int = 0
     billed_ahead: bool = False  # Early versions write the counters before the response.
@@ -181,7 +182,7 @@ class _Parser:
         state = self.state
         if usage := payload.usage:
             state.model = payload.model or state.model
-            if state.last and state.last.relative and usage == state.usage and not state.opening:
+            if state.by_counters and usage == state.usage and not state.opening:
                 return  # The counters came first.
             state.itemised = True
             self._bill(out, payload.response_id or f"{state.at} {usage}", usage, relative=False)
@@ -208,6 +209,7 @@ class _Parser:
         request.tier = state.tier if state.tier not in ("default", "auto") else ""
         request.branch, request.visible, request.relative = state.branch, state.visible, relative
         out.bill(request)
+        state.by_counters = relative
         state.last, state.usage, state.opening, state.visible = request, usage, 0, 0
 
     def _compacted(self, payload: Payload, out: ThreadLog) -> None:

@@ -95,6 +95,8 @@ def _shell(made: Call, args: dict[str, Any], cwd: str) -> None:
 
 
 def _lines(args: dict[str, Any]) -> tuple[int, int]:
+    if pages := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?.*", _text(args, "pages")):
+        return int(pages[1]), int(pages[2] or pages[1])
     start = _number(args, "offset", "start_line", "start_line_one_indexed")
     end = _number(args, "end_line", "end_line_one_indexed_inclusive")
     if limit := _number(args, "limit"):
