@@ -22,7 +22,8 @@ _UPHEAVAL = re.compile(
     r"|\bpatch -"
 )
 _UPKEEP = re.compile(
-    r"(?<![\w-])(?:format|fmt|gofmt|prettier|black|install|mv|cp|rm|chmod|mkdir|--fix|--write)\s"
+    r"(?<![\w-])(?:(?P<tidy>format|fmt|gofmt|prettier|black|--fix|--write)"
+    r"|install|mv|cp|rm|chmod|mkdir)\s"
 )
 _REDIRECTED = re.compile(r"""(?:>|\btee(?: -a)?)\s*["']?(?:[^\s>]*/)?([^\s"'/&|;)]+)""")
 
@@ -122,7 +123,7 @@ class _Judge:
             self.held[target.path].append((target, call))
 
     def _side_effects(self, command: str) -> None:
-        upheaval, upkeep = _UPHEAVAL.search(command), _UPKEEP.search(command)
+        upheaval, upkeep = _UPHEAVAL.search(command), _UPKEEP.findall(command)
         outputs = _REDIRECTED.findall(command)
         if upheaval or upkeep:
             self.failing.clear()
@@ -130,7 +131,7 @@ class _Judge:
             name = path.rpartition("/")[2]
             if name in outputs:
                 reads.clear()
-            elif upheaval or (upkeep and (name in command or path in self.changes)):
+            elif upheaval or (upkeep and name in command) or (any(upkeep) and path in self.changes):
                 self.doubtful.update(call.id for _, call in reads)
 
     def _repeats(self, target: Target, call: Call) -> bool:

@@ -1,18 +1,19 @@
-"""The table of verbs."""
+"""The whole command line, for typer: help, error messages, and the less common forms."""
 
-from importlib import import_module
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, get_args
 
 import typer
 
+from agentctx.cli import verbs
+from agentctx.cli.quick import Option
 from agentctx.core.version import VERSION
-
-# Each is a function, or a group called `app`, in the module of its name.
-VERBS = "audit usage whatif digest sources forget connect disconnect mcp daemon".split()
 
 
 def build(wanted: str = "") -> typer.Typer:
-    """If a verb is wanted, the others are left out: each takes time to import."""
+    """If a verb is wanted, the others are left out: each takes time to set up."""
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -20,13 +21,36 @@ def build(wanted: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for verb in [wanted] if wanted in VERBS else VERBS:
-        module = import_module(f"{__package__}.{verb}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=verb)
+    for name in [wanted] if wanted in verbs.NAMES else verbs.NAMES:
+        module = verbs.module(name)
+        if hasattr(module, "VERBS"):
+            group = typer.Typer(no_args_is_help=True, help=module.__doc__)
+            for verb in module.VERBS:
+                group.command()(for_typer(verb))
+            app.add_typer(group, name=name)
         else:
-            app.command(cls=getattr(module, "Command", None))(getattr(module, verb))
+            app.command()(for_typer(getattr(module, name)))
     return app
+
+
+def for_typer(verb: Callable[..., None]) -> Callable[..., None]:
+    """The verb, with typer's options in place of ours."""
+
+    def translated(parameter: inspect.Parameter) -> inspect.Parameter:
+        kind, option = get_args(parameter.annotation)
+        if isinstance(option, Option):
+            option = typer.Option(*option.names, **option.details)
+        return parameter.replace(annotation=Annotated[kind, option])
+
+    @wraps(verb)
+    def command(**given: Any) -> None:
+        verb(**given)
+
+    signature = inspect.signature(verb)
+    parameters = list(map(translated, signature.parameters.values()))
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    vars(command)["__signature__"] = signature.replace(parameters=parameters)
+    return command
 
 
 def _version(asked: bool) -> None:

@@ -1,15 +1,12 @@
 """`agentctx audit`"""
 
 from importlib import import_module
-from pathlib import Path
-from typing import Annotated, Any, Literal
-
-from typer import Option
-from typer.core import TyperCommand
+from typing import Annotated, Literal
 
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, show
+from agentctx.cli.quick import Option
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.text import safe
 
@@ -19,14 +16,13 @@ Layer = Literal[
 STDOUT = "-"
 
 
-class Command(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """typer has no options whose value may be left out, as that of --report may."""
-        filled = []
-        for arg, following in zip(args, [*args[1:], "--"], strict=False):
-            bare = arg == "--report" and following.startswith("-") and following != STDOUT
-            filled += [arg, STDOUT] if bare else [arg]
-        return super().parse_args(ctx, filled)
+def complete(args: list[str]) -> list[str]:
+    """typer has no options whose value may be left out, as that of --report may."""
+    filled = []
+    for arg, following in zip(args, [*args[1:], "--"], strict=False):
+        bare = arg == "--report" and following.startswith("-") and following != STDOUT
+        filled += [arg, STDOUT] if bare else [arg]
+    return filled
 
 
 def audit(
@@ -76,7 +72,9 @@ def audit(
     elif compare:
         op, (params["a"], params["b"]) = "compare", compare
     show(
-        dispatch(op, **params), as_json, lambda r: import_module(f"agentctx.cli.views.{op}").view(r)
+        dispatch(op, screen=not as_json, **params),
+        as_json,
+        lambda r: import_module(f"agentctx.cli.views.{op}").view(r),
     )
 
 
@@ -86,6 +84,8 @@ def _report(file: str, params: Result, as_json: bool) -> None:
     if file == STDOUT:
         show(result | {"demo": params["demo"] and as_json}, as_json, _print)
         return
+    from pathlib import Path
+
     from agentctx.core.files import write_atomically
 
     try:

@@ -1,13 +1,11 @@
-"""`agentctx daemon ...`"""
+"""The process that reads transcripts, serves MCP and sends the digest."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
-
-import typer
-from typer import Option
 
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, confirm, show, warn
+from agentctx.cli.quick import Option
 from agentctx.client import address, life
 from agentctx.core import caller
 from agentctx.core.formats import plural, spend
@@ -15,11 +13,6 @@ from agentctx.core.text import safe
 
 if TYPE_CHECKING:
     from agentctx.service.control import Control
-
-app = typer.Typer(
-    no_args_is_help=True,
-    help="The process that reads transcripts, serves MCP and sends the digest.",
-)
 
 
 def _control() -> "Control":
@@ -33,7 +26,6 @@ def _say(*lines: str) -> None:
     print(*map(safe, lines), sep="\n")
 
 
-@app.command()
 def install(dry_run: options.DryRun = False, yes: options.NoQuestions = False) -> None:
     """Start the daemon now and at every login."""
     control = _control()
@@ -62,7 +54,6 @@ def install(dry_run: options.DryRun = False, yes: options.NoQuestions = False) -
     )
 
 
-@app.command()
 def uninstall(
     purge: Annotated[bool, Option("--purge", help="Also delete the history and logs.")] = False,
     yes: options.Yes = False,
@@ -83,37 +74,32 @@ def uninstall(
     )
 
 
-@app.command()
 def start() -> None:
     """Start the daemon in the background, and wait until it answers."""
     print(f"The daemon is running (process {_control().start()}).")
 
 
-@app.command()
 def stop() -> None:
     """Stop the daemon. Commands and agents work without it."""
     pid = _control().stop()
     print(f"Stopped the daemon (process {pid})." if pid else "The daemon is not running.")
 
 
-@app.command()
 def restart() -> None:
     """Stop the daemon, and start it again."""
     _control().stop()
     start()
 
 
-@app.command()
 def run(
     under: Annotated[Literal["systemd", "launchd", "detached"] | None, Option(hidden=True)] = None,
 ) -> None:
     """Run the daemon in the foreground."""
     from agentctx.daemon import main
 
-    raise typer.Exit(main.run(caller.current(), under))
+    raise SystemExit(main.run(caller.current(), under))
 
 
-@app.command()
 def status(as_json: options.Json = False) -> None:
     """Whether the daemon runs, how much is stored, and what is scheduled."""
     asking = caller.current()
@@ -130,7 +116,6 @@ def status(as_json: options.Json = False) -> None:
     show(state | dispatch("status", here=not answer), as_json, _status)
 
 
-@app.command()
 def logs(
     lines: Annotated[int, Option("--lines", "-n", min=0, help="How many of the last lines.")] = 50,
     follow: Annotated[bool, Option("--follow", "-f", help="Keep showing new lines.")] = False,
@@ -172,3 +157,6 @@ def _status(result: Result) -> None:
 
 def _when(stamp: str) -> str:
     return stamp[:16].replace("T", " ")
+
+
+VERBS = [install, uninstall, start, stop, restart, status, logs, run]

@@ -3,30 +3,30 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from socket import socket
+from importlib import import_module
 from typing import Any
 
 from agentctx.client import remote
 from agentctx.core import caller
 
-_announced: list[socket | None] = []
 
+def dispatch(
+    op: str, *, demo: bool = False, here: bool = False, screen: bool = False, **params: Any
+) -> dict[str, Any]:
+    """With `here`, the daemon is not asked. With `screen`, rich is loaded while it works."""
 
-def announce() -> None:
-    """Have the daemon look for new transcripts while this process is still starting up."""
-    _announced.append(remote.greet(caller.current(), catch_up=True))
+    def meanwhile() -> None:
+        if screen:
+            import_module("agentctx.cli.views.screen")
 
-
-def dispatch(op: str, *, demo: bool = False, here: bool = False, **params: Any) -> dict[str, Any]:
-    """With `here`, the daemon is not asked."""
     asking = caller.current()
     if demo:
         from agentctx.operations import demo as demonstration
 
         return demonstration.run(op, params, asking)
     with _progress() as progress:
-        connection = _announced.pop() if _announced else None if here else remote.greet(asking)
-        result = remote.ask(connection, op, params, progress) if connection else None
+        connection = None if here else remote.greet(asking)
+        result = remote.ask(connection, op, params, progress, meanwhile) if connection else None
         if result is None:
             from agentctx.operations import table
 

@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-from typer import Option
-
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, confirm, show, warn
+from agentctx.cli.quick import Option
 from agentctx.core.formats import plural
 from agentctx.core.text import safe
 

@@ -1,15 +1,12 @@
 """The entry point, and the one place where errors become messages."""
 
-import gc
 import os
 import sys
 
-from agentctx.cli import dispatch
+from agentctx.cli import quick, verbs
 from agentctx.core.errors import AgentctxError
 from agentctx.core.text import safe
 from agentctx.core.version import VERSION
-
-QUERIES = ("usage", "audit", "whatif", "digest")
 
 
 def main() -> None:
@@ -17,7 +14,12 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     try:
-        _run(sys.argv[1] if sys.argv[1:] else "")
+        _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # As in `agentctx usage | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except AgentctxError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:
@@ -29,30 +31,15 @@ def main() -> None:
         _fail(f"An unexpected {type(error).__name__}: {error}. {_record_crash()}", 1)
 
 
-def _run(verb: str) -> None:
-    if verb == "mcp" and _bridge(sys.argv[2:]):
-        return
-    gc.disable()  # Importing makes many objects and no garbage.
-    if verb in QUERIES:
-        dispatch.announce()
-    from agentctx.cli.app import build
+def _run(args: list[str]) -> None:
+    verb, names, rest = verbs.find(args)
+    if verb and (given := quick.parse(verb, rest)) is not None:
+        verb(**given)
+    else:
+        from agentctx.cli.app import build
 
-    app = build(verb)
-    gc.freeze()
-    gc.enable()
-    app(prog_name="agentctx")
-
-
-def _bridge(args: list[str]) -> bool:
-    """Every agent session keeps a bridge, so it does without typer unless something is amiss."""
-    from agentctx.client import bridge
-
-    given = dict(zip(args[::2], args[1::2], strict=False))
-    repo, profile = given.get("--repo"), given.get("--tools", "core")
-    plain = len(args) == 2 * len(given) and given.keys() <= {"--repo", "--tools"}
-    if usable := plain and bridge.can_serve(repo, profile):
-        bridge.run(repo, profile)
-    return usable
+        build("".join(names[:1]))([*names, *rest], prog_name="agentctx")
+    sys.stdout.flush()
 
 
 def _fail(message: str, code: int) -> None:

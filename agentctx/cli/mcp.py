@@ -1,9 +1,9 @@
-"""`agentctx mcp`. `main.py` runs the usual forms of it without loading the argument parser."""
+"""`agentctx mcp`. Every agent session keeps one running, so it imports as little as it can."""
 
+import os
 from typing import Annotated, Literal
 
-from typer import Option
-
+from agentctx.cli.quick import Option
 from agentctx.client import bridge
 from agentctx.core.errors import UsageError
 
@@ -15,6 +15,6 @@ def mcp(
     tools: Annotated[Literal["core", "all"], Option(help="Which tools to offer.")] = "core",
 ) -> None:
     """Serve MCP on standard input and output. `agentctx connect` registers this with agents."""
-    if not bridge.can_serve(repo, tools):
+    if repo is not None and not os.path.isdir(os.path.expanduser(repo)):
         raise UsageError(f"{repo} is not a folder. Give --repo the path of a repository.")
     bridge.run(repo, tools)

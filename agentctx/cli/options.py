@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from typer import Option
+from agentctx.cli.quick import Option
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
@@ -17,7 +17,7 @@ Since = Annotated[str | None, Option(metavar="DATE", help="The first day, as YYY
 Until = Annotated[str | None, Option(metavar="DATE", help="The last day, as YYYY-MM-DD.")]
 Agent = Annotated[
     Literal["claude", "codex", "cursor", "gemini", "opencode"] | None,
-    Option(help="Only this agent's sessions."),
+    Option(metavar="NAME", help="Only claude, codex, cursor, gemini or opencode."),
 ]
 Repo = Annotated[
     str | None, Option(metavar="PATH", help="Only this repository, with its worktrees.")

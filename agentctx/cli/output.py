@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.formats import plural
 from agentctx.core.phrases import DEMO
 from agentctx.core.text import safe
@@ -40,15 +41,13 @@ def reasons(counts: dict[str, int]) -> str:
 
 def confirm(question: str, yes: bool) -> None:
     """Go on only with consent. Nothing prompts without a terminal."""
-    import typer
-
-    from agentctx.core.errors import UsageError
-
     if yes:
         return
     if not sys.stdin.isatty():
         raise UsageError("Nothing was changed. Add --yes to agree without a terminal.")
-    typer.confirm(question, abort=True, err=True)
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise AgentctxError("Nothing was changed.")
 
 
 def _nothing_found(places: list[str]) -> str:

@@ -1,12 +1,11 @@
 """`agentctx usage`"""
 
-from typing import Annotated, Literal
-
-from typer import Option
+from typing import Annotated, Literal, get_args
 
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, show
+from agentctx.cli.quick import Option
 from agentctx.core.formats import count, spend
 from agentctx.core.phrases import caveats
 
@@ -14,7 +13,9 @@ Grouping = Literal["day", "week", "month", "agent", "model", "project", "branch"
 
 
 def usage(
-    by: Annotated[Grouping, Option(help="What each row stands for.")] = "day",
+    by: Annotated[
+        Grouping, Option(metavar="WHAT", help=f"One of: {', '.join(get_args(Grouping))}.")
+    ] = "day",
     since: options.Since = None,
     until: options.Until = None,
     agent: options.Agent = None,
@@ -25,7 +26,11 @@ def usage(
 ) -> None:
     """Tokens and their cost, across all projects."""
     scope: Result = {"since": since, "until": until, "agent": agent, "repo": repo}
-    show(dispatch("usage", demo=demo, by=by, reingest=reingest, **scope), as_json, _view)
+    show(
+        dispatch("usage", demo=demo, screen=not as_json, by=by, reingest=reingest, **scope),
+        as_json,
+        _view,
+    )
 
 
 def _view(result: Result) -> None:

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Literal
 
-from typer import Option
-
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, show
+from agentctx.cli.quick import Option
 from agentctx.core import phrases
 from agentctx.core.formats import money, percent, plural
 

@@ -10,7 +10,6 @@ from typing import Any
 from agentctx.client import remote, uplink
 from agentctx.core import caller
 
-PROFILES = ("core", "all")
 ATTEMPTS = 3  # For one request, in case it is the request that brings the server down.
 REPLAY = "agentctx-replayed-handshake"
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
@@ -161,10 +160,6 @@ def _write(data: bytes) -> None:
         select.select([], [1], [])  # Node leaves its pipes non-blocking.
         with suppress(BlockingIOError):
             view = view[os.write(1, view) :]
-
-
-def can_serve(repo: str | None, profile: str) -> bool:
-    return profile in PROFILES and (repo is None or os.path.isdir(os.path.expanduser(repo)))
 
 
 def run(repo: str | None, profile: str) -> None:

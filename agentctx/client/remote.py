@@ -1,6 +1,6 @@
 """Asks the daemon to run an operation.
 
-Each side sends JSON lines. The client greets with `{caller, build, catch_up}` and then sends
+Each side sends JSON lines. The client greets with `{caller, build}` and then sends
 `{op, params}`. The daemon answers the greeting with `{accepted, under}` at once, then sends any
 number of `{progress}`, then `{result}` or `{error, usage}`. After a greeting with `mcp`, the
 connection carries MCP instead.
@@ -35,6 +35,12 @@ def connect(home: str) -> socket.socket | None:
     return connection
 
 
+def is_listening(home: str) -> bool:
+    if connection := connect(home):
+        connection.close()
+    return connection is not None
+
+
 def greeting(caller: Caller, **more: Any) -> bytes:
     return encoded({"caller": caller, "build": build(), **more})
 
@@ -51,12 +57,17 @@ def greet(caller: Caller, **more: Any) -> socket.socket | None:
 
 
 def ask(
-    connection: socket.socket, op: str, params: dict[str, Any], progress: Callable[[int, int], None]
+    connection: socket.socket,
+    op: str,
+    params: dict[str, Any],
+    progress: Callable[[int, int], None],
+    meanwhile: Callable[[], object],
 ) -> dict[str, Any] | None:
     """None if the daemon declines, or dies before it has answered."""
     try:
         with connection, connection.makefile("rb") as lines:
             connection.sendall(encoded({"op": op, "params": params}))
+            meanwhile()
             for reply in map(json.loads, lines):
                 connection.settimeout(None)
                 if "progress" in reply:

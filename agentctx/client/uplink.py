@@ -11,44 +11,52 @@ from agentctx.client import address, life, remote
 from agentctx.core import locks
 from agentctx.core.caller import Caller
 
+ATTEMPTS = 4
 PATIENCE = 10.0  # Seconds. A daemon that its socket has just woken takes a moment.
 
 Link = tuple[socket.socket, set[str]]  # With the names of the tools that are safe to call twice.
 
 
 def dial(caller: Caller, binding: dict[str, str]) -> Link | None:
-    connection = remote.greet(caller, mcp=binding)
-    if link := _accepted(connection):
-        return link
-    if _start_daemon(caller) and (link := _accepted(remote.greet(caller, mcp=binding))):
-        return link
-    return _private(caller, binding)
+    with suppress(TimeoutError):  # A daemon that is stuck would be so again.
+        for _ in range(ATTEMPTS):
+            if link := _accepted(remote.greet(caller, mcp=binding), PATIENCE):
+                return link
+            if not _start_daemon(caller):
+                break
+    with suppress(TimeoutError):
+        return _private(caller, binding)
+    return None
 
 
-def _accepted(connection: socket.socket | None) -> Link | None:
+def _accepted(connection: socket.socket | None, patience: float) -> Link | None:
     if connection is None:
         return None
-    with suppress(OSError, ValueError, KeyError):
-        connection.settimeout(PATIENCE)
+    try:
+        connection.settimeout(patience)
         with connection.makefile("rb", buffering=0) as lines:
             read_only = set(json.loads(lines.readline())["read_only"])
-        connection.settimeout(None)
-        return connection, read_only
-    connection.close()
-    return None
+    except (OSError, ValueError, KeyError) as error:
+        connection.close()
+        if isinstance(error, TimeoutError):
+            raise
+        return None
+    connection.settimeout(None)
+    return connection, read_only
 
 
 def _start_daemon(caller: Caller) -> bool:
     """Not if the user stopped it. Of many bridges that find it gone, one starts it."""
-    if os.path.exists(address.stopped_path(caller.home)):
-        return False
+    home = caller.home
     with suppress(OSError):
-        os.makedirs(address.run_folder(caller.home), mode=0o700, exist_ok=True)
-        with locks.opened(f"{address.run_folder(caller.home)}/start.lock") as lock:
-            life.eventually(lock.acquire)
-            if life.pid(caller.home) is None:
+        os.makedirs(address.run_folder(home), mode=0o700, exist_ok=True)
+        with locks.opened(f"{address.run_folder(home)}/start.lock") as lock:
+            lock.wait()
+            # One that is dying, or just starting, holds its lock without listening.
+            life.eventually(lambda: life.pid(home) is None or remote.is_listening(home), 3)
+            if life.pid(home) is None and not os.path.exists(address.stopped_path(home)):
                 _spawn(caller, "agentctx", "daemon", "start").wait()
-            return life.pid(caller.home) is not None
+            return life.pid(home) is not None
     return False
 
 
@@ -58,7 +66,7 @@ def _private(caller: Caller, binding: dict[str, str]) -> Link | None:
     with theirs, suppress(OSError):
         _spawn(caller, "agentctx.daemon.requests", stdin=theirs)
         ours.sendall(remote.greeting(caller, mcp=binding))
-    return _accepted(ours)
+    return _accepted(ours, 6 * PATIENCE)
 
 
 def _spawn(caller: Caller, *module: str, stdin: socket.socket | None = None) -> Any:

@@ -21,6 +21,9 @@ class Lock:
             return False
         return True
 
+    def wait(self) -> None:
+        fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+
     def is_at(self, path: str) -> bool:
         try:
             return os.path.samestat(os.fstat(self._descriptor), os.stat(path))

@@ -14,10 +14,8 @@ from agentctx.client.remote import LARGEST, encoded
 from agentctx.core import caller
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.folders import user_folders
 from agentctx.daemon import mcp_server, tools
 from agentctx.operations import table
-from agentctx.operations.context import opened
 
 T = TypeVar("T")
 
@@ -32,7 +30,6 @@ class Binding(msgspec.Struct):
 class Greeting(msgspec.Struct):
     caller: Caller
     build: str
-    catch_up: bool = False
     mcp: Binding | None = None
 
 
@@ -75,11 +72,8 @@ def _operate(connection: socket.socket, greeting: Greeting) -> None:
         with suppress(OSError):  # The reading is worth finishing without the client.
             connection.sendall(encoded({"progress": [done, total]}))
 
-    with opened(greeting.caller, user_folders(), progress) as context:
-        if greeting.catch_up:
-            context.catch_up()
-        request = _next(connection, Request)
-        result = table.perform(context, request.op, request.params)
+    request = _next(connection, Request)
+    result = table.run(request.op, request.params, greeting.caller, progress)
     connection.sendall(encoded({"result": result}))
 
 

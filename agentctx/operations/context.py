@@ -30,7 +30,6 @@ class Context:
     store: Path
     db: database.Store
     progress: Progress
-    _caught_up: Result | None = None
 
     @cached_property
     def zone(self) -> tzinfo:
@@ -64,13 +63,8 @@ class Context:
             )
         return known
 
-    def forget_catching_up(self) -> None:
-        self._caught_up = None
-
     def catch_up(self, again: bool = False) -> Result:
-        """Read what is new on disk, once. Returns what a report should say about its input."""
-        if self._caught_up and not again:
-            return self._caught_up
+        """Read what is new on disk. Returns what a report should say about its input."""
         scan = discovery.scan(self.roots)
         self.ingest.catch_up(scan, again=again)
         if self.prices.overrides != NONE:
@@ -78,7 +72,6 @@ class Context:
         report = {"transcripts": len(scan.files), "skipped": readings.skips(self.db, scan.closed)}
         if not scan.files and queries.is_empty(self.db):
             report["looked_in"] = [storable(root.path) for root in self.roots]
-        self._caught_up = report
         return report
 
 

@@ -25,7 +25,6 @@ def spending(context: Context, days: int = 30, thread: str = "", call: str = "")
         if found or not call or time.monotonic() > deadline:
             return result
         time.sleep(0.15)
-        context.forget_catching_up()
 
 
 def _spending(inquiry: Inquiry, thread: str, call: str) -> Result:

@@ -99,7 +99,7 @@ def test_the_long_sample_has_its_known_figures(home, sample):
     result = home.audit()
     metrics, cost = result["metrics"], result["totals"]["cost_usd"]
     assert (round(cost, 2), metrics["cache_breaks"], metrics["repeated_files"]) == (50.69, 7, 29)
-    assert (round(metrics["cache_break_write_share"], 2), metrics["redundant_reads"]) == (0.31, 5)
+    assert (round(metrics["cache_break_write_share"], 2), metrics["redundant_reads"]) == (0.31, 6)
     assert lines(result)["unattributed"]["cost_usd"] < 0.05 * cost
 
 

@@ -131,7 +131,7 @@ def test_a_query_is_fresh_without_waiting_for_the_watcher(home):
 def test_a_served_command_imports_almost_nothing(home, command):
     home.add(Claude().turn())
     home.start_daemon()
-    heavy = {"sqlmodel", "mcp", "sqlite3", "msgspec", "genai_prices", "structlog", "rich"}
+    heavy = {"sqlmodel", "mcp", "sqlite3", "msgspec", "genai_prices", "structlog", "rich", "typer"}
     assert not heavy & imported(home, *command, "--json")
 
 

@@ -131,8 +131,7 @@ class Home:
         return process
 
     def is_listening(self):
-        connection = remote.connect(str(self.path))
-        return connection is not None and not connection.close()
+        return remote.is_listening(str(self.path))
 
     def stored(self):
         """Requests in the store, without catching up."""

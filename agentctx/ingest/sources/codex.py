@@ -71,7 +71,7 @@ class _Parser:
 
     def feed(self, lines: Iterable[Line]) -> None:
         """Nearly all of a first ingest's time is spent below here, so common lines come first."""
-        state, out = self.state, None
+        state, out, stamp = self.state, None, None
         for line in lines:
             kind, payload = line.type, line.payload
             if payload is None or kind not in _HANDLED:
@@ -80,7 +80,9 @@ class _Parser:
                 continue
             if kind == "event_msg" and self._is_idle(payload):
                 continue
-            state.at = instant(line.timestamp) or state.at or self.transcript.modified_at
+            if line.timestamp != stamp or out is None:  # Records are written several at a time.
+                stamp = line.timestamp
+                state.at = instant(stamp) or state.at or self.transcript.modified_at
             if out is None:
                 meta = payload if kind == "session_meta" else None  # Later ones are ancestors'.
                 out = self.log.of(state.thread or self._open(meta))

@@ -1,0 +1,22 @@
+"""The table of verbs. Each is a function in the module of its name, or that module's `VERBS`."""
+
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
+
+NAMES = "audit usage whatif digest sources forget connect disconnect mcp daemon".split()
+
+
+def module(name: str) -> ModuleType:
+    return import_module(f"{__package__}.{name}")
+
+
+def find(args: list[str]) -> tuple[Callable[..., None] | None, list[str], list[str]]:
+    """The verb that a command line names, the words that name it, and its arguments."""
+    if not args or args[0] not in NAMES:
+        return None, [], args
+    found = module(args[0])
+    if hasattr(found, "VERBS"):
+        named = (verb for verb in found.VERBS if [verb.__name__] == args[1:2])
+        return next(named, None), args[:2], args[2:]
+    return getattr(found, args[0]), args[:1], getattr(found, "complete", list)(args[1:])
