@@ -47,13 +47,14 @@ _RULES = [
         ("-----begin", r"(-----BEGIN [A-Z ]*KEY-----).*?(?=-----END|\Z)"),
         (
             "k-|k_|ghp_|gho_|ghu_|ghs_|ghr_|_pat|glpat-|xox|akia|asia|aiza|eyj|npm_|hf_|pypi-",
-            r"()(?<![\w/.-])(?-i:(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-"
-            r"|AIza|npm_|hf_|pypi-)[\w-]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",
+            r"()(?<![\w/.-])(?-i:(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-"
+            r"|xox[a-z]-|AIza|npm_|hf_|pypi-)[\w-]{16,}"
+            r"|A[KS]IA[0-9A-Z]{16}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",
         ),
     ]
 ]
 _HINTS = sorted({word for hint, _ in _RULES for word in hint.pattern.split("|")})
-# Grouped by first letter, which halves the time that most commands spend here.
+# Grouped by first letter, which is quicker for the many commands that have none of them.
 _ANY_HINT = re.compile(
     "|".join(
         f"{first}(?:{'|'.join(word[1:] for word in words)})"

@@ -13,7 +13,7 @@ from agentctx.operations import context
 
 TICK = 0.5  # Seconds between polls of the busy files.
 BUSY = 32  # How many of the most recently changed files are polled.
-SCAN_SHARE = 0.002  # Of one core. The larger the history, the rarer its full scans.
+SCAN_SHARE = 0.001  # Of one core. The larger the history, the rarer its full scans.
 SCAN_EVERY = (2.0, 300.0)  # Seconds, at least and at most.
 
 log = structlog.get_logger()

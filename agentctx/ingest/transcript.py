@@ -120,7 +120,7 @@ class Transcript:
 
     def _open(self) -> BinaryIO:
         if self._stream is None:
-            self._file = self._resources.enter_context(open(self.path, "rb", buffering=0))  # noqa: SIM115
+            self._file = self._resources.enter_context(io.FileIO(self.path))
             self._stream = _unpacked(self._file, self.path)
         return self._stream
 
@@ -153,7 +153,10 @@ class Transcript:
                 line, parts, size = b"".join(parts), [chunk[end:]], len(chunk) - end
                 yield line
                 yield memoryview(chunk)[start:end]
-        if decoding.is_complete(last := b"".join(parts)):
+        # JSON has no bare carriage returns within a value, so they can only be line ends.
+        ended, newline, last = b"".join(parts).replace(b"}\r{", b"}\n{").rpartition(b"\n")
+        yield ended + newline
+        if decoding.is_complete(last):
             yield last
 
     def _advance(self, data: bytes | memoryview) -> None:

@@ -84,13 +84,14 @@ def test_a_rollout_is_followed_through_archiving_compression_and_resuming(home):
     "resave",
     [
         lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"\n", b"\r"),
         lambda data: b"\xef\xbb\xbf" + data,
         lambda data: data.rstrip(),
         lambda data: data.replace(b"\n", b"\n\n  \n"),
         lambda data: data.replace(b"\n", b"\n\0\0\0"),
         lambda data: data.decode().encode("utf-16"),
     ],
-    ids=["crlf", "bom", "no final newline", "blank lines", "nuls", "utf-16"],
+    ids=["crlf", "cr", "bom", "no final newline", "blank lines", "nuls", "utf-16"],
 )
 def test_a_file_as_users_save_it_gives_the_same_result(home, resave):
     clean = home.another()

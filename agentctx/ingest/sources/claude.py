@@ -18,6 +18,7 @@ from agentctx.ingest.sources.claude_records import (
     Shape,
     Usage,
 )
+from agentctx.ingest.sources.parser import Parser, Position
 from agentctx.ingest.transcript import Transcript
 
 UNIQUE_ID = 24  # Characters.
@@ -38,9 +39,7 @@ class Strand(Struct, array_like=True):
     schemas: dict[str, int] = {}
 
 
-class State(Struct, array_like=True):
-    seq: int = 0
-    at: int = 0
+class State(Position):
     session: str = ""
     cwd: str = ""
     branch: str = ""
@@ -59,11 +58,9 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     return fields.save(parser.state)
 
 
-class _Parser:
+class _Parser(Parser[State]):
     def __init__(self, transcript: Transcript, state: State, log: Log) -> None:
-        self.transcript = transcript
-        self.state = state
-        self.log = log
+        super().__init__(transcript, state, log)
         name = os.path.basename(transcript.path).partition(".")[0]
         name = name.encode(errors="replace").decode()
         self.file_agent = name.removeprefix("agent-") if name.startswith("agent-") else None
@@ -130,10 +127,6 @@ class _Parser:
         if not strand.thread.cwd:
             strand.thread.cwd = state.cwd
         return strand
-
-    def _next(self) -> int:
-        self.state.seq += 1
-        return self.state.seq
 
     def _assistant(
         self, line: Line, message: Message, strand: Strand, out: ThreadLog, copied: bool

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
-from msgspec import Struct
 
 from agentctx.core.clock import instant
 from agentctx.core.events import Item, ItemKind, Request, Thread, fingerprint
@@ -20,6 +19,7 @@ from agentctx.ingest.sources.codex_records import (
     Usage,
 )
 from agentctx.ingest.sources.codex_tools import Calls
+from agentctx.ingest.sources.parser import Parser, Position
 from agentctx.ingest.transcript import Transcript
 
 _HANDLED = {"session_meta", "turn_context", "response_item", "event_msg", "compacted"}
@@ -36,10 +36,8 @@ _TAGGED: dict[str, ItemKind] = {
 _encode = msgspec.json.Encoder().encode
 
 
-class State(Struct, array_like=True):
+class State(Position):
     thread: Thread | None = None
-    seq: int = 0
-    at: int = 0
     cwd: str = ""
     branch: str = ""
     model: str = ""
@@ -63,12 +61,7 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     return fields.save(parser.state)
 
 
-class _Parser:
-    def __init__(self, transcript: Transcript, state: State, log: Log) -> None:
-        self.transcript = transcript
-        self.state = state
-        self.log = log
-
+class _Parser(Parser[State]):
     def feed(self, lines: Iterable[Line]) -> None:
         """Nearly all of a first ingest's time is spent below here, so common lines come first."""
         state, out, stamp = self.state, None, None
@@ -130,10 +123,6 @@ class _Parser:
         if state.first_ordinal or state.itemised:
             self._add(self.log.of(thread), "inherited", 0)
         return thread
-
-    def _next(self) -> int:
-        self.state.seq += 1
-        return self.state.seq
 
     def _add(self, out: ThreadLog, kind: ItemKind, size: int, label: str = "") -> None:
         out.add(Item(self._next(), self.state.at, kind, size, label))

@@ -4,13 +4,14 @@ import os
 import re
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import field
 
 from agentctx.core.clock import instant
 from agentctx.core.events import Item, Request, Result, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, tools
 from agentctx.ingest.sources.fields import Record, Stamp, Tokens
+from agentctx.ingest.sources.parser import Parser, Position
 from agentctx.ingest.transcript import Transcript
 
 _WORKSPACE = re.compile(r"Workspace Directories:\*\*\s+- (.+)|working in the directory: (.+)")
@@ -53,10 +54,8 @@ class Line(Record, rename="camel"):
     rewind: Any = field(default=None, name="$rewindTo")
 
 
-class State(Struct, array_like=True):
+class State(Position):
     thread: Thread | None = None
-    seq: int = 0
-    at: int = 0
     seen: set[int] = set()  # Of a document: the versions of messages that have been logged.
 
 
@@ -73,12 +72,7 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     return fields.save(parser.state)
 
 
-class _Parser:
-    def __init__(self, transcript: Transcript, state: State, log: Log) -> None:
-        self.transcript = transcript
-        self.state = state
-        self.log = log
-
+class _Parser(Parser[State]):
     def feed(self, line: Line) -> None:
         state = self.state
         stamp = instant(line.timestamp or line.start_time)
@@ -113,10 +107,6 @@ class _Parser:
         name = re.escape(os.path.basename(project))
         found = re.search(rf'"([^"\\]+)"\s*:\s*"{name}"', self.transcript.note(registry))
         return found[1] if found else ""
-
-    def _next(self) -> int:
-        self.state.seq += 1
-        return self.state.seq
 
     def _user(self, line: Line, out: ThreadLog) -> None:
         """Tool results are repeated here; they are taken from the response that called for them."""
