@@ -44,7 +44,7 @@ def change(agent: str, adding: bool, yes: bool, dry_run: bool, as_json: bool) ->
         row = rows[name] = {"agent": name, "path": str(registration.config.path), "changed": False}
         try:
             row["before"] = registration.current()
-            row["after"] = registration.wanted(command) if adding else None
+            row["after"] = registration.wanted(command) if adding else registration.restored()
             print(*map(safe, _described(row, registration.config.section)), sep="\n", file=out)
         except AgentctxError as error:
             row["error"] = str(error)

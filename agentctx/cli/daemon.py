@@ -8,6 +8,7 @@ from agentctx.cli.output import Result, confirm, show, warn
 from agentctx.cli.quick import Option
 from agentctx.client import address, life
 from agentctx.core import caller
+from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import plural, spend
 from agentctx.core.text import safe
 
@@ -112,8 +113,13 @@ def status(as_json: options.Json = False) -> None:
         "under": answer and answer["under"],
         "serves_caller": bool(answer and answer["accepted"]),
     }
-    # Connecting to a socket that systemd holds would start the daemon.
-    show(state | dispatch("status", here=not answer), as_json, _status)
+    try:
+        # Connecting to a socket that systemd holds would start the daemon.
+        state |= dispatch("status", here=not answer)
+    except AgentctxError as error:
+        show(state | {"requests": None, "error": str(error)}, as_json, _life)
+        raise
+    show(state, as_json, _status)
 
 
 def logs(
@@ -131,7 +137,7 @@ def logs(
         print(safe(line), flush=True)
 
 
-def _status(result: Result) -> None:
+def _life(result: Result) -> None:
     if not result["running"]:
         _say("The daemon is not running. `agentctx daemon start` starts it; `install` keeps it up.")
     else:
@@ -142,6 +148,10 @@ def _status(result: Result) -> None:
                 "It does not serve this shell: it is stuck, another version, or has other agent",
                 "folders. `agentctx daemon install` brings it in line.",
             )
+
+
+def _status(result: Result) -> None:
+    _life(result)
     rows = {"Socket": result["socket"], "Log": result["log"]}
     rows["Stored"] = plural(result["requests"], "request")
     if audit := result["last_audit"]:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from agentctx.client import remote, uplink
+from agentctx.client import life, remote, uplink
 from agentctx.core import caller
 
 ATTEMPTS = 3  # For one request, in case it is the request that brings the server down.
+SUSPICION = 5  # Seconds without a reply, after which the daemon is asked for a sign of life.
 REPLAY = "agentctx-replayed-handshake"
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
 
@@ -49,7 +50,10 @@ class Bridge:
         requests, reading = Lines(), True
         while reading or self._open:
             sources = [0] * reading + ([self._link[0].fileno()] if self._link else [])
-            if 0 in select.select(sources, [], [])[0]:
+            ready = select.select(sources, [], [], SUSPICION if self._open else None)[0]
+            if not ready:
+                self._check_pulse()
+            elif 0 in ready:
                 data = os.read(0, 1 << 16)
                 reading = bool(data)
                 for line in requests.feed(data or b"\n"):
@@ -112,6 +116,12 @@ class Bridge:
                 self._handshake.insert(0, request | {"id": REPLAY})
             _write(line + b"\n")
 
+    def _check_pulse(self) -> None:
+        """A long call is fine, but not a daemon that answers nobody. Our own server has no name."""
+        with suppress(OSError):
+            if self._link and self._link[0].getpeername() and not life.inquire(self._caller):
+                self._recover()
+
     def _recover(self) -> None:
         """Ask again where that is harmless. Any other call may already have had its effect."""
         read_only = self._link[1] if self._link else set()
@@ -143,11 +153,17 @@ def _parsed(line: bytes) -> Message | None:
     id = message.get("id", 0) if isinstance(message, dict) else None
     if type(id) not in (int, str):
         _refuse(None, INVALID_REQUEST, "Expected one JSON-RPC object, with a string or integer id.")
-    elif message.get("jsonrpc") != "2.0" or not isinstance(message.get("method", ""), str):
+    elif message.get("jsonrpc") != "2.0" or not _has_one_role(message):
         _refuse(message.get("id"), INVALID_REQUEST, "Expected a JSON-RPC 2.0 message.")
     else:
         return dict(message)
     return None
+
+
+def _has_one_role(message: Message) -> bool:
+    method = message.get("method", "a reply")
+    roles = message.keys() & {"method", "result", "error"}
+    return len(roles) == 1 and isinstance(method, str) and method != ""
 
 
 def _refuse(id: str | int | None, code: int, text: str) -> None:

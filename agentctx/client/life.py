@@ -17,7 +17,6 @@ from agentctx.core.caller import LOCATIONS, Caller
 from agentctx.core.errors import AgentctxError
 
 PATIENCE = 20  # Seconds.
-_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin"
 _SETTINGS = ("TZ", "AGENTCTX_OFFLINE", "AGENTCTX_WATCH", "XDG_STATE_HOME")
 _SESSION = ("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "LANG", "PYTHONPATH")
 
@@ -44,9 +43,13 @@ def inquire(caller: Caller) -> dict[str, Any] | None:
     return None
 
 
+def search_path(home: str) -> str:
+    return f"{home}/.local/bin:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin"
+
+
 def environment(caller: Caller, session: bool = True, remembered: bool = False) -> dict[str, str]:
     """All that a daemon gets of an environment. A service manager adds the session's part."""
-    env = {"HOME": caller.home, "PATH": f"{caller.home}/.local/bin:{_PATH}"}
+    env = {"HOME": caller.home, "PATH": search_path(caller.home)}
     if remembered:
         with suppress(OSError, ValueError, TypeError), open(_memo(caller.home), "rb") as file:
             env |= json.load(file)

@@ -1,6 +1,5 @@
 """Where each agent lists its MCP servers, and in what shape. Adding an agent takes a row."""
 
-import os
 import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,7 +25,8 @@ def configs(caller: Caller) -> dict[str, Config]:
     codex, cursor = (Path(caller.location(name)) for name in ("CODEX_HOME", "CURSOR_CONFIG_DIR"))
     gemini = Path(caller.location("GEMINI_CLI_HOME"), ".gemini")
     opencode = Path(caller.location("XDG_CONFIG_HOME"), "opencode")
-    name = "opencode.jsonc" if os.path.exists(opencode / "opencode.jsonc") else "opencode.json"
+    # OpenCode reads both. We stay with the one that names us, if either does.
+    name = max("opencode.json", "opencode.jsonc", key=lambda each: _claim(opencode / each))
     claudes = Path(moved or caller.home, ".claude.json")
     return {
         "claude": Config(claudes, "mcpServers", False, {"type": "stdio"}, claude),
@@ -35,6 +35,13 @@ def configs(caller: Caller) -> dict[str, Config]:
         "gemini": Config(gemini / "settings.json", "mcpServers", True, {}, gemini),
         "opencode": Config(opencode / name, "mcp", True, {"type": "local"}, opencode, joined=True),
     }
+
+
+def _claim(path: Path) -> tuple[bool, bool]:
+    try:
+        return b'"agentctx"' in path.read_bytes(), True
+    except OSError:
+        return False, False
 
 
 def is_present(agent: str, config: Config) -> bool:

@@ -29,8 +29,9 @@ def loads(text: str, lenient: bool) -> Any:
     if lenient:
         kept = list(re.sub(r"[^\n]", " ", text))  # Blanks keep the line numbers of any error.
         tokens = _tokens(text)
-        for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-            if not (token[0] == "," and following and following[0] in "}]"):
+        texts = ["", *(token[0] for token in tokens), ""]
+        for before, token, after in zip(texts, tokens, texts[2:], strict=False):
+            if token[0] != "," or after not in ("}", "]") or before in ("{", "["):
                 kept[token.start() : token.end()] = token[0]
         text = "".join(kept)
     return json.loads(text)

@@ -4,7 +4,8 @@ import codecs
 import copy
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
 
 NAME = "agentctx"
+_UNSAFE = "is laid out in a way that agentctx cannot change safely"
 
 
 class Undo(NamedTuple):
@@ -53,43 +55,65 @@ class Registration:
         expected = self._parsed(data)
         current = self._servers(expected).get(NAME)
         text = _text(data) if _text(data).strip() or self._syntax is toml_text else "{}\n"
-        if current is None:
-            text = self._syntax.put(text, path, wanted)
-        for key in [key for key in wanted if current and current.get(key) != wanted[key]]:
-            text = self._syntax.put(text, [*path, key], wanted[key])
+        with self._editing():
+            if current is None:
+                text = self._syntax.put(text, path, wanted)
+            for key in [key for key in wanted if current and current.get(key) != wanted[key]]:
+                text = self._syntax.put(text, [*path, key], wanted[key])
         had_section = self.config.section in expected
         expected.setdefault(self.config.section, {})[NAME] = wanted
         changed = self._checked(data, text, expected)
 
         undo = self._undo()
         missing = [str(p) for p in [self.config.path, *self.config.path.parents] if not p.exists()]
-        if current is None:
+        if current is None or undo is None:
             undo = _splice(data, changed, missing, had_section)
         elif undo and undo.after == _hash(data):
             undo = _splice(_undone(data, undo), changed, undo.made, undo.had_section)
-        if undo:
-            make_private(self._record.parent)
-            write_atomically(self._record, json.dumps(undo).encode(), 0o600)
+        make_private(self._record.parent)
+        write_atomically(self._record, json.dumps(undo).encode(), 0o600)
         self._write(changed)
+
+    def restored(self) -> Any:
+        """The entry that `disconnect` leaves: none, unless `connect` replaced the user's own."""
+        if (current := self.current()) is not None:
+            self._our_command(current)
+        data, undo = self._read(), self._undo()
+        exact = undo and undo.after == _hash(data)
+        return (
+            self._servers(self._parsed(_undone(data, undo))).get(NAME) if undo and exact else None
+        )
 
     def disconnect(self) -> None:
         data, undo = self._read(), self._undo()
-        self._our_command(self.current())
-        if undo and undo.after == _hash(data):
-            if undo.made:
-                self.config.path.resolve().unlink()
-                for folder in undo.made[1:]:
-                    with suppress(OSError):
-                        os.rmdir(folder)
-            else:
-                self._write(_undone(data, undo))
+        if not undo or undo.after != _hash(data) or (undo.made and self.config.path.is_symlink()):
+            self._write(self._without_entry(data, had_section=not undo or undo.had_section))
+        elif undo.made:
+            self.config.path.unlink()
+            for folder in undo.made[1:]:
+                with suppress(OSError):
+                    os.rmdir(folder)
         else:
-            expected, path = self._parsed(data), [self.config.section, NAME]
-            del expected[self.config.section][NAME]
-            whole = undo and not undo.had_section and not expected[self.config.section]
-            text = self._syntax.remove(_text(data), path[:1] if whole else path)
-            self._write(self._checked(data, text, expected))
+            self._write(_undone(data, undo))
         self._record.unlink(missing_ok=True)
+
+    def _without_entry(self, data: bytes, had_section: bool) -> bytes:
+        expected, section = self._parsed(data), self.config.section
+        self._servers(expected).pop(NAME, None)
+        with self._editing():
+            text = self._syntax.remove(_text(data), [section, NAME])
+            if not (had_section or self._servers(expected)) and self._syntax is json_text:
+                bare = json_text.remove(text, [section])
+                text = bare if bare.count("/") == text.count("/") else text  # No comment goes.
+        return self._checked(data, text, expected)
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        """tomlkit has no one error for the valid layouts that it cannot change."""
+        try:
+            yield
+        except Exception as error:
+            raise self._refusal(_UNSAFE) from error
 
     def _read(self) -> bytes:
         try:
@@ -127,7 +151,7 @@ class Registration:
         for side in sides:
             side.setdefault(self.config.section, {})
         if sides[0] != sides[1]:
-            raise self._refusal("is laid out in a way that agentctx cannot change safely")
+            raise self._refusal(_UNSAFE)
         return changed
 
     def _our_command(self, entry: Any) -> list[str]:

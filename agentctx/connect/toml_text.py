@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from difflib import SequenceMatcher
 from typing import Any
 
 import tomlkit
@@ -27,17 +28,16 @@ def remove(text: str, path: list[str]) -> str:
     holder: Any = document
     for name in path[:-1]:
         holder = holder[name]
-    # Comments up to the next table count as this one's, but they are the user's.
-    notes = re.findall(r"^[ \t]*#.*\n?", holder[path[-1]].as_string(), re.M)
     del holder[path[-1]]
-    changed = _dumps(document, text)
-    if not notes:
-        return changed
-    same = next(
-        (n for n, (a, b) in enumerate(zip(text, changed, strict=False)) if a != b), len(changed)
-    )
-    cut = changed.rfind("\n", 0, same) + 1
-    return changed[:cut] + "".join(notes) + changed[cut:]
+    # tomlkit takes the comments up to the next table with it, but they are the user's.
+    old, new = text.splitlines(True), _dumps(document, text).splitlines(True)
+    kept = []
+    for change, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
+        if change != "equal":
+            notes = [line for line in old[start:end] if line.lstrip().startswith("#")]
+            kept += [line for line in notes if line not in new]
+        kept += new[first:last]
+    return "".join(kept)
 
 
 def _dumps(document: tomlkit.TOMLDocument, original: str) -> str:

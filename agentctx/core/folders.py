@@ -7,6 +7,8 @@ import platformdirs
 
 from agentctx.core.errors import AgentctxError
 
+APPLICATION_ID = 0x61637478  # "actx", in the header of every store.
+
 
 class Folders(NamedTuple):
     config: Path
@@ -43,3 +45,10 @@ def make_private(folder: Path) -> None:
             f"Cannot create {folder}: {error.strerror}. Make sure that its parent is a folder "
             "you can write to."
         ) from error
+
+
+def is_store(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(72)[68:] == APPLICATION_ID.to_bytes(4)

@@ -18,6 +18,7 @@ from agentctx.store import jobs, queries
 
 AUDIT, DIGEST = "audit", "digest"
 WEEK = 7
+LATE_SERVES_NEXT = 2 * clock.DAY  # A digest this shortly before a due time stands for it too.
 RETRY_EVERY = 10 * clock.MINUTE
 RETRY_FOR = clock.DAY
 
@@ -41,7 +42,8 @@ def weekly_digest(context: Context) -> Result:
         notice = digest.keep(context, made, period) if made["metrics"]["sessions"] else None
         jobs.record(context.db, jobs.Run(DIGEST, period, clock.now(), {"notice": notice}))
         done = {"period": period, "empty": notice is None}
-    for run in jobs.runs(context.db, DIGEST, 1):
+    # One that quiet hours held back is still owed when an empty week has followed it.
+    for run in [run for run in jobs.runs(context.db, DIGEST, 2) if run.outcome["notice"]][:1]:
         for channel in _owed(context, run):
             error = digest.announce(context, run.period, run.outcome["notice"], channel)
             done[channel] = error or "delivered"
@@ -91,6 +93,7 @@ def _due(context: Context, job: str) -> str | None:
     period, at = slot.date().isoformat(), slot.timestamp() * 1000
     if at < jobs.began(context.db, now):
         return None
+    at -= LATE_SERVES_NEXT if job == DIGEST else 0
     served = (run.period == period or at <= run.at <= now for run in jobs.runs(context.db, job, 9))
     return None if any(served) else period
 
@@ -100,12 +103,12 @@ def _days_to_cover(context: Context) -> int:
     now = clock.now()
     last = [run.at for run in jobs.runs(context.db, DIGEST, 1)] or [jobs.began(context.db, now)]
     days = (now - last[0]) / clock.DAY
-    return WEEK if days < WEEK + 1 else math.ceil(days)
+    return max(WEEK, math.ceil(days - 0.05))  # The week in which the clocks go back is longer.
 
 
 def _owed(context: Context, run: jobs.Run) -> list[str]:
     now = clock.now()
-    if not run.outcome["notice"] or _is_quiet(context, now):
+    if _is_quiet(context, now):
         return []
     tried = jobs.deliveries(context.db, run.period)
 

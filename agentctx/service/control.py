@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentctx.client import address, life
-from agentctx.core.caller import MEMORY, Caller
+from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
-from agentctx.core.folders import Folders, make_private
+from agentctx.core.folders import Folders, is_store, make_private
 from agentctx.service import launchd, systemd
 from agentctx.service.spec import MARKER, Manager, Spec, launcher
 
@@ -107,8 +107,10 @@ class Control:
 
     def history(self) -> list[Path]:
         """What a purge removes. The settings stay: on macOS they share the store's folder."""
-        store = self._caller.store() or self._folders.store
-        endings = () if store == MEMORY else ("", "-wal", "-shm", ".lock")
+        store = Path(self._caller.store() or self._folders.store)
+        # A variable can name anything, so there the file has to show that it is ours.
+        ours = is_store(store) if self._caller.store() else store.is_file()
+        endings = ("", "-wal", "-shm", ".lock") if ours else ()
         paths = [*(Path(f"{store}{end}") for end in endings), self._folders.digests]
         return [path for path in [*paths, self._folders.logs] if path.exists()]
 
@@ -126,7 +128,7 @@ class Control:
         with self._errors.open("ab") as errors:
             return subprocess.Popen(
                 [*launcher(self._home), "daemon", "run", "--under", "detached"],
-                env=life.environment(self._caller),
+                env=life.environment(self._caller, remembered=True),
                 stdin=subprocess.DEVNULL,
                 stdout=errors,
                 stderr=errors,

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from agentctx.client import life
 from agentctx.core.errors import AgentctxError
 
 PATIENCE = 60  # Seconds, for a command.
@@ -30,6 +31,7 @@ def desktop(title: str, body: str) -> None:
 def command(line: str | Sequence[str], digest: Path, title: str) -> None:
     """A string is run by the shell. Nothing of the digest becomes part of the command."""
     env = {"AGENTCTX_DIGEST_TITLE": title, "AGENTCTX_DIGEST_HTML": str(digest.with_suffix(".html"))}
+    env["PATH"] = life.search_path(str(Path.home()))  # So that a trial shows what the daemon gets.
     try:
         text = digest.read_bytes()
     except OSError as error:

@@ -9,10 +9,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from agentctx.core.errors import AgentctxError
-from agentctx.core.folders import make_private
+from agentctx.core.folders import APPLICATION_ID, make_private
 from agentctx.store.migrations import STEPS
 
-APPLICATION_ID = 0x61637478  # "actx"
 PATIENCE = 60  # Seconds to wait for another writer.
 
 Store = sqlite3.Connection

@@ -85,7 +85,13 @@ def test_all_means_the_agents_in_use_and_a_broken_file_stops_no_other(home):
 
 @pytest.mark.parametrize(
     "text",
-    ["[]", '{"mcpServers": 3}', '{"mcpServers": {"agentctx": {"command": "theirs"}}}', "{\udcff"],
+    [
+        "[]",
+        "{,}",
+        '{"mcpServers": 3}',
+        '{"mcpServers": {"agentctx": {"command": "theirs"}}}',
+        "{\udcff",
+    ],
 )
 def test_a_config_that_is_not_ours_to_change_is_left_alone(home, text):
     path = home.write(".cursor/mcp.json", text.encode(errors="surrogateescape"))
@@ -115,6 +121,8 @@ def test_an_old_entry_gets_the_new_launcher_and_keeps_the_users_additions(home, 
     expected = {"command": PROGRAM, "args": ["mcp", "--tools", "all"], "env": {"K": "SECRET"}}
     assert (servers(real)["agentctx"], link.is_symlink()) == (expected, True)
     home.cli("disconnect", "codex", "--yes")
+    assert real.read_text() == text
+    home.cli("disconnect", "codex", "--yes")
     assert servers(real) == {}
 
 
@@ -134,3 +142,34 @@ def test_putting_and_removing_json_members_changes_nothing_else(document, indent
         assert json.loads(json_text.remove(original, [name])) == {
             k: v for k, v in document.items() if k != name
         }
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "[projects.a]\nx = 1\n# mine\n[mcp_servers.agentctx.tools.get_usage]\nok = 1\n# end\n",
+        '# about other\n[mcp_servers.other]\ncommand = "x"\n[mcp_servers.agentctx.env]\nK = "v"\n',
+    ],
+)
+def test_tables_that_codex_added_to_our_entry_go_with_it_but_comments_stay(home, added):
+    home.cli("connect", "codex", "--yes")
+    path = home.write(".codex/config.toml", added, "ab")
+    home.cli("disconnect", "codex", "--yes")
+    assert "agentctx" not in path.read_text()
+    assert all(line in path.read_text() for line in added.splitlines() if line[0] in "#xc")
+
+
+def test_a_comment_in_the_section_that_connect_made_survives(home):
+    path = home.write(".gemini/settings.json", '{"a": 1}')
+    home.cli("connect", "gemini", "--yes")
+    path.write_text(path.read_text().replace('"mcpServers": {', '"mcpServers": { // later: github'))
+    home.cli("disconnect", "gemini", "--yes")
+    assert ("// later: github" in path.read_text(), servers(path)) == (True, {})
+
+
+def test_a_file_that_was_moved_behind_a_link_or_got_a_sibling_is_still_undone(home):
+    home.cli("connect", "opencode", "--yes")
+    link = home.write(".config/opencode/opencode.jsonc", "{}").with_suffix(".json")
+    link.symlink_to(link.rename(home.path / "dotfile.json"))
+    home.cli("disconnect", "opencode", "--yes")
+    assert (link.is_symlink(), servers(link)) == (True, {})

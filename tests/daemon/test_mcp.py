@@ -155,6 +155,9 @@ def test_bad_messages_get_errors_and_the_session_goes_on(home):
         b'{"id": 7, "method": "ping"}',
         b'"' + b"x" * (17 << 20),
     ]
+    garbage += [
+        b'{"jsonrpc": "2.0", "id": 1%s}' % rest for rest in (b"", b', "method": "ping", "error": 1')
+    ]
     for line in garbage:
         agent.write(line + b"\r\n")
         assert agent.read()["error"]["code"] in (-32700, -32600)
@@ -206,3 +209,10 @@ def test_on_the_bare_socket_garbage_ends_only_that_session(home, garbage):
 
 def test_a_repository_that_is_no_folder_is_refused(home):
     assert "not a folder" in home.cli("mcp", "--repo", "nowhere", code=2).stderr
+
+
+def test_a_frozen_daemon_does_not_leave_a_call_unanswered(home):
+    daemon = home.start_daemon()
+    agent = Agent(home)
+    daemon.send_signal(signal.SIGSTOP)
+    assert "No sessions" in agent.usage()

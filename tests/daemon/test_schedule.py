@@ -156,3 +156,19 @@ def test_a_schedule_that_makes_no_sense_is_refused(home, line):
     configure(home, line)
     with pytest.raises(AgentctxError, match="such as"):
         home.run("status")
+
+
+def test_a_late_digest_leaves_no_day_out_and_is_not_followed_at_once_by_another(home):
+    configure(home)
+    assert tick(home, "2026-03-04 12:00", "2026-03-09 09:00") == 0
+    work(home, "2026-03-10")
+    assert tick(home, "2026-03-17 08:30") == 1
+    work(home, "2026-03-25")
+    assert tick(home, "2026-03-30 08:55", "2026-03-30 09:00") == 2
+
+
+def test_a_digest_held_back_by_quiet_hours_outlasts_an_empty_week(home):
+    configure(home, 'digest_day = "sun"\ndigest_at = "23:00"')
+    work(home, "2026-03-05")
+    assert tick(home, "2026-03-04 12:00", "2026-03-08 23:00") == 0
+    assert tick(home, "2026-03-16 09:00", "2026-03-16 09:01") == 1

@@ -172,3 +172,25 @@ for number in range(6000):
         int(line.rpartition("=")[2]) for line in logs.tail(home.folders.log, 2000, follow=False)
     ]
     assert numbers == list(range(4000, 6000))
+
+
+@pytest.mark.parametrize("named", ["docs", "docs/thesis"])
+def test_a_purge_deletes_nothing_that_is_not_our_store(home, named):
+    thesis = home.write("docs/thesis", "mine")
+    home.cli("daemon", "uninstall", "--purge", "--yes", env={"CRAM_AUDIT_DB": named})
+    assert thesis.read_text() == "mine"
+    home.cli("usage", env={"CRAM_AUDIT_DB": "ours.db"})
+    home.cli("daemon", "uninstall", "--purge", "--yes", env={"CRAM_AUDIT_DB": "ours.db"})
+    assert not list(home.path.glob("ours.db*"))
+
+
+def test_a_restart_keeps_the_folders_seen_at_install_and_status_outlives_bad_settings(home):
+    home.cli("daemon", "install", env={"CODEX_HOME": "moved"})
+    home.cli("daemon", "restart")
+    home.configure("[roots")
+    status = home.json("daemon", "status", env={"CODEX_HOME": "moved"}, code=1)
+    assert (status["running"], status["serves_caller"], "not valid" in status["error"]) == (
+        True,
+        True,
+        True,
+    )
