@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agentctx.core import locks
 from agentctx.core.batches import Batch, Task
+from agentctx.core.errors import AgentctxError
 from agentctx.core.prices import PriceTable
 from agentctx.ingest.discovery import Scan
 from agentctx.ingest.sources import PARSERS
@@ -17,6 +18,7 @@ from agentctx.store.database import Store, writing
 from agentctx.store.settle import settle
 
 HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
+STALLED = 90  # Seconds.
 COMMIT_EVERY = 0.4  # Seconds.
 
 Progress = Callable[[int, int], None]  # Bytes done, and bytes in all.
@@ -49,8 +51,16 @@ class Ingest:
     def turn(self) -> Iterator[locks.Lock]:
         """One process reads at a time. Others wait, and show its progress as their own."""
         with locks.opened(f"{self.store}.lock") as lock:
+            note, since = "", time.monotonic()
             while not lock.acquire():
-                done, _, total = lock.note().partition(" ")
+                if (latest := lock.note()) != note:
+                    note, since = latest, time.monotonic()
+                if time.monotonic() - since > STALLED:
+                    raise AgentctxError(
+                        f"Another agentctx process has held {self.store} for {STALLED} s without "
+                        "progress. If it is suspended, resume or end it; ending it loses nothing."
+                    )
+                done, _, total = note.partition(" ")
                 if done.isdigit() and total.isdigit():
                     self.progress(int(done), int(total))
                 time.sleep(0.01)

@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlmodel import SQLModel
 
+from agentctx.core import locks
 from agentctx.core.errors import AgentctxError
+from agentctx.ingest import catchup
 from agentctx.store import database, migrations, tables
 from tests.support.transcripts import Claude, mixed_history
 
@@ -71,3 +73,14 @@ def test_commands_that_start_together_all_get_the_same_answer(home):
         answers = list(pool.map(lambda _: home.json("audit", "--all", "--days", "0"), range(6)))
     assert all(answer == answers[0] for answer in answers)
     assert home.store.stat().st_mode & 0o077 == 0
+
+
+def test_a_suspended_reader_is_named_rather_than_waited_for_without_end(home, monkeypatch):
+    home.totals()
+    home.add(Claude().turn())
+    monkeypatch.setattr(catchup, "STALLED", 0)
+    with locks.opened(f"{home.store}.lock") as lock:
+        assert lock.acquire()
+        with pytest.raises(AgentctxError, match="suspended"):
+            home.totals()
+    assert home.totals()["requests"] == 1
