@@ -149,7 +149,6 @@ def _growth(figures: Figures, thread: Thread) -> None:
     if not sizes:
         return
     first = turns[0].request.context
-    figures.count("peak_context", max(sizes))
     if turns[0].selected and not thread.account.inherited:
         figures.count("started_sessions")
         figures.count("startup_context", first)
