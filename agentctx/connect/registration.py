@@ -68,7 +68,7 @@ class Registration:
         missing = [str(p) for p in [self.config.path, *self.config.path.parents] if not p.exists()]
         if current is None or undo is None:
             undo = _splice(data, changed, missing, had_section)
-        elif undo and undo.after == _hash(data):
+        elif undo.after == _hash(data):
             undo = _splice(_undone(data, undo), changed, undo.made, undo.had_section)
         make_private(self._record.parent)
         write_atomically(self._record, json.dumps(undo).encode(), 0o600)

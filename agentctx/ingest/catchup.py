@@ -21,7 +21,7 @@ HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the rea
 STALLED = 90  # Seconds.
 COMMIT_EVERY = 0.4  # Seconds.
 
-Progress = Callable[[int, int], None]  # Bytes done, and bytes in all.
+Progress = Callable[[int, int], None]  # How much is done, and how much there is.
 
 
 @dataclass(frozen=True)

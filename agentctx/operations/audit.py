@@ -81,7 +81,7 @@ def session(context: Context, id: str, **scope: Any) -> Result:
         "unpriced_models": sorted(unpriced),
         "threads": threads,
         "waste": waterfall.blame(threads),
-        "ingest": inquiry.framed({})["ingest"],
+        "ingest": inquiry.ingest,
     }
 
 

@@ -36,6 +36,8 @@ class Inquiry:
         if self.rolling:
             start = max(0, clock.now() - self.days * clock.DAY) // clock.BUCKET * clock.BUCKET
         self.ingest = self.context.catch_up(self.reingest)
+        if self.redact:
+            self.ingest["skipped"]["files"] = []
         project = None
         if self.repo is not None:
             project = self.context.project(self.repo)
@@ -61,9 +63,6 @@ class Inquiry:
     def framed(self, result: Result) -> Result:
         """The result, with what it covers and what there is to say about its input."""
         scope, zone = self.scope, self.context.zone
-        ingest = self.ingest
-        if self.redact:
-            ingest = {**ingest, "skipped": {**ingest["skipped"], "files": []}}
         covered = {
             "project": scope.project and self.name.hide("project", scope.project),
             "agent": scope.agent,
@@ -71,7 +70,7 @@ class Inquiry:
             "since": clock.iso(scope.since, zone) if scope.since > 0 else None,
             "until": clock.iso(scope.until - 1, zone) if self.until is not None else None,
         }
-        return {"scope": covered, **result, "ingest": ingest}
+        return {"scope": covered, **result, "ingest": self.ingest}
 
     def elsewhere(self) -> Result:
         """For an empty report: how many sessions a wider one would have."""

@@ -19,32 +19,29 @@ LAG = 1.0  # Seconds. Claude Code writes a call to its transcript a moment after
 def spending(context: Context, days: int = 30, thread: str = "", call: str = "") -> Result:
     """`thread` and `call` are the ids by which agents say who is asking."""
     deadline = time.monotonic() + LAG
-    while True:
-        result = _spending(Inquiry(context, days), thread, call)
-        found = result["session"] and result["session"]["is_callers"]
-        if found or not call or time.monotonic() > deadline:
-            return result
+    inquiry = Inquiry(context, days)
+    while (own := _callers(inquiry, thread, call)) is None and call and time.monotonic() < deadline:
         time.sleep(0.15)
-
-
-def _spending(inquiry: Inquiry, thread: str, call: str) -> Result:
-    context = inquiry.context
+        context.catch_up()
     inquiry.prepare()
     with snapshot(context.db):
-        here = queries.sessions(context.db, inquiry.scope)
-        here.sort(key=lambda session: -session.last_at)
-        own = _callers(context, here, thread, call)
-        found = own or next(iter(here), None)
+        found = own or next(iter(_latest(inquiry)), None)
         session = found and _session(found, inquiry) | {"is_callers": own is not None}
         return {"session": session, "project": overview(inquiry, 1)}
 
 
-def _callers(context: Context, here: list[Session], thread: str, call: str) -> Session | None:
-    if thread and (id := queries.session_of(context.db, thread)):
-        return next(iter(queries.sessions(context.db, Scope(), f"id = {id:d}")), None)
-    for session in here[:CANDIDATES] if call else ():
-        if any(local_id(call) in each.calls for each in timelines.load(context.db, session.id)):
-            return session
+def _latest(inquiry: Inquiry) -> list[Session]:
+    return sorted(inquiry.sessions(), key=lambda session: -session.last_at)[:CANDIDATES]
+
+
+def _callers(inquiry: Inquiry, thread: str, call: str) -> Session | None:
+    db = inquiry.context.db
+    with snapshot(db):
+        if thread and (id := queries.session_of(db, thread)):
+            return next(iter(queries.sessions(db, Scope(), f"id = {id:d}")), None)
+        for session in _latest(inquiry) if call else ():
+            if any(local_id(call) in each.calls for each in timelines.load(db, session.id)):
+                return session
     return None
 
 

@@ -227,16 +227,14 @@ def _identify(strand: Strand, id: str, line: Line, request: Request) -> None:
         or (context > 0 and context == strand.context)
         or (line.request_id is not None and line.request_id == strand.request)
     )
-    if not same:
-        # Anthropic's ids are long and unique. A gateway can give one id to different calls.
-        unique = _is_unique(id) and id != strand.message
-        strand.key = fingerprint(id if unique else f"{id} {context or request.at}")
-        strand.message, strand.request, strand.visible = id, line.request_id, 0
-    elif not strand.billed and not _is_unique(id):
+    # Anthropic's ids are long and unique. A gateway can give one id to different calls, so there
+    # the key waits for the first line that has usage.
+    unique = id.startswith("msg_") and len(id) >= UNIQUE_ID
+    if unique and id != strand.message:
+        strand.key = fingerprint(id)
+    elif not same or not (unique or strand.billed):
         strand.key = fingerprint(f"{id} {context or request.at}")
+    if not same:
+        strand.message, strand.request, strand.visible = id, line.request_id, 0
     strand.billed = (same and strand.billed) or bool(context or request.output)
     strand.context, strand.answered = context, False
-
-
-def _is_unique(id: str) -> bool:
-    return id.startswith("msg_") and len(id) >= UNIQUE_ID

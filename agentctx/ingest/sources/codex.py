@@ -63,7 +63,7 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
 
 class _Parser(Parser[State]):
     def feed(self, lines: Iterable[Line]) -> None:
-        """Nearly all of a first ingest's time is spent below here, so common lines come first."""
+        """This runs for every line of every rollout, so those that say nothing leave first."""
         state, out, stamp = self.state, None, None
         for line in lines:
             kind, payload = line.type, line.payload
