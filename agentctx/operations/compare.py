@@ -56,8 +56,6 @@ def _side(text: str, inquiry: Inquiry) -> tuple[str, Scope, str | None]:
     exists = os.path.isdir(context.caller.absolute(path))
     if text.startswith(("path:", "/", ".", "~")) or (exists and not text.startswith("branch:")):
         checkout = context.place(path).checkout
-        if not exists and not queries.sessions(context.db, Scope(checkout=checkout)):
-            raise UsageError(f"{path} is not a folder, and no session ran there. Check the path.")
         return "checkout", scope._replace(project=None, checkout=checkout), None
     branch = text.removeprefix("branch:")
     known = [

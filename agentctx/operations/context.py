@@ -49,19 +49,22 @@ class Context:
         listed = self.prices if self.prices.overrides == NONE else PriceTable(self.settings)
         return Ingest(self.db, self.store, listed, self.caller.home, self.progress)
 
-    def place(self, path: str = ".") -> Place:
-        return Place(*map(storable, place(self.caller.absolute(path), self.caller.home)))
+    def here(self) -> Place:
+        return self._place(self.caller.cwd)
 
-    def project(self, path: str) -> str:
+    def place(self, path: str) -> Place:
         """A path that is gone must be one that sessions ran in: a typo is not the folder above."""
         if os.path.isdir(absolute := self.caller.absolute(path)):
-            return self.place(path).project
-        if (known := queries.project_at(self.db, storable(absolute))) is None:
+            return self._place(absolute)
+        if (known := queries.place_at(self.db, storable(absolute))) is None:
             raise UsageError(
                 f"{path} is not a folder, and no session ran there. "
                 "`agentctx usage --by project` lists the projects."
             )
         return known
+
+    def _place(self, folder: str) -> Place:
+        return Place(*map(storable, place(folder, self.caller.home)))
 
     def catch_up(self, again: bool = False) -> Result:
         """Read what is new on disk. Returns what a report should say about its input."""

@@ -44,7 +44,7 @@ def forget(
 
 
 def _project(context: Context, path: str) -> str:
-    if not queries.sessions(context.db, Scope(project=(project := context.project(path)))):
+    if not queries.sessions(context.db, Scope(project=(project := context.place(path).project))):
         raise UsageError(
             f"No sessions are stored for {path}. `agentctx usage --by project` lists the projects."
         )

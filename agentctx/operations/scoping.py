@@ -40,9 +40,9 @@ class Inquiry:
             self.ingest["skipped"]["files"] = []
         project = None
         if self.repo is not None:
-            project = self.context.project(self.repo)
+            project = self.context.place(self.repo).project
         elif not self.everywhere:
-            project = self.context.place().project
+            project = self.context.here().project
         self.scope = Scope(start, end, project, self.agent)
         self.selection = Selection(start, end)
         self.rules = Rules(self.context.prices, self.context.settings.audit)

@@ -31,7 +31,7 @@ def usage(
 ) -> Result:
     start, end = clock.period(since, until, context.zone)
     report = context.catch_up(reingest)
-    scope = Scope(start, end, None if repo is None else context.project(repo), agent)
+    scope = Scope(start, end, None if repo is None else context.place(repo).project, agent)
     with snapshot(context.db):
         groups = grouped(context, scope, by)
         unmeasured = queries.unmeasured_sessions(context.db, scope)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
+from agentctx.core.projects import Place
 from agentctx.core.totals import Totals
 from agentctx.store.database import Store
 
@@ -111,7 +112,10 @@ def session_of(db: Store, native: str) -> int | None:
     return row[0] if row else None
 
 
-def project_at(db: Store, path: str) -> str | None:
-    query = "SELECT project FROM thread WHERE ? IN (project, checkout, cwd) ORDER BY project != ?1"
-    row = db.execute(query, (path,)).fetchone()
-    return row[0] if row else None
+def place_at(db: Store, path: str) -> Place | None:
+    row = db.execute(
+        "SELECT iif(project = ?1, ?1, checkout), project FROM thread"
+        " WHERE ?1 IN (project, checkout, cwd) ORDER BY project != ?1",
+        (path,),
+    ).fetchone()
+    return Place(*row) if row else None

@@ -132,3 +132,11 @@ def test_redaction_hides_a_model_name_that_identifies_an_account(home):
     home.add(Claude(model="arn:aws:bedrock:eu:123456789012:profile/x").turn())
     for op, params in (("audit", {}), ("session", {"id": "s1"})):
         assert "123456789012" not in json.dumps(home.audit(op, redact=True, **params))
+
+
+def test_a_mistyped_checkout_is_refused_but_a_removed_one_is_compared(home):
+    repo = repository(home.path / "app")
+    home.add(Claude("a", repo).turn(), Claude("b", repo / ".worktrees/gone").turn().turn())
+    assert "not a folder" in home.cli("audit", "--compare", "./aftr", ".", cwd=repo, code=2).stderr
+    result = home.audit("compare", cwd=repo, a=".", b="./.worktrees/gone")
+    assert [result[side]["totals"]["requests"] for side in "ab"] == [1, 2]
