@@ -2,11 +2,11 @@
 
 import base64
 import re
-from importlib import import_module
 from typing import Any
 
 from msgspec import Struct
 
+from agentctx.core import extras
 from agentctx.core.formats import shorten
 from agentctx.core.totals import Totals
 from agentctx.models.protocol import Image, Message, ModelError, Prompt
@@ -56,17 +56,7 @@ def first(env: dict[str, str], names: tuple[str, ...]) -> str:
 
 
 def sdk(module: str, extra: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise ModelError(
-            f"It needs the {extra} extra. Add it with `{install_command(extra)}`, where SOURCE is "
-            "the file:// or git+ URL that you installed agentctx from (or use pipx or pip)."
-        ) from None
-
-
-def install_command(extra: str) -> str:
-    return f"uv tool install --force 'agentctx-daemon[{extra}] @ SOURCE'"
+    return extras.need(module, extra, ModelError)
 
 
 def encoded(image: Image) -> str:

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
+from agentctx.core.extras import install_command
 from agentctx.core.settings import Gateway
 from agentctx.models import table, web
-from agentctx.models.call import first, install_command
+from agentctx.models.call import first
 from agentctx.models.protocol import ModelError
 
 PATIENCE = 2  # Seconds, for each local server.

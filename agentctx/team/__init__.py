@@ -1,0 +1,1 @@
+"""One view of many machines, kept in the user's own PostgreSQL."""

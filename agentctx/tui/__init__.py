@@ -1,0 +1,1 @@
+"""The dashboard. It holds views only: whatever it shows or does is an operation."""
