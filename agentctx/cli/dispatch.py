@@ -19,18 +19,29 @@ def dispatch(
         if screen:
             import_module("agentctx.cli.views.screen")
 
-    asking = caller.current()
     if demo:
         from agentctx.operations import demo as demonstration
 
-        return demonstration.run(op, params, asking)
+        return demonstration.run(op, params, caller.current())
     with _progress() as progress:
-        connection = None if here else remote.greet(asking)
-        result = remote.ask(connection, op, params, progress, meanwhile) if connection else None
-        if result is None:
-            from agentctx.operations import table
+        return perform(op, params, progress, here, meanwhile)
 
-            result = table.run(op, params, asking, progress)
+
+def perform(
+    op: str,
+    params: dict[str, Any],
+    progress: Callable[[int, int], None],
+    here: bool = False,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> dict[str, Any]:
+    """It prints nothing, and any thread may call it."""
+    asking = caller.current()
+    connection = None if here else remote.greet(asking)
+    result = remote.ask(connection, op, params, progress, meanwhile) if connection else None
+    if result is None:
+        from agentctx.operations import table
+
+        result = table.run(op, params, asking, progress)
     return result
 
 

@@ -5,11 +5,11 @@ from importlib import import_module
 from keyword import iskeyword
 from types import ModuleType
 
-NAMES = """audit usage whatif fix digest alerts sources forget
+NAMES = """audit ui usage whatif fix digest alerts sources forget team
     init task add continue sync status decide gotcha decisions gotchas benchmark hook
     read log search savings policy rig improve route handoff
     counterfactual
-    models connect disconnect statusline mcp daemon""".split()
+    models connect disconnect statusline mcp daemon doctor""".split()
 
 
 def spelling(name: str) -> str:

@@ -35,15 +35,31 @@ def digest(context: Context, days: int = 7, send: bool = False) -> Result:
             each: announce(context, name, notice, each) for each in channels(context)
         }
     saved = sorted(context.folders.digests.glob("*.md"), reverse=True)
-    made["past"] = [
-        {
-            "date": path.stem[:10],
-            "markdown": _shown(path),
-            "html": _shown(path.with_suffix(".html")),
-        }
-        for path in saved
-    ]
+    made["past"] = list(map(_saved, saved))
     return made
+
+
+def past_digests(context: Context) -> Result:
+    """The saved ones with their text, the latest first. It reads no transcripts."""
+    found = []
+    for path in sorted(context.folders.digests.glob("*.md"), reverse=True):
+        try:
+            text = path.read_text("utf-8-sig", errors="replace")
+        except OSError as error:
+            context.warnings.append(f"Cannot read {_shown(path)}: {error.strerror}.")
+            continue
+        deliveries = jobs.deliveries(context.db, storable(path.stem))
+        errors = {channel: each.error for channel, each in deliveries.items()}
+        found.append(_saved(path) | {"text": text, "deliveries": errors})
+    return {"digests": found}
+
+
+def _saved(path: Path) -> Result:
+    return {
+        "date": path.stem[:10],
+        "markdown": _shown(path),
+        "html": _shown(path.with_suffix(".html")),
+    }
 
 
 def _shown(path: Path) -> str:

@@ -1,0 +1,77 @@
+"""The story's repositories as real ones, for a demo in which things can be changed."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from agentctx.core.git import command
+from agentctx.demo import story
+
+ROOT = "/demo"
+PROJECTS = story.SHOP, story.APP
+
+# What its developer and their agents did in the webshop, as operations.
+SCRIPT: list[tuple[str, dict[str, Any]]] = [
+    ("init", {}),
+    ("decide", {"text": "Keep money in whole cents", "reason": "Floats lost a cent on refunds."}),
+    (
+        "decide",
+        {
+            "text": "Retry payments with an idempotency key",
+            "reason": "A timeout charged one order twice.",
+            "about": "shop/checkout/payments.py",
+            "by_agent": True,
+        },
+    ),
+    (
+        "decide",
+        {
+            "text": "Cache search results for a day",
+            "reason": "The catalog rarely changes.",
+            "about": "shop/catalog/search.py",
+            "by_agent": True,
+        },
+    ),
+    (
+        "gotcha",
+        {
+            "text": "Tax is rounded for each line, not for the order",
+            "about": "shop/checkout/tax.py",
+        },
+    ),
+    ("task", {"text": "Make catalog search faster"}),
+    ("task", {"text": "Accept gift cards in checkout payments"}),
+    ("digest", {"send": True}),
+]
+
+
+def place(home: Path, project: story.Project) -> Path:
+    return home / Path(project.path).relative_to(ROOT)
+
+
+def write(home: Path, now: int) -> None:
+    """The story's sessions, as if they had run in repositories within `home`."""
+    story.write(home, now)
+    inside = json.dumps(str(home))[1:-1]
+    for transcript in home.rglob("*.jsonl"):
+        transcript.write_text(transcript.read_text().replace(f"{ROOT}/", f"{inside}/"))
+    for project in PROJECTS:
+        _repository(place(home, project), project)
+
+
+def _repository(root: Path, project: story.Project) -> None:
+    for name in project.files:
+        (path := root / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(_source(path))
+    identity = "-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"
+    command.run(root, "init", "--template=")
+    command.run(root, "config", "core.hooksPath", str(root / ".git/hooks"))
+    command.run(root, "add", ".")
+    command.run(root, *identity, "commit", "-m", "Begin")
+
+
+def _source(path: Path) -> str:
+    name = f"{path.parent.name}_{path.stem}".replace("-", "_").lower()
+    if path.suffix == ".py":
+        return f"def {name}(request):\n    return request\n"
+    return "{}\n" if path.suffix == ".json" else f"export function {name}() {{}}\n"

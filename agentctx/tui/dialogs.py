@@ -1,0 +1,66 @@
+"""What is laid over the panes: a notice, a confirmation, a question and a menu."""
+
+from collections.abc import Iterable
+
+from rich.console import RenderableType
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from agentctx.tui import prose
+
+
+class Notice(ModalScreen[bool]):
+    BINDINGS = [("escape,q,question_mark", "dismiss(False)")]
+    KEYS = "Escape closes. ↑ and ↓ scroll."
+
+    def __init__(self, title: str, parts: Iterable[RenderableType]) -> None:
+        super().__init__()
+        self._heading, self._parts = title, parts
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(prose.say(self._heading, "bold"))
+            yield VerticalScroll(Static(prose.page(self._parts)))
+            yield Static(prose.say(self.KEYS), classes="keys")
+
+
+class Confirm(Notice):
+    BINDINGS = [("y", "dismiss(True)"), ("n", "dismiss(False)")]
+    KEYS = "Make this change? y does, n does not."
+
+
+class Ask(ModalScreen[str | None]):
+    BINDINGS = [("escape", "dismiss(None)")]
+
+    def __init__(self, question: str) -> None:
+        super().__init__()
+        self._question = question
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(prose.say(self._question, "bold"))
+            yield Input()
+            yield Static("Enter goes on, Escape does not.", classes="keys")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value.strip())
+
+
+class Menu(ModalScreen[str | None]):
+    BINDINGS = [("escape,q,x", "dismiss(None)")]
+
+    def __init__(self, choices: dict[str, str]) -> None:
+        super().__init__()
+        self._choices = choices
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(prose.say("Actions", "bold"))
+            yield OptionList(*(Option(text, name) for name, text in self._choices.items()))
+            yield Static("Enter chooses, Escape closes.", classes="keys")
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(event.option.id)

@@ -1,0 +1,17 @@
+"""The panes, a file for each."""
+
+from agentctx.tui.pane import Pane
+from agentctx.tui.panes.alerts import Alerts
+from agentctx.tui.panes.audit import Audit
+from agentctx.tui.panes.digests import Digests
+from agentctx.tui.panes.fixes import Fixes
+from agentctx.tui.panes.health import Health
+from agentctx.tui.panes.ledger import Ledger
+from agentctx.tui.panes.notes import Notes
+from agentctx.tui.panes.session import Session
+from agentctx.tui.panes.sessions import Sessions
+from agentctx.tui.panes.tasks import Tasks
+from agentctx.tui.panes.waste import Waste
+
+TABS: list[type[Pane]] = [Audit, Sessions, Ledger, Fixes, Health, Notes, Tasks, Digests, Alerts]
+CLOSER: list[type[Pane]] = [Session, Waste]

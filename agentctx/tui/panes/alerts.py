@@ -1,0 +1,51 @@
+"""The daemon's recent alerts."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from agentctx.tui import prose
+from agentctx.tui.courier import Question, Result
+from agentctx.tui.pane import Listing
+from agentctx.tui.rows import Row
+from agentctx.tui.view import View
+
+
+class Alerts(Listing):
+    TITLE = "Alerts"
+    BINDINGS = [("enter", "open", "Session")]
+
+    def questions(self, view: View) -> list[Question]:
+        return [("alerts", {})]
+
+    def show(self, *results: Result) -> str | None:
+        (listed,) = results
+        self.items = {(e["at"], e["kind"], e["session"], e["line"]): e for e in listed["alerts"]}
+        rows = [
+            Row(key, [prose.when(e["at"]), e["kind"], e["line"]], "yellow" * e["in_force"])
+            for key, e in self.items.items()
+        ]
+        self.rows.fill(["When", "Kind", "Alert"], rows, "<<<", 2)
+        if rows:
+            return None
+        if not listed["enabled"]:
+            return "Alerts are off: the settings have `enabled = false` under [alerts]."
+        return (
+            "No alerts in the last 14 days. They come from the daemon, which "
+            "`agentctx daemon install` keeps running."
+        )
+
+    def describe(self, item: Result) -> Iterator[RenderableType]:
+        yield prose.say(f"{item['line']}.", "bold")
+        if item["in_force"]:
+            yield prose.say(f"In force. {item['advice']}")
+        if item["session"]:
+            yield prose.note(f"{item['project'] or 'Session'} ({item['session'][:8]})")
+        if item["held"]:
+            yield prose.note(f"Not announced: {item['held']}")
+        if item["error"]:
+            yield prose.say(f"Not delivered. {item['error']}", "yellow")
+
+    def action_open(self) -> None:
+        if native := self.item.get("session"):
+            self.dashboard.open_session(native)

@@ -1,0 +1,43 @@
+"""The digests that have been saved."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.markdown import Markdown
+
+from agentctx.tui import prose
+from agentctx.tui.courier import Question, Result
+from agentctx.tui.pane import Listing
+from agentctx.tui.rows import Row
+from agentctx.tui.view import View
+
+
+class Digests(Listing):
+    TITLE = "Digests"
+    BINDINGS = [("n", "app.do('digest')", "New digest")]
+
+    def questions(self, view: View) -> list[Question]:
+        return [("past_digests", {})]
+
+    def show(self, *results: Result) -> str | None:
+        self.items = {each["markdown"]: each for each in results[0]["digests"]}
+        rows = [Row(key, [e["date"], _delivered(e), e["html"]]) for key, e in self.items.items()]
+        self.rows.fill(["Date", "Announced", "As a page"], rows, "<<<", 2)
+        if rows:
+            return None
+        return (
+            "No digest has been saved yet. Press n to make one now. "
+            "The daemon makes one each week: `agentctx daemon install`."
+        )
+
+    def describe(self, item: Result) -> Iterator[RenderableType]:
+        for channel, error in item["deliveries"].items():
+            if error:
+                yield prose.say(f"Not delivered ({channel}). {error}", "yellow")
+        # The document has escaped what came from transcripts, for just such a reader.
+        yield Markdown(prose.say(item["text"]).plain, hyperlinks=False)
+
+
+def _delivered(digest: Result) -> str:
+    outcomes = digest["deliveries"].items()
+    return ", ".join(channel + " failed" * bool(error) for channel, error in outcomes) or "no"

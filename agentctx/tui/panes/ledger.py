@@ -1,0 +1,107 @@
+"""The ledger as a tree, from causes down to files, commands and servers."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.text import Text
+from textual.binding import Binding
+from textual.widget import Widget
+from textual.widgets import Static, Tree
+from textual.widgets.tree import TreeNode
+
+from agentctx.core import phrases
+from agentctx.core.formats import count, percent
+from agentctx.tui import prose
+from agentctx.tui.courier import Question, Result
+from agentctx.tui.pane import Pane
+from agentctx.tui.panes.audit import caveats
+from agentctx.tui.view import View
+
+Trail = tuple[str, ...]  # The labels that lead to a line.
+INDENT = 2
+FIGURES = 36  # Columns that the figures after a label take.
+WIDEST = 70
+
+
+class Causes(Tree[Trail]):
+    BINDINGS = [
+        Binding("right,l", "unfold", show=False),
+        Binding("left,h", "fold", show=False),
+        Binding("j", "cursor_down", show=False),
+        Binding("k", "cursor_up", show=False),
+        Binding("enter", "select_cursor", "Open or close"),
+    ]
+
+    def action_unfold(self) -> None:
+        if node := self.cursor_node:
+            node.expand()
+
+    def action_fold(self) -> None:
+        if (node := self.cursor_node) and node.is_expanded and node.children:
+            node.collapse()
+        elif node and node.parent and not node.parent.is_root:
+            self.move_cursor(node.parent)
+
+
+class Ledger(Pane):
+    TITLE = "Ledger"
+    BINDINGS = [("w", "app.open('waste')", "Waste")]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.causes = Causes("")
+        self.causes.show_root, self.causes.guide_depth = False, INDENT
+        self._summary, self._notes = Static(markup=False), Static(markup=False)
+
+    def parts(self) -> Iterable[Widget]:
+        return self._summary, self.causes, self._notes
+
+    def questions(self, view: View) -> list[Question]:
+        return [("audit", view.scope())]
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def show(self, *results: Result) -> str | None:
+        (audit,), tree = results, self.causes
+        if not audit["metrics"]["sessions"]:
+            return prose.no_sessions(audit)
+        if not audit["ledger"]:
+            return "These sessions recorded no usage, so there is nothing to divide among causes."
+        room = max(20, min(WIDEST, self.app.size.width - FIGURES - 4))
+        header = f"{'Where it went':<{room}}{'Cost':>11}{'':>6}{'Tokens':>8}"
+        headline = phrases.headline(audit["totals"], audit["metrics"]["sessions"])
+        self._summary.update(prose.say(f"{headline}\n\n{header}", "bold"))
+        self._notes.update(prose.page(map(prose.note, caveats(audit))))
+        opened = {node.data for node in _below(tree.root) if node.is_expanded}
+        at, top = tree.cursor_node and tree.cursor_node.data, tree.scroll_offset.y
+        line = tree.cursor_line
+
+        def grow(parent: TreeNode[Trail], lines: list[Result], above: Trail) -> None:
+            for each in lines:
+                trail, children = (*above, each["label"]), each.get("children", [])
+                label = _label(each, audit["totals"], room - INDENT * len(trail))
+                node = parent.add(label, trail, expand=trail in opened, allow_expand=bool(children))
+                grow(node, children, trail)
+
+        tree.clear()
+        grow(tree.root, audit["ledger"], ())
+        visible = [node.data for node in _below(tree.root, only_open=True)]
+        tree.cursor_line = visible.index(at) if at in visible else max(0, line)
+        tree.scroll_to(y=top, animate=False)
+        return None
+
+
+def _below(node: TreeNode[Trail], only_open: bool = False) -> Iterator[TreeNode[Trail]]:
+    for child in node.children:
+        yield child
+        if child.is_expanded or not only_open:
+            yield from _below(child, only_open)
+
+
+def _label(line: Result, totals: Result, room: int) -> Text:
+    share, cost = phrases.share(line, totals), phrases.cost(line["cost_usd"], totals)
+    figures = f"{cost:>11}{percent(share):>6}{count(line['tokens']):>8} "
+    arrow = "" if line.get("children") else "  "
+    return Text.assemble(
+        arrow, prose.fit(line["label"], room), figures, (prose.bar(share, 10), "cyan")
+    )

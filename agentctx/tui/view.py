@@ -1,0 +1,33 @@
+"""Which history the dashboard is looking at."""
+
+from typing import Any, NamedTuple
+
+from agentctx.core.formats import plural
+
+PERIODS = 1, 7, 30, 90, 0
+AGENTS = None, "claude", "codex", "cursor", "gemini", "opencode"
+
+
+class View(NamedTuple):
+    days: int = 30
+    everywhere: bool = False
+    repo: str | None = None  # Fixes, notes and tasks are about it even with `everywhere`.
+    agent: str | None = None
+
+    def scope(self) -> dict[str, Any]:
+        return self._asdict() | {"repo": None if self.everywhere else self.repo}
+
+    def checkout(self) -> dict[str, Any]:
+        return {"repo": self.repo}
+
+    def with_next_period(self) -> "View":
+        longer = (days for days in PERIODS if days > self.days)
+        return self._replace(days=next(longer, 0))
+
+    def with_next_agent(self) -> "View":
+        return self._replace(agent=AGENTS[(AGENTS.index(self.agent) + 1) % len(AGENTS)])
+
+    def described(self) -> str:
+        where = "all projects" if self.everywhere else self.repo or "this project"
+        when = f"last {plural(self.days, 'day')}" if self.days else "all time"
+        return ", ".join(filter(None, [when, self.agent, where]))
