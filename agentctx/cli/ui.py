@@ -21,9 +21,7 @@ def ui(
         raise UsageError("--all and --repo contradict each other. Give one of them.")
     extras.need("textual", "ui")
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
-        raise UsageError(
-            "The dashboard needs a terminal. Without one, use `agentctx audit`, or add --json to it."
-        )
+        raise UsageError("The dashboard needs a terminal. Without one, use `agentctx audit`.")
     from agentctx.tui.app import Dashboard
     from agentctx.tui.courier import Perform
     from agentctx.tui.view import View

@@ -9,7 +9,6 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.events import fingerprint
 from agentctx.operations import checkouts
 from agentctx.operations.context import Context, Result
-from agentctx.remedies.records import Records
 from agentctx.store import session_list
 
 
@@ -18,7 +17,7 @@ def pulse(context: Context, repo: str | None = None) -> Result:
     context.catch_up()
     folders = context.folders
     paths = [folders.settings, folders.alerts, folders.digests, folders.enrolled]
-    paths.append(Records(folders).folder)
+    paths.append(folders.data / "fixes")
     # A period such as "the last 7 days" moves on by a bucket at a time.
     state: list[object] = [session_list.state(context.db), clock.now() // clock.BUCKET]
     with suppress(AgentctxError, OSError):  # The operations that need a checkout report these.

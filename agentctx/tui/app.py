@@ -101,6 +101,8 @@ class Dashboard(App[None]):
         def felt(mark: str, trouble: str) -> None:
             if mark != self._seen:
                 self._look_again()
+            if trouble and trouble != self._trouble and self.pane.results:
+                self.say(f"Live updates have stopped. {trouble}", "error")
             self._seen, self._trouble = mark, trouble
             rest = min(SLOWEST, max(QUICKEST, REST * (time.monotonic() - started)))
             self.set_timer(rest, self._feel_pulse)
@@ -144,7 +146,7 @@ class Dashboard(App[None]):
         self._trail = [*self._trail, str(self.pane.id)] if opened.TAB else []
         self._turn_to(opened)
 
-    def action_back(self) -> None:
+    def action_leave(self) -> None:
         self._turn_to(self.panes[self._trail.pop() if self._trail else self.pane.TAB])
 
     def action_step(self, by: int) -> None:

@@ -38,7 +38,8 @@ class Audit(Pane):
 def _overview(audit: Result) -> Iterator[RenderableType]:
     totals, found = audit["totals"], audit["findings"]
     yield prose.say(phrases.headline(totals, audit["metrics"]["sessions"]), "bold")
-    yield prose.note(phrases.scope(audit["scope"]))
+    if audit["scope"]["project"]:
+        yield prose.note(audit["scope"]["project"])
     yield from causes(audit)
     yield prose.heading("What to change (4 has the fixes)" if found else "No findings.")
     for number, finding in enumerate(found[:TOP], 1):

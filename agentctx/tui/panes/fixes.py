@@ -28,7 +28,7 @@ class Fixes(Listing):
     def show(self, *results: Result) -> str | None:
         fixes, audit = results
         listed = [
-            *((OFFERED, each, wording.saving(each)) for each in fixes["fixes"]),
+            *((OFFERED, e, wording.saving(e).partition(" over ")[0]) for e in fixes["fixes"]),
             *((APPLIED, e, wording.verdict(e).partition(":")[0]) for e in fixes["follow_ups"]),
             *((FINDING, each, phrases.worth(each)) for each in audit["findings"]),
         ]
@@ -49,7 +49,8 @@ class Fixes(Listing):
         )
 
     def describe(self, item: Result) -> Iterator[RenderableType]:
-        yield prose.say(item["title"], "bold")
+        saving = f" ({wording.saving(item)})" if item["state"] == OFFERED else ""
+        yield prose.say(item["title"] + saving, "bold")
         if item["state"] == OFFERED:
             yield prose.say(f"{item['evidence']} {item['risk']}")
             yield prose.say(f"Press a to see the change to {item['project']}.", "cyan")

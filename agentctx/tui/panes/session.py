@@ -20,7 +20,7 @@ from agentctx.tui.view import View
 class Session(Pane):
     TITLE, TAB = "Session", "sessions"
     BINDINGS = [
-        ("escape", "app.back", "Back"),
+        ("escape", "app.leave", "Back"),
         ("t", "thread", "Thread"),
         ("w", "waste", "Waste"),
         ("l", "ledger", "Ledger"),
@@ -57,7 +57,12 @@ class Session(Pane):
             self.rows.fill(wording.WASTE_COLUMNS, rows, "<><>>", 2)
         else:
             self.rows.fill(wording.REQUEST_COLUMNS, list(_waterfall(thread)), ">>>>>>><", 7)
-        about = session["id"], session["agent"], prose.when(session["started"]), session["project"]
+        about = (
+            session["id"][:13],
+            session["agent"],
+            prose.when(session["started"]),
+            session["project"],
+        )
         lines = [
             prose.say(phrases.headline(result["totals"]), "bold"),
             prose.note(", ".join(filter(None, about))),

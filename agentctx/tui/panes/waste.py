@@ -20,7 +20,7 @@ LAYERS = list(wording.TITLES)
 class Waste(Pane):
     TITLE, TAB = "Waste", "ledger"
     BINDINGS = [
-        ("escape", "app.back", "Back"),
+        ("escape", "app.leave", "Back"),
         Binding("right", "turn(1)", "Next class", priority=True),
         Binding("left", "turn(-1)", show=False, priority=True),
         Binding("enter", "open", show=False),

@@ -1,0 +1,48 @@
+from queue import Queue
+from threading import Event
+
+from agentctx.tui.courier import Courier, Errand
+
+
+class Desk:
+    """Operations that end when they are let go, and the screen's thread as a queue."""
+
+    def __init__(self):
+        self.gates, self.posted, self.shown = {"a": Event(), "b": Event()}, Queue(), []
+        self.courier = Courier(self.perform, self.posted.put)
+
+    def perform(self, op, params, progress, here):
+        self.gates[op].wait(30)
+        return op
+
+    def ask(self, op):
+        self.courier.send("pane", Errand([(op, {})], self.shown.extend, self.shown.append))
+
+    def finish(self, op):
+        self.gates[op].set()
+        self.posted.get(timeout=30)()
+
+
+def test_a_late_answer_never_replaces_a_newer_one():
+    desk = Desk()
+    desk.ask("a")
+    desk.ask("b")
+    desk.finish("b")
+    desk.finish("a")
+    assert desk.shown == ["b"]
+
+
+def test_refreshes_during_an_operation_become_one_more_run():
+    desk = Desk()
+    for _ in range(5):
+        desk.ask("a")
+    desk.finish("a")
+    desk.finish("a")
+    assert desk.shown == ["a", "a"] and not desk.courier.errands
+
+
+def test_a_bug_in_an_operation_becomes_a_message():
+    desk = Desk()
+    desk.ask("no such gate")
+    desk.finish("a")
+    assert "unexpected KeyError" in desk.shown[0]
