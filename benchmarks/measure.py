@@ -46,6 +46,10 @@ def beside(rounds, ours, theirs):
     return tuple(statistics.median(side) for side in zip(*pairs, strict=True))
 
 
+def median(timing, rounds=3):
+    return statistics.median(timing() for _ in range(rounds))
+
+
 def until(condition, seconds=300):
     started = time.perf_counter()
     while not condition():
@@ -83,6 +87,10 @@ def daemon(home):
                 process.terminate()
 
 
+def figure(value):
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
 class Scorecard:
     def __init__(self):
         self.missed = False
@@ -91,7 +99,7 @@ class Scorecard:
         missed = most is not None and value > most
         self.missed |= missed
         target = "" if most is None else f"{'MISSED' if missed else 'met'}: at most {most:g}{unit}"
-        print(f"{name:<36}{value:>8.3g}{unit:<4} {target:<24}{detail}", flush=True)
+        print(f"{name:<36}{figure(value):>8}{unit:<4} {target:<24}{detail}", flush=True)
 
     def ratio(self, name, times, most=None):
         self.add(name, times[0] / times[1], "x", most, f"{times[0]:.3f} s against {times[1]:.3f} s")

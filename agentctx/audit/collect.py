@@ -28,7 +28,7 @@ _days_lock = Lock()
 class Collector:
     def __init__(self, db: Store, rules: Rules, progress: Callable[[int, int], None]) -> None:
         self._db, self._rules, self._progress = db, rules, progress
-        self._stamp = fingerprint(f"{VERSION} {rules.prices.stamp()} {rules.thresholds}")
+        self.stamp = fingerprint(f"{VERSION} {rules.prices.stamp()} {rules.thresholds}")
 
     def each(self, found: list[Session], selection: Selection) -> Iterator[tuple[Session, Figures]]:
         """Leaves out sessions that did nothing within the selection."""
@@ -37,7 +37,7 @@ class Collector:
                 yield session, figures
 
     def one(self, session: Session, selection: Selection) -> Figures:
-        if _within(session, selection) and (kept := summaries.load(self._db, session, self._stamp)):
+        if _within(session, selection) and (kept := summaries.load(self._db, session, self.stamp)):
             return _decode(kept)
         replayed = sessions.replay(self._db, session, self._rules.prices, selection)
         return tally.tally(replayed, self._rules)
@@ -53,7 +53,7 @@ class Collector:
         identity = fact(self._db, "identity")
         parts = []
         for group, members in groups.items():
-            name = identity, self._stamp, group, *((s.id, s.revision) for s in members)
+            name = identity, self.stamp, group, *((s.id, s.revision) for s in members)
             with _days_lock:
                 figures = _days.pop(name, None)
             figures = figures or merge(self.one(session, selection) for session in members)
@@ -64,7 +64,7 @@ class Collector:
         return merge(parts)
 
     def stale(self, scope: Scope) -> list[Session]:
-        return summaries.lacking(self._db, scope, self._stamp)
+        return summaries.lacking(self._db, scope, self.stamp)
 
     def prepare(self, scope: Scope) -> None:
         """Work out and store missing summaries, a few at a time. Call it outside a snapshot."""
@@ -75,7 +75,7 @@ class Collector:
             with snapshot(self._db):
                 done = [(s, self.one(s, EVERYTHING)) for s in stale[start : start + STRIDE]]
             packed = [(session, msgspec.msgpack.encode(figures)) for session, figures in done]
-            summaries.save(self._db, packed, self._stamp)
+            summaries.save(self._db, packed, self.stamp)
 
 
 def _within(session: Session, selection: Selection) -> bool:

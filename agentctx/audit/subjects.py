@@ -23,6 +23,11 @@ def subject(kind: Kind, text: str) -> str:
     return _MARK + kind[0] + text.replace(SEPARATOR, " ")
 
 
+def without_names(key: str) -> str:
+    """The key, up to its first part that comes from a transcript."""
+    return key.partition(_MARK)[0].removesuffix(SEPARATOR)
+
+
 def file(path: str, timeline: Timeline, project: str) -> str:
     """The same file in any of a repository's worktrees is one subject."""
     checkout = timeline.checkout

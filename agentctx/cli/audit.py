@@ -52,6 +52,7 @@ def audit(
         str | None, Option(metavar="[FILE]", help="Write Markdown, or HTML if FILE ends in .html.")
     ] = None,
     redact: Annotated[bool, Option("--redact", help="Hide paths, commands and names.")] = False,
+    team: options.Team = False,
     reingest: options.Reingest = False,
     demo: options.Demo = False,
     as_json: options.Json = False,
@@ -61,6 +62,9 @@ def audit(
     params |= {"repo": repo, "agent": agent, "reingest": reingest, "redact": redact, "demo": demo}
     if sum(view is not None for view in (session, layer, compare, report)) > 1:
         raise UsageError("Give only one of --session, --layer, --compare and --report.")
+    if team:
+        options.refuse_beside_team(session=session, layer=layer, compare=compare, report=report)
+        options.refuse_beside_team(demo=demo, reingest=reingest)
     if report is not None:
         _report(report, params, as_json)
         return
@@ -72,7 +76,7 @@ def audit(
     elif compare:
         op, (params["a"], params["b"]) = "compare", compare
     show(
-        dispatch(op, screen=not as_json, **params),
+        dispatch("team_audit" if team else op, here=team, screen=not as_json, **params),
         as_json,
         lambda r: import_module(f"agentctx.cli.views.{op}").view(r),
     )

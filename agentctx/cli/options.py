@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from agentctx.cli.quick import Option
+from agentctx.core.errors import UsageError
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
@@ -22,6 +23,7 @@ Agent = Annotated[
 Repo = Annotated[
     str | None, Option(metavar="PATH", help="Only this repository, with its worktrees.")
 ]
+Team = Annotated[bool, Option("--team", help="Every machine that has run `team push`.")]
 All = Annotated[bool, Option("--all", help="All projects, not only this repository.")]
 Days = Annotated[int, Option(min=0, metavar="N", help="How far back to look; 0 is all time.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Only say what would be done.")]
@@ -39,3 +41,9 @@ About = Annotated[
         help="The files, folders, patterns or symbols that it applies to; * is everything.",
     ),
 ]
+
+
+def refuse_beside_team(**given: object) -> None:
+    for name, value in given.items():
+        if value:
+            raise UsageError(f"--{name} is about this machine alone. Leave it or --team out.")

@@ -7,10 +7,20 @@ from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, show
 from agentctx.cli.quick import Option
 from agentctx.core.formats import count, spend
-from agentctx.core.phrases import caveats
+from agentctx.core.phrases import caveats, team_coverage
 
 Grouping = Literal[
-    "day", "week", "month", "agent", "model", "project", "branch", "session", "block"
+    "day",
+    "week",
+    "month",
+    "agent",
+    "model",
+    "project",
+    "branch",
+    "session",
+    "block",
+    "user",
+    "host",
 ]
 
 
@@ -22,17 +32,19 @@ def usage(
     until: options.Until = None,
     agent: options.Agent = None,
     repo: options.Repo = None,
+    team: options.Team = False,
     reingest: options.Reingest = False,
     demo: options.Demo = False,
     as_json: options.Json = False,
 ) -> None:
     """Tokens and their cost, across all projects."""
     scope: Result = {"since": since, "until": until, "agent": agent, "repo": repo}
-    show(
-        dispatch("usage", demo=demo, screen=not as_json, by=by, reingest=reingest, **scope),
-        as_json,
-        _view,
-    )
+    if team:
+        options.refuse_beside_team(demo=demo, reingest=reingest)
+        result = dispatch("team_usage", here=True, by=by, **scope)
+    else:
+        result = dispatch("usage", demo=demo, screen=not as_json, by=by, reingest=reingest, **scope)
+    show(result, as_json, _view)
 
 
 def _view(result: Result) -> None:
@@ -56,6 +68,8 @@ def _view(result: Result) -> None:
         screen.say("No requests are recorded for this selection.")
     for note in caveats(result["totals"], result["unpriced_models"], result["unmeasured_sessions"]):
         screen.note(note)
+    if "team" in result:
+        screen.note(team_coverage(result["team"]))
 
 
 def _cells(key: str, totals: Result) -> list[str]:

@@ -95,6 +95,22 @@ def audit_caveats(result: Plain) -> list[str]:
     return caveats(result["totals"], result["unpriced_models"], unmeasured)
 
 
+def team_coverage(team: Plain) -> str:
+    """A team's figures are only as fresh as its machines' pushes."""
+    machines = team["machines"]
+    if not machines:
+        return f"Nothing has been pushed to {team['server']} yet. Run `agentctx team push`."
+    times = [each["pushed_at"] for each in machines]
+    said = [f"From {plural(len(machines), 'machine')} on {team['server']}."]
+    if all(times):
+        said.append(f"Each has pushed since {min(times)[:16].replace('T', ' ')}.")
+    else:
+        said.append(f"{times.count(None)} of them did not finish a first push.")
+    if partial := team.get("partial_sessions"):
+        said.append(f"The figures of {plural(partial, 'session')} are scaled to the part counted.")
+    return " ".join(said)
+
+
 def metric_rows(m: Plain, totals: Plain) -> list[tuple[str, str, str]]:
     """Each metric's name, value and a remark."""
     ratio, startup, growth = m["read_to_edit_ratio"], m["startup_context"], m["context_growth"]
@@ -116,7 +132,11 @@ def metric_rows(m: Plain, totals: Plain) -> list[tuple[str, str, str]]:
             percent(m["pre_edit_share"]),
             sampled + (", preliminary" if m["pre_edit_preliminary"] else ""),
         ),
-        ("Repeated files", f"{m['repeated_files']:,}", "read in two or more sessions"),
+        (
+            "Repeated files",
+            "n/a" if m["repeated_files"] is None else f"{m['repeated_files']:,}",
+            "read in two or more sessions",
+        ),
         ("Redundant reads", f"{m['redundant_reads']:,}", f"of {m['main_thread_reads']:,}"),
         (
             "Carried results",

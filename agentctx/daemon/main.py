@@ -23,6 +23,7 @@ from agentctx.daemon.follower import Follower
 from agentctx.daemon.heads import Heads
 from agentctx.daemon.listener import Listener
 from agentctx.daemon.memory import Trimmer
+from agentctx.daemon.pusher import Pusher
 from agentctx.daemon.summariser import Summariser
 from agentctx.operations import table
 from agentctx.service.spec import ask
@@ -84,6 +85,7 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
     with (
         closing(Listener(address.socket_path(caller.home), serve)) as listener,
         closing(Summariser(caller)) as summariser,
+        closing(Pusher(caller)) as pusher,
     ):
         listener.keep_bound()
         follower = Follower(caller, user_folders())
@@ -102,6 +104,7 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
                 _retake(lock, caller.home)
             guard.attempt("listen", listener.keep_bound)
             guard.attempt("ingest", ingest)
+            guard.attempt("push", pusher.step)
             trimmer.step()
             follower.wait()
         log.info("retiring, as another version has been installed")

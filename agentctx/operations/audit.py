@@ -13,6 +13,7 @@ from agentctx.audit.subjects import Namer
 from agentctx.audit.tree import tree
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
+from agentctx.core.settings import Audit
 from agentctx.operations.context import Context, Result
 from agentctx.operations.scoping import Inquiry
 from agentctx.operations.usage import unpriced_models
@@ -32,7 +33,7 @@ def audit(context: Context, **scope: Any) -> Result:
 
 def overview(inquiry: Inquiry, breadth: int) -> Result:
     figures = inquiry.collector.total(inquiry.sessions(), inquiry.selection)
-    result = _explained(figures, inquiry, inquiry.name, breadth)
+    result = explained(figures, inquiry.rules.thresholds, inquiry.name, breadth)
     unpriced = figures.totals.unpriced_requests
     models = unpriced_models(inquiry.context, inquiry.scope) if unpriced else []
     result["unpriced_models"] = list(map(inquiry.name.model, models))
@@ -41,8 +42,7 @@ def overview(inquiry: Inquiry, breadth: int) -> Result:
     return inquiry.framed(result)
 
 
-def _explained(figures: Figures, inquiry: Inquiry, name: Namer, breadth: int) -> Result:
-    thresholds = inquiry.rules.thresholds
+def explained(figures: Figures, thresholds: Audit, name: Namer, breadth: int = BREADTH) -> Result:
     measured = metrics(figures, thresholds)
     return {
         "totals": figures.totals.plain(),
@@ -77,7 +77,7 @@ def session(context: Context, id: str, **scope: Any) -> Result:
     unpriced = {r["model"] for t in threads for r in t["requests"] if r["cost_usd"] is None}
     return {
         "session": describe(found, name, context),
-        **_explained(tally.tally(replayed, inquiry.rules), inquiry, name, BREADTH),
+        **explained(tally.tally(replayed, inquiry.rules), inquiry.rules.thresholds, name),
         "unpriced_models": sorted(unpriced),
         "threads": threads,
         "waste": waterfall.blame(threads),

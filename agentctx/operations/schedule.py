@@ -108,7 +108,7 @@ def _days_to_cover(context: Context) -> int:
 
 def _owed(context: Context, run: jobs.Run) -> list[str]:
     now = clock.now()
-    if _is_quiet(context, now):
+    if clock.is_within(context.settings.schedule.quiet_hours, now, context.zone):
         return []
     tried = jobs.deliveries(context.db, run.period)
 
@@ -120,7 +120,3 @@ def _owed(context: Context, run: jobs.Run) -> list[str]:
         return again and now - last.at >= RETRY_EVERY and now - run.at < RETRY_FOR
 
     return list(filter(owed, digest.channels(context)))
-
-
-def _is_quiet(context: Context, now: int) -> bool:
-    return clock.is_within(context.settings.schedule.quiet_hours, now, context.zone)

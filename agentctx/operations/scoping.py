@@ -1,5 +1,6 @@
 """Which history an audit-like operation is about, and the means to look at it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from agentctx.store.queries import Scope, Session
 
 
 @dataclass
-class Inquiry:
+class Question:
     """The parameters that `audit`, its views and `whatif` have in common."""
 
     context: Context
@@ -35,16 +36,33 @@ class Inquiry:
         self.rolling = bool(self.days) and self.since is None and self.until is None
         if self.rolling:
             start = max(0, clock.now() - self.days * clock.DAY) // clock.BUCKET * clock.BUCKET
+        self.selection = Selection(start, end)
+
+    def project(self) -> str | None:
+        if self.repo is not None:
+            return self.context.place(self.repo).project
+        return None if self.everywhere else self.context.here().project
+
+    def covered(self, project: str | None) -> Result:
+        (since, until, _), zone = self.selection, self.context.zone
+        return {
+            "project": project,
+            "agent": self.agent,
+            "days": self.days if self.rolling else None,
+            "since": clock.iso(since, zone) if since > 0 else None,
+            "until": clock.iso(until - 1, zone) if self.until is not None else None,
+        }
+
+
+class Inquiry(Question):
+    """A question about this machine's store, which it brings up to date."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         self.ingest = self.context.catch_up(self.reingest)
         if self.redact:
             self.ingest["skipped"]["files"] = []
-        project = None
-        if self.repo is not None:
-            project = self.context.place(self.repo).project
-        elif not self.everywhere:
-            project = self.context.here().project
-        self.scope = Scope(start, end, project, self.agent)
-        self.selection = Selection(start, end)
+        self.scope = Scope(*self.selection[:2], self.project(), self.agent)
         self.rules = Rules(self.context.prices, self.context.settings.audit)
         self.collector = Collector(self.context.db, self.rules, self.context.progress)
 
@@ -62,23 +80,17 @@ class Inquiry:
 
     def framed(self, result: Result) -> Result:
         """The result, with what it covers and what there is to say about its input."""
-        scope, zone = self.scope, self.context.zone
-        covered = {
-            "project": scope.project and self.name.hide("project", scope.project),
-            "agent": scope.agent,
-            "days": self.days if self.rolling else None,
-            "since": clock.iso(scope.since, zone) if scope.since > 0 else None,
-            "until": clock.iso(scope.until - 1, zone) if self.until is not None else None,
-        }
-        return {"scope": covered, **result, "ingest": self.ingest}
+        project = self.scope.project and self.name.hide("project", self.scope.project)
+        return {"scope": self.covered(project), **result, "ingest": self.ingest}
 
     def elsewhere(self) -> Result:
-        """For an empty report: how many sessions a wider one would have."""
-        db, scope = self.context.db, self.scope
-        return {
-            "at_other_times": len(
-                queries.sessions(db, scope._replace(since=0, until=clock.FOREVER))
-            ),
-            "in_all_projects": len(queries.sessions(db, scope._replace(project=None))),
-            "in_all": len(queries.sessions(db, Scope())),
-        }
+        return wider(self.scope, lambda scope: len(queries.sessions(self.context.db, scope)))
+
+
+def wider(scope: Scope, sessions: Callable[[Scope], int]) -> Result:
+    """For an empty report: how many sessions a wider one would have."""
+    return {
+        "at_other_times": sessions(scope._replace(since=0, until=clock.FOREVER)),
+        "in_all_projects": sessions(scope._replace(project=None)),
+        "in_all": sessions(Scope()),
+    }

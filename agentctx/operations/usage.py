@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import partial
 
 from agentctx.core import clock
+from agentctx.core.errors import UsageError
 from agentctx.core.totals import Totals, add_up
 from agentctx.operations import blocks
 from agentctx.operations.context import Context, Result
@@ -19,6 +21,9 @@ PERIODS: dict[str, Callable[[date], str]] = {
     "month": lambda day: day.isoformat()[:7],
 }
 _SESSION_FIELDS = {"agent": "agent", "project": "project", "session": "native"}
+TEAM_ONLY = ("user", "host")
+
+Source = Callable[[str], list[tuple[int | str, Totals]]]
 
 
 def usage(
@@ -30,6 +35,8 @@ def usage(
     repo: str | None = None,
     reingest: bool = False,
 ) -> Result:
+    if by in TEAM_ONLY:
+        raise UsageError(f"--by {by} is about a team. Add --team.")
     start, end = clock.period(since, until, context.zone)
     report = context.catch_up(reingest)
     scope = Scope(start, end, None if repo is None else context.place(repo).project, agent)
@@ -38,7 +45,8 @@ def usage(
         unmeasured = queries.unmeasured_sessions(context.db, scope)
         totals = add_up(groups.values())
         unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
-        rows = blocks.rows(context, scope) if by == "block" else _rows(by, groups, unmeasured)
+        silent = Counter(getattr(each, _SESSION_FIELDS.get(by, "agent")) for each in unmeasured)
+        rows = blocks.rows(context, scope) if by == "block" else tabled(by, groups, silent)
     return {
         "by": by,
         "totals": totals.plain(),
@@ -49,10 +57,10 @@ def usage(
     } | ({"rate_limits": blocks.limits(context, scope)} if by == "block" else {})
 
 
-def _rows(by: str, groups: dict[str, Totals], unmeasured: list[queries.Session]) -> list[Result]:
-    silent: Counter[str] = Counter()
-    if field := _SESSION_FIELDS.get(by):
-        silent.update(getattr(session, field) or UNKNOWN for session in unmeasured)
+def tabled(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list[Result]:
+    """`unmeasured` counts sessions without usage, by the same names."""
+    named = by in (*_SESSION_FIELDS, *TEAM_ONLY)
+    silent = {key or UNKNOWN: count for key, count in unmeasured.items() if named}
     rows = {key: groups.get(key, Totals()) for key in sorted({*groups, *silent})}
     order = rows if by in PERIODS else sorted(rows, key=lambda k: (-rows[k].cost, -rows[k].tokens))
     return [
@@ -63,10 +71,15 @@ def _rows(by: str, groups: dict[str, Totals], unmeasured: list[queries.Session])
 
 
 def grouped(context: Context, scope: Scope, by: str) -> dict[str, Totals]:
+    return gathered(context, partial(queries.usage, context.db, scope), by)
+
+
+def gathered(context: Context, ask: Source, by: str) -> dict[str, Totals]:
+    """Days are made from quarter hours here, in the caller's time zone."""
     if by not in PERIODS:
-        return {str(key or UNKNOWN): row for key, row in queries.usage(context.db, scope, by)}
+        return {str(key or UNKNOWN): row for key, row in ask(by)}
     days: defaultdict[date, list[Totals]] = defaultdict(list)
-    for bucket, row in queries.usage(context.db, scope, "bucket"):
+    for bucket, row in ask("bucket"):
         days[clock.local(int(bucket), context.zone).date()].append(row)
     periods: defaultdict[str, list[Totals]] = defaultdict(list)
     for day, rows in days.items():
@@ -75,5 +88,8 @@ def grouped(context: Context, scope: Scope, by: str) -> dict[str, Totals]:
 
 
 def unpriced_models(context: Context, scope: Scope) -> list[str]:
-    models = grouped(context, scope, "model")
+    return unpriced_among(grouped(context, scope, "model"))
+
+
+def unpriced_among(models: dict[str, Totals]) -> list[str]:
     return sorted(model for model, totals in models.items() if totals.unpriced_requests)

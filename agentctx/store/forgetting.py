@@ -1,5 +1,7 @@
 """Removes what the user asked to forget, now and whenever a transcript brings it back."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -62,6 +64,17 @@ def place_order(db: Store, order: Order) -> None:
         for each in [order, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
             session.add(tables.Forgetting(**each._asdict()))
         db.execute(f"UPDATE thread SET dirty = 1 WHERE id IN ({_THREADS})", order._asdict())
+
+
+def periods(db: Store) -> dict[int, list[tuple[int, int]]]:
+    """What has been forgotten of each session."""
+    rows = db.execute(
+        "SELECT DISTINCT main.id, since, until FROM forgetting JOIN thread AS main"
+        " ON main.id = main.session AND coalesce(forgetting.session, main.id) = main.id"
+        " AND coalesce(forgetting.project, main.project) = main.project"
+        " WHERE main.last_at IS NULL OR min(main.opened_at, main.first_at) < until ORDER BY 1, 2, 3"
+    )
+    return {id: [row[1:] for row in group] for id, group in groupby(rows, itemgetter(0))}
 
 
 def enforce(db: Store) -> None:

@@ -85,4 +85,5 @@ STEPS = [
         call INTEGER NOT NULL, digest INTEGER NOT NULL, schemas INTEGER NOT NULL
     )
     """,
+    "CREATE TABLE remote (project VARCHAR NOT NULL PRIMARY KEY, name VARCHAR NOT NULL)",
 ]

@@ -169,6 +169,13 @@ class Look(SQLModel, table=True):
     schemas: int
 
 
+class Remote(SQLModel, table=True):
+    """The name under which the team knows a project, kept for when its folder is gone."""
+
+    project: str = Field(primary_key=True)
+    name: str
+
+
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[Session]:
     """One transaction on an open connection, which must not be in one already."""

@@ -12,19 +12,23 @@ BAR = 10
 
 def view(result: Result) -> None:
     screen, metrics = Screen(), result["metrics"]
-    screen.say(f"Audit: {phrases.scope(result['scope'])}", "bold")
+    title = "Team audit" if "team" in result else "Audit"
+    screen.say(f"{title}: {phrases.scope(result['scope'])}", "bold")
     if not metrics["sessions"]:
         screen.say(phrases.nothing_here(result["sessions_elsewhere"]))
         return
     screen.say(phrases.headline(result["totals"], metrics["sessions"]))
     ledger(screen, result)
     _fixes(screen, result["findings"])
-    _evidence(screen, result["findings"])
+    _evidence(screen, result["findings"], "--json" if "team" in result else "--report")
     screen.heading("Metrics")
     screen.table((), phrases.metric_rows(metrics, result["totals"]), align="<><", flexible=2)
     screen.say()
     notes(screen, result)
-    screen.note("Look closer with --layer NAME, --session last or --report report.html.")
+    if "team" in result:
+        screen.note(phrases.team_coverage(result["team"]))
+    else:
+        screen.note("Look closer with --layer NAME, --session last or --report report.html.")
 
 
 def notes(screen: Screen, result: Result) -> None:
@@ -67,7 +71,7 @@ def _fixes(screen: Screen, found: list[Result]) -> None:
         screen.say(finding["fix"], indent=3)
 
 
-def _evidence(screen: Screen, found: list[Result]) -> None:
+def _evidence(screen: Screen, found: list[Result], in_full: str) -> None:
     if found:
         screen.heading("Evidence")
     for number, finding in enumerate(found[:TOP], 1):
@@ -75,4 +79,4 @@ def _evidence(screen: Screen, found: list[Result]) -> None:
         screen.say(f"Verify: {finding['verify']}", "dim", indent=3)
     if more := found[TOP:]:
         listed = ", ".join(f"{each['id']} ({phrases.worth(each)})" for each in more)
-        screen.note(f"Also found, in full with --report: {listed}.")
+        screen.note(f"Also found, in full with {in_full}: {listed}.")

@@ -1,0 +1,53 @@
+"""Threads and their counted requests, for sending to the team."""
+
+from typing import NamedTuple
+
+from agentctx.core.events import Request
+from agentctx.store import queries
+from agentctx.store.database import Store
+from agentctx.store.timelines import REQUEST_COLUMNS
+
+
+class Member(NamedTuple):
+    id: int
+    session: int
+    agent: str
+    native: str
+    opened_at: int
+    family: int
+    project: str
+    first_at: int | None
+    last_at: int | None
+    revision: int
+    sums: str | None  # A store that was put back from a backup uses its revisions again.
+
+
+def members(db: Store) -> list[Member]:
+    rows = db.execute(
+        f"SELECT {', '.join(Member._fields[:-1])}, (SELECT sum(requests) || ' ' || sum(output)"
+        " || ' ' || sum(cost) FROM main.rollup WHERE rollup.thread = thread.id)"
+        " FROM thread WHERE session IS NOT NULL ORDER BY opened_at, native"
+    )
+    return list(map(Member._make, rows))
+
+
+def is_settled(db: Store, session: int) -> bool:
+    query = "SELECT 1 FROM thread WHERE session = ? AND +dirty = 1"
+    return not db.execute(query, (session,)).fetchone()
+
+
+def session(db: Store, id: int) -> queries.Session | None:
+    return next(iter(queries.sessions(db, queries.Scope(), f"id = {id:d}")), None)
+
+
+def requests(db: Store, thread: int) -> list[Request]:
+    rows = db.execute(
+        f"SELECT {REQUEST_COLUMNS}, copied, family != 0 FROM sighting WHERE thread = ? AND counted",
+        (thread,),
+    )
+    return [Request(*row) for row in rows]
+
+
+def latest(db: Store, thread: int) -> int | None:
+    (at,) = db.execute("SELECT max(at) FROM sighting WHERE thread = ?", (thread,)).fetchone()
+    return None if at is None else int(at)

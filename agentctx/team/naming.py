@@ -1,0 +1,79 @@
+"""The names under which a project and a machine are known to the team. None is a path."""
+
+import getpass
+import os
+import re
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from agentctx.core.events import fingerprint
+from agentctx.core.git import command
+from agentctx.core.projects import storable
+from agentctx.core.settings import Team
+from agentctx.store import remotes
+from agentctx.store.database import Store, fact
+
+_URL = re.compile(r"([\w.-]{2,}|\[[\w:]+\])(?::\d*(?=/)|:|(?=/))/*([\w~%+./-]*)")
+
+
+class Machine(NamedTuple):
+    id: int
+    user: str
+    host: str
+
+
+class Project(NamedTuple):
+    name: str
+    remote: bool  # A name from a remote is preferred to another machine's from a folder.
+
+
+def machine(db: Store, store: Path, settings: Team) -> Machine:
+    """Its id outlasts a new host name. A store that is copied elsewhere gets another."""
+    hardware, login = "", str(os.getuid())
+    with suppress(OSError, ValueError):
+        hardware = Path("/etc/machine-id").read_text().strip()
+    with suppress(KeyError, OSError):
+        login = getpass.getuser()
+    return Machine(
+        fingerprint(f"{fact(db, 'identity')} {hardware} {storable(str(store))}"),
+        text(settings.user or login),
+        text(settings.host or socket.gethostname().partition(".")[0]),
+    )
+
+
+def project(db: Store, folder: str, home: str) -> Project:
+    """A repository that has been deleted keeps the name that it had."""
+    if os.path.exists(f"{folder}/.git") or os.path.exists(f"{folder}/HEAD"):
+        with suppress(command.GitError):
+            remotes.keep(db, folder, _remote(command.run(Path(folder), "remote", "--verbose")))
+    if name := remotes.kept(db, folder):
+        return Project(name, True)
+    if folder in (home, os.path.realpath(home)):
+        return Project("(home)", False)
+    return Project(text(re.split(r"[/\\]", folder.rstrip("/\\"))[-1]), False)
+
+
+def _remote(listing: bytes) -> str:
+    urls = dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", listing.decode(errors="replace"), re.M))
+    return of_url(urls.get("origin") or next(iter(urls.values()), ""))
+
+
+def of_url(url: str) -> str:
+    """One name for the https, ssh and scp spellings, without user, password, port or query."""
+    scheme, marked, rest = url.partition("://")
+    rest = rest if marked else url
+    if scheme == "file" or not (marked or ":" in url.partition("/")[0]):
+        name = rest.rstrip("/").removesuffix("/.git").rpartition("/")[2]  # A local path.
+    else:
+        # A password may hold any character, and a query may hold an "@".
+        rest = re.sub(r"(/[^/?#]*)[?#][^/]*$", r"\1", rest).rpartition("@")[2]
+        found = _URL.fullmatch(rest.partition("?")[0])
+        name = f"{found[1]}/{found[2]}" if found else ""
+    return text(name.rstrip("/").removesuffix(".git").lower())
+
+
+def text(value: str) -> str:
+    """PostgreSQL refuses NULs and lone surrogates."""
+    return value.replace("\0", "").encode(errors="replace").decode()

@@ -1,0 +1,118 @@
+"""Brings the server up to date with this machine. A second run sends nothing.
+
+The server itself says what it has, and each batch is one transaction there. So a push that is
+cut short, or a server that is put back from a backup, needs no repair.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from agentctx.core import clock
+from agentctx.store.database import snapshot
+from agentctx.team import kinship, schema, settle
+from agentctx.team.figures import Numbers
+from agentctx.team.naming import Machine
+from agentctx.team.outbox import Holding, Outbox, Parcel, Sighting
+from agentctx.team.server import Server
+
+BATCH = 10_000  # Requests, with ten more for each thread. Other machines wait for one batch.
+
+
+class Change(NamedTuple):
+    parcels: list[Parcel]
+    sent: list[Sighting]  # New or corrected.
+    removed: list[tuple[int, int]]  # Holding and key.
+    withdrawn: list[int]  # Holdings.
+
+
+def changes(
+    outbox: Outbox, server: Server | None, progress: Callable[[int, int], None]
+) -> Iterator[Change]:
+    """Without a server, they are all that a first push would send."""
+    query = "SELECT id, stamp FROM holding WHERE machine = %s"
+    stamps = dict(server.rows(query, [outbox.machine])) if server else {}
+    sessions, withheld = outbox.listing()
+    if withdrawn := sorted(withheld & stamps.keys()):
+        yield Change([], [], list(_held(server, withdrawn)), withdrawn)
+    waiting = [
+        changed
+        for entries in sessions
+        if (changed := [e for e in entries if stamps.get(e.holding.id) != e.holding.stamp])
+    ]
+    parcels: list[Parcel] = []
+    size = 0
+    for done, entries in enumerate(waiting, 1):
+        with snapshot(outbox.db):
+            for parcel in filter(None, map(outbox.parcel, entries)):
+                parcels.append(parcel)
+                size += 10 + len(parcel.sightings)
+        if parcels and (size >= BATCH or done == len(waiting)):
+            if done < len(waiting):
+                progress(done, len(waiting))
+            yield difference(server, parcels)
+            parcels, size = [], 0
+
+
+def difference(server: Server | None, parcels: list[Parcel]) -> Change:
+    held = _held(server, [parcel.holding.id for parcel in parcels])
+    wanted = {row[:2]: row for parcel in parcels for row in parcel.sightings}
+    sent = [row for key, row in wanted.items() if held.get(key) != row]
+    return Change(parcels, sent, list(held.keys() - wanted.keys()), [])
+
+
+def _held(server: Server | None, holdings: list[int]) -> dict[tuple[int, int], tuple[object, ...]]:
+    query = f"SELECT {', '.join(Sighting._fields)} FROM sighting WHERE holding = ANY(%s::bigint[])"
+    return {row[:2]: row for row in server.rows(query, [holdings])} if server else {}
+
+
+def begin(server: Server, machine: Machine) -> None:
+    schema.migrate(server)
+    server.run(
+        "INSERT INTO machine VALUES (%s, %s, %s) ON CONFLICT (id)"
+        ' DO UPDATE SET "user" = excluded."user", host = excluded.host',
+        machine,
+    )
+
+
+def finish(server: Server, machine: Machine) -> None:
+    server.run("UPDATE machine SET pushed_at = %s WHERE id = %s", [clock.now(), machine.id])
+
+
+def apply(server: Server, change: Change) -> None:
+    ids = [*change.withdrawn, *(parcel.holding.id for parcel in change.parcels)]
+    with server.writing():
+        # The tables grow faster in a first push than their statistics are renewed.
+        server.run("SET LOCAL enable_seqscan = off")
+        holdings, sessions = kinship.join(server, change.parcels)
+        query = "DELETE FROM holding WHERE id = ANY(%s::bigint[]) RETURNING session"
+        sessions.update(server.column(query, [ids]), (each.session for each in holdings))
+        rows = (each._replace(forgotten=json.dumps(each.forgotten)) for each in holdings)  # type: ignore[arg-type]
+        server.copy("holding", Holding._fields, rows)
+
+        server.run("DELETE FROM figures WHERE holding = ANY(%s::bigint[])", [ids])
+        server.copy(
+            "figures",
+            ["holding", *Numbers._fields],
+            ((p.holding.id, *map(json.dumps, p.numbers)) for p in change.parcels if p.numbers),
+        )
+        _replace_sightings(server, change)
+        settle.settle(server, sessions, [key for _, key in change.removed])
+
+
+def _replace_sightings(server: Server, change: Change) -> None:
+    """A request that is corrected keeps its place in the order of arrival."""
+    names = ", ".join(Sighting._fields)
+    server.run(
+        "DELETE FROM sighting WHERE (holding, key) IN"
+        " (SELECT * FROM unnest(%s::bigint[], %s::bigint[]))",
+        [[pair[side] for pair in change.removed] for side in (0, 1)],
+    )
+    server.run(f"CREATE TEMP TABLE sent ON COMMIT DROP AS SELECT {names} FROM sighting LIMIT 0")
+    server.copy("sent", Sighting._fields, change.sent)
+    server.run(
+        f"INSERT INTO sighting ({names}, counts_from, arrived)"
+        " SELECT *, holding, extract(epoch FROM statement_timestamp()) * 1e6 FROM sent"
+        f" ON CONFLICT (holding, key) DO UPDATE SET ({names})"
+        f" = ({', '.join(f'excluded.{name}' for name in Sighting._fields)})"
+    )

@@ -1,0 +1,108 @@
+"""The server's schema. Only ever append a step: teams upgrade one machine at a time."""
+
+from agentctx.core.errors import AgentctxError
+from agentctx.team.server import Server
+
+STEPS = [
+    """
+    CREATE TABLE format (version integer NOT NULL);
+    INSERT INTO format VALUES (0);
+
+    CREATE TABLE machine (
+        id bigint PRIMARY KEY, "user" text NOT NULL, host text NOT NULL, pushed_at bigint
+    );
+
+    -- One machine's copy of one thread. A session's own facts are on its main thread.
+    CREATE TABLE holding (
+        id bigint PRIMARY KEY, machine bigint NOT NULL, stamp bigint NOT NULL,
+        thread bigint NOT NULL, session bigint NOT NULL, family bigint NOT NULL,
+        agent text NOT NULL, native text NOT NULL, opened_at bigint, latest bigint,
+        project text NOT NULL, remote boolean NOT NULL, first_at bigint, last_at bigint,
+        unmeasured boolean NOT NULL, forgotten jsonb NOT NULL
+    );
+    CREATE INDEX ON holding (machine);
+    CREATE INDEX ON holding (thread);
+    CREATE INDEX ON holding (session);
+    CREATE INDEX ON holding (family);
+
+    -- One machine's copy of one request. Of those with equal key (and family, if the key is
+    -- relative) one is counted: it names the holding whose counts are the fullest.
+    CREATE TABLE sighting (
+        holding bigint NOT NULL, key bigint NOT NULL, at bigint NOT NULL, cost bigint,
+        arrived bigint NOT NULL, counts_from bigint,
+        input integer NOT NULL, cache_read integer NOT NULL, cache_write integer NOT NULL,
+        cache_write_1h integer NOT NULL, output integer NOT NULL,
+        relative boolean NOT NULL, copied boolean NOT NULL,
+        model text NOT NULL, branch text NOT NULL,
+        PRIMARY KEY (holding, key)
+    );
+    CREATE INDEX ON sighting (key);
+
+    CREATE TABLE figures (
+        holding bigint PRIMARY KEY, tokens bigint NOT NULL, cost bigint NOT NULL,
+        counts jsonb NOT NULL, token_parts jsonb NOT NULL, cost_parts jsonb NOT NULL,
+        breaks jsonb NOT NULL
+    );
+
+    -- A subagent or fork, and the furthest ancestor that any machine knows of.
+    CREATE TABLE link (member bigint PRIMARY KEY, root bigint NOT NULL);
+    CREATE INDEX ON link (root);
+
+    -- The rest is derived.
+    CREATE TABLE session (
+        id bigint PRIMARY KEY, agent text NOT NULL, native text NOT NULL, project text NOT NULL,
+        machine bigint NOT NULL, first_at bigint, last_at bigint, unmeasured boolean NOT NULL,
+        figures bigint
+    );
+
+    CREATE TABLE rollup (
+        holding bigint NOT NULL, session bigint NOT NULL, machine bigint NOT NULL,
+        bucket bigint NOT NULL, requests bigint NOT NULL, input bigint NOT NULL,
+        cache_read bigint NOT NULL, cache_write bigint NOT NULL, cache_write_1h bigint NOT NULL,
+        output bigint NOT NULL, cost bigint NOT NULL, unpriced_requests bigint NOT NULL,
+        model text NOT NULL, branch text NOT NULL
+    );
+    CREATE INDEX ON rollup (session);
+    CREATE INDEX ON rollup (bucket);
+
+    -- Every request, once.
+    CREATE VIEW request AS
+    SELECT one.holding, holding.session, holding.machine, one.key, one.at, one.model, one.branch,
+        coalesce(fuller.input, one.input) AS input,
+        coalesce(fuller.cache_read, one.cache_read) AS cache_read,
+        coalesce(fuller.cache_write, one.cache_write) AS cache_write,
+        coalesce(fuller.cache_write_1h, one.cache_write_1h) AS cache_write_1h,
+        coalesce(fuller.output, one.output) AS output,
+        CASE WHEN fuller.key IS NULL THEN one.cost ELSE fuller.cost END AS cost
+    FROM sighting AS one JOIN holding ON holding.id = one.holding
+    LEFT JOIN sighting AS fuller
+        ON one.counts_from != one.holding AND fuller.holding = one.counts_from
+        AND fuller.key = one.key
+    WHERE one.counts_from IS NOT NULL
+    """,
+]
+
+
+def version(server: Server) -> int:
+    """0 for a database that nobody has pushed to."""
+    if not server.value("SELECT to_regclass('agentctx.format')"):
+        return 0
+    found = int(server.value("SELECT version FROM format"))
+    if found > len(STEPS):
+        raise AgentctxError(
+            f"{server.name} was set up by a newer agentctx (format {found}; this one reads up to "
+            f"{len(STEPS)}). Nothing was changed. Upgrade agentctx to use it."
+        )
+    return found
+
+
+def migrate(server: Server) -> None:
+    if version(server) == len(STEPS):
+        return
+    with server.writing():
+        # IF NOT EXISTS would still ask for the right to create a schema.
+        if not server.value("SELECT to_regnamespace('agentctx')"):
+            server.run("CREATE SCHEMA agentctx")
+        for step in STEPS[version(server) :]:
+            server.run(step)
+        server.run("UPDATE format SET version = %s", [len(STEPS)])

@@ -1,0 +1,122 @@
+"""Connects to the team's PostgreSQL, and explains what can go wrong without showing a password."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from agentctx.core import extras
+from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.folders import APPLICATION_ID
+
+Terms = Sequence[Any] | Mapping[str, Any] | None
+
+_DEFAULTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "20",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "35000",
+    "fallback_application_name": "agentctx",
+}
+# A laptop that is shut in mid-push must not keep the team's lock.
+_SESSION = """
+    SET search_path = agentctx; SET jit = off; SET work_mem = '64MB'; SET random_page_cost = 1.1;
+    SET default_transaction_isolation = 'read committed';
+    SET lock_timeout = '120s'; SET idle_in_transaction_session_timeout = '60s'
+"""
+_PASSWORD = "Put the password in ~/.pgpass (mode 0600), or in PGPASSWORD."
+
+
+class Server:
+    def __init__(self, connection: Any, name: str) -> None:
+        self._connection, self.name = connection, name
+
+    def run(self, query: str, terms: Terms = None) -> None:
+        self._connection.execute(query, terms)
+
+    def rows(self, query: str, terms: Terms = None) -> list[Any]:
+        return list(self._connection.execute(query, terms))
+
+    def column(self, query: str, terms: Terms = None) -> list[Any]:
+        return [row[0] for row in self.rows(query, terms)]
+
+    def value(self, query: str, terms: Terms = None) -> Any:
+        return self.rows(query, terms)[0][0]
+
+    def copy(self, table: str, columns: Iterable[str], rows: Iterable[Sequence[Any]]) -> None:
+        with self._connection.cursor().copy(
+            f"COPY {table} ({', '.join(columns)}) FROM STDIN"
+        ) as stream:
+            for row in rows:
+                stream.write_row(row)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One machine at a time, so that two never both count a request that they share."""
+        with self._connection.transaction():
+            self.run("SELECT pg_advisory_xact_lock(%s)", [APPLICATION_ID])
+            yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        with self._connection.transaction():
+            self.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+
+
+@contextmanager
+def connected(url: str, may_hold_password: bool = False) -> Iterator[Server]:
+    psycopg = extras.need("psycopg", "team")
+    given = _parsed(psycopg, url)
+    if not may_hold_password and given.keys() & {"password", "sslpassword"}:
+        raise UsageError(f"team.url holds a password, so it is not used. Take it out. {_PASSWORD}")
+    name = _name(given)
+    defaults = _DEFAULTS | {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT") or "5"}
+    try:
+        # A plan that is kept for all sizes of batch would suit none.
+        with psycopg.connect(
+            **defaults | given | {"client_encoding": "utf8"},
+            autocommit=True,
+            prepare_threshold=None,
+        ) as connection:
+            connection.execute(_SESSION)
+            yield Server(connection, name)
+    except psycopg.Error as error:
+        raise AgentctxError(_explain(error, name)) from None
+
+
+def _parsed(psycopg: Any, url: str) -> dict[str, str]:
+    """libpq quotes what it cannot read, which may be a password, so its words are not passed on."""
+    try:
+        given: dict[str, str] = psycopg.conninfo.conninfo_to_dict(url)
+    except (psycopg.Error, UnicodeError):
+        given = {}
+    # An unescaped "@" or "/" in a password leaves a part of it in one of these.
+    torn = any("@" in given.get(part, "")[1:] for part in ("host", "port", "dbname"))
+    if torn or not given or not given.get("port", "0").replace(",", "0").isdigit():
+        raise UsageError(
+            "The team's URL is not valid. Write it as postgresql://USER@HOST:PORT/DATABASE. "
+            + _PASSWORD
+        )
+    return given
+
+
+def _name(given: dict[str, str]) -> str:
+    host = given.get("host") or given.get("service") or "localhost"
+    port = f":{given['port']}" if "port" in given else ""
+    return f"{host}{port}/{given.get('dbname', '')}".rstrip("/")
+
+
+def _explain(error: Any, name: str) -> str:
+    said = (str(error).strip().splitlines() or [type(error).__name__])[0]
+    said = said.rpartition(" failed: ")[2].removeprefix("FATAL: ").strip().rstrip(".")
+    if "password" in said.lower():
+        remedy = _PASSWORD
+    elif error.sqlstate in ("42501", "25006"):
+        remedy = "Ask for the right to write there; docs/team.md has the statements."
+    elif "does not exist" in said:
+        remedy = "Create it, or correct team.url."
+    else:
+        remedy = "Nothing is lost: try again when it is back, or correct team.url."
+    return f"Cannot use the team's server {name}: {said}. {remedy}"
