@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from agentctx.cli import options
-from agentctx.cli.output import Result, confirm
+from agentctx.cli.output import Result, confirm, warn
 from agentctx.cli.quick import Argument, Option
 from agentctx.core import caller
 from agentctx.core.errors import AgentctxError, UsageError
@@ -104,6 +104,8 @@ def change(
     if done := dict.fromkeys(name for (name, _), row in rows.items() if row["changed"]):
         verb = "Connected" if adding else "Disconnected"
         print(f"{verb} {', '.join(done)}. It takes effect in the next session.", file=out)
+    if not adding and ("claude", "") in chosen:
+        _mention_an_edited_status_line(asking)
     if as_json:
         print(json.dumps({"agents": _by_agent(rows)}))
     if errors := [row["error"] for row in rows.values() if "error" in row]:
@@ -111,21 +113,18 @@ def change(
 
 
 def _chosen(agent: str, adding: bool, asking: caller.Caller, wishes: Wishes) -> dict[Key, "Entry"]:
-    from pathlib import Path
-
-    from agentctx.client import address
     from agentctx.connect import agents
     from agentctx.connect.registration import Registration
     from agentctx.connect.restore_hook import RestoreHook
     from agentctx.connect.status_line import StatusLine
 
-    records = Path(address.run_folder(asking.home)).with_name("connections")
+    records = agents.records(asking.home)
     chosen: dict[Key, Entry] = {}
     for name, config in agents.configs(asking).items():
         if name == agent or (agent == "all" and agents.is_present(name, config)):
             chosen[name, ""] = Registration(config, records, wishes.tools)
             if name == "claude":
-                settings = config.folder / "settings.json"
+                settings = agents.claude_files(asking).settings
                 extras: dict[str, RestoreHook | StatusLine] = {
                     "hook": RestoreHook(settings, records),
                     "statusline": StatusLine(settings, records, wishes.replace),
@@ -136,6 +135,18 @@ def _chosen(agent: str, adding: bool, asking: caller.Caller, wishes: Wishes) -> 
     if adding and not chosen:
         raise AgentctxError("No agent was found here. Name one, as in `agentctx connect claude`.")
     return chosen
+
+
+def _mention_an_edited_status_line(asking: caller.Caller) -> None:
+    from agentctx.connect import agents
+    from agentctx.connect.status_line import StatusLine
+
+    line = StatusLine(agents.claude_files(asking).settings, agents.records(asking.home))
+    if line.is_edited():
+        warn(
+            f"The status line in {line.path} still calls agentctx. It is not as agentctx would "
+            "write it, so it was left alone: change or remove `statusLine` there yourself."
+        )
 
 
 def _by_agent(rows: dict[Key, Result]) -> list[Result]:

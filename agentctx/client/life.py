@@ -35,6 +35,18 @@ def pid(home: str) -> int | None:
     return None
 
 
+def probe(caller: Caller) -> dict[str, Any] | None:
+    """As `inquire`, with what the daemon sees under `sight`. Older versions do not say."""
+    answer = None
+    if connection := remote.greet(caller, probe=True):
+        with suppress(OSError, ValueError), connection, connection.makefile("rb") as lines:
+            answer = dict(json.loads(lines.readline()))
+            if "build" in answer:
+                connection.settimeout(PATIENCE / 2)
+                answer["sight"] = json.loads(lines.readline())
+    return answer
+
+
 def inquire(caller: Caller) -> dict[str, Any] | None:
     """The daemon's answer to a greeting: whether it serves this caller, and what runs it."""
     if connection := remote.greet(caller):
@@ -80,6 +92,7 @@ def stop(home: str) -> int | None:
         return None
     with suppress(ProcessLookupError):
         os.kill(running, signal.SIGTERM)
+        os.kill(running, signal.SIGCONT)  # A suspended process would never see the first.
     if not eventually(lambda: pid(home) != running):
         raise AgentctxError(
             f"The daemon did not stop within {PATIENCE} s. `kill -9 {running}` is safe: the store "

@@ -12,6 +12,7 @@ from agentctx.core import locks
 from agentctx.core.caller import Caller
 
 ATTEMPTS = 4
+PRIVATE = "AGENTCTX_MCP_PRIVATE"  # `doctor` sets it, so that its trial starts no daemon.
 PATIENCE = 10.0  # Seconds. A daemon that its socket has just woken takes a moment.
 
 Link = tuple[socket.socket, set[str]]  # With the names of the tools that are safe to call twice.
@@ -19,7 +20,7 @@ Link = tuple[socket.socket, set[str]]  # With the names of the tools that are sa
 
 def dial(caller: Caller, binding: dict[str, str]) -> Link | None:
     with suppress(TimeoutError):  # A daemon that is stuck would be so again.
-        for _ in range(ATTEMPTS):
+        for _ in range(0 if caller.env.get(PRIVATE) else ATTEMPTS):
             if link := _accepted(remote.greet(caller, mcp=binding), PATIENCE):
                 return link
             if not _start_daemon(caller):

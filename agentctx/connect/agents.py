@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agentctx.client import address
 from agentctx.core.caller import Caller
 
 
@@ -19,17 +20,36 @@ class Config(NamedTuple):
         return {"command": argv} if self.joined else {"command": argv[0], "args": argv[1:]}
 
 
-def configs(caller: Caller) -> dict[str, Config]:
+class ClaudeFiles(NamedTuple):
+    folder: Path
+    account: Path  # Beside the folder by default, but inside one that was moved.
+
+    @property
+    def settings(self) -> Path:
+        return self.folder / "settings.json"
+
+
+def claude_files(caller: Caller) -> ClaudeFiles:
     moved = caller.location("CLAUDE_CONFIG_DIR")
-    claude = Path(moved or f"{caller.home}/.claude")
+    return ClaudeFiles(
+        Path(moved or f"{caller.home}/.claude"), Path(moved or caller.home, ".claude.json")
+    )
+
+
+def records(home: str) -> Path:
+    """Where `connect` keeps what it needs to undo its changes."""
+    return Path(address.run_folder(home)).with_name("connections")
+
+
+def configs(caller: Caller) -> dict[str, Config]:
+    claude = claude_files(caller)
     codex, cursor = (Path(caller.location(name)) for name in ("CODEX_HOME", "CURSOR_CONFIG_DIR"))
     gemini = Path(caller.location("GEMINI_CLI_HOME"), ".gemini")
     opencode = Path(caller.location("XDG_CONFIG_HOME"), "opencode")
     # OpenCode reads both. We stay with the one that names us, if either does.
     name = max("opencode.json", "opencode.jsonc", key=lambda each: _claim(opencode / each))
-    claudes = Path(moved or caller.home, ".claude.json")
     return {
-        "claude": Config(claudes, "mcpServers", False, {"type": "stdio"}, claude),
+        "claude": Config(claude.account, "mcpServers", False, {"type": "stdio"}, claude.folder),
         "codex": Config(codex / "config.toml", "mcp_servers", False, {}, codex),
         "cursor": Config(cursor / "mcp.json", "mcpServers", True, {}, cursor),
         "gemini": Config(gemini / "settings.json", "mcpServers", True, {}, gemini),

@@ -48,6 +48,14 @@ class Entry(ABC):
         """The entry that `connect` leaves. It keeps what the user has added to one of ours."""
 
     @abstractmethod
+    def is_mentioned(self) -> bool:
+        """Whether the file may hold this entry."""
+
+    @abstractmethod
+    def launcher(self) -> list[str]:
+        """The words with which the entry starts agentctx; none if there is no entry of ours."""
+
+    @abstractmethod
     def _find(self, document: Document) -> Any:
         """The entry, if there is one. Refuses a document that has no place for it."""
 

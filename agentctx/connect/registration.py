@@ -15,6 +15,17 @@ class Registration(Entry):
         self._config, self._section, self._tools = config, config.section, tools
         self.label = f"{config.section}.{NAME}"
 
+    def is_mentioned(self) -> bool:
+        """A file that never named us is no concern of `doctor`, even if broken."""
+        try:
+            return NAME.encode() in self.path.read_bytes()
+        except OSError:
+            return self._record.exists()
+
+    def launcher(self) -> list[str]:
+        argv = [] if (current := self.current()) is None else self._our_command(current)
+        return [str(word) for word in argv[: argv.index("mcp")]] if argv else []
+
     def wanted(self, launcher: list[str]) -> Document:
         current = self.current()
         argv = ["mcp"] if current is None else self._our_command(current)

@@ -24,6 +24,9 @@ class RestoreHook(Entry):
         except OSError:
             return os.path.exists(self._record)
 
+    def launcher(self) -> list[str]:
+        return shell_command.launcher(self.current(), _VERB)
+
     def wanted(self, launcher: list[str]) -> Document:
         command = shell_command.calling(launcher, _VERB)
         return (self.current() or {"type": "command"}) | {"command": command}

@@ -13,12 +13,21 @@ def calling(launcher: list[str], verb: str) -> str:
 
 
 def is_ours(entry: object, verb: str) -> bool:
-    """An entry whose command does anything more than call us is the user's own."""
+    return bool(launcher(entry, verb))
+
+
+def launcher(entry: object, verb: str) -> list[str]:
+    """Empty if the command does anything more than call us: such an entry is the user's own."""
     command = str(entry.get("command")) if isinstance(entry, dict) else ""
-    launcher, found, rest = command.rpartition(f" {verb}")
+    start, found, rest = command.rpartition(f" {verb}")
     try:
-        program, *arguments = shlex.split(launcher)
+        words = shlex.split(start)
     except ValueError:
-        return False
-    direct = os.path.basename(program) == NAME and not arguments
-    return bool(found) and rest in ("", _HARMLESS) and (direct or arguments == ["-P", "-m", NAME])
+        return []
+    return words if found and rest in ("", _HARMLESS) and is_launcher(words) else []
+
+
+def is_launcher(words: list[str]) -> bool:
+    """Whether these words start agentctx itself, and not some wrapper of the user's."""
+    direct = len(words) == 1 and os.path.basename(words[0]) == NAME
+    return direct or words[1:] == ["-P", "-m", NAME]

@@ -1,6 +1,7 @@
 """Claude Code's status line. There is only one, so ours may have to stand in for the user's."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from agentctx.core.folders import make_private
 
 _KEY = "statusLine"
 _VERB = "statusline"
+_CALL = re.compile(rf"""\bagentctx['"]?\s+{_VERB}\b""")
 
 
 class StatusLine(Entry):
@@ -29,6 +31,18 @@ class StatusLine(Entry):
             return shell_command.is_ours(self.current(), _VERB)
         except AgentctxError:
             return self._record.exists()
+
+    def is_edited(self) -> bool:
+        """Whether it calls us, but in a command that has become the user's own."""
+        try:
+            current = self.current()
+        except AgentctxError:
+            return False
+        command = str(current.get("command")) if isinstance(current, dict) else ""
+        return bool(_CALL.search(command)) and not shell_command.is_ours(current, _VERB)
+
+    def launcher(self) -> list[str]:
+        return shell_command.launcher(self.current(), _VERB)
 
     def wanted(self, launcher: list[str]) -> Document:
         current = self.current()

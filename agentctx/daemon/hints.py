@@ -25,6 +25,8 @@ _REMEDIES = {
     errno.EMFILE: "raise the fs.inotify.max_user_instances setting",
 }
 
+UNWATCHED: dict[str, int] = {}  # The roots that are only polled, with the error's number.
+
 log = structlog.get_logger()
 
 
@@ -50,6 +52,7 @@ class Hints(events.FileSystemEventHandler):
         for root, (inode, watch) in list(self._watches.items()):
             if present.get(root) != inode:
                 del self._watches[root]
+                UNWATCHED.pop(root.path, None)
                 if self._observer and watch:
                     with suppress(KeyError, OSError):
                         self._observer.unschedule(watch)
@@ -86,6 +89,7 @@ class Hints(events.FileSystemEventHandler):
         try:
             return self._observer.schedule(self, folder, recursive=tree, event_filter=_KINDS)
         except OSError as error:
+            UNWATCHED[path] = error.errno or 0
             remedy = _REMEDIES.get(error.errno or 0)
             log.warning("cannot watch, so polling", path=path, error=str(error), remedy=remedy)
             return None

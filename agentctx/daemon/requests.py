@@ -15,7 +15,7 @@ from agentctx.core import caller, settings
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import user_folders
-from agentctx.daemon import mcp_server, tools
+from agentctx.daemon import hints, mcp_server, tools
 from agentctx.operations import table
 
 T = TypeVar("T")
@@ -33,6 +33,7 @@ class Greeting(msgspec.Struct):
     caller: Caller
     build: str
     mcp: Binding | None = None
+    probe: bool = False
 
 
 class Request(msgspec.Struct):
@@ -58,8 +59,12 @@ def serve(
             mcp_server.serve(connection, own._replace(cwd=binding.repo), binding.tools)
             return
         accepted = greeting.build == build and greeting.caller.locations() == own.locations()
-        connection.sendall(encoded({"accepted": accepted, "under": under}))
-        if accepted:
+        connection.sendall(encoded({"accepted": accepted, "under": under, "build": build}))
+        if greeting.probe:
+            from agentctx.operations.doctor import sight
+
+            connection.sendall(encoded(sight.of(own, user_folders(), dict(hints.UNWATCHED))))
+        elif accepted:
             _operate(connection, greeting)
     except EOFError:
         pass

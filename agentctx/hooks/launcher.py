@@ -4,6 +4,7 @@ Hook files may be tracked or shared, so they name no path: a clone without the s
 """
 
 import os
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -51,6 +52,15 @@ def script(launcher: list[str]) -> bytes:
             "Run agentctx by its full path."
         )
     return os.fsencode(SCRIPT.format(launcher=shlex.join(launcher)))
+
+
+def program(places: Places) -> list[str]:
+    """The launcher that the script names; empty if it names none."""
+    found = re.search(r"^(.+) hook run --event ", os.fsdecode(blocks.read(path(places))), re.M)
+    try:
+        return shlex.split(found[1]) if found else []
+    except ValueError:
+        return []
 
 
 def write(places: Places, text: bytes, dry_run: bool) -> Change:

@@ -11,6 +11,7 @@ from agentctx.audit.findings import findings
 from agentctx.audit.findings.base import Case
 from agentctx.audit.metrics import metrics
 from agentctx.connect import agents
+from agentctx.connect.agents import claude_files
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import count, plural
 from agentctx.operations import checkouts, learning
@@ -61,12 +62,11 @@ def _is_set(context: Context, offer: Offer, project: str) -> bool:
     """In the settings that are in force. A file that cannot be used hides no offer."""
     if not (setting := offer.setting):
         return False
-    home = context.caller.location("CLAUDE_CONFIG_DIR") or Path(context.caller.home, ".claude")
     shared = Path(project, ".claude")
     for path in (
         shared / "settings.local.json",
         shared / "settings.json",
-        Path(home, "settings.json"),
+        claude_files(context.caller).settings,
     ):
         with suppress(AgentctxError):
             data = backups.read(path)

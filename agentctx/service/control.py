@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from xml.parsers.expat import ExpatError
 
 from agentctx.client import address, life
 from agentctx.core.caller import Caller
@@ -24,6 +25,12 @@ class Plan(NamedTuple):
     launcher: list[str]
 
 
+class Unit(NamedTuple):
+    path: Path
+    launcher: list[str]  # Empty if the file makes no sense.
+    env: dict[str, str]
+
+
 class Control:
     def __init__(self, caller: Caller, folders: Folders) -> None:
         self._caller, self._home, self._folders = caller, caller.home, folders
@@ -35,14 +42,45 @@ class Control:
         """The manager's name, if our files for it are there."""
         return self._manager.NAME if any(map(_is_ours, self._manager.paths(self._home))) else None
 
+    def unit(self) -> Unit | None:
+        """What our installed service runs."""
+        if not self.installed:
+            return None
+        path = self._manager.paths(self._home)[0]
+        try:
+            command, env = self._manager.read(path.read_bytes())
+            return Unit(path, command[: command.index("daemon")], env)
+        except (OSError, ValueError, KeyError, ExpatError):
+            return Unit(path, [], {})
+
     def plan(self) -> Plan:
         command = launcher(self._home)
         if reason := self._manager.unavailable(self._home):
             return Plan(None, reason, {}, command)
-        env = life.environment(self._caller, session=False)
-        spec = Spec(command, env, address.socket_path(self._home), str(self._errors))
-        files = dict(zip(self._manager.paths(self._home), self._manager.render(spec), strict=True))
-        return Plan(self._manager.NAME, None, files, command)
+        return Plan(self._manager.NAME, None, self._files(), command)
+
+    def _files(self, env: dict[str, str] | None = None) -> dict[Path, bytes]:
+        env = env or life.environment(self._caller, session=False)
+        spec = Spec(launcher(self._home), env, address.socket_path(self._home), str(self._errors))
+        return dict(zip(self._manager.paths(self._home), self._manager.render(spec), strict=True))
+
+    def renew(self, folders: bool) -> int | None:
+        """Points what there is at this installation, and with `folders` at this shell's too.
+
+        It installs no service, and starts a daemon only in place of one. Returns that one's id.
+        """
+        if folders:
+            life.remember(self._caller)
+        if unit := self.unit():
+            for path, data in self._files(None if folders else unit.env).items():
+                if _is_ours(path) or not os.path.lexists(path):
+                    write_atomically(path, data)
+            if self._is_managed():
+                self._manager.enable(self._home)
+        if life.pid(self._home) is None:
+            return None
+        self.stop()
+        return self.start()
 
     def install(self, plan: Plan) -> int:
         """Returns the daemon's process id. Repeating it restarts a daemon only if need be."""

@@ -43,6 +43,11 @@ def render(spec: Spec) -> list[bytes]:
     return [plistlib.dumps(job)]
 
 
+def read(data: bytes) -> tuple[list[str], dict[str, str]]:
+    job = plistlib.loads(data)
+    return list(job["ProgramArguments"]), dict(job.get("EnvironmentVariables", {}))
+
+
 def enable(home: str) -> None:
     tell("launchctl", "enable", _target())
 

@@ -31,6 +31,9 @@ class Manager(Protocol):
     def render(self, spec: Spec) -> list[bytes]:
         """Their contents, in the same order."""
 
+    def read(self, data: bytes) -> tuple[list[str], dict[str, str]]:
+        """The command and the variables in the first of them."""
+
     def enable(self, home: str) -> None: ...
 
     def disable(self, home: str) -> None: ...

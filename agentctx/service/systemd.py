@@ -1,5 +1,7 @@
 """A systemd user service, with a socket that starts it on demand."""
 
+import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -67,6 +69,15 @@ RemoveOnStop=yes
 WantedBy=sockets.target
 """
     return [text.encode(errors="surrogateescape") for text in (service, socket)]
+
+
+def read(data: bytes) -> tuple[list[str], dict[str, str]]:
+    words: dict[str, list[str]] = {"ExecStart": [], "Environment": []}
+    for line in os.fsdecode(data).split("\n"):
+        key, _, value = line.partition("=")
+        if key in words:
+            words[key] += shlex.split(value.replace("%%", "%"))
+    return words["ExecStart"], dict(each.split("=", 1) for each in words["Environment"])
 
 
 def enable(home: str) -> None:

@@ -60,3 +60,12 @@ def test_a_status_line_set_after_ours_is_the_one_that_stays(home):
 def test_flags_that_make_no_sense_are_refused(home):
     assert "only for Claude Code" in home.cli("connect", "codex", "--statusline", code=2).stderr
     assert "Add --statusline" in connect(home, "--replace", code=2).stderr
+
+
+def test_disconnect_says_that_it_leaves_a_status_line_of_ours_that_was_edited(home):
+    edited = json.dumps({"statusLine": OURS | {"command": f"{PROGRAM} statusline | cut -c1-40"}})
+    path = home.write(SETTINGS, edited)
+    assert "still calls agentctx" in home.cli("disconnect", "claude", "--yes").stderr
+    assert path.read_text() == edited
+    path.write_text(json.dumps({"statusLine": OURS}))
+    assert not home.cli("disconnect", "claude", "--yes").stderr

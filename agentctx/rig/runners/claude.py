@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from agentctx.connect.agents import claude_files
 from agentctx.core import processes
 from agentctx.core.decoding import text_of
 from agentctx.ingest.discovery import Root
@@ -24,11 +25,10 @@ def lacks(means: Means, setup: Setup) -> str:
 
 
 def run(job: Assignment) -> Outcome:
-    moved = job.setup.caller.location("CLAUDE_CONFIG_DIR")
-    theirs, own = Path(moved or f"{job.home}/.claude"), job.private / "claude"
+    theirs, own = claude_files(job.setup.caller), job.private / "claude"
     own.mkdir()
-    settings = _loaded(theirs / "settings.json")
-    account = _loaded(Path(moved or job.home, ".claude.json"))
+    settings = _loaded(theirs.settings)
+    account = _loaded(theirs.account)
     (own / ".claude.json").write_text(json.dumps({k: account[k] for k in _ACCOUNT if k in account}))
     (own / "settings.json").write_text(
         json.dumps({k: settings[k] for k in _ACCESS if k in settings})
@@ -37,7 +37,9 @@ def run(job: Assignment) -> Outcome:
     env = {name: str(value) for name, value in (settings.get("env") or {}).items()} | job.env
     env |= {"CLAUDE_CONFIG_DIR": str(own), "DISABLE_AUTOUPDATER": "1"}
     # Says where the login is kept, which on macOS is the keychain. Older versions need the link.
-    env.setdefault("CLAUDE_SECURESTORAGE_CONFIG_DIR", moved)
+    env.setdefault(
+        "CLAUDE_SECURESTORAGE_CONFIG_DIR", job.setup.caller.location("CLAUDE_CONFIG_DIR")
+    )
     allowed = ",".join([*_ALLOWED, *(f"mcp__{name}" for name in job.servers)])
     argv = ["claude", "--print", "--output-format=json", "--permission-mode=dontAsk"]
     argv += [
@@ -46,7 +48,7 @@ def run(job: Assignment) -> Outcome:
         f"--mcp-config={job.server_file()}",
     ]
     argv += [f"--model={job.means.model}"] if job.means.model else []
-    with lent(theirs / ".credentials.json", own / ".credentials.json"):
+    with lent(theirs.folder / ".credentials.json", own / ".credentials.json"):
         ended = processes.run(argv, job.work, env, job.seconds, job.prompt)
     reply = ""
     with suppress(ValueError, KeyError, TypeError):

@@ -1,0 +1,113 @@
+"""What an agent meets: its registration, and the server behind the bridge."""
+
+import json
+import uuid
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from agentctx.client import remote, uplink
+from agentctx.connect import agents
+from agentctx.connect.entry import Entry
+from agentctx.connect.registration import Registration
+from agentctx.connect.restore_hook import RestoreHook
+from agentctx.connect.shell_command import is_launcher
+from agentctx.connect.status_line import StatusLine
+from agentctx.core import processes
+from agentctx.core.caller import MEMORY
+from agentctx.core.errors import AgentctxError
+from agentctx.core.version import VERSION
+from agentctx.operations.doctor import programs
+from agentctx.operations.doctor.finding import Finding, Findings
+from agentctx.operations.doctor.patient import Patient
+from agentctx.service import spec
+
+PATIENCE = 30  # Seconds.
+TOOL = "get_architecture"  # It records nothing, and reads no transcripts.
+_HELLO = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "agentctx-doctor", "version": VERSION},
+}
+_CONVERSATION: list[dict[str, Any]] = [
+    {"id": 1, "method": "initialize", "params": _HELLO},
+    {"method": "notifications/initialized"},
+    {"id": 2, "method": "tools/call", "params": {"name": TOOL, "arguments": {}}},
+]
+
+
+def round_trip(patient: Patient) -> Findings:
+    """The tool has to bring back a word that was planted in a scratch project."""
+    patient.require_basics()
+    folder, word = patient.scratch(), uuid.uuid4().hex
+    (folder / ".ai-context").mkdir()
+    (folder / ".ai-context/ARCHITECTURE.md").write_text(word)
+    env = processes.inherited()
+    if not patient.answer:
+        env |= {uplink.PRIVATE: "1", "AGENTCTX_AUDIT_DB": MEMORY}
+    argv = [*spec.launcher(patient.home), "mcp", "--tools", "all"]
+    lines = b"".join(remote.encoded({"jsonrpc": "2.0"} | each) for each in _CONVERSATION)
+    ended = processes.run(argv, folder, env, PATIENCE, lines)
+    server = "the daemon" if patient.answer else "a server of its own"
+    if word in (said := _reply(ended.output)):
+        yield Finding("ok", f"The bridge called a tool, through {server}.")
+        return
+    said = f"No answer in {PATIENCE} s." if ended.code is None else said
+    remedy = "Run `agentctx daemon restart`; `agentctx daemon logs` may say why."
+    yield Finding(
+        "fail",
+        f"The bridge could not call a tool through {server}. {said} {ended.errors[-200:]}".strip(),
+        remedy if patient.answer else "Install agentctx again.",
+    )
+
+
+def _reply(output: str) -> str:
+    for line in output.splitlines():
+        with suppress(ValueError, LookupError, TypeError):
+            if (reply := json.loads(line))["id"] == 2:
+                failed = reply.get("error")
+                return str(failed["message"] if failed else reply["result"]["content"][0]["text"])
+    return ""
+
+
+def registrations(patient: Patient) -> Findings:
+    records, found = agents.records(patient.home), []
+    for name, config in agents.configs(patient.caller).items():
+        connect = f"agentctx connect {name}"
+        if server := _entry(patient, Registration(config, records), name, connect):
+            found.append(server)
+        elif agents.is_present(name, config):
+            found.append(Finding("skipped", f"Not connected. `{connect}` does that.", subject=name))
+    settings = agents.claude_files(patient.caller).settings
+    for entry, part, flag in (
+        (RestoreHook(settings, records), "hook", "--hooks"),
+        (StatusLine(settings, records), "status line", "--statusline"),
+    ):
+        if extra := _entry(patient, entry, f"claude's {part}", f"agentctx connect claude {flag}"):
+            found.append(extra)
+    yield from found or [Finding("skipped", "No agent was found.")]
+
+
+def _entry(patient: Patient, entry: Entry, subject: str, connect: str) -> Finding | None:
+    try:
+        if not (entry.is_mentioned() and (launcher := entry.launcher())):
+            return None
+    except AgentctxError as error:
+        found = str(error).partition(", so it was left alone")[0]
+        return Finding("fail", f"{found}.", f"Correct it, then run `{connect}`.", subject=subject)
+    if trouble := programs.trouble(launcher, patient.home):
+        # Another version that works, like a wrapper, may be there on purpose.
+        ours = trouble.status == "fail" and is_launcher(launcher)
+        repair = partial(_repoint, entry, patient.home) if ours else None
+        return trouble._replace(remedy=f"Run `{connect}`.", repair=repair, subject=subject)
+    current = entry.current()
+    if current.get("enabled") is False or current.get("disabled") is True:
+        remedy = f"Turn on {entry.label} in {entry.path}."
+        return Finding("warn", "Connected, but turned off.", remedy, subject=subject)
+    how = "" if is_launcher(launcher) else f" through {launcher[0]}, which was not tried"
+    return Finding("ok", f"Connected{how}.", subject=subject)
+
+
+def _repoint(entry: Entry, home: str) -> str:
+    entry.connect(launcher := spec.launcher(home))
+    return f"Pointed {entry.label} in {entry.path} at {launcher[0]}."

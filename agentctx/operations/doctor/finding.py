@@ -1,0 +1,32 @@
+"""What a check says."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple
+
+Status = Literal["ok", "warn", "fail", "skipped"]
+
+
+class Finding(NamedTuple):
+    status: Status
+    found: str
+    remedy: str = ""
+    repair: Callable[[], str] | None = None  # For --fix. It returns what it did.
+    subject: str = ""  # Which agent, repository or channel, where a check has several.
+
+
+Findings = Iterator[Finding]
+
+
+class Blocked(Exception):
+    """A check cannot be made, for a reason that another check reports."""
+
+
+def some(names: Iterable[object], most: int = 4) -> str:
+    texts = list(map(str, names))
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+
+
+def explained(status: Status, message: str, otherwise: str = "Correct it.") -> Finding:
+    """From one of our messages, whose last sentence is its remedy."""
+    found, stop, remedy = message.rpartition(". ")
+    return Finding(status, f"{found}.", remedy) if stop else Finding(status, message, otherwise)

@@ -1,0 +1,138 @@
+"""Every check, and running them so that none can stop another."""
+
+import threading
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from agentctx.core.caller import Caller
+from agentctx.core.errors import AgentctxError
+from agentctx.core.folders import Folders
+from agentctx.core.version import VERSION
+from agentctx.operations.context import Result
+from agentctx.operations.doctor import (
+    agents,
+    daemon,
+    delivery,
+    helpers,
+    repositories,
+    storage,
+    transcripts,
+    watching,
+)
+from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained
+from agentctx.operations.doctor.patient import Patient
+
+REPAIRING = 120  # Seconds, for each repair.
+
+
+class Check(NamedTuple):
+    look: Callable[[Patient], Findings]
+    seconds: float = 30
+
+
+# Causes come before their effects, which is also the order of repairs.
+CHECKS = {
+    "settings": Check(storage.settings),
+    "permissions": Check(storage.permissions),
+    "store": Check(storage.store, 120),
+    "roots": Check(transcripts.roots),
+    "formats": Check(transcripts.formats, 120),
+    "prices": Check(transcripts.prices, 120),
+    "service": Check(daemon.service),
+    "daemon": Check(daemon.daemon),
+    "service-roots": Check(daemon.service_roots),
+    "watches": Check(watching.watches),
+    "mcp": Check(agents.round_trip, 45),
+    "agents": Check(agents.registrations, 60),
+    "git": Check(repositories.git),
+    "hooks": Check(repositories.hooks, 60),
+    "context": Check(repositories.context),
+    "notifications": Check(delivery.notifications, 90),
+    "tokenizer": Check(helpers.tokenizer),
+    "model": Check(helpers.model),
+    "router": Check(helpers.router),
+}
+
+
+def examine(
+    caller: Caller,
+    folders: Folders,
+    fix: bool = False,
+    notify: bool = False,
+    only: Collection[str] = (),
+) -> Result:
+    chosen = [id for id in CHECKS if id in only or not only]
+    with Patient(caller, folders, notify) as patient:
+        found: list[tuple[str, Finding]] = []
+        repairs = []
+        for id in chosen:
+            findings = _look(id, patient)
+            found += [(id, each) for each in findings]
+            for each in findings if fix else ():
+                if each.repair:
+                    repairs.append({"id": id, "subject": each.subject} | _repair(each.repair))
+                    patient.forget()
+        if repairs:
+            found = [(id, each) for id in chosen for each in _look(id, patient)]
+    return {
+        "version": VERSION,
+        "ok": all(each.status != "fail" for _, each in found),
+        "checks": [_plain(id, each) for id, each in found],
+        "repairs": repairs,
+    }
+
+
+def _look(id: str, patient: Patient) -> list[Finding]:
+    found: list[Finding] = []
+    look, seconds = CHECKS[id]
+    match _within(seconds, lambda: found.extend(look(patient))):
+        case None:
+            return found
+        case Blocked() as reason:
+            last = Finding("skipped", str(reason))
+        case TimeoutError():
+            remedy = "Look for a disk or a network folder that hangs, then try again."
+            last = Finding("fail", f"The check did not end within {seconds:g} s.", remedy)
+        case AgentctxError() as error:
+            last = explained("fail", str(error))
+        case OSError() as error:
+            last = Finding("fail", str(error), "Check the path, its permissions and free space.")
+        case error:
+            said = f"The check itself broke: {type(error).__name__}: {error}"
+            last = Finding("fail", said, "This is a bug; please report it.")
+    return [*found, last]
+
+
+def _repair(repair: Callable[[], str]) -> Result:
+    said: list[str] = []
+    error = _within(REPAIRING, lambda: said.append(repair()))
+    return {"done": error is None, "what": said[0] if error is None else str(error)}
+
+
+def _within(seconds: float, work: Callable[[], object]) -> Exception | None:
+    """A call that hangs in the kernel cannot be interrupted, so its thread is left behind."""
+    errors: list[Exception] = []
+
+    def attempt() -> None:
+        try:
+            work()
+        except Exception as error:
+            errors.append(error)
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if thread.is_alive():
+        return TimeoutError(f"It did not end within {seconds:g} s.")
+    return errors[0] if errors else None
+
+
+def _plain(id: str, finding: Finding) -> Result:
+    return {
+        "id": id,
+        "subject": finding.subject,
+        "status": finding.status,
+        "found": finding.found,
+        "remedy": finding.remedy or None,
+        "fixable": finding.repair is not None,
+    }
