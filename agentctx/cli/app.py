@@ -6,15 +6,22 @@ from functools import wraps
 from typing import Annotated, Any, get_args
 
 import typer
+from typer.core import TyperGroup
 
-from agentctx.cli import verbs
+from agentctx.cli import overview, verbs
 from agentctx.cli.quick import Argument
 from agentctx.core.version import VERSION
+
+
+class _Root(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        overview.show()
 
 
 def build(wanted: str = "") -> typer.Typer:
     """If a verb is wanted, the others are left out: each takes time to set up."""
     app = typer.Typer(
+        cls=_Root,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -23,10 +30,10 @@ def build(wanted: str = "") -> typer.Typer:
     app.callback()(_root)
     for name in [wanted] if wanted in verbs.NAMES else verbs.NAMES:
         module = verbs.module(name)
-        if hasattr(module, "VERBS"):
+        if spoken := verbs.subverbs(module):
             group = typer.Typer(no_args_is_help=True, help=module.__doc__)
-            for verb in module.VERBS:
-                group.command()(for_typer(verb))
+            for word, verb in spoken.items():
+                group.command(word)(for_typer(verb))
             app.add_typer(group, name=name)
         else:
             app.command(name)(for_typer(getattr(module, verbs.spelling(name))))

@@ -8,6 +8,12 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.text import safe
 from agentctx.core.version import VERSION
 
+# The spellings that other typer programs have taught people.
+_ALIASES = {
+    "--show-completion": ["completion"],
+    "--install-completion": ["completion", "--install"],
+}
+
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
@@ -32,8 +38,17 @@ def main() -> None:
 
 
 def _run(args: list[str]) -> None:
+    args = [*_ALIASES.get(args[0], args[:1]), *args[1:]] if args else args
     verb, names, rest = verbs.find(args)
-    if verb and (given := quick.parse(verb, rest)) is not None:
+    if args[:1] == ["__complete"]:
+        from agentctx.cli import suggestions
+
+        suggestions.answer(args[1:])
+    elif args in ([], ["--help"], ["-h"], ["help"]):
+        from agentctx.cli import overview
+
+        overview.show()
+    elif verb and (given := quick.parse(verb, rest)) is not None:
         verb(**given)
     else:
         from agentctx.cli.app import build

@@ -5,11 +5,16 @@ from importlib import import_module
 from keyword import iskeyword
 from types import ModuleType
 
-NAMES = """audit ui usage whatif fix digest alerts sources forget team
-    init task add continue sync status decide gotcha decisions gotchas benchmark hook
-    read log search savings policy rig improve route handoff
-    counterfactual
-    models connect disconnect statusline mcp daemon doctor""".split()
+# As `--help` shows them. The first group is for a newcomer, and stays at five.
+GROUPS = {
+    "Start here": "audit usage fix init daemon",
+    "Follow the spending": "whatif digest alerts statusline export team ui",
+    "Give agents context": "task add continue sync status decide decisions gotcha gotchas hook",
+    "Read and carry less": "read log search policy route handoff",
+    "Measure what helps": "savings benchmark rig improve counterfactual",
+    "Set up": "connect disconnect mcp models config completion doctor sources forget",
+}
+NAMES = " ".join(GROUPS.values()).split()
 
 
 def spelling(name: str) -> str:
@@ -20,16 +25,18 @@ def module(name: str) -> ModuleType:
     return import_module(f"{__package__}.{spelling(name)}")
 
 
+def subverbs(found: ModuleType) -> dict[str, Callable[..., None]]:
+    return {verb.__name__.removesuffix("_"): verb for verb in getattr(found, "VERBS", ())}
+
+
 def find(args: list[str]) -> tuple[Callable[..., None] | None, list[str], list[str]]:
     """The verb that a command line names, the words that name it, and its arguments."""
     if not args or args[0] not in NAMES:
         return None, [], args
     found = module(args[0])
-    if hasattr(found, "VERBS"):
-        spoken = [verb.__name__ for verb in found.VERBS]
-        if hasattr(found, "DEFAULT") and args[1:] and args[1] not in spoken:
-            args = [args[0], found.DEFAULT, *args[1:]]
-        named = (verb for verb in found.VERBS if [verb.__name__] == args[1:2])
-        return next(named, None), args[:2], args[2:]
-    verb = getattr(found, spelling(args[0]))
-    return verb, args[:1], getattr(found, "complete", list)(args[1:])
+    rest = getattr(found, "complete", list)(args[1:])
+    if not (spoken := subverbs(found)):
+        return getattr(found, spelling(args[0])), args[:1], rest
+    if hasattr(found, "DEFAULT") and rest and rest[0] not in spoken:
+        rest = [found.DEFAULT, *rest]
+    return spoken.get("".join(rest[:1])), [args[0], *rest[:1]], rest[1:]

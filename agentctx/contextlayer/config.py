@@ -10,7 +10,7 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.settings import Layer, Target, from_environment
 
-_VARIABLES = {
+VARIABLES = {
     "budgets": {
         f"BUDGET_{name.upper()}": name for name in ("architecture", "decisions", "gotchas", "task")
     },
@@ -61,7 +61,7 @@ def load(text: str, name: str, users: Layer, caller: Caller) -> tuple[Layer, lis
         raise AgentctxError(
             f"{name} is not valid: {error}. Correct it (see docs/settings.md), or remove it."
         ) from error
-    for section, variables in _VARIABLES.items():
+    for section, variables in VARIABLES.items():
         overridden = from_environment(getattr(layer, section), variables, caller)
         layer = replace(layer, **{section: overridden})
     listed = ", ".join(unknown[:5])[:200]

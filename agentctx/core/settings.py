@@ -186,6 +186,14 @@ class Models(Section, frozen=True):
     gateway: Gateway = Gateway()
 
 
+class Team(Section, frozen=True):
+    url: str = ""
+    user: str = ""
+    host: str = ""
+    every_minutes: Pause = 0
+    exclude: list[str] = []
+
+
 class Layer(Section, frozen=True):
     """All that a repository's own config.toml may set: nothing that runs or connects."""
 
@@ -208,6 +216,7 @@ class Settings(Section, frozen=True):
     context: Layer = Layer()
     reading: Reading = Reading()
     models: Models = Models()
+    team: Team = Team()
 
 
 _ANTHROPIC = {"input": 3.0, "write_multiple": 1.25, "read_multiple": 0.1}
@@ -222,11 +231,12 @@ PROVIDERS = {
     "vertex_ai": _GOOGLE,
     "local": {"input": 0.0, "output": 0.0},
 }
-_AUDIT_VARIABLES = {
+AUDIT_VARIABLES = {
     "AUDIT_BIG_RESULT_BYTES": "big_result_bytes",
     "AUDIT_TOK_PER_FILE": "tokens_per_file",
     "AUDIT_HEAVY_STARTUP_TOKENS": "heavy_startup_tokens",
 }
+TEAM_VARIABLES = {"TEAM_URL": "url", "TEAM_USER": "user", "TEAM_HOST": "host"}
 _PRICE_VARIABLES = {
     "PROVIDER": "provider",
     "PRICE_INPUT_PER_MTOK": "input",
@@ -249,10 +259,14 @@ def load(path: Path, caller: Caller) -> Settings:
         raise AgentctxError(
             f"{path} is not valid: {error}. Correct it (see docs/settings.md), or remove it."
         ) from error
+    team = {
+        key: value for name, key in TEAM_VARIABLES.items() if (value := caller.variable(name)[1])
+    }
     return replace(
         settings,
         timezone=caller.env.get("TZ") or settings.timezone,
-        audit=from_environment(settings.audit, _AUDIT_VARIABLES, caller),
+        audit=from_environment(settings.audit, AUDIT_VARIABLES, caller),
+        team=replace(settings.team, **team),
     )
 
 

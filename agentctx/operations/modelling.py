@@ -5,12 +5,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from agentctx.core.decoding import form_of
 from agentctx.core.errors import UsageError
-from agentctx.core.files import write_atomically
 from agentctx.core.settings import Models
 from agentctx.models import access, discovery, table
 from agentctx.models.protocol import Message, Prompt
+from agentctx.operations import settings_files
 from agentctx.operations.assistance import setup
 from agentctx.operations.context import Context, Result
 
@@ -40,7 +39,7 @@ def use_model(
     section = msgspec.convert(msgspec.to_builtins(context.settings.models) | changes, Models)
     given = setup(context)._replace(settings=replace(context.settings, models=section))
     result = _state(given, test, changes.get("model"))
-    _save(context, changes)
+    settings_files.save(context.folders.settings, {("models", k): v for k, v in changes.items()})
     return result | {"file": str(context.folders.settings)}
 
 
@@ -51,18 +50,6 @@ def _uses(text: str) -> list[str]:
     if unknown := [word for word in words if word not in USES]:
         raise UsageError(f"{unknown[0]!r} is not a use. Name {', '.join(USES)}, all or none.")
     return [use for use in USES if use in words]
-
-
-def _save(context: Context, changes: dict[str, Any]) -> None:
-    from agentctx.connect import toml_text
-
-    file = context.folders.settings
-    data = file.read_bytes() if file.exists() else b""
-    form = form_of(data)
-    text = form.decode(data)
-    for key, value in changes.items():
-        text = toml_text.put(text, ["models", key], value)
-    write_atomically(file, form.encode(text))
 
 
 def _state(given: access.Setup, test: bool, named: str | None = None) -> Result:

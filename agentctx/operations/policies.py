@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import confined, open_regular
-from agentctx.core.decoding import form_of, text_of
+from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.files import write_atomically
-from agentctx.operations import checkouts
+from agentctx.operations import checkouts, settings_files
 from agentctx.operations.context import Context, Result
 from agentctx.reading import policy as policies
 from agentctx.reading.policy import SHIPPED, Policy
@@ -73,25 +72,15 @@ def use_policy(
         if (path := Path(context.caller.absolute(name))).suffix.lower() not in (".yaml", ".yml"):
             raise UsageError(f"{name} is not a .yaml file. Rename it.")
         name = str(confined(workspace.root, path).relative_to(workspace.root) if shared else path)
+    changes: settings_files.Changes = {("reading", "policy"): name}
     if shared:
         file = workspace.own("config.toml")
         with workspace.changing():
-            workspace.edit(file, lambda text, _: _with_policy(text, name))
+            workspace.edit(file, lambda text, _: settings_files.changed(text, changes))
     else:
-        settings, file = context.folders.settings, str(context.folders.settings)
-        data = settings.read_bytes() if settings.exists() else b""
-        form = form_of(data)
-        write_atomically(settings, form.encode(_with_policy(form.decode(data), name)))
+        file = str(context.folders.settings)
+        settings_files.save(context.folders.settings, changes)
     overridden = context.caller.variable("POLICY")[0]
     if not shared and workspace.settings.reading.policy:
         overridden = overridden or workspace.own("config.toml")
     return {"name": name, "file": file, "overridden_by": overridden or None}
-
-
-def _with_policy(text: str, name: str) -> str:
-    from agentctx.connect import toml_text
-
-    # TOML has no lone CR, though we read it.
-    return toml_text.put(
-        text if "\n" in text else text.replace("\r", "\n"), ["reading", "policy"], name
-    )
