@@ -1,6 +1,7 @@
 """`agentctx ui`"""
 
 import os
+import signal
 import sys
 from contextlib import ExitStack
 
@@ -35,6 +36,10 @@ def ui(
             if repo is not None:
                 demonstration.project(repo)
             perform = stack.enter_context(demonstration.staged(caller.current())).perform
+        # As after Ctrl+C, the terminal is put back and the demo's home is deleted.
+        for number in signal.SIGHUP, signal.SIGTERM:
+            stack.callback(signal.signal, number, signal.SIG_DFL)
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
         app = Dashboard(perform, View(days, everywhere, repo, agent), demo)
         app.run()
     if app.return_code:

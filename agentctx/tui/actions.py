@@ -81,7 +81,7 @@ def _benchmark(app: "Dashboard") -> None:
         caveat = prose.note(f"\n{context_phrases.DELIVERY_CAVEAT}")
         app.notice(context_phrases.delivery_title(result), [table, caveat])
 
-    app.act(("benchmark", app.view.checkout()), show, changes=False)
+    app.act(("benchmark", app.view.checkout()), show)
 
 
 def _sources(app: "Dashboard") -> None:
@@ -97,7 +97,7 @@ def _sources(app: "Dashboard") -> None:
         places = prose.say(f"\nStore:    {result['store']}\nSettings: {result['settings']}")
         app.notice("Sources", [prose.table(["Agent", "Files", "Place"], rows, "<><"), places])
 
-    app.act(("sources", {}), show, changes=False)
+    app.act(("sources", {}), show)
 
 
 def _mute(app: "Dashboard") -> None:

@@ -78,6 +78,7 @@ class Dashboard(App[None]):
         self.pane: Pane = self.panes["audit"]
         self._trail: list[str] = []
         self._seen, self._trouble, self._said = "", "", ""
+        self._took = 0.0
         self._told: set[str] = set()
         self._tabs, self._scope, self._state = (Static(id=n) for n in ("tabs", "scope", "state"))
 
@@ -104,7 +105,9 @@ class Dashboard(App[None]):
             if trouble and trouble != self._trouble and self.pane.results:
                 self.say(f"Live updates have stopped. {trouble}", "error")
             self._seen, self._trouble = mark, trouble
-            rest = min(SLOWEST, max(QUICKEST, REST * (time.monotonic() - started)))
+            # One slow look, as at the start or after much was written, says little of the next.
+            before, self._took = self._took, time.monotonic() - started
+            rest = min(SLOWEST, max(QUICKEST, REST * min(before, self._took)))
             self.set_timer(rest, self._feel_pulse)
 
         def done(results: list[Result]) -> None:
@@ -192,7 +195,9 @@ class Dashboard(App[None]):
         if name:
             ACTIONS[name][1](self)
 
-    def act(self, question: Question, then: Callable[[Result], None], changes: bool = True) -> None:
+    def act(
+        self, question: Question, then: Callable[[Result], None], changes: bool = False
+    ) -> None:
         """One at a time, so that no outcome goes unreported and no key acts twice."""
         if ACTION in self.courier.errands:
             self.say("The last action is still at work. Try again when it is done.", "warning")
@@ -213,7 +218,7 @@ class Dashboard(App[None]):
                 self.say(said(result))
             self._look_again()
 
-        self.act(question, done)
+        self.act(question, done, changes=True)
 
     def confirm(
         self,

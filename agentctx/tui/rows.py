@@ -51,7 +51,7 @@ class Rows(ScrollView, can_focus=True):
         self.cursor = 0
         self._header: Sequence[str] = ()
         self._widths: list[int] = []
-        self._align, self._flexible = "", 0
+        self._align, self._flexible, self._height = "", 0, 0
 
     @property
     def key(self) -> Hashable:
@@ -66,7 +66,8 @@ class Rows(ScrollView, can_focus=True):
         self.cursor = next(kept, max(0, min(was, len(rows) - 1)))
         self.virtual_size = Size(0, len(rows) + 1)
         top = self.scroll_offset.y
-        self._reveal(top and top + self.cursor - was)  # At the top, new rows come into sight.
+        moved = top and top + self.cursor - was  # At the top, new rows come into sight.
+        self._reveal(moved, follow=top <= was < top + self.size.height - 1)
 
     def clear(self) -> None:
         self.rows, self.cursor = [], 0
@@ -83,12 +84,18 @@ class Rows(ScrollView, can_focus=True):
     def action_turn(self, pages: int) -> None:
         self.action_move(pages * max(1, self.size.height - 1))
 
+    def on_resize(self, event: events.Resize) -> None:
+        if event.size.height != self._height:
+            self._height = event.size.height
+            self._reveal(self.scroll_offset.y)
+
     def on_click(self, event: events.Click) -> None:
         if (at := event.get_content_offset(self)) and at.y:
             self.go_to(self.scroll_offset.y + at.y - 1)
 
-    def _reveal(self, top: int) -> None:
-        if (room := self.size.height - 1) > 0:
+    def _reveal(self, top: int, follow: bool = True) -> None:
+        """It does not `follow` a cursor that the mouse wheel has left behind."""
+        if follow and (room := self.size.height - 1) > 0:
             top = min(max(top, self.cursor - room + 1), self.cursor)
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
         self.refresh()

@@ -34,7 +34,7 @@ class User:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def until(self, condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 30
         while not condition():
             assert self.app.is_running and time.monotonic() < deadline, self.text
             await asyncio.sleep(0.03)

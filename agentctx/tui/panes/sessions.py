@@ -14,7 +14,7 @@ from agentctx.tui.pane import Pane
 from agentctx.tui.rows import Row, Rows
 from agentctx.tui.view import View
 
-FIRST = 200  # Rows that are fetched until the cursor nears their end.
+FIRST = 200  # Rows that are fetched until their end comes near.
 ORDERS = "latest", "cost", "tokens", "requests", "length", "project", "agent"
 COLUMNS = ["Last active", "Session", "Agent", "Project", "Length", "Reqs", "Tokens", "Cost"]
 
@@ -50,8 +50,11 @@ class Sessions(Pane):
         self._summary.update(prose.note(f"{said} Measured within the period, at list prices."))
         return None
 
-    def on_rows_moved(self) -> None:
-        if self._limit and self.rows.cursor > FIRST // 2:
+    def on_mount(self) -> None:
+        self.watch(self.rows, "scroll_y", self._fetch_the_rest, init=False)
+
+    def _fetch_the_rest(self) -> None:
+        if self._limit and self.rows.scroll_y + self.rows.size.height > FIRST * 0.75:
             self._limit = None
             self.load(quietly=True)
 

@@ -37,4 +37,4 @@ class Tasks(Listing):
 
         if self.item:
             asked = self.dashboard.view.checkout() | {"text": self.item["task"]}
-            self.dashboard.act(("saved_task", asked), show, changes=False)
+            self.dashboard.act(("saved_task", asked), show)
