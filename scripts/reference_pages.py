@@ -51,12 +51,17 @@ def _shown(verb):
 
 def _command(words, verb, common):
     shown = _shown(verb)
-    line = " ".join(["agentctx", words, *(each.metavar for each in shown if not each.flags)])
+    line = " ".join(["agentctx", words, *(_place(each) for each in shown if not each.flags)])
     shared = [f"`{each.flags[0]}`" for each in shown if _row(each) in common]
     also = f" Shared options: {', '.join(shared)}." * bool(shared)
     yield f"`{line}`: {' '.join(verb.__doc__.split())}{also}"
     own = [f"- {': '.join(filter(None, row))}" for row in map(_row, shown) if row not in common]
     yield from [""] * bool(own) + own
+
+
+def _place(argument):
+    bracketed = argument.required or argument.metavar.startswith("[")
+    return argument.metavar if bracketed else f"[{argument.metavar}]"
 
 
 def _row(parameter):

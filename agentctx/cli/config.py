@@ -1,6 +1,7 @@
 """Show every setting with its source, or change one."""
 
 import json
+import re
 from typing import Annotated, Any
 
 from agentctx.cli import options, output
@@ -57,7 +58,7 @@ def get(
 def set_(
     pairs: Annotated[
         list[str],
-        Argument(metavar="KEY VALUE...", help="One pair or several. Write a list as a,b."),
+        Argument(metavar="KEY VALUE", help="One pair or several. Write a list as a,b."),
     ],
     shared: Shared = False,
     as_json: options.Json = False,
@@ -131,14 +132,17 @@ def _keys() -> dict[str, str]:
 
 def complete(args: list[str]) -> list[str]:
     """The verb may be left out: it follows from the number of words."""
-    words = [word for word in args if not word.startswith("-")]
+    flags = [word for word in args if re.match(r"--|-[a-z]$", word)]
+    words = [word for word in args if word not in flags]
     if words and words[0] in ("list", "get", "set", "unset", "path"):
-        args = args.copy()
-        args.remove(words[0])
-        return [words[0], *args]
-    if not words:
+        verb = words.pop(0)
+    elif words:
+        verb = "set" if words[1:] or "=" in words[0] else "get"
+    else:
         return args if {"-h", "--help"} & {*args} else ["list", *args]
-    return ["set" if words[1:] or "=" in words[0] else "get", *args]
+    # A value such as -1 is not an option.
+    ending = ["--"] * any(word.startswith("-") for word in words)
+    return [verb, *(flag for flag in flags if flag != "--"), *ending, *words]
 
 
 VERBS = [list_, get, set_, unset, path]

@@ -53,7 +53,7 @@ def set_values(caller: Caller, folders: Folders, pairs: dict[str, str], shared: 
         if setting := keys.find(key):
             changes[key] = typed(text, setting.kind)
         elif isinstance(table := typed(text, dict), dict) and table:
-            changes |= _flat(key, table)
+            changes |= settings_files.leaves(table, key)
         else:
             raise UsageError(f"{name} is not one setting. {keys.nearest(key)}")
     for key, value in changes.items():
@@ -86,12 +86,6 @@ def _key(name: str, shared: bool) -> Key:
             f"A repository cannot set {name}. Leave out --repo to set it for yourself."
         )
     return key
-
-
-def _flat(key: Key, value: Any) -> Changes:
-    if not isinstance(value, dict):
-        return {key: value}
-    return {k: v for name in value for k, v in _flat((*key, name), value[name]).items()}
 
 
 def _check(key: Key, value: Any) -> None:

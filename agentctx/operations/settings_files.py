@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,25 +31,49 @@ def save(file: Path, changes: Changes) -> None:
 
 
 def changed(text: str, changes: Changes) -> str:
+    text = text if "\n" in text else text.replace("\r", "\n")  # TOML has no lone CR; we read it.
+    for key, value in changes.items():
+        text = _with(text, key, value)
+    return text
+
+
+def _with(text: str, key: tuple[str, ...], value: Any) -> str:
+    """Read back, because tomlkit may put a new table above dotted keys and so move them into it."""
+    import tomlkit
     from tomlkit.exceptions import TOMLKitError
 
     from agentctx.connect import toml_text
 
-    text = text if "\n" in text else text.replace("\r", "\n")  # TOML has no lone CR; we read it.
-    try:
-        for key, value in changes.items():
-            if value is not None:
-                text = toml_text.put(text, list(key), value)
-            elif at(tomllib.loads(text), key) is not None:
-                text = toml_text.remove(text, list(key))
-        document = tomllib.loads(text)
-        if all(repr(at(document, key)) == repr(value) for key, value in changes.items()):
-            return text
-    except (TOMLKitError, ValueError, TypeError):
-        pass
+    def in_place() -> str:
+        if value is None:
+            return toml_text.remove(text, list(key))
+        return toml_text.put(text, list(key), value)
+
+    def dotted() -> str:
+        newline = "\r\n" if "\r\n" in text else "\n"
+        return f"{tomlkit.key(key).as_string()} = {tomlkit.item(value).as_string()}{newline}{text}"
+
+    def held(document: Any) -> dict[tuple[str, ...], str]:
+        return {name: repr(each) for name, each in leaves(document).items()}
+
+    before = tomllib.loads(text)
+    if value is None and at(before, key) is None:
+        return text
+    wanted = {name: each for name, each in held(before).items() if name[: len(key)] != key}
+    wanted |= {} if value is None else {key: repr(value)}
+    for attempt in (in_place, dotted):
+        with suppress(TOMLKitError, ValueError, TypeError):
+            if held(tomllib.loads(new := attempt())) == wanted:
+                return new
     raise AgentctxError(
         "Nothing was changed: the settings file's layout does not allow that edit. Make it by hand."
     )
+
+
+def leaves(value: Any, key: tuple[str, ...] = ()) -> Changes:
+    if not isinstance(value, dict):
+        return {key: value}
+    return {k: v for name in value for k, v in leaves(value[name], (*key, name)).items()}
 
 
 def at(document: Any, key: tuple[str, ...]) -> Any:

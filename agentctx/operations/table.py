@@ -20,6 +20,7 @@ _MODULES = {
     "delivery_costs": "benchmark",
     "digest": "digest past_digests",
     "enrolling": "hook_install hook_uninstall init withdraw",
+    "exporting": "export",
     "fixing": "apply_fix fixes undo_fix",
     "forget": "forget",
     "freshness": "health refresh sync",

@@ -58,7 +58,7 @@ def test_the_defaults_shown_are_those_in_use(config):
     loaded = msgspec.to_builtins(config.loaded())
     rows = [row for row in config.get()["settings"] if row["type"] != "variable"]
     assert len(rows) == len(keys.every())
-    for row in rows:
+    for row in (row for row in rows if keys.ANY not in row["key"]):
         used = at(loaded, keys.split(row["key"]))
         assert (row["value"] or None, row["source"]) == (used or None, "default")
 
@@ -154,6 +154,24 @@ def test_comments_line_ends_the_mark_and_a_link_survive(home, config):
     config.set("timezone", "UTC")
     assert config.loaded().timezone == "UTC"
     assert b"\n" not in real.read_bytes().replace(b"\r\n", b"")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "alerts.loop.failures = 5\ntimezone = 'UTC'",
+        "alerts = {loop = {failures = 5}}\n",
+        "[alerts.loop]\nfailures = 5\n[audit]\n[alerts.expiry]\n",
+        "[alerts.loop]\rfailures = 5\r",
+    ],
+)
+def test_any_layout_can_be_changed(home, config, text):
+    home.configure(text)
+    config.set("alerts.storm.breaks", "9", "alerts.enabled", "no", "team.user", "me")
+    alerts = config.loaded().alerts
+    assert (alerts.loop.failures, alerts.storm.breaks, alerts.enabled) == (5, 9, False)
+    config.unset("alerts.loop.failures")
+    assert config.loaded().alerts.loop.failures == 4
 
 
 def test_a_file_with_several_mistakes_is_shown_and_repaired(home, config):
