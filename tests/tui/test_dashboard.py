@@ -3,8 +3,9 @@ from threading import Event
 import pytest
 
 from agentctx.cli import dispatch
-from agentctx.core import caller
+from agentctx.core import caller, clock
 from agentctx.operations import demo
+from agentctx.store import alerts
 from tests.tui.driving import opened, piloted, session
 
 NASTY = "[/x][red]\x1b]0;t\x07"
@@ -65,6 +66,10 @@ async def test_a_refresh_keeps_the_cursor_the_scroll_and_open_lines(home, daemon
     async with opened(everywhere=True) as user:
         await user.press("2")
         await user.sees("230 sessions")
+        rows = user.app.pane.rows
+        rows.scroll_to(y=150, animate=False)  # As the wheel does, which leaves the cursor.
+        await user.until(lambda: len(rows.rows) == 230)
+        assert (rows.scroll_y, rows.cursor) == (150, 0)
         await user.press("end")
         await user.sees("s229")
         await user.press("up")
@@ -72,7 +77,7 @@ async def test_a_refresh_keeps_the_cursor_the_scroll_and_open_lines(home, daemon
         home.add(session("new", hours_ago=1).read("lid.py").turn())
         await user.sees("231 sessions")
         assert [line[:70] for line in user.text.split("\n")[4:-1]] == [b[:70] for b in before]
-        assert user.app.pane.rows.key == ("claude", "s228")
+        assert rows.key == ("claude", "s228")
 
         await user.press("3")
         await user.sees("in 231 sessions")
@@ -212,3 +217,21 @@ async def test_every_pane_has_something_to_show_in_the_demo(size):
             for keys, *expected in tour:
                 await user.press(*keys.split())
                 await user.sees(*expected)
+
+
+@pytest.mark.slow
+@piloted
+async def test_a_new_alert_appears_and_leads_to_its_session(home):
+    home.add(session("s1").read("lid.py").turn())
+    async with opened() as user:
+        await user.press("9")
+        await user.sees("No alerts")
+        now = clock.now()
+        alert = alerts.Alert("loop", "e", now, now + clock.DAY, "[b]make fails", "Step in.", "s1")
+        with alerts.changing(home.folders) as state:
+            state.raised.append(alerts.Raised(alert, now, held="muted"))
+        await user.sees("loop [b]make fails", "Not announced: muted")
+        await user.press("enter")
+        await user.sees("Main thread: 2 requests", "read lid.py")
+        await user.press("escape")
+        await user.sees("Not announced")

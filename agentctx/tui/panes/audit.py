@@ -41,7 +41,7 @@ def _overview(audit: Result) -> Iterator[RenderableType]:
     if audit["scope"]["project"]:
         yield prose.note(audit["scope"]["project"])
     yield from causes(audit)
-    yield prose.heading("What to change (4 has the fixes)" if found else "No findings.")
+    yield prose.heading("What to change (press 4 for fixes)" if found else "No findings.")
     for number, finding in enumerate(found[:TOP], 1):
         yield prose.say(f"{number}. {finding['title']}: {phrases.worth(finding)}", "bold cyan")
         yield prose.say(finding["fix"])

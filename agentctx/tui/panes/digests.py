@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 from rich.markdown import Markdown
+from rich.theme import Theme
 
 from agentctx.tui import prose
 from agentctx.tui.courier import Question, Result
@@ -15,6 +16,10 @@ from agentctx.tui.view import View
 class Digests(Listing):
     TITLE = "Digests"
     BINDINGS = [("n", "app.do('digest')", "New digest")]
+
+    def on_mount(self) -> None:
+        """Rich's own headings are magenta, which here would read as an error."""
+        self.app.console.push_theme(Theme({"markdown.h2": "bold cyan"}))
 
     def questions(self, view: View) -> list[Question]:
         return [("past_digests", {})]
