@@ -1,6 +1,7 @@
 """What some features lean on: the tokenizer, the chosen model and the router."""
 
 import hashlib
+import platform
 from functools import partial
 
 from agentctx.core import tokens
@@ -74,6 +75,8 @@ def router(patient: Patient) -> Findings:
     write_bundle(route_blocks(demo.blocks(), config), folder)
     results = selfcheck.checks(folder, config)
     if failed := [name for name, passed in results.items() if not passed]:
-        yield Finding("fail", f"Its self check fails: {some(failed)}.", REINSTALL)
+        # Early releases of Python 3.11 match possessive patterns wrongly.
+        found = f"Its self check fails on Python {platform.python_version()}: {some(failed)}."
+        yield Finding("fail", found, "Install agentctx again, on a newer Python if there is one.")
     else:
         yield Finding("ok", f"The demo passes all {len(results)} self checks.")
