@@ -82,6 +82,8 @@ class PriceTable:
         return None
 
     def _users(self, name: str, tier: str) -> Price | None:
+        if not self._own:
+            return None
         mode = f":{tier}" if tier else ""
         bare = _bare(name)
         shorter = [bare[:n] for n in range(len(bare), 0, -1) if _DECORATION.fullmatch(bare[n:])]

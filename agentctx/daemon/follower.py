@@ -6,6 +6,7 @@ import structlog
 
 from agentctx.core.caller import Caller
 from agentctx.core.folders import Folders
+from agentctx.daemon.errands import Errand
 from agentctx.daemon.hints import Hints
 from agentctx.ingest import discovery
 from agentctx.ingest.discovery import Found, Root, Scan
@@ -27,6 +28,14 @@ class Follower:
         self._roots: list[Root] = []
         self._busy: dict[bytes, Found] = {}
         self._next_scan = 0.0
+        self._errand = Errand("sources")  # It catches up.
+
+    @property
+    def is_behind(self) -> bool:
+        return self._errand.is_out
+
+    def close(self) -> None:
+        self._errand.close()
 
     def wait(self) -> None:
         if self._hints.arrived.wait(TICK):
@@ -34,6 +43,14 @@ class Follower:
 
     def step(self) -> bool:
         """Returns whether the store may have changed."""
+        if self.is_behind:
+            self._hints.arrived.clear()
+            self._next_scan = time.monotonic() + SCAN_EVERY[1] / 10  # Should it have failed.
+            if self._errand.collect() is None:
+                return False
+            log.info("read a large backlog")
+            self._scan_all()
+            return True
         self._hints.follow(self._roots)
         changed, doubt = self._hints.take()
         if doubt or time.monotonic() >= self._next_scan:
@@ -47,7 +64,7 @@ class Follower:
         }:
             self._remember(self._busy | fresh)
             with context.opened(self._caller, self._folders) as opened:
-                opened.ingest.catch_up(Scan(fresh, {}), partial=True)
+                self._read(opened, Scan(fresh, {}), partial=True)
         return bool(fresh)
 
     def _scan_all(self) -> bool:
@@ -61,12 +78,18 @@ class Follower:
             before = self._busy
             self._remember(scan.files)
             looking = time.thread_time() - started
-            if read := opened.ingest.catch_up(scan):
+            if read := self._read(opened, scan):
                 log.info("read transcripts", changed=read, total=len(scan.files))
         cost = 2 * looking if read else time.thread_time() - started
         pause = min(max(cost / SCAN_SHARE, SCAN_EVERY[0]), SCAN_EVERY[1])
         self._next_scan = time.monotonic() + pause
         return bool(read) or self._busy != before
+
+    def _read(self, opened: context.Context, scan: Scan, partial: bool = False) -> int:
+        if opened.ingest.is_far_behind(scan):
+            self._errand.start()
+            return 0
+        return opened.ingest.catch_up(scan, partial=partial)
 
     def _remember(self, files: dict[bytes, Found]) -> None:
         self._busy = dict(sorted(files.items(), key=lambda item: item[1].mtime_ns)[-BUSY:])

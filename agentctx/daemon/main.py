@@ -84,11 +84,11 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
     serve = partial(requests.serve, own=caller, build=build(), under=under)
     with (
         closing(Listener(address.socket_path(caller.home), serve)) as listener,
+        closing(Follower(caller, user_folders())) as follower,
         closing(Summariser(caller)) as summariser,
         closing(Pusher(caller)) as pusher,
     ):
         listener.keep_bound()
-        follower = Follower(caller, user_folders())
         jobs.schedule(caller, guard)
         Heads(caller, user_folders(), guard).start()
         alerter = Alerter(caller, user_folders(), guard)
@@ -96,8 +96,9 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
 
         def ingest() -> None:
             changed = follower.step()
-            alerter.step(changed)
-            summariser.step(changed)
+            if not follower.is_behind:
+                alerter.step(changed)
+                summariser.step(changed)
 
         while _installation() == installed:
             if not lock.is_at(address.lock_path(caller.home)):

@@ -65,9 +65,9 @@ class _Lines:
         """Nothing is buffered."""
 
 
-def serve(connection: socket.socket, caller: Caller, profile: str) -> None:
+def serve(connection: socket.socket, caller: Caller, profile: str, followed: bool) -> None:
     """The caller's directory is the repository. Each client has its own thread and event loop."""
-    client = Client(_schema_tokens(profile))
+    client = Client(_schema_tokens(profile), followed)
 
     async def list_tools(ctx: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listing(profile))
@@ -138,6 +138,7 @@ def _answer(
         return f"Wrong arguments for {name}: {str(error)[:200]}", True
     try:
         with _AT_ONCE[tool.slow], opened(caller, user_folders()) as context:
+            context.hurried = client.followed
             text = tool.answer(Call(context, client, arguments, meta), checked)
         text = page(text, rest="Ask for less, or read the files that it names")
         return text.encode(errors="replace").decode(), False

@@ -49,14 +49,14 @@ def serve(
     try:
         opening = connection.recv(1 << 16, socket.MSG_PEEK).partition(b"\n")[0]
         if b'"jsonrpc"' in opening and not opening.startswith(b'{"caller"'):
-            mcp_server.serve(connection, own._replace(cwd=folder), "core")
+            mcp_server.serve(connection, own._replace(cwd=folder), "core", bool(build))
             return
         greeting = _next(connection, Greeting)
         if binding := greeting.mcp:
             # Agents strip their children's environment, so the daemon's own is the better one.
             safe = [name for name, tool in tools.TOOLS.items() if tool.read_only]
             connection.sendall(encoded({"accepted": True, "read_only": safe}))
-            mcp_server.serve(connection, own._replace(cwd=binding.repo), binding.tools)
+            mcp_server.serve(connection, own._replace(cwd=binding.repo), binding.tools, bool(build))
             return
         accepted = greeting.build == build and greeting.caller.locations() == own.locations()
         connection.sendall(encoded({"accepted": accepted, "under": under, "build": build}))

@@ -18,8 +18,10 @@ from agentctx.store.database import Store, writing
 from agentctx.store.settle import settle
 
 HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
+LONG = 200 << 20  # Bytes. An agent that asks meanwhile is not kept waiting for so much.
 STALLED = 90  # Seconds.
 COMMIT_EVERY = 0.4  # Seconds.
+SETTLING = 0.3  # Its share of the time at most, or one long thread would take quadratic time.
 
 Progress = Callable[[int, int], None]  # How much is done, and how much there is.
 
@@ -60,12 +62,28 @@ class Ingest:
                         f"Another agentctx process has held {self.store} for {STALLED} s without "
                         "progress. If it is suspended, resume or end it; ending it loses nothing."
                     )
-                done, _, total = note.partition(" ")
-                if done.isdigit() and total.isdigit():
-                    self.progress(int(done), int(total))
+                if (done_of := _progress_in(note))[1]:
+                    self.progress(*done_of)
                 time.sleep(0.01)
             lock.leave_note("")
             yield lock
+
+    def under_way(self) -> float | None:
+        """The share that is done of a long read by another process, if there is one."""
+        with locks.opened(f"{self.store}.lock") as lock:
+            done, total = (0, 0) if lock.acquire(shared=True) else _progress_in(lock.note())
+        return done / total if total > LONG else None
+
+    def is_far_behind(self, scan: Scan) -> bool:
+        if sum(found.size for found in scan.files.values()) <= LONG:
+            return False
+        known, failing = self._known(scan, len(scan.files) < 100), readings.failing(self.db)
+        left = 0
+        for path, (agent, size, _) in scan.files.items():
+            old = known.get(path)
+            if path not in failing:
+                left += max(0, size - old[0] if old and old[2] == PARSERS[agent] else size)
+        return left > LONG
 
     def _known(self, scan: Scan, partial: bool) -> dict[bytes, readings.Known]:
         return readings.known(self.db, list(scan.files) if partial else None)
@@ -76,7 +94,8 @@ class Ingest:
         groups = _groups(tasks, left)
         if total > HEAVY:  # A checkpoint waits for the disk, and the workers would wait with it.
             self.db.execute("PRAGMA wal_autocheckpoint = 20000")
-        finished = not tasks
+            lock.leave_note(f"0 {total}")
+        finished, next_settling = not tasks, 0.0
         while not finished:
             deadline = time.monotonic() + COMMIT_EVERY
             with writing(self.db):
@@ -90,9 +109,17 @@ class Ingest:
                         done += max(0, left[batch.task] - rest)
                         left[batch.task] = min(rest, left[batch.task])
             if total > HEAVY:
-                self.settle()  # Now rather than at the end, when the other cores would be idle.
+                # Now rather than at the end, when the other cores would be idle.
+                if (started := time.monotonic()) >= next_settling:
+                    self.settle()
+                    next_settling = started + (time.monotonic() - started) / SETTLING
                 lock.leave_note(f"{done} {total}")
                 self.progress(done, total)
+
+
+def _progress_in(note: str) -> tuple[int, int]:
+    done, _, total = note.partition(" ")
+    return (int(done), int(total)) if done.isdigit() and total.isdigit() else (0, 0)
 
 
 def _groups(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:

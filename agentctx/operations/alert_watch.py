@@ -18,6 +18,7 @@ from agentctx.store.queries import Scope, Session
 
 Attempt = Callable[[str, Callable[[], object]], None]
 
+RECENT = 300  # Requests.
 _TITLES = {
     "loop": "agentctx: an agent is stuck in a loop",
     "storm": "agentctx: the cache keeps breaking",
@@ -81,10 +82,18 @@ class Watch:
             wanted = context.settings.alerts
             found.extend(rules.apply(kind, session, threads, wanted, context.prices))
 
-        self._attempt("alerts", lambda: threads.extend(timelines.load(context.db, session.id)))
+        self._attempt("alerts", lambda: threads.extend(_recent(context, session)))
         for kind in rules.RULES:
             self._attempt(f"{kind} alert", partial(apply, kind))
         return found
+
+
+def _recent(context: Context, session: Session) -> list[timelines.Timeline]:
+    """The rules need only the end of a long session, unless it has a budget of its own."""
+    wanted = context.settings.alerts
+    span = 2 * max(wanted.unattended.minutes, wanted.storm.minutes) * clock.MINUTE
+    since = min(timelines.start_of_last(context.db, session.id, RECENT), session.last_at - span)
+    return timelines.load(context.db, session.id, 0 if wanted.budget.session_usd else max(0, since))
 
 
 def _announce(context: Context, raised: Raised) -> None:

@@ -31,6 +31,8 @@ class Context:
     db: database.Store
     progress: Progress
     warnings: list[str] = field(default_factory=list)  # They reach the result as `notices`.
+    hurried: bool = False  # An agent is waiting, and a daemon does the long reads.
+    _scan: discovery.Scan | None = None  # Taken for the next `catch_up`.
 
     @cached_property
     def zone(self) -> tzinfo:
@@ -67,9 +69,18 @@ class Context:
     def _place(self, folder: str) -> Place:
         return Place(*map(storable, place(folder, self.caller.home)))
 
+    def backlog(self) -> float | None:
+        """In a hurry, the share that is done of a read too long to wait for. Else catch up next."""
+        if not self.hurried:
+            return None
+        if (share := self.ingest.under_way()) is not None:
+            return share
+        self._scan = discovery.scan(self.roots)
+        return 0.0 if self.ingest.is_far_behind(self._scan) else None
+
     def catch_up(self, again: bool = False) -> Result:
         """Read what is new on disk. Returns what a report should say about its input."""
-        scan = discovery.scan(self.roots)
+        scan, self._scan = self._scan or discovery.scan(self.roots), None
         self.ingest.catch_up(scan, again=again)
         if self.prices.overrides != NONE:
             rollups.shadow(self.db, self.prices)

@@ -30,6 +30,8 @@ def of(context: Context, workspace: Workspace, fresh: bool = True) -> list[kinsh
 
 
 def _gather(context: Context, project: str) -> list[kinship.Group]:
+    if context.backlog() is not None:
+        return []
     context.catch_up()
     db, scope = context.db, Scope(project=project)
     if not (latest := sorted(queries.sessions(db, scope), key=lambda s: s.last_at)[-LATEST:]):

@@ -62,7 +62,7 @@ def health(context: Context, repo: str | None = None, catch_up: bool = False) ->
     running = git_hooks.installed(enrolling.places(repository))
     written = {kind: notes.read(workspace, kind) for kind in notes.KINDS}
     enrolled, head = enrolment.is_enrolled(workspace), repository.head()
-    if catch_up and enrolled:
+    if catch_up and enrolled and context.backlog() is None:
         context.catch_up()
     return {
         **result,

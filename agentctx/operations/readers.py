@@ -117,5 +117,9 @@ def _recorded(
     returned, own = round(len(text) * rate), round(size * rate)
     ids = {key: origin[key] for key in ("call", "digest", "schemas") if key in origin}
     place = storable(workspace.project), tool, storable(path), strategy
-    looks.record(context.db, looks.Look(clock.now(), *place, len(text), size, rate, **ids))
+    look = looks.Look(clock.now(), *place, len(text), size, rate, **ids)
+    if context.hurried:
+        looks.record_soon(context.db, context.store, look)
+    else:
+        looks.record(context.db, look)
     return {"text": text, "strategy": strategy, "returned_tokens": returned, "native_tokens": own}

@@ -18,6 +18,8 @@ LAG = 1.0  # Seconds. Claude Code writes a call to its transcript a moment after
 
 def spending(context: Context, days: int = 30, thread: str = "", call: str = "") -> Result:
     """`thread` and `call` are the ids by which agents say who is asking."""
+    if (share := context.backlog()) is not None:
+        return {"still_reading": share}
     inquiry = Inquiry(context, days)
     own = asking(inquiry, thread, call)
     inquiry.prepare()

@@ -8,7 +8,7 @@ import msgspec
 
 from agentctx.core import clock
 from agentctx.core.totals import Totals
-from agentctx.store import timelines
+from agentctx.store import timelines, unsettled
 from agentctx.store.database import Store
 
 _THREADS = """
@@ -63,7 +63,7 @@ def place_order(db: Store, order: Order) -> None:
         db.execute(_LOOKS, order._asdict())
         for each in [order, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
             session.add(tables.Forgetting(**each._asdict()))
-        db.execute(f"UPDATE thread SET dirty = 1 WHERE id IN ({_THREADS})", order._asdict())
+        unsettled.mark_where(db, f"id IN ({_THREADS})", order._asdict())
 
 
 def periods(db: Store) -> dict[int, list[tuple[int, int]]]:
@@ -86,6 +86,8 @@ def enforce(db: Store) -> None:
     threads = f"thread IN ({_THREADS} AND thread.dirty = 1)"
     for order in map(Order._make, orders):
         terms = order._asdict()
+        hit = f"id IN (SELECT thread FROM sighting WHERE {threads} AND {_WITHIN})"
+        unsettled.mark_where(db, hit, terms)
         db.execute(
             "INSERT OR IGNORE INTO forgotten SELECT key, family FROM sighting"
             f" WHERE {threads} AND counted AND {_WITHIN}",
@@ -99,8 +101,8 @@ def enforce(db: Store) -> None:
         ).fetchall():
             _cut(db, segment, packed, order)
     db.execute(
-        "UPDATE sighting SET counted = 0 WHERE counted AND (key, family) IN forgotten"
-        " AND thread IN (SELECT id FROM thread WHERE dirty = 1)"
+        "UPDATE sighting SET counted = 0 WHERE (thread, reading, key) IN (SELECT thread, reading,"
+        f" key FROM {unsettled.SIGHTINGS} WHERE counted AND (key, family) IN forgotten)"
     )
 
 

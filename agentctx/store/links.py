@@ -87,7 +87,7 @@ def _locate(db: Store, links: list[_Link], home: str) -> None:
 def _update(db: Store, link: _Link, session: int, family: int) -> None:
     if (link.session, link.family) != (session, family):
         db.execute(
-            "UPDATE thread SET session = ?, family = ?, dirty = 1 WHERE id = ?",
+            "UPDATE thread SET session = ?, family = ?, dirty = 1, dirty_since = 0 WHERE id = ?",
             (session, family, link.id),
         )
     if link.family != family:

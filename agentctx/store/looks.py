@@ -1,11 +1,15 @@
 """Each call of a smart reader: sizes and ids, by which it is later joined to a transcript."""
 
 import sqlite3
-from contextlib import suppress
-from typing import NamedTuple
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from agentctx.store.database import PATIENCE, Store
+from agentctx.store.database import PATIENCE, Store, opened
 from agentctx.store.queries import Scope
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 WAIT = 2000  # Milliseconds. A reader's answer matters more than the record of it.
 
@@ -24,11 +28,34 @@ class Look(NamedTuple):
     schemas: int = 0  # Tokens in the tool list and the instructions that the agent was given.
 
 
-def record(db: Store, look: Look) -> None:
-    db.execute(f"PRAGMA busy_timeout = {WAIT}")
-    with suppress(sqlite3.OperationalError):
+def record(db: Store, look: Look, wait: int = WAIT) -> bool:
+    """False if the store was busy for all of that time, or cannot be written."""
+    db.execute(f"PRAGMA busy_timeout = {wait:d}")
+    try:
         db.execute(f"INSERT INTO look VALUES (NULL{', ?' * len(look)})", look)
-    db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
+    except sqlite3.OperationalError:
+        return False
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
+    return True
+
+
+def record_soon(db: Store, store: Path, look: Look) -> None:
+    """For a process that lives on: while an ingest is writing, the record waits in its place."""
+
+    def later() -> None:
+        with opened(store) as own:
+            record(own, look, PATIENCE * 1000)
+
+    if not record(db, look, 10):
+        _backlog().submit(later)
+
+
+@cache
+def _backlog() -> "ThreadPoolExecutor":
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1)
 
 
 def within(db: Store, scope: Scope) -> list[Look]:

@@ -86,4 +86,14 @@ STEPS = [
     )
     """,
     "CREATE TABLE remote (project VARCHAR NOT NULL PRIMARY KEY, name VARCHAR NOT NULL)",
+    """
+    ALTER TABLE thread ADD COLUMN dirty_since INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX sighting_time ON sighting (thread, at);
+    CREATE INDEX thread_opening ON thread (opened_at);
+    CREATE INDEX reading_flawed ON reading (id) WHERE skipped IS NOT NULL OR error IS NOT NULL;
+    CREATE INDEX thread_unmetered ON thread (id) WHERE NOT metered;
+    DROP INDEX segment_thread;
+    CREATE INDEX segment_first ON segment (thread, first_at);
+    CREATE INDEX segment_last ON segment (thread, last_at)
+    """,
 ]

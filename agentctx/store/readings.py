@@ -9,6 +9,10 @@ from agentctx.core.batches import Bookmark
 from agentctx.store.database import Store
 
 EXAMPLES = 20
+_FLAWED = """
+    reading INDEXED BY reading_flawed
+    WHERE (skipped IS NOT NULL OR error IS NOT NULL) AND path IS NOT NULL
+"""
 
 
 Known = tuple[int, int, int, int]  # Size, time, parser and id. There are too many to name them.
@@ -23,6 +27,10 @@ def known(db: Store, paths: list[bytes] | None = None) -> dict[bytes, Known]:
     return {row[0]: row[1:] for row in rows}
 
 
+def failing(db: Store) -> set[bytes]:
+    return {path for (path,) in db.execute(f"SELECT path FROM {_FLAWED} AND error IS NOT NULL")}
+
+
 def bookmark(db: Store, reading: int) -> Bookmark:
     position, seal, state, skipped = db.execute(
         "SELECT position, seal, state, skipped FROM reading WHERE id = ?", (reading,)
@@ -33,8 +41,7 @@ def bookmark(db: Store, reading: int) -> Bookmark:
 def skips(db: Store, closed: dict[bytes, str]) -> dict[str, Any]:
     """Counts by reason, and the first few files. `closed` could not even be listed."""
     rows = db.execute(
-        "SELECT path, skipped, error FROM reading WHERE (skipped IS NOT NULL OR error IS NOT NULL)"
-        " AND path IS NOT NULL ORDER BY error IS NULL, path"
+        f"SELECT path, skipped, error FROM {_FLAWED} ORDER BY error IS NULL, path"
     ).fetchall()
     reasons: Counter[str] = Counter()
     files = []

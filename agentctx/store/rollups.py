@@ -5,25 +5,34 @@ from collections.abc import Iterator
 from agentctx.core.clock import BUCKET
 from agentctx.core.prices import PriceTable
 from agentctx.core.totals import Totals, add_up
+from agentctx.store import unsettled
 from agentctx.store.database import Store, snapshot
 
 _CONTEXT = "input + cache_read + cache_write"
 _SUMS = f"""
     SELECT thread, at - at % {BUCKET}, model, branch, tier, min({_CONTEXT}), max({_CONTEXT}),
         count(*), sum(input), sum(cache_read), sum(cache_write), sum(cache_write_1h), sum(output)
-    FROM sighting WHERE counted AND {{}} GROUP BY 1, 2, 3, 4, 5 {{}}
+    FROM {{}} AND counted GROUP BY 1, 2, 3, 4, 5 {{}}
 """
-_ONE_GROUP = f"thread = ? AND at - at % {BUCKET} = ? AND model = ? AND branch = ? AND tier = ?"
+_ONE_GROUP = f"""
+    sighting WHERE thread = ?1 AND at >= ?2 AND at < ?2 + {BUCKET}
+    AND model = ?3 AND branch = ?4 AND tier = ?5
+"""
 _ADD = f"""
     INSERT INTO {{}}.rollup VALUES ({", ".join("?" * 12)}) ON CONFLICT DO UPDATE SET
     {", ".join(f"{name} = {name} + excluded.{name}" for name in Totals._fields)}
 """
 
 
-def rebuild(db: Store, prices: PriceTable, threads: str, schema: str = "main") -> None:
-    """`threads` is an SQL condition."""
-    db.execute(f"DELETE FROM {schema}.rollup WHERE {threads}")
-    db.executemany(_ADD.format(schema), _priced(db, prices, _SUMS.format(threads, ""), ()))
+def refresh(db: Store, prices: PriceTable) -> None:
+    """Those of the unsettled rows."""
+    db.executemany(
+        "DELETE FROM main.rollup WHERE thread = ? AND bucket >= ?",
+        db.execute("SELECT id, dirty_since FROM thread WHERE dirty = 1").fetchall(),
+    )
+    db.executemany(
+        _ADD.format("main"), _priced(db, prices, _SUMS.format(unsettled.SIGHTINGS, ""), ())
+    )
 
 
 def shadow(db: Store, prices: PriceTable) -> None:
@@ -31,7 +40,9 @@ def shadow(db: Store, prices: PriceTable) -> None:
     (schema,) = db.execute("SELECT sql FROM main.sqlite_master WHERE name = 'rollup'").fetchone()
     db.execute(schema.replace("CREATE TABLE", "CREATE TEMP TABLE IF NOT EXISTS"))
     with snapshot(db):
-        rebuild(db, prices, "1", "temp")
+        db.execute("DELETE FROM temp.rollup")
+        everything = _SUMS.format("sighting NOT INDEXED WHERE 1", "")
+        db.executemany(_ADD.format("temp"), _priced(db, prices, everything, ()))
 
 
 def of_session(db: Store, agent: str, native: str) -> Totals:

@@ -1,37 +1,39 @@
 """Turns newly written rows into counted, priced ones. Running it twice changes nothing."""
 
 from agentctx.core.prices import PriceTable
-from agentctx.store import duplicates, forgetting, links, rollups
+from agentctx.store import duplicates, forgetting, links, rollups, unsettled
 from agentctx.store.database import Store, fact, set_fact, writing
 
-_DIRTY = "(SELECT id FROM thread WHERE dirty = 1)"
 _SESSIONS = "(SELECT session FROM thread WHERE dirty = 1)"
 _SPANS = f"""
     WITH member AS (SELECT id, session FROM thread WHERE session IN {_SESSIONS})
     SELECT min(first), max(last), session FROM (
-        SELECT min(at) AS first, max(at) AS last, session
-        FROM member JOIN sighting ON thread = member.id GROUP BY member.id
+        SELECT (SELECT min(at) FROM sighting WHERE thread = member.id) AS first,
+            (SELECT max(at) FROM sighting WHERE thread = member.id) AS last, session FROM member
         UNION ALL
-        SELECT min(first_at), max(last_at), session
-        FROM member JOIN segment ON thread = member.id GROUP BY member.id
+        SELECT (SELECT min(first_at) FROM segment WHERE thread = member.id),
+            (SELECT max(last_at) FROM segment WHERE thread = member.id), session FROM member
     ) GROUP BY session
 """
 
 
 def settle(db: Store, prices: PriceTable, home: str) -> None:
     stamp = prices.stamp()
-    if fact(db, "prices") == stamp and not db.execute(f"SELECT 1 FROM {_DIRTY}").fetchone():
+    if (
+        fact(db, "prices") == stamp
+        and not db.execute(f"SELECT 1 FROM {unsettled.THREADS}").fetchone()
+    ):
         return
     with writing(db):
         if fact(db, "prices") != stamp:
             set_fact(db, "prices", stamp)
-            db.execute("UPDATE thread SET dirty = 1")
+            unsettled.mark_where(db, "1")
         links.relink(db, home)
         duplicates.resolve(db)
         forgetting.enforce(db)
 
-        rollups.rebuild(db, prices, f"thread IN {_DIRTY}")
-        touched = f"(SELECT id FROM {_DIRTY} UNION SELECT session FROM {_SESSIONS})"
+        rollups.refresh(db, prices)
+        touched = f"(SELECT id FROM {unsettled.THREADS} UNION SELECT session FROM {_SESSIONS})"
         db.execute(f"DELETE FROM summary WHERE session IN {touched}")
         db.execute(
             "UPDATE thread SET revision = revision + 1, first_at = NULL, last_at = NULL"

@@ -55,6 +55,7 @@ class Thread(SQLModel, table=True):
     revision: int  # This and the span below are kept on the main thread, for the whole session.
     first_at: int | None
     last_at: int | None
+    dirty_since: int  # No earlier row is unsettled, so an append need not look at them.
 
 
 class Sighting(SQLModel, table=True):

@@ -45,7 +45,7 @@ class _Turn:
     counted: bool = True
 
 
-def load(db: Store, session: int) -> list[Timeline]:
+def load(db: Store, session: int, since: int = 0) -> list[Timeline]:
     """The main thread first, then subagents in the order in which they began."""
     rows = db.execute(
         "SELECT id, native, checkout FROM thread WHERE session = ?1"
@@ -53,25 +53,37 @@ def load(db: Store, session: int) -> list[Timeline]:
         (session,),
     ).fetchall()
     return [
-        _assemble(Timeline(native, thread == session, checkout or rows[0][2]), _turns(db, thread))
-        for thread, native, checkout in rows
+        _assemble(Timeline(native, id == session, checkout or rows[0][2]), _turns(db, id, since))
+        for id, native, checkout in rows
     ]
 
 
-def _turns(db: Store, thread: int) -> list[_Turn]:
+def start_of_last(db: Store, session: int, requests: int) -> int:
+    """When the main thread's last so many requests began; 0 if it has no more than those."""
+    row = db.execute(
+        "SELECT at FROM sighting WHERE thread = ? ORDER BY at DESC LIMIT 1 OFFSET ?",
+        (session, requests),
+    ).fetchone()
+    return row[0] if row else 0
+
+
+def _turns(db: Store, thread: int, since: int) -> list[_Turn]:
     """Where several files hold the thread, each turn comes from the one that it is counted in."""
     readings: defaultdict[int, list[Request | Activity]] = defaultdict(list)
     counted = set()
     for reading, is_counted, *row in db.execute(
-        f"SELECT reading, counted, {REQUEST_COLUMNS} FROM sighting WHERE thread = ?", (thread,)
+        f"SELECT reading, counted, {REQUEST_COLUMNS} FROM sighting WHERE thread = ?"
+        + (f" AND at >= {since:d}" if since else " ORDER BY reading, key"),
+        (thread,),
     ):
         readings[reading].append(request := Request(*row))
         if is_counted:
             counted.add((reading, request.key))
     for reading, packed in db.execute(
-        "SELECT reading, events FROM segment WHERE thread = ? ORDER BY id", (thread,)
+        "SELECT reading, events FROM segment WHERE thread = ? AND last_at >= ? ORDER BY id",
+        (thread, since),
     ):
-        readings[reading] += unpack(packed)
+        readings[reading] += [event for event in unpack(packed) if event.at >= since]
 
     turns: list[_Turn] = []
     tails: list[tuple[int, int, int, _Turn]] = []

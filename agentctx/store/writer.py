@@ -6,6 +6,7 @@ from operator import attrgetter
 from agentctx.core import clock
 from agentctx.core.batches import Batch, Task, ThreadRows
 from agentctx.core.events import Thread, fingerprint
+from agentctx.store import unsettled
 from agentctx.store.database import Store
 from agentctx.store.timelines import REQUEST_COLUMNS
 
@@ -21,18 +22,21 @@ _SIGHTING = f"""
         output = max(output, excluded.output), visible = max(visible, excluded.visible),
         tier = max(tier, excluded.tier), purpose = max(purpose, excluded.purpose)
 """
+_READING = "INSERT INTO reading VALUES (NULL, ?, NULL, -1, 0, ?, 0, 0, x'', NULL, NULL, ?)"
+_THREAD = (
+    "INSERT INTO thread VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, ?, '', '', 1, 0, NULL, NULL, 0)"
+)
 
 
 def store(db: Store, task: Task, batch: Batch, parser: int) -> int:
     """Returns the reading that the task's next batch belongs to."""
-    reading = task.reading
+    reading, replaces = task.reading, None
     if reading is None or batch.restart:
-        db.execute("UPDATE reading SET path = NULL WHERE id = ?", (reading,))
-        reading = db.execute(
-            "INSERT INTO reading VALUES (NULL, ?, NULL, -1, 0, ?, 0, 0, x'', NULL, NULL, ?)"
-            " RETURNING id",
-            (task.agent, parser, reading),
-        ).fetchone()[0]
+        if replaces := reading:
+            db.execute("UPDATE reading SET path = NULL WHERE id = ?", (reading,))
+        reading = _insert(db, _READING, (task.agent, parser, replaces))
+    else:
+        (replaces,) = db.execute("SELECT replaces FROM reading WHERE id = ?", (reading,)).fetchone()
     for rows in batch.threads:
         _store_thread(db, task.agent, reading, rows)
 
@@ -44,18 +48,22 @@ def store(db: Store, task: Task, batch: Batch, parser: int) -> int:
             (parser, mark.position, mark.seal, mark.state, skipped, reading),
         )
     size = task.size if batch.done and not batch.retry else -1
-    (replaces,) = db.execute(
-        "UPDATE reading SET path = ?, size = ?, mtime_ns = ?, error = ? WHERE id = ?"
-        " RETURNING replaces",
+    db.execute(
+        "UPDATE reading SET path = ?, size = ?, mtime_ns = ?, error = ? WHERE id = ?",
         (task.raw_path, size, task.mtime_ns, batch.error, reading),
-    ).fetchone()
+    )
     if replaces and batch.done and not batch.error:
         _retire(db, replaces, reading)
     return reading
 
 
-def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int]:
-    """Returns its id and family. What was seen earliest wins, in whatever order files arrive."""
+def _insert(db: Store, statement: str, values: tuple[object, ...]) -> int:
+    """RETURNING would set up a temporary table for each row."""
+    return db.execute(statement, values).lastrowid or 0
+
+
+def _add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
+    """Its id, its family and whether it is new. What was seen earliest wins, in any order."""
     row = db.execute(
         "SELECT id, family, opened_at, cwd, parent, forked_from, metered FROM thread"
         " WHERE agent = ? AND native = ?",
@@ -64,11 +72,7 @@ def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int]:
     offered = (thread.opened_at, thread.cwd, thread.parent, thread.forked_from, thread.metered)
     if row is None:
         family = family_of(thread.forked_from or thread.native)
-        return db.execute(
-            "INSERT INTO thread VALUES"
-            " (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, ?, '', '', 1, 0, NULL, NULL) RETURNING id",
-            (agent, thread.native, *offered, family),
-        ).fetchone()[0], family
+        return _insert(db, _THREAD, (agent, thread.native, *offered, family)), family, True
 
     first, second = sorted([row[2:], offered])
     merged = tuple(mine or other for mine, other in zip(first, second, strict=True))
@@ -78,13 +82,13 @@ def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int]:
             " parent = ?3, forked_from = ?4, metered = ?5, session = NULL WHERE id = ?6",
             (*merged, row[0]),
         )
-    db.execute("UPDATE thread SET dirty = 1 WHERE id = ?", (row[0],))
-    return row[0], row[1]
+        unsettled.mark(db, [row[0]])
+    return row[0], row[1], False
 
 
 def add_placeholder(db: Store, agent: str, native: str) -> int:
     """A session of which only subagents have been seen."""
-    id, _ = add_thread(db, agent, Thread(native, clock.FOREVER, metered=False))
+    id, _, _ = _add_thread(db, agent, Thread(native, clock.FOREVER, metered=False))
     db.execute("UPDATE thread SET session = id WHERE id = ?", (id,))
     return id
 
@@ -94,7 +98,7 @@ def family_of(native: str) -> int:
 
 
 def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None:
-    thread, family = add_thread(db, agent, rows.thread)
+    thread, family, new = _add_thread(db, agent, rows.thread)
     db.executemany(
         _SIGHTING,
         [
@@ -108,6 +112,14 @@ def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None
         "INSERT INTO segment VALUES (NULL, ?, ?, ?, ?, ?)",
         (thread, reading, rows.first_at, rows.last_at, rows.events),
     )
+    if not new:
+        # A response that is still being written keeps the time of its first line.
+        (earliest,) = db.execute(
+            "SELECT min(at) FROM json_each(?) AS sent CROSS JOIN sighting"
+            " ON thread = ? AND reading = ? AND sighting.key = sent.value",
+            (json.dumps([request.key for request in rows.requests]), thread, reading),
+        ).fetchone()
+        unsettled.mark_since(db, thread, min(rows.first_at, earliest or rows.first_at))
 
 
 def _retire(db: Store, old: int, new: int) -> None:
@@ -124,3 +136,4 @@ def _retire(db: Store, old: int, new: int) -> None:
     ).fetchall()
     db.executemany("DELETE FROM sighting WHERE thread = ? AND reading = ?", covered)
     db.executemany("DELETE FROM segment WHERE thread = ? AND reading = ?", covered)
+    unsettled.mark(db, [thread for thread, _ in covered])

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from agentctx.core import clock
 from agentctx.demo import story
 from tests.support.home import samples, until
-from tests.support.transcripts import actions, jsonl, mixed_history
+from tests.support.transcripts import Claude, actions, jsonl, mixed_history
 
 FILES = [(each.name, each.data) for each in mixed_history()]
 
@@ -122,3 +122,30 @@ def test_recorded_sessions_have_the_expected_reads_edits_and_failures(home, samp
             assert [each.removeprefix("/home/dev/demo_app/") for each in found] == expected[kind], (
                 id
             )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_settling_only_what_was_appended_equals_settling_everything(home, seed):
+    """With a plain copy that overtakes its original, and responses that straddle a rollup."""
+    dice, first = random.Random(seed), Claude("a")
+    for n in range(5):
+        first.reply(id=f"msg_{n:024}", read=9, output=1).wait(minutes=dice.choice([0, 20]))
+        first.reply(id=f"msg_{n:024}", read=9, output=50).wait(minutes=dice.choice([-40, 0, 20]))
+    copy = Claude("b")
+    copy.lines = [line | {"sessionId": "b"} for line in first.lines]
+    copy.now = first.now
+    growing = [first, first.fork("f").turn(), copy.wait(hours=3).turn()][: dice.randint(1, 3)]
+    left = {each.name: each.data.splitlines(keepends=True) for each in growing}
+
+    def settled():
+        home.totals()
+        tables = "rollup", "sighting", "(SELECT id, first_at, last_at FROM thread)"
+        return [home.sql(f"SELECT * FROM {table}") for table in tables]
+
+    while waiting := [name for name in left if left[name]]:
+        name, count = dice.choice(waiting), dice.randint(1, 5)
+        home.write(name, b"".join(left[name][:count]), "ab")
+        del left[name][:count]
+        in_part = settled()
+        home.sql("UPDATE thread SET dirty = 1, dirty_since = 0")
+        assert settled() == in_part

@@ -1,64 +1,22 @@
 """`audit --layer`: the worst offenders in one class."""
 
-from collections.abc import Callable
-from typing import Any
-
 from agentctx.cli.output import Result
 from agentctx.cli.views.screen import Screen
+from agentctx.core import layer_phrases as wording
 from agentctx.core import phrases
-from agentctx.core.formats import count, money, percent
 
 SHOWN = 25
-_COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
-    "subject": ("What", str),
-    "file": ("File", str),
-    "session": ("Session", lambda id: str(id)[:13]),
-    "started": ("Started", lambda at: str(at)[:16].replace("T", " ")),
-    "at": ("When", lambda at: str(at)[5:16].replace("T", " ")),
-    "thread": ("Thread", lambda role: "main" if role == "main" else "sub"),
-    "cause": ("Likely cause", str),
-    "idle_seconds": ("Idle", lambda seconds: f"{seconds // 60}m"),
-    "reads_before_first_edit": ("Reads before edit", str),
-    "edits": ("Edits", str),
-    "pre_edit_share": ("Pre-edit share", percent),
-    "count": ("Times", str),
-    "retries": ("Retries", str),
-    "sessions": ("Sessions", str),
-    "reads": ("Reads", str),
-    "reference_sessions": ("Unedited", str),
-    "tokens": ("Tokens", count),
-    "cost_usd": ("Cost", money),
-    "extra_usd": ("Extra", money),
-}
-_LEFT = ("subject", "file", "session", "started", "at", "thread", "cause")
-_TITLES = {
-    "orientation": "Sessions by reads before their first edit.",
-    "repeated": "Files read in two or more sessions. Tokens and cost are those of the sessions "
-    "that left the file unedited.",
-    "redundant": "Lines read again with no edit or compaction between.",
-    "carried": "Oversized results. Tokens and cost are those of the part above the threshold, over "
-    "all the requests that carried it.",
-    "retries": "Failed calls. A retry fails in the same way again, with no edit between.",
-    "churn": "Edits to a file beyond the third in one session.",
-    "cache": "Requests that paid again for context that had been cached.",
-    "startup": "What sessions start with, over all the requests that carried it.",
-}
 
 
 def view(result: Result) -> None:
     screen, rows = Screen(), result["rows"]
     screen.say(f"Layer {result['layer']}: {phrases.scope(result['scope'])}", "bold")
-    screen.note(_TITLES[result["layer"]])
+    screen.note(wording.TITLES[result["layer"]])
     screen.say()
     if not rows:
         screen.say("Nothing found.")
         return
-    priced = phrases.is_priced(result["totals"])
-    keys = [key for key in _COLUMNS if key in rows[0] and (priced or not key.endswith("_usd"))]
-    screen.table(
-        [_COLUMNS[key][0] for key in keys],
-        [[_COLUMNS[key][1](row[key]) for key in keys] for row in rows[:SHOWN]],
-        align="".join("<" if key in _LEFT else ">" for key in keys),
-    )
+    header, cells, align = wording.table(result, rows[:SHOWN])
+    screen.table(header, cells, align=align)
     if more := rows[SHOWN:]:
         screen.note(f"... and {len(more):,} more, which --json lists.")

@@ -21,6 +21,7 @@ class Client:
     """Lasts as long as its connection."""
 
     schemas: int  # Tokens in the tool list and the instructions that it was given.
+    followed: bool = False  # It is served by the daemon, not by its bridge's own server.
     name: str = ""
     task: str = ""
 

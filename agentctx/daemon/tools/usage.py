@@ -17,6 +17,11 @@ class UsageArguments(Arguments):
 
 def _get_usage(call: Call, arguments: UsageArguments) -> str:
     result = call.perform("spending", days=arguments.days, **call.clues())
+    if "still_reading" in result:
+        return (
+            f"agentctx is still reading the transcripts ({percent(result['still_reading'])} done), "
+            "so its totals would be too low. Ask again in a few seconds."
+        )
     project, session = result["project"], result["session"]
     if not project["metrics"]["sessions"] and not session:
         return f"No sessions are recorded for {safe(phrases.scope(project['scope']))}."
