@@ -146,7 +146,8 @@ def test_a_daemon_with_other_roots_is_not_used(home):
 def test_a_frozen_daemon_does_not_hold_up_commands(home):
     home.add(Claude().turn())
     daemon = home.start_daemon()
-    until(lambda: "read transcripts" in home.log() and home.sql("SELECT 1 FROM summary"))
+    until(lambda: "read transcripts" in home.log())
+    home.json("audit", "--all")  # Then it has nothing left to write.
     daemon.send_signal(signal.SIGSTOP)
     assert home.json("usage")["totals"]["requests"] == 1
 
