@@ -26,7 +26,9 @@ def scratch_home(parser):
 
 
 def environment(home):
-    return {"HOME": str(home), "PATH": os.defpath, "AGENTCTX_OFFLINE": "1"}
+    """PYTHONPATH stays, so that a copy of the source can be measured while this one is edited."""
+    copy = {name: os.environ[name] for name in ["PYTHONPATH"] if name in os.environ}
+    return {"HOME": str(home), "PATH": os.defpath, "AGENTCTX_OFFLINE": "1", **copy}
 
 
 def run(home, *command):
