@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 _TOKEN = re.compile(
-    r'\s+|//[^\r\n]*|/\*.*?\*/|("(?:[^"\\]|\\.)*+"|[{}\[\],:]|[^\s{}\[\],:"/]+|.)', re.S
+    r'\s+|//[^\r\n]*|/\*.*?\*/|("(?>[^"\\]|\\.)*+"|[{}\[\],:]|[^\s{}\[\],:"/]+|.)', re.S
 )
 
 

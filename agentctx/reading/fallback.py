@@ -24,11 +24,11 @@ _ROLES = {
     for word in words.split()
 }
 _MODIFIERS = (
-    rb"(?:(?:export|default|public|private|protected|internal|static|final|abstract|sealed|open"
+    rb"(?>(?:export|default|public|private|protected|internal|static|final|abstract|sealed|open"
     rb"|override|async|local|inline|extern|unsafe|implicit|case|partial|pub(?:\(\w+\))?"
     rb"|(?:data|enum)(?= class)|(?i:create(?: or replace)?(?: materialized)?)) ++)*+"
 )
-_NAME = rb"(?P<name>[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+(?:(?:::|[.:-])\w++)*+[?!]?)"
+_NAME = rb"(?P<name>[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+(?>(?:::|[.:-])\w++)*+[?!]?)"
 _KEYWORD = re.compile(
     rb"\(?" + _MODIFIERS + rb"(?P<word>[@\w*-]++) ++(?:\([^()]*\) |(?i:if not exists ))?" + _NAME
 )

@@ -8,7 +8,7 @@ from agentctx.reading.structure import Definition, Kind
 
 DEEPEST = 6
 
-_JSON = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*:)?|//.*|[][{},]')
+_JSON = re.compile(r'"((?>[^"\\]|\\.)*+)"(\s*:)?|//.*|[][{},]')
 _YAML_KEY = re.compile(
     r"""( *)(- +)?(?:("[^"]*"|'[^']*'|[^\s#'"{\[-][^#:]{0,200}):(?: +(.*)|$))?"""
 )

@@ -1,6 +1,7 @@
 """What exact values look like.
 
 Every repeat is bounded, or possessive and entered once per run, so that time stays linear.
+A group that is repeated possessively is atomic, or Python before 3.11.5 would match it wrongly.
 """
 
 import re
@@ -15,19 +16,19 @@ _NAME = r"[\w.-]{1,255}+"
 # "\new" is a folder: no line starts with "ew". So is whatever leads to a "\" that escapes nothing.
 _NO_ESCAPE = (
     r"(?:n(?:ew|ode_modules|otes?|et|ative|ginx|ext)(?![a-z])"
-    r"|(?:[nrt][\w.-]{0,60}+\\){1,8}+(?![nrt]|u[0-9a-fA-F]{4})[\w.])"
+    r"|(?>[nrt][\w.-]{0,60}+\\){1,8}+(?![nrt]|u[0-9a-fA-F]{4})[\w.])"
 )
 # Backslashes: those of a Windows path, which JSON doubles, and escapes. "x:\n" is not a drive.
 ESCAPE = re.compile(
     r"\\(?:(?P<windows>"
     rf"(?:(?<=[A-Za-z]:\\)|(?<=[\w.%]\\)(?!\\[nrt]\b)(?=\\[\w\\-]{{1,200}}+\.\w)|\\\\(?=\\\w))"
-    rf"\\(?:{_SEGMENT}|\\\\|\\u[0-9a-f]{{4}})++"
+    rf"\\(?>{_SEGMENT}|\\\\|\\u[0-9a-f]{{4}})++"
     rf"|(?:(?<=[C-H]:\\)|(?<=\b[A-Za-z]:\\)(?=[^nrt]|.[a-z]|{_NO_ESCAPE})"
     r"|(?<![\w\\]\\)\\(?=[\w.-]{2,60}+\\[^\\nrt\"]))"
-    rf"{_SEGMENT}(?:\\{_SEGMENT})*+"
+    rf"{_SEGMENT}(?>\\{_SEGMENT})*+"
     rf"|(?<=[\w.%]\\)(?:(?!n|[rt](?![a-z])|u[0-9a-fA-F]{{4}})|(?={_NO_ESCAPE}))"
     r"(?=[\w\\-]{1,200}+\.\w)"
-    rf"{_NAME}(?:\\{_NAME})*+"
+    rf"{_NAME}(?>\\{_NAME})*+"
     r")|u001b\[[\d;]{0,20}m|u(?P<code>[0-9a-fA-F]{4})|[nrt\"/\\])"
 )
 CODE_POINT = re.compile(r"\\\\|\\u[0-9a-f]{4}")
@@ -48,7 +49,7 @@ _INSIDE = r"[\w./:@~+%#-]"
 _LINK = r"[^\s\"'`<>\\()\[\]{}|]"
 _BRACKETED = r"[(\[{][^\n()\[\]{}]{0,100}+[)\]}]"
 _ARGUMENT = (
-    rf"(?:(?:{_BRACKETED}|[^\s\"'`\\)\]}}]){{1,300}}+"
+    rf"(?:(?>{_BRACKETED}|[^\s\"'`\\)\]}}]){{1,300}}+"
     r"|\"\$\([^\n]{1,200}?\)\""  # A command's own quotes do not end it.
     r"|\"\"\w[^\"\n]{0,200}+\"\"|\"[^\"\n]{1,200}+\"|'[^'\n]{1,200}+')"
 )
@@ -65,18 +66,18 @@ _DOLLAR = (
 _SHORT_FLAG = (
     r"(?:(?<=[\w\"'`./*] )(?<!return )|(?<=[\"'`])(?<![\w)][\"'`])|(?<==)(?=-\w{2,30}+(?!\S))"
     r"|(?=-(?:X[mXs]|W(?:error|all|extra|no-))))"
-    r"-[A-Za-z][\w+-]++(?:[:.][\w+-]++)?+(?![(\[/@]|\.\w)"
+    r"-[A-Za-z][\w+-]++(?>[:.][\w+-]++)?+(?![(\[/@]|\.\w)"
 )
 
 # One match steps over plain words and punctuation, and ends with something worth a closer look.
 CANDIDATE = re.compile(
-    rf"(?:[^\w./~#${_SIGNS}@%-]++"
+    rf"(?>[^\w./~#${_SIGNS}@%-]++"
     r"|(?!Makefile|Dockerfile|magnet:\?|[a-f]{7})"
     r"[A-Z]?[a-z][A-Za-z_]*+[.:]?(?![\w./:@~+%#$-]|'\w{1,40}+@)"
     r"|(?<=<)/[\w.:-]{1,60}+(?=>)|[./#@%:-]++(?=[\s>{])|\d{1,5}+(?=[→\t]))*+(?:"
     r"(?P<url>(?:[A-Za-z][\w+.:-]{1,30}(?<!:[A-Z])://|(?:jdbc|urn|arn):(?=[\w-]{1,30}+:)"
     r"|magnet:(?=\?)|tel:(?=\+))"
-    rf"(?:{_LINK}++|'(?=\w)|\({_LINK}{{0,200}}+\)"
+    rf"(?>{_LINK}++|'(?=\w)|\({_LINK}{{0,200}}+\)"
     rf"|\[{_LINK}{{0,200}}+\]|\{{{_LINK}{{0,200}}+\}})++)"
     rf"|(?P<money>-?(?:(?:{_CURRENCY} ?|[A-Z]{{1,2}})?(?:(?<=[A-Z])\$(?:{_GAP})?|{_DOLLAR}"
     rf"|[{_SIGNS}]{{1,6}}(?:{_GAP})?)|{_CURRENCY}(?: ?\$|{_GAP}))-?{_AMOUNT}{_SCALE}"
@@ -87,11 +88,11 @@ CANDIDATE = re.compile(
     rf"|(?P<short>{_SHORT_FLAG}))"
     rf"(?=(?P<argument>={_ARGUMENT}|(?(short)(?!)) (?!{_LINKING}\b)(?=[\w/~]|\.+/){_ARGUMENT}|)))"
     r"|(?P<env_var>\$(?:[A-Z][A-Z0-9_]++(?![\w/])|\{[A-Z][A-Z0-9_]++\}(?!/)"
-    r"|\{[A-Z][A-Z0-9_]*+[:=?+#%/-](?:[^{}\n]|\{[^{}\n]{0,80}+\}){0,200}+\})"
+    r"|\{[A-Z][A-Z0-9_]*+[:=?+#%/-](?>[^{}\n]|\{[^{}\n]{0,80}+\}){0,200}+\})"
     rf"|%[A-Z][A-Z0-9_]++%(?!/)|_?[A-Z][A-Z0-9_]++(?==[^=\s])(?=(?P<setting>={_ARGUMENT}|)))"
     rf"|(?P<word>(?:\$\{{\w{{1,60}}+\}}(?=/)|\$(?=[A-Z]))?{_INSIDE}++"
     # Routes of web frameworks have brackets in their folders' names.
-    rf"(?:(?<=/)[\[(]{{1,2}}[\w.-]{{1,60}}+[\])]{{1,2}}(?=[/.]){_INSIDE}++"
+    rf"(?>(?<=/)[\[(]{{1,2}}[\w.-]{{1,60}}+[\])]{{1,2}}(?=[/.]){_INSIDE}++"
     rf"|'(?=\w{{1,40}}+@){_INSIDE}++)*+)"
     r"|(?s:.)|\Z)"
 )
@@ -116,9 +117,9 @@ _OBJECT = r"(?!(?:self|this|cls|console|os|np|re|math|Math|res|resp|response|req
 _KINDS = {
     "test_id": r".*?(?:\.\w{1,4}::\w|::test|\.test_\w++\.\w++\.test_|\w#test|Tests?#\w)"
     r"|(?:Test|Benchmark|Fuzz)[A-Z_]\w*+/++[\w#]"
-    r"|(?!(?:std|core|alloc|crate|super|self|str|boost)::)(?:[a-z]\w*+::)++[a-z\d]++_\w++$",
+    r"|(?!(?:std|core|alloc|crate|super|self|str|boost)::)(?>[a-z]\w*+::)++[a-z\d]++_\w++$",
     "git_remote": r"[\w.-]++@[\w.-]++:[\w~.-]*+/|git@[\w.-]++:\w",
-    "email": r"(?:mailto:)?[\w.+%'-]++@[\w-]++(?:\.[\w-]++)++(?<!\d)$",
+    "email": r"(?:mailto:)?[\w.+%'-]++@[\w-]++(?>\.[\w-]++)++(?<!\d)$",
     "windows_path": r"(?:[A-Za-z]:|%\w++%)/+\w",
     "file_line": rf".*?(?:\.(?:{_EXTENSION}|[ch])|Makefile|Dockerfile)(?::|#L)\d",
     "posix_path": rf"(?:~\w*+|\.\.?|\$\{{?\w++\}}?)/++[\w.@]|/++(?:{_ROOT}$|[^/]++/++[^/]"
@@ -169,8 +170,8 @@ IPV6 = re.compile(r"\[[0-9a-fA-F]{0,4}:[0-9a-fA-F:]{1,40}\]:\d{1,5}")
 
 # Signs that end a word elsewhere, but are part of a path or a glob.
 JOINED = re.compile(
-    r"(?:(?:\$(?=[A-Za-z_])|\$?\{[\w,.-]{1,80}+\}|(?<=\w)&(?=\w)|(?<=\w),(?=\w{1,40}+/)"
-    r"|(?<=\w)'(?=\w{1,40}+(?: [\w-]{1,40}+){0,3}+(?:/|\.\w))"
+    r"(?>(?:\$(?=[A-Za-z_])|\$?\{[\w,.-]{1,80}+\}|(?<=\w)&(?=\w)|(?<=\w),(?=\w{1,40}+/)"
+    r"|(?<=\w)'(?=\w{1,40}+(?> [\w-]{1,40}+){0,3}+(?:/|\.\w))"
     r"|(?<=/)\*{1,2}+|(?<=[_.-])\*(?!\*)|\*(?=\.\w))"
     rf"{_INSIDE}{{0,255}}+){{1,8}}+"
 )
@@ -182,7 +183,7 @@ TAILS = {
     "iso_date": re.compile(
         r"(?: \d\d:\d\d(?::\d\d)?)?(?:[.,]\d{1,9})?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
     ),
-    "test_id": re.compile(r"\[(?:[^\[\]\n]|\[[^\[\]\n]{0,80}+\]){0,200}+\]"),
+    "test_id": re.compile(r"\[(?>[^\[\]\n]|\[[^\[\]\n]{0,80}+\]){0,200}+\]"),
     "posix_path": _PLACE,
     "relative_path": _PLACE,
     "windows_path": _PLACE,

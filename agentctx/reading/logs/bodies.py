@@ -5,8 +5,8 @@ from agentctx.reading.logs.levels import WORDS
 UPPER = WORDS.upper()
 _DEEPER = rf"[ \t]++(?!\[?(?:{UPPER})\b|\d{{4}}-\d\d-|--- [A-Z]{{4}}:).+\n"
 # A blank line that is itself indented lies inside a block. An empty one may end it.
-INDENTED = rf"(?:[ \t]++\n){{0,8}}+{_DEEPER}"
-SPACED = rf"(?:[ \t]*+\n){{0,8}}+{_DEEPER}"
+INDENTED = rf"(?>[ \t]++\n){{0,8}}+{_DEEPER}"
+SPACED = rf"(?>[ \t]*+\n){{0,8}}+{_DEEPER}"
 TRACEBACK = r"Traceback \(most recent call last\):\n"
 _DATED = r"\[?\d++[-:/]\d++[-:/]\d"
 # A line that begins nothing of its own. It belongs to a message only if a known end follows.
@@ -28,7 +28,7 @@ _LINKS = (
 )
 STACK = rf"{_FRAME}(?:{_RAISED})?|{_LINKS}"
 # Where a logger dates each record, an exception's message runs up to the next date.
-LOGGED = rf"{_FRAME}(?:[A-Za-z_][\w.<>]*+: .*\n(?:{FREE}){{0,20}}+(?={_DATED})|{_RAISED})?|{_LINKS}"
+LOGGED = rf"{_FRAME}(?:[A-Za-z_][\w.<>]*+: .*\n(?>{FREE}){{0,20}}+(?={_DATED})|{_RAISED})?|{_LINKS}"
 # unittest rules off each failure, so all that comes before the next rule is part of it.
 RULED = rf"(?!={{70}}\n|-{{70}}\nRan |(?:FAIL|ERROR): \w+ \(|{_DATED}).*\n"
 # A message may run over some lines before its stack begins.
