@@ -1,8 +1,6 @@
 """Makes a shell command fit to keep: no secrets, no file contents, bounded length."""
 
 import re
-from itertools import groupby
-from operator import itemgetter
 
 MASK = "***"
 LONGEST = 1000
@@ -25,7 +23,7 @@ ISSUED = (
 )
 # Each rule: words of which one must occur, as a quick test, and a pattern whose group 1 stays.
 _RULES = [
-    (re.compile(hint), re.compile(pattern, re.I | re.S))
+    (frozenset(hint.split("|")), pattern)
     for hint, pattern in [
         (
             "pass|secret|token|credential|key|pwd|_pw|_pat|auth",
@@ -58,14 +56,7 @@ _RULES = [
         ),
     ]
 ]
-_HINTS = sorted({word for hint, _ in _RULES for word in hint.pattern.split("|")})
-# Grouped by first letter, which is quicker for the many commands that have none of them.
-_ANY_HINT = re.compile(
-    "|".join(
-        f"{first}(?:{'|'.join(word[1:] for word in words)})"
-        for first, words in groupby(_HINTS, key=itemgetter(0))
-    )
-)
+_HINTS = sorted({word for hints, _ in _RULES for word in hints})
 
 
 def masked(command: str) -> str:
@@ -74,9 +65,9 @@ def masked(command: str) -> str:
     # Mask past the cut, so that a secret which straddles it is still recognised.
     command = command[: 2 * LONGEST]
     lowered = command.lower()
-    if _ANY_HINT.search(lowered):
-        for hint, pattern in _RULES:
-            if hint.search(lowered):
-                command = pattern.sub(rf"\1{MASK}", command)
+    if found := [word for word in _HINTS if word in lowered]:
+        for hints, pattern in _RULES:
+            if not hints.isdisjoint(found):
+                command = re.sub(pattern, rf"\1{MASK}", command, flags=re.I | re.S)
     command = command.strip()
     return command if len(command) <= LONGEST else command[:LONGEST] + "…"

@@ -86,7 +86,7 @@ class Follower:
         return bool(read) or self._busy != before
 
     def _read(self, opened: context.Context, scan: Scan, partial: bool = False) -> int:
-        if opened.ingest.is_far_behind(scan):
+        if opened.ingest.is_far_behind(scan, partial):
             self._errand.start()
             return 0
         return opened.ingest.catch_up(scan, partial=partial)

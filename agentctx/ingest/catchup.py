@@ -10,6 +10,7 @@ from pathlib import Path
 from agentctx.core import locks
 from agentctx.core.batches import Batch, Task
 from agentctx.core.errors import AgentctxError
+from agentctx.core.memo import Memo
 from agentctx.core.prices import PriceTable
 from agentctx.ingest.discovery import Scan
 from agentctx.ingest.sources import PARSERS
@@ -25,6 +26,8 @@ SETTLING = 0.3  # Its share of the time at most, or one long thread would take q
 
 Progress = Callable[[int, int], None]  # How much is done, and how much there is.
 
+_verdicts: Memo[bool] = Memo(1)
+
 
 @dataclass(frozen=True)
 class Ingest:
@@ -37,7 +40,7 @@ class Ingest:
     def catch_up(self, scan: Scan, *, again: bool = False, partial: bool = False) -> int:
         """Returns how many files were read. With `again`, all are, from their start."""
         tasks = []
-        if again or _differs(scan, self._known(scan, partial)):
+        if again or self._is_behind(scan, partial):
             with self.turn() as lock:
                 tasks = _plan(self.db, scan, self._known(scan, partial), again)
                 self._read(tasks, lock)
@@ -74,16 +77,26 @@ class Ingest:
             done, total = (0, 0) if lock.acquire(shared=True) else _progress_in(lock.note())
         return done / total if total > LONG else None
 
-    def is_far_behind(self, scan: Scan) -> bool:
-        if sum(found.size for found in scan.files.values()) <= LONG:
+    def is_far_behind(self, scan: Scan, partial: bool = False) -> bool:
+        if not self._is_behind(scan, partial):
             return False
-        known, failing = self._known(scan, len(scan.files) < 100), readings.failing(self.db)
+        known, failing = self._known(scan, partial), readings.failing(self.db)
         left = 0
         for path, (agent, size, _) in scan.files.items():
             old = known.get(path)
             if path not in failing:
                 left += max(0, size - old[0] if old and old[2] == PARSERS[agent] else size)
         return left > LONG
+
+    def _is_behind(self, scan: Scan, partial: bool) -> bool:
+        """A process that lives on need not compare the same scan with the same readings again."""
+
+        def compare() -> bool:
+            return _differs(scan, self._known(scan, partial))
+
+        if partial:
+            return compare()
+        return _verdicts.get(self.store, compare, (readings.state(self.db), scan.files))
 
     def _known(self, scan: Scan, partial: bool) -> dict[bytes, readings.Known]:
         return readings.known(self.db, list(scan.files) if partial else None)

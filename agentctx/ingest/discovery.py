@@ -3,11 +3,13 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from operator import attrgetter
 from typing import NamedTuple
 
 from agentctx.core.caller import Caller
+from agentctx.core.memo import Memo
 from agentctx.core.settings import Settings
 
 
@@ -97,9 +99,10 @@ def scan(places: list[Root]) -> Scan:
     result = Scan({}, {})
     for agent, path in places:
         raw = os.fsencode(path)
-        paths = _walk(raw, _LAYOUTS[agent], result.closed) if os.path.isdir(raw) else [raw]
-        for file in paths:
-            look(agent, file, result)
+        if os.path.isdir(raw):
+            _walk(agent, raw, result)
+        else:
+            look(agent, raw, result)
     return result
 
 
@@ -149,24 +152,72 @@ def _companions(agent: str, path: bytes) -> list[bytes]:
     return [path + b"-wal"] if agent in ("opencode", "cursor") else []
 
 
-def _walk(top: bytes, layout: Layout, closed: dict[bytes, str]) -> Iterator[bytes]:
+def _walk(agent: str, top: bytes, into: Scan) -> None:
     folders, followed = [top], [os.path.realpath(top) + b"/"]
     while folders:
         folder = folders.pop()
         try:
-            entries = list(os.scandir(folder))
+            listing = _visit(agent, folder, into)
         except OSError as error:
             if not isinstance(error, FileNotFoundError):
-                closed[folder] = error.strerror or "unreadable"
+                into.closed[folder] = error.strerror or "unreadable"
             continue
-        for entry in entries:
+        folders += listing.folders
+        for link in filter(os.path.isdir, listing.links):
+            target = os.path.realpath(link) + b"/"
+            if not any(target.startswith(f) or f.startswith(target) for f in followed):
+                followed.append(target)
+                folders.append(link)
+
+
+def _visit(agent: str, folder: bytes, into: Scan) -> "_Listing":
+    """Every query lists every folder and asks for every file's size. The rest is remembered."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        contents = os.listdir(descriptor), os.fstat(descriptor).st_mtime_ns
+        listing = _listings.get((agent, folder), lambda: _Listing(agent, folder), contents)
+        try:
+            into.files.update(listing.logs_now(descriptor))
+            rest = listing.others
+        except OSError:  # One of them is gone, or closed to us.
+            rest = [*listing.others, *listing.logs]
+    finally:
+        os.close(descriptor)
+    for path in rest:
+        look(agent, path, into)
+    return listing
+
+
+class _Listing:
+    def __init__(self, agent: str, folder: bytes) -> None:
+        self.folders: list[bytes] = []
+        self.links: list[bytes] = []
+        self.logs: list[bytes] = []  # Plain files of lines, as nearly all transcripts are.
+        self.others: list[bytes] = []
+        self._agent, self._names = agent, []
+        self._last: tuple[list[tuple[int, int]], dict[bytes, Found]] = [], {}
+        holds = _LAYOUTS[agent].holds
+        for entry in os.scandir(folder):
             if entry.is_dir(follow_symlinks=False):
                 if entry.name not in _BARREN:
-                    folders.append(entry.path)
-            elif layout.holds(entry.path):
-                yield entry.path
-            elif entry.is_symlink() and os.path.isdir(entry.path):
-                target = os.path.realpath(entry.path) + b"/"
-                if not any(target.startswith(f) or f.startswith(target) for f in followed):
-                    followed.append(target)
-                    folders.append(entry.path)
+                    self.folders.append(entry.path)
+            elif not holds(entry.path):
+                if entry.is_symlink():
+                    self.links.append(entry.path)
+            elif entry.name.endswith(b".jsonl") and entry.is_file(follow_symlinks=False):
+                self.logs.append(entry.path)
+                self._names.append(entry.name)
+            else:
+                self.others.append(entry.path)
+
+    def logs_now(self, folder: int) -> dict[bytes, Found]:
+        stamps = [_stamp(os.stat(name, dir_fd=folder)) for name in self._names]
+        before, found = self._last
+        if stamps != before:
+            found = {p: Found(self._agent, *s) for p, s in zip(self.logs, stamps, strict=True)}
+            self._last = stamps, found
+        return found
+
+
+_listings: Memo[_Listing] = Memo(20_000)
+_stamp = attrgetter("st_size", "st_mtime_ns")

@@ -71,6 +71,8 @@ def tabled(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list
 
 
 def grouped(context: Context, scope: Scope, by: str) -> dict[str, Totals]:
+    if by in PERIODS:
+        return gathered(context, lambda _: queries.daily_usage(context.db, scope, context.zone), by)
     return gathered(context, partial(queries.usage, context.db, scope), by)
 
 

@@ -92,6 +92,8 @@ STEPS = [
     CREATE INDEX thread_opening ON thread (opened_at);
     CREATE INDEX reading_flawed ON reading (id) WHERE skipped IS NOT NULL OR error IS NOT NULL;
     CREATE INDEX thread_unmetered ON thread (id) WHERE NOT metered;
+    CREATE INDEX rollup_time ON rollup (bucket, requests, input, cache_read, cache_write,
+        cache_write_1h, output, cost, unpriced_requests);
     DROP INDEX segment_thread;
     CREATE INDEX segment_first ON segment (thread, first_at);
     CREATE INDEX segment_last ON segment (thread, last_at)

@@ -1,5 +1,6 @@
 """Questions about usage and sessions."""
 
+from datetime import timedelta, tzinfo
 from typing import NamedTuple
 
 from agentctx.core import clock
@@ -60,6 +61,23 @@ def usage(db: Store, scope: Scope, by: str) -> list[tuple[int | str, Totals]]:
     return [(row[0], Totals._make(row[1:])) for row in rows]
 
 
+def daily_usage(db: Store, scope: Scope, zone: tzinfo) -> list[tuple[int | str, Totals]]:
+    """As `usage` by bucket, but where that is quicker, each day is summed under its first."""
+    if any(scope[2:]) or db.execute("SELECT 1 FROM temp.sqlite_master").fetchone():
+        return usage(db, scope, "bucket")
+    within = "FROM rollup WHERE bucket >= ? AND bucket < ?"
+    days: list[tuple[int | str, Totals]] = []
+    end = scope.since
+    while True:
+        (first,) = db.execute(f"SELECT min(bucket) {within}", (end, scope.until)).fetchone()
+        if first is None:
+            return days
+        following = clock.local(first, zone).date() + timedelta(days=1)
+        end = max(clock.midnight(following, zone), first + clock.BUCKET)
+        sums = db.execute(f"SELECT {_SUMS} {within}", (first, min(end, scope.until))).fetchone()
+        days.append((first, Totals._make(sums)))
+
+
 def stored_requests(db: Store) -> int:
     return int(db.execute("SELECT total(requests) FROM rollup").fetchone()[0])
 
@@ -80,7 +98,7 @@ def unmeasured_sessions(db: Store, scope: Scope) -> list[Session]:
     return sessions(
         db,
         scope,
-        "NOT metered AND NOT EXISTS (SELECT 1 FROM thread JOIN sighting ON thread = thread.id"
+        "id IN (SELECT id FROM thread WHERE NOT metered) AND NOT EXISTS (SELECT 1 FROM thread JOIN sighting ON thread = thread.id"
         " WHERE thread.session = main.id) AND opened_at < " + str(clock.FOREVER),
     )
 

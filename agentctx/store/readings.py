@@ -27,6 +27,12 @@ def known(db: Store, paths: list[bytes] | None = None) -> dict[bytes, Known]:
     return {row[0]: row[1:] for row in rows}
 
 
+def state(db: Store) -> tuple[object, ...]:
+    """Differs whenever `known` may, also in a store that was put back from a backup."""
+    query = "SELECT count(*), sum(size), sum(parser), sum(mtime_ns % 1000000007) FROM reading"
+    return tuple(db.execute(f"{query} WHERE path IS NOT NULL").fetchone())
+
+
 def failing(db: Store) -> set[bytes]:
     return {path for (path,) in db.execute(f"SELECT path FROM {_FLAWED} AND error IS NOT NULL")}
 

@@ -33,6 +33,8 @@ _PATHS = (
 )
 _PATCHED = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): *([^\r\n]+)")
 _EXIT_CODE = re.compile(r"xit(?:ed with)? [Cc]ode:? (-?\d{1,9})\b")
+_PAGES = re.compile(r"([0-9]{1,6})(?:-([0-9]{1,6}))?.*")
+_NUMBER = re.compile(r"[0-9]{1,9}")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -95,7 +97,9 @@ def _shell(made: Call, args: dict[str, Any], cwd: str) -> None:
 
 
 def _lines(args: dict[str, Any]) -> tuple[int, int]:
-    if pages := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?.*", _text(args, "pages")):
+    if len(args) == 1:  # Only the path.
+        return 0, 0
+    if "pages" in args and (pages := _PAGES.fullmatch(_text(args, "pages"))):
         return int(pages[1]), int(pages[2] or pages[1])
     start = _number(args, "offset", "start_line", "start_line_one_indexed")
     end = _number(args, "end_line", "end_line_one_indexed_inclusive")
@@ -106,7 +110,7 @@ def _lines(args: dict[str, Any]) -> tuple[int, int]:
 
 def _number(args: dict[str, Any], *names: str) -> int:
     for name in names:
-        if name in args and re.fullmatch(r"[0-9]{1,9}", value := str(args[name])):
+        if name in args and _NUMBER.fullmatch(value := str(args[name])):
             return int(value)
     return 0
 
