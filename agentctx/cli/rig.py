@@ -32,6 +32,9 @@ def run(
     tier: Annotated[str, Option(metavar="A,B", help="Only tasks of these tiers.")] = "",
     tasks: Annotated[str, Option(metavar="A,B", help="Only these tasks.")] = "",
     arms_file: Annotated[str | None, Option(metavar="FILE", help="More arms, as JSON.")] = None,
+    policy: Annotated[
+        str | None, Option(metavar="NAME", help="The reading policy of the readers arm.")
+    ] = None,
     fresh: Annotated[bool, Option("--fresh", help="Do not resume an unfinished run.")] = False,
     observe: Annotated[
         str | None, Option(metavar="ARM", help="Run nothing: split real sessions by use of this.")
@@ -67,6 +70,7 @@ def run(
     }
     given |= {
         "arms_file": arms_file,
+        "policy": policy,
         "fresh": fresh,
         "dry_run": dry_run,
         "consent": rigging.consent(yes),

@@ -54,10 +54,16 @@ def rig(
     fresh: bool = False,
     say: Say = print,
     consent: Consent = lambda plan: None,
+    policy: str | None = None,
 ) -> Result:
     loaded = load(context, corpus)
     chosen = corpora.selected(loaded, tier, tasks)
     sides = _arms(context, loaded, arms, arms_file)
+    if policy:
+        if "readers" not in sides:
+            raise UsageError("--policy is for the readers arm. Add readers to --arms.")
+        text = policies.chosen(checkouts.workspace(context), policy).text
+        sides["readers"] = replace(sides["readers"], policy=text)
     missing = {
         name: needs for name, arm in sides.items() if (needs := arming.missing(arm, means.runner))
     }
