@@ -1,6 +1,6 @@
 """Plays a home's history against a fake clock, and counts the alerts that would have been raised.
 
-    python benchmarks/alerts.py HOME [--settings FILE] [--list]
+    python benchmarks/alerts.py HOME... [--settings FILE] [--list]
 
 The home is only read. Quiet hours are off unless the settings give [alerts] its own, since the
 zone in which the sessions ran is unknown.
@@ -8,14 +8,13 @@ zone in which the sessions ran is unknown.
 
 import argparse
 import heapq
-import json
 import tempfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-from measure import environment, scratch_home
+from measure import Scorecard, environment
 
 from agentctx.audit.alerts import budgets, pacing, rules, spend
 from agentctx.core import clock
@@ -65,8 +64,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--settings", type=Path, help="a settings file to try")
     parser.add_argument("--list", action="store_true", help="also print each alert")
-    args = scratch_home(parser)
-    caller = Caller(str(args.home), str(args.home), environment(args.home) | {"TZ": "UTC"})
+    parser.add_argument("homes", nargs="+", type=lambda text: Path(text).resolve())
+    args, card = parser.parse_args(), Scorecard()
+    for home in args.homes:
+        count(card, home, args)
+
+
+def count(card, home, args):
+    caller = Caller(str(home), str(home), environment(home) | {"TZ": "UTC"})
     with tempfile.TemporaryDirectory() as name:
         folders = Folders(Path(name), Path(name), Path(name))
         if args.settings:
@@ -79,8 +84,8 @@ def main():
                 counts[(alert := raised.alert).kind] += 1
                 if args.list:
                     print(clock.iso(raised.at, opened.zone), alert.session[:8], alert.line)
-            requests = queries.stored_requests(opened.db)
-    print(json.dumps({"sessions": len(sessions), "requests": requests, "announced": counts}))
+    kinds = "".join(f"; {kind}: {number}" for kind, number in counts.items() if number)
+    card.add(f"alerts on {home.name}", counts.total(), "", None, f"{len(sessions)} sessions{kinds}")
 
 
 if __name__ == "__main__":

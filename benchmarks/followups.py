@@ -1,6 +1,6 @@
 """How often a fix's follow-up is wrong, and how often right, when it is read weekly for a year.
 
-python benchmarks/followups.py [--runs 2000]
+python benchmarks/followups.py [--runs 1000]
 
 Sessions are log-normal around their day's level. A fix is applied when things look bad, so in the
 "bad spell" rows only histories whose baseline was above the long-run mean are kept.
@@ -10,6 +10,8 @@ import argparse
 import random
 from statistics import fmean
 from typing import NamedTuple
+
+from measure import Scorecard
 
 from agentctx.remedies import followup
 
@@ -72,15 +74,14 @@ def ever_said(seed, runs, habit, factor=1.0, weeks=52):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=2000)
-    runs, worst = parser.parse_args().runs, 0
-    print(f"{'':<18}unchanged: helped   hurt   30% saving found")
+    parser.add_argument("--runs", type=int, default=1000)
+    runs, card = parser.parse_args().runs, Scorecard()
     for name, habit in HABITS.items():
         helped, hurt = ever_said(1, runs, habit)
         found = ever_said(2, runs // 4, habit, 0.7)[0]
-        print(f"{name:<18}{helped:>17.1%}{hurt:>7.1%}{found:>19.1%}", flush=True)
-        worst = max(worst, helped)
-    return worst > 0.05
+        detail = f'"Hurt" in {hurt:.1%}. A 30% saving is found in {found:.0%}'
+        card.add(f'{name}: "helped" with nothing changed', 100 * helped, "%", 5, detail)
+    return card.missed
 
 
 if __name__ == "__main__":

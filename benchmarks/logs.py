@@ -83,8 +83,8 @@ def main():
             path.unlink(missing_ok=True)
         seconds, peak, errors = map(float, printed.split())
         detail = f"{mb:.0f} MB at {mb / seconds:.0f} MB/s, {errors:,.0f} errors"
-        card.add(f"{name}: time", seconds / mb * 1000, "s/GB", most, detail)
-        card.add(f"{name}: peak memory", peak / measure.MB, "MB", 100)
+        card.add(f"{name}: time", seconds / mb * 1000, " s/GB", most, detail)
+        card.add(f"{name}: peak memory", peak / measure.MB, " MB", 100)
     sys.exit(card.missed)
 
 

@@ -3,17 +3,20 @@
 import json
 import os
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
 
 AGENTCTX = str(Path(sys.executable).with_name("agentctx"))
 MB = 1_000_000
+SCORES = "BENCHMARK_SCORES"  # Names a file that gets each figure as a line of JSON.
 
 
 def scratch_home(parser):
@@ -31,10 +34,11 @@ def environment(home):
     return {"HOME": str(home), "PATH": os.defpath, "AGENTCTX_OFFLINE": "1", **copy}
 
 
-def run(home, *command):
+def run(home, *command, **variables):
     """The seconds that it took, and what it printed."""
     started = time.perf_counter()
-    done = subprocess.run(command, env=environment(home), cwd=home, capture_output=True, check=True)
+    env = environment(home) | variables
+    done = subprocess.run(command, env=env, cwd=home, capture_output=True, check=True)
     return time.perf_counter() - started, done.stdout
 
 
@@ -56,13 +60,39 @@ def until(condition, seconds=300):
     started = time.perf_counter()
     while not condition():
         if time.perf_counter() - started > seconds:
-            sys.exit("gave up waiting")
+            raise TimeoutError("gave up waiting")
         time.sleep(0.005)
     return time.perf_counter() - started
 
 
 def forget_store(home):
-    shutil.rmtree(Path(home, ".local/share/agentctx"), ignore_errors=True)
+    shutil.rmtree(store_of(home).parent, ignore_errors=True)
+
+
+def store_of(home):
+    return Path(home, ".local/share/agentctx/store.db")
+
+
+def transcript_bytes(home):
+    return sum(path.stat().st_size for path in home.rglob("*.jsonl"))
+
+
+def appends(home, path, count):
+    """Seconds from each write to a file that is held open until the store has the request."""
+    with closing(sqlite3.connect(store_of(home))) as db, path.open("a") as file:
+
+        def stored():
+            query = "SELECT total(requests) FROM rollup WHERE bucket > ?"
+            return db.execute(query, [since]).fetchone()[0]
+
+        since = 1000 * (time.time() - 3600)
+        for _ in range(count):
+            before, now = stored(), datetime.now(UTC).isoformat()
+            usage = {"input_tokens": 9}
+            message = {"id": f"msg_{now}", "model": "claude-sonnet-4-6", "usage": usage}
+            line = {"type": "assistant", "timestamp": now, "message": message}
+            print(json.dumps(line), file=file, flush=True)
+            yield until(lambda before=before: stored() > before)
 
 
 def peak_memory(home, *command):
@@ -93,15 +123,31 @@ def figure(value):
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def _report(row):
+    if path := os.environ.get(SCORES):
+        with open(path, "a") as file:
+            print(json.dumps(row), file=file)
+
+
+def _crashed(*error):
+    _report("crashed")
+    sys.__excepthook__(*error)
+
+
 class Scorecard:
     def __init__(self):
         self.missed = False
+        sys.excepthook = _crashed
 
     def add(self, name, value, unit, most=None, detail=""):
         missed = most is not None and value > most
         self.missed |= missed
-        target = "" if most is None else f"{'MISSED' if missed else 'met'}: at most {most:g}{unit}"
-        print(f"{name:<36}{figure(value):>8}{unit:<4} {target:<24}{detail}", flush=True)
+        measured, limit = f"{figure(value)}{unit}", "" if most is None else f"{most:g}{unit}"
+        target = limit and f"{'MISSED' if missed else 'met'}: at most {limit}"
+        print(f"{name:<48}{measured:>12}  {target:<24}{detail}", flush=True)
+        _report(
+            {"name": name, "measured": measured, "most": limit, "missed": missed, "detail": detail}
+        )
 
     def ratio(self, name, times, most=None):
         self.add(name, times[0] / times[1], "x", most, f"{times[0]:.3f} s against {times[1]:.3f} s")

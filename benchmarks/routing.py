@@ -3,8 +3,13 @@
 import random
 import sys
 import time
+from itertools import pairwise
+
+from measure import Scorecard
 
 from agentctx.router import ContextBlock, RouterConfig, route_blocks
+
+SIZES = 400, 4000, 40_000
 
 
 def log(lines, rng):
@@ -27,19 +32,14 @@ def seconds(lines, images):
 
 
 def main():
-    worst = 0
-    for images in (False, True):
-        before = None
-        for lines in (400, 4000, 40_000):
-            took = seconds(lines, images)
-            growth = took / before if before else 0
-            print(
-                f"images={images!s:5} {lines:>6,} lines {took:7.3f} s",
-                f"{growth:.1f}x" * bool(before),
+    card = Scorecard()
+    for images, name in (False, "without images"), (True, "with images"):
+        for (few, quick), (many, slow) in pairwise((n, seconds(n, images)) for n in SIZES):
+            card.add(
+                f"{many:,} lines against {few:,}, {name}", slow / quick, "x", 12, f"{slow:.2f} s"
             )
-            before, worst = took, max(worst, growth)
-    sys.exit(worst > 12)
+    return card.missed
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

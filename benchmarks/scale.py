@@ -4,12 +4,8 @@ The home folder must be a scratch one: its store is deleted, and a transcript is
 """
 
 import argparse
-import json
-import sqlite3
 import sys
 import time
-from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 
 import measure
@@ -21,6 +17,7 @@ IDLE = 120  # Seconds, long enough to include full scans.
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ccusage", required=True, type=lambda text: Path(text).resolve())
+    parser.add_argument("--cram", type=Path, help="a folder that cram-ai was installed into")
     parser.add_argument("--rounds", type=int, default=5)
     args = measure.scratch_home(parser)
     home, rounds, card = args.home, args.rounds, measure.Scorecard()
@@ -38,18 +35,29 @@ def main():
     ccusage()  # Fills the page cache for both.
     measure.forget_store(home)
     card.add("first ingest, memory", measure.peak_memory(home, AGENTCTX, "usage"), " MB", 300)
-    card.ratio("first ingest", beside(rounds, first_ingest, ccusage), 3)
-    card.add("store", (home / ".local/share/agentctx/store.db").stat().st_size / measure.MB, " MB")
-    card.ratio("usage, daemon down", beside(rounds, timed("usage", "--json"), ccusage), 0.6)
+    card.ratio("first ingest", beside(rounds, first_ingest, ccusage), 1.5)
+    card.ratio("usage --json, daemon down", beside(rounds, timed("usage", "--json"), ccusage), 0.6)
     audit = timed("audit", "--all", "--json")
-    card.ratio("first audit, which summarises", beside(1, audit, ccusage))
-    card.ratio("audit --all, daemon down", beside(rounds, audit, ccusage))
+    card.ratio("first audit, which replays every session", beside(1, audit, ccusage))
+    if args.cram:
+        measure.forget_store(home)
+        card.ratio(
+            "ingest and first audit, against cram-ai", (audit(), cram_audit(home, args.cram))
+        )
+    size = measure.store_of(home).stat().st_size
+    share = 100 * size / measure.transcript_bytes(home)
+    card.add("store, of the transcripts' size", share, "%", 10, f"{size / measure.MB:.0f} MB")
+    card.ratio("audit --all --json, daemon down", beside(rounds, audit, ccusage))
 
     with measure.daemon(home) as process:
-        card.ratio("usage, daemon up", beside(rounds, timed("usage", "--json"), ccusage), 0.15)
-        card.ratio("usage as a table, daemon up", beside(rounds, timed("usage"), ccusage), 0.15)
-        card.ratio("audit --all, daemon up", beside(rounds, audit, ccusage), 0.25)
-        card.add("append to stored, slowest of 20", max(appends(home, 20)), " s", 1)
+        card.ratio(
+            "usage --json, daemon up", beside(rounds, timed("usage", "--json"), ccusage), 0.05
+        )
+        card.ratio("usage as a table, daemon up", beside(rounds, timed("usage"), ccusage), 0.05)
+        card.ratio("audit --all --json, daemon up", beside(rounds, audit, ccusage), 0.1)
+        live = home / ".claude/projects/live.jsonl"
+        card.add("append to stored, slowest of 20", max(measure.appends(home, live, 20)), " s", 1)
+        live.unlink()
         before = sum(process.cpu_times()[:4])
         time.sleep(IDLE)
         card.add("idle CPU", 100 * (sum(process.cpu_times()[:4]) - before) / IDLE, "%", 0.5)
@@ -57,27 +65,12 @@ def main():
     return card.missed
 
 
-def appends(home, count):
-    """Seconds from each write to a file that is held open until the store has the request."""
-    path = home / ".claude/projects/benchmark/live.jsonl"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    store = closing(sqlite3.connect(home / ".local/share/agentctx/store.db"))
-    with store as db, path.open("w") as file:
-
-        def stored():
-            return db.execute("SELECT total(requests) FROM rollup").fetchone()[0]
-
-        for _ in range(count):
-            before, now = stored(), datetime.now(UTC).isoformat()
-            message = {
-                "id": f"msg_{now}",
-                "model": "claude-sonnet-4-6",
-                "usage": {"input_tokens": 9},
-            }
-            line = {"type": "assistant", "timestamp": now, "message": message}
-            print(json.dumps(line), file=file, flush=True)
-            yield measure.until(lambda before=before: stored() > before)
-    path.unlink()
+def cram_audit(home, folder):
+    """Its first, with a store of its own that is not kept."""
+    variables = {"PYTHONPATH": str(folder), "CRAM_AUDIT_DB": ":memory:"}
+    return run(home, sys.executable, folder / "bin/cram", "audit", "--all", "--json", **variables)[
+        0
+    ]
 
 
 if __name__ == "__main__":

@@ -8,8 +8,11 @@ import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
+from pathlib import Path
 
 import measure
 import psutil
@@ -20,15 +23,23 @@ HELLO = {
     "capabilities": {},
     "clientInfo": {"name": "b", "version": "1"},
 }
+MIXED = {
+    "get_usage": {},
+    "read_smart": {"path": "agentctx/core/prices.py", "query": "how is a model's price found?"},
+    "get_context": {"task": "count a forked session's requests once"},
+    "get_architecture": {},
+}
 USAGE = {"name": "get_usage", "arguments": {}}
 
 
 class Client:
-    def __init__(self, home):
+    def __init__(self, home, folder=None):
         started = time.perf_counter()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-        command = [measure.AGENTCTX, "mcp"]
-        self.process = psutil.Popen(command, env=measure.environment(home), cwd=home, **pipes)
+        command = [measure.AGENTCTX, "mcp", "--tools", "all"]
+        self.process = psutil.Popen(
+            command, env=measure.environment(home), cwd=folder or home, **pipes
+        )
         self.replies = open(self.process.stdout.fileno(), "rb", closefd=False)  # noqa: SIM115
         self.calls = self.errors = 0
         self.ask("initialize", HELLO)
@@ -56,6 +67,7 @@ class Client:
 def main():
     home = measure.scratch_home(argparse.ArgumentParser(description=__doc__)).home
     card = measure.Scorecard()
+    during_first_ingest(home, card)
     measure.agentctx(home, "audit", "--all")
     with measure.daemon(home) as daemon:
         measure.agentctx(home, "audit", "--all")
@@ -63,6 +75,33 @@ def main():
         crowd(home, daemon, card)
         measure.run(home, measure.AGENTCTX, "daemon", "stop")
     return card.missed
+
+
+def during_first_ingest(home, card):
+    """Calls of four tools in turn, in a clone of this project, for as long as it lasts."""
+    log = home / ".local/state/agentctx/log/daemon.log"
+    with tempfile.TemporaryDirectory() as folder:
+        measure.run(home, "git", "clone", "--quiet", Path(__file__).resolve().parents[1], folder)
+        measure.run(home, measure.AGENTCTX, "init", "--yes", "--repo", folder)
+        measure.forget_store(home)
+        log.unlink(missing_ok=True)
+        with measure.daemon(home):
+            client, times = Client(home, folder), []
+            for name, arguments in cycle(MIXED.items()):
+                took = 1000 * client.ask("tools/call", {"name": name, "arguments": arguments})
+                if "read a large backlog" in log.read_text():
+                    break
+                times.append(took)
+                time.sleep(0.005)
+            client.close()
+    assert not client.errors
+    times.sort()
+    detail = (
+        f"{len(times)} calls; median {statistics.median(times):.0f}, slowest {times[-1]:.0f} ms"
+    )
+    card.add(
+        "during a first ingest, 99th percentile", times[len(times) * 99 // 100], " ms", 100, detail
+    )
 
 
 def one_by_one(home, card):

@@ -22,7 +22,7 @@ def timed(home, command, event):
     done = subprocess.run(command, input=event, env=measure.environment(home), capture_output=True)
     wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     if "statusline" in command and b"today" not in done.stdout:
-        sys.exit(f"the store did not answer: {done.stdout!r}")
+        raise RuntimeError(f"the store did not answer: {done.stdout!r}")
     return 1000 * wall, 1000 * (sum(after[:2]) - sum(before[:2]))
 
 

@@ -10,11 +10,13 @@ import argparse
 import random
 from collections import Counter
 
+from measure import Scorecard
+
 from agentctx.rig.verdict import Result, judge
 
 DESIGNS = [(1, 6), (2, 3), (4, 5), (10, 3), (27, 3), (40, 3)]  # Tasks and repeats.
 # The chances that a task's runs pass, of which each task has one.
-SUCCESS = {"always": [1.0], "95%": [1.0] * 7 + [0.9, 0.9, 0.7], "coin": [0.5]}
+SUCCESS = [[1.0], [1.0] * 7 + [0.9, 0.9, 0.7], [0.5]]  # Always, 95% and half.
 
 
 def simulate(seed, runs, tasks, repeats, chances, saving=0.0, noise=0.3):
@@ -35,15 +37,15 @@ def simulate(seed, runs, tasks, repeats, chances, saving=0.0, noise=0.3):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2000)
-    runs, worst = parser.parse_args().runs, 0
-    print("tasks x repeats success   identical, called different  20% saving found")
-    for tasks, repeats in DESIGNS:
-        for name, chances in SUCCESS.items():
-            wrong = 1 - simulate(1, runs, tasks, repeats, chances)["inconclusive"]
-            power = simulate(2, runs, tasks, repeats, chances, saving=0.2)["better"]
-            print(f"{f'{tasks} x {repeats}':<16}{name:<9}{wrong:>28.1%}{power:>18.1%}", flush=True)
-            worst = max(worst, wrong)
-    return worst > 0.05
+    runs, card = parser.parse_args().runs, Scorecard()
+    for design in DESIGNS:
+        sames = [simulate(1, runs, *design, chances) for chances in SUCCESS]
+        powers = [simulate(2, runs, *design, chances, saving=0.2)["better"] for chances in SUCCESS]
+        wrong = 100 * max(1 - same["inconclusive"] for same in sames)
+        found = ", ".join(f"{power:.0%}" for power in powers)
+        name = "{} x {}: identical arms called different".format(*design)
+        card.add(name, wrong, "%", 5, f"A 20% saving is found in {found}")
+    return card.missed
 
 
 if __name__ == "__main__":

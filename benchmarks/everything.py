@@ -1,0 +1,141 @@
+"""Runs every benchmark, with its peers, and prints the tables of docs/measurements.md.
+
+It takes over an hour and 20 GB of disk, and should have the machine to itself. Exits 1 if a target
+is missed. With names, it runs only those; with --write, it puts their tables into the docs.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import cached_property
+from pathlib import Path
+
+import measure
+
+HERE = Path(__file__).resolve().parent
+DOCS = HERE.parent / "docs/measurements.md"
+CCUSAGE, CRAM, DJANGO, CLICK = "ccusage@20.0.24", "cram-ai==0.11.2", "Django==3.2", "click==8.1.7"
+
+# Each table: its script, and that script's arguments given the inputs.
+TABLES = {
+    "scale-public": ("scale", lambda x: [x.corpus("public"), *x.peers]),
+    "scale-long": ("scale", lambda x: [x.corpus("long"), *x.peers]),
+    "growth": ("growth", lambda x: [x.corpus("public"), "--larger", x.corpus("public", 10_000)]),
+    "serving": ("serving", lambda x: [x.corpus("public")]),
+    "statusline": ("statusline", lambda x: [x.corpus("long")]),
+    "dashboard": ("dashboard", lambda x: [x.empty()]),
+    "team": ("team", lambda x: []),
+    "context": ("context", lambda x: [x.empty(), "--repository", x.package(DJANGO)]),
+    "readers": (
+        "readers",
+        lambda x: [x.empty(), "--repository", x.package(CLICK), "--file", "click/core.py"],
+    ),
+    "logs": ("logs", lambda x: [x.empty()]),
+    "routing": ("routing", lambda x: []),
+    "alerts": ("alerts", lambda x: [x.sample("long"), x.sample("public")]),
+    "verdicts": ("verdicts", lambda x: []),
+    "followups": ("followups", lambda x: []),
+    "soak": ("soak", lambda x: [x.empty()]),
+}
+
+
+class Inputs:
+    """Each is made on first use, and kept in the work folder."""
+
+    def __init__(self, work, shared, scratch):
+        self._work, self._shared, self._scratch = work, shared, scratch
+
+    def _made(self, name, command):
+        if not (folder := self._work / name).exists():
+            print(f"Preparing {folder}", file=sys.stderr)
+            shutil.rmtree(partial := self._work / f"{name}.partial", ignore_errors=True)
+            subprocess.run(command(partial), check=True, stdout=sys.stderr)
+            partial.rename(folder)
+            os.sync()
+        return folder
+
+    def empty(self):
+        return Path(tempfile.mkdtemp(dir=self._scratch), "home")
+
+    def sample(self, name):
+        if not (home := self._shared / "data/homes" / name).is_dir():
+            sys.exit(f"There is no sample home {home}. Give --shared its folder.")
+        return home
+
+    def corpus(self, name, mb=1000):
+        grow = [sys.executable, self._shared / "tools/make_corpus.py", self.sample(name)]
+        return self._made(f"{name}-{mb}", lambda folder: [*grow, folder, "--mb", str(mb)])
+
+    def package(self, wanted, *flags):
+        install = [sys.executable, "-m", "pip", "install", "--quiet", wanted]
+        flags = flags or ("--no-deps", "--no-compile")
+        return self._made(wanted.lower(), lambda folder: [*install, *flags, "--target", folder])
+
+    @cached_property
+    def peers(self):
+        npm = ["npm", "install", "--silent", "--ignore-scripts", CCUSAGE, "--prefix"]
+        installed = self._made(CCUSAGE, lambda folder: [*npm, folder])
+        (ccusage,) = installed.glob("node_modules/@ccusage/*/bin/ccusage")
+        ccusage.chmod(0o755)
+        return ["--ccusage", ccusage, "--cram", self.package(CRAM, "--compile")]
+
+
+def scores(script, arguments):
+    with tempfile.NamedTemporaryFile("r") as file:
+        env = measure.environment(Path(file.name).parent) | {measure.SCORES: file.name}
+        command = [sys.executable, HERE / f"{script}.py", *arguments]
+        with tempfile.TemporaryDirectory() as env["HOME"]:
+            code = subprocess.run(command, env=env, stdout=sys.stderr).returncode
+        rows = [json.loads(line) for line in file]
+    # A script that has ended early must not pass for one with fewer rows.
+    if not rows or "crashed" in rows or code != any(row["missed"] for row in rows):
+        sys.exit(f"{script}.py failed.")
+    return rows
+
+
+def table(rows):
+    lines = ["| | Measured | At most | |", "|---|---|---|---|"]
+    for row in rows:
+        measured = f"**{row['measured']}, missed**" if row["missed"] else row["measured"]
+        cells = row["name"].strip(), measured, row["most"], row["detail"]
+        lines.append(f"| {' | '.join(cells)} |".replace("  ", " "))
+    return "\n".join(lines)
+
+
+def write(name, text):
+    place = re.compile(rf"(<!-- {name} -->\n)(\|.*\n)*")
+    page, found = place.subn(lambda match: f"{match[1]}{text}\n", DOCS.read_text())
+    if not found:
+        sys.exit(f"{DOCS} has no <!-- {name} --> line to put the table under.")
+    DOCS.write_text(page)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(TABLES))
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--shared", type=Path, default=HERE.parents[1] / "shared")
+    parser.add_argument("--work", type=Path, help="keep corpora and peers here for the next run")
+    args, missed = parser.parse_args(), False
+    if unknown := set(args.names) - TABLES.keys():
+        parser.error(f"there is no benchmark called {min(unknown)}")
+    with tempfile.TemporaryDirectory(prefix="agentctx-") as scratch:
+        (work := (args.work or Path(scratch)).resolve()).mkdir(parents=True, exist_ok=True)
+        inputs = Inputs(work, args.shared.resolve(), scratch)
+        for name in args.names or TABLES:
+            script, arguments = TABLES[name]
+            rows = scores(script, arguments(inputs))
+            missed |= any(row["missed"] for row in rows)
+            print(f"## {name}\n\n{table(rows)}\n", flush=True)
+            if args.write:
+                write(name, table(rows))
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
