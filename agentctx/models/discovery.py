@@ -44,7 +44,7 @@ class Found(NamedTuple):
 
 
 def available(env: dict[str, str], gateway: Gateway) -> list[Found]:
-    return [each for backend in table.BACKENDS for each in _look(backend, env, gateway)]
+    return [each for backend in table.BACKENDS for each in offered(backend, env, gateway)]
 
 
 def automatic(env: dict[str, str], gateway: Gateway, preferred: str) -> str:
@@ -53,13 +53,14 @@ def automatic(env: dict[str, str], gateway: Gateway, preferred: str) -> str:
     if order is None:
         raise UsageError(f"CONTEXT_PROVIDER={preferred} is not valid. Use claude, codex or auto.")
     for backend in (*order, *(each for each in table.BACKENDS if each not in ("mock", "azure"))):
-        for found in _look(backend, env, gateway):
+        for found in offered(backend, env, gateway):
             if not found.lacks:
                 return found.name
     raise ModelError("The model is auto, but none is at hand. `agentctx models` says what lacks.")
 
 
-def _look(backend: str, env: dict[str, str], gateway: Gateway) -> list[Found]:
+def offered(backend: str, env: dict[str, str], gateway: Gateway) -> list[Found]:
+    """What one back end has at hand."""
     row, url = table.BACKENDS[backend], table.address(backend, env, gateway)
     if backend == "mock":
         return [Found("mock", "built in; its answers are simulated")]

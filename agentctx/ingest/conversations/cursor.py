@@ -103,7 +103,7 @@ class _Composer(Composer, rename="camel"):
 def _folder(source: Source, id: str) -> str:
     """Ingestion knows the several places that a conversation's workspace can be named in."""
     log, skipped = Log(), source.transcript.skipped.copy()
-    cursor_database._Database(source.transcript).conversation(id, log)
+    cursor_database.Database(source.transcript).conversation(id, log)
     source.transcript.skipped = skipped
     return next((rows.thread.cwd for rows in log.rows()), "")
 

@@ -81,7 +81,7 @@ class State(Struct, array_like=True):
 
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     restored = fields.restore(state, State)
-    database = _Database(transcript)
+    database = Database(transcript)
     changed = [row for row in database.marks().items() if restored.marks.get(row[0]) != row[1]]
     for id, mark in changed[:BATCH]:
         database.conversation(id, log)
@@ -90,7 +90,7 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     return fields.save(restored)
 
 
-class _Database:
+class Database:
     def __init__(self, transcript: Transcript) -> None:
         self.transcript = transcript
         self.db = transcript.database()

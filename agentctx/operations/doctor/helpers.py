@@ -53,7 +53,7 @@ def model(patient: Patient) -> Findings:
     name = access.open_model(access.chosen(setup), setup).name
     backend, wanted = table.parse(name)
     row = table.BACKENDS[backend]
-    at_hand = discovery._look(backend, access.environment(setup), settings.models.gateway)
+    at_hand = discovery.offered(backend, access.environment(setup), settings.models.gateway)
     served = [each.name.partition("/")[2] for each in at_hand]
     other = "or pick another with `agentctx models --use NAME`."
     if lacks := next((each.lacks for each in at_hand if each.lacks), ""):
