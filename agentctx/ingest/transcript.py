@@ -98,7 +98,7 @@ class Transcript:
         try:
             with open(path, encoding="utf-8-sig", errors="replace") as file:
                 return file.read(CHUNK).strip()
-        except OSError:
+        except (OSError, ValueError):  # A name from a transcript may hold a NUL.
             return ""
 
     def listing(self, folder: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 from msgspec.structs import astuple
 
-from agentctx.ingest.sources.fields import Part, Record, Stamp, Tokens
+from agentctx.ingest.sources.fields import ExitCode, Part, Record, Stamp, Tokens
 
 Total = Annotated[int, Meta(ge=0, le=10**15)] | None
 
@@ -53,7 +53,7 @@ class Action(Record):
     status: Any = None
     command: str | list[str] | None = None
     cwd: str | None = None
-    exit_code: int | None = None
+    exit_code: ExitCode = None
     aggregated_output: str | None = None
     changes: dict[str, Record] | list[dict[str, Any]] | None = None
     server: str | None = None
@@ -82,7 +82,7 @@ class Payload(Record):
     forked_from_id: str | None = None
     parent_thread_id: str | None = None
     history_base: Record | None = None
-    subagent_history_start_ordinal: int | None = None
+    subagent_history_start_ordinal: Total = None
     base_instructions: Part | str | None = None
     model: str | None = None
     service_tier: str | None = None

@@ -35,7 +35,6 @@ class Counts(Record, rename="camel"):
 
 class Status(Record, rename="camel"):
     status: Any = None
-    exit_code: int | None = None
 
 
 class Tool(Record, rename="camel"):
@@ -179,7 +178,10 @@ class Database:
             name = os.path.basename(str(workspace.id))
             note = self.transcript.note(f"{self._workspaces}/{name}/workspace.json")
             uri = (decoding.one(note, Workspace, Counter()) or Workspace()).folder
-        return unquote(urlsplit(uri).path) if uri else ""
+        try:
+            return unquote(urlsplit(uri or "").path)
+        except ValueError:  # A host with an unmatched bracket.
+            return ""
 
 
 def _bubble(bubble: Bubble, composer: Composer, seq: int, at: int, out: ThreadLog) -> None:
@@ -200,7 +202,7 @@ def _bubble(bubble: Bubble, composer: Composer, seq: int, at: int, out: ThreadLo
         call, _ = tools.call(seq + 2, at, id, tool.name, args, out.thread.cwd)
         out.add(call)
         code = _object(tool.result).get("exitCode")
-        code = code if isinstance(code, int) and abs(code) < 2**31 else None
+        code = code if type(code) is int and abs(code) < 2**31 else None
         failed = "error" in (tool.status, tool.additional_data and tool.additional_data.status)
         size = fields.size_of(tool.result)
         out.add(Result(seq + 3, at, call.id, size, failed or bool(code), code))

@@ -9,6 +9,7 @@ S = TypeVar("S", bound=Struct)
 
 # No request is this large, and the bound keeps a damaged count from overflowing the sums.
 Tokens = Annotated[int, Meta(ge=0, le=10**8)] | None
+ExitCode = Annotated[int, Meta(ge=-(2**32), le=2**32)] | None  # Windows has unsigned ones.
 Stamp = str | float | None
 
 _IMAGES = {"image", "input_image", "image_url", "document"}

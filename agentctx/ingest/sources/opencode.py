@@ -12,7 +12,7 @@ from agentctx.core.events import Item, Request, Result, Thread, fingerprint
 from agentctx.ingest import decoding
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, tools
-from agentctx.ingest.sources.fields import Record, Stamp, Tokens
+from agentctx.ingest.sources.fields import ExitCode, Record, Stamp, Tokens
 from agentctx.ingest.transcript import Transcript
 
 BATCH = 5000  # Messages.
@@ -58,7 +58,7 @@ class Message(Record):
 
 
 class Metadata(Record):
-    exit: int | None = None
+    exit: ExitCode = None
 
 
 class ToolState(Record):
