@@ -7,7 +7,7 @@ LONGEST = 1000
 
 _HEREDOC = re.compile(
     r"""((?<!<)<<(?!<)-?[ \t]*\\?(['"]?)([A-Za-z_][\w.-]*)\2[^\n]*)"""
-    r"""\n.*?(?:^[ \t]*\3[ \t\r]*$|\Z)""",
+    r""".*?(?:^[ \t]*\3[ \t\r]*$|\Z)""",  # It cannot fail, so no line is searched twice.
     re.S | re.M,
 )
 _VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"'&;|]+)"""
