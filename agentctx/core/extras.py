@@ -1,6 +1,7 @@
 """Optional packages, and the command that adds a missing one to this very installation."""
 
 import json
+import os
 import shlex
 import sys
 import tomllib
@@ -22,18 +23,15 @@ def need(module: str, extra: str, error: type[AgentctxError] = AgentctxError) ->
 
 
 def install_command(extra: str) -> str:
-    """It always names the source: an unrelated project could take our name on PyPI."""
+    """It never names us without a source: an unrelated project could take our name on PyPI."""
     prefix, origin = Path(sys.prefix), _origin()
-    source = origin.get("url", "file:///PATH/TO/THE/CHECKOUT")
-    if vcs := origin.get("vcs_info"):
-        source = "@".join(filter(None, [f"{vcs['vcs']}+{source}", vcs.get("requested_revision")]))
-    # uv makes the environment anew, so the extras that it has now must be named again.
-    extras = ",".join(sorted({extra, *_extras_from_uv(prefix)}))
-    wanted = [f"{DISTRIBUTION}[{extras}] @ {source}"]
-    if origin.get("dir_info", {}).get("editable"):
-        wanted = ["--editable", f"{unquote(urlsplit(source).path)}[{extras}]"]
-    if (prefix / "uv-receipt.toml").exists():
-        return shlex.join(["uv", "tool", "install", "--force", *wanted])
+    tool, others = _receipt(prefix)
+    # uv makes a tool's environment anew, so all that it has now must be named again.
+    ours = _from_source(origin, sorted({extra, *tool.get("extras", [])}))
+    if tool and ours:
+        python = ["--python", os.path.realpath(sys.executable)]
+        return shlex.join(["uv", "tool", "install", "--force", *python, *others, *ours])
+    wanted = ours or _packages(origin["requires"], extra) or [f"/PATH/TO/THE/CHECKOUT[{extra}]"]
     if (prefix / "pipx_metadata.json").exists():
         return shlex.join(["pipx", "runpip", prefix.name, "install", *wanted])
     if origin["installer"] == "uv":
@@ -47,13 +45,39 @@ def _origin() -> dict[str, Any]:
 
     for found in metadata.distributions(name=DISTRIBUTION):
         origin: dict[str, Any] = json.loads(found.read_text("direct_url.json") or "{}")
-        return origin | {"installer": (found.read_text("INSTALLER") or "").strip()}
-    return {"installer": ""}
+        installer = (found.read_text("INSTALLER") or "").strip()
+        return origin | {"installer": installer, "requires": found.requires or []}
+    return {"installer": "", "requires": []}
 
 
-def _extras_from_uv(prefix: Path) -> list[str]:
-    try:
-        receipt = tomllib.loads((prefix / "uv-receipt.toml").read_text())
-        return list(receipt["tool"]["requirements"][0]["extras"])
-    except (OSError, ValueError, LookupError):
+def _from_source(origin: dict[str, Any], extras: list[str]) -> list[str]:
+    """Nothing if the source is unknown or gone, as a downloaded wheel soon is."""
+    source, named = origin.get("url", ""), f"[{','.join(extras)}]"
+    path = unquote(urlsplit(source).path)
+    if not source or (source.startswith("file:") and not os.path.exists(path)):
         return []
+    if origin.get("dir_info", {}).get("editable"):
+        return ["--editable", path + named]
+    if vcs := origin.get("vcs_info"):
+        source = "@".join(filter(None, [f"{vcs['vcs']}+{source}", vcs.get("requested_revision")]))
+    return [f"{DISTRIBUTION}{named} @ {source}"]
+
+
+def _packages(requires: list[str], extra: str) -> list[str]:
+    marked = (each.partition(";") for each in requires)
+    return [name.strip() for name, _, marker in marked if f"extra == '{extra}'" in marker]
+
+
+def _receipt(prefix: Path) -> tuple[dict[str, Any], list[str]]:
+    """What `uv tool install` was asked for: us, and with `--with`, packages from an index."""
+    try:
+        receipt = tomllib.loads((prefix / "uv-receipt.toml").read_text("utf-8"))
+        tool, *others = receipt["tool"]["requirements"]
+    except (OSError, ValueError, LookupError):
+        return {}, []
+    return tool, [
+        f"--with={each['name']}[{','.join(each.get('extras', []))}]".removesuffix("[]")
+        + each.get("specifier", "")
+        for each in others
+        if each.keys() <= {"name", "extras", "specifier"}
+    ]
