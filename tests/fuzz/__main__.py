@@ -3,6 +3,7 @@
 An input that fails is written to tests/fuzz/finds/TARGET/, where the tests replay it from then on.
 """
 
+import ctypes
 import os
 import sys
 import tempfile
@@ -36,7 +37,7 @@ def main():
         try:
             atheris.Fuzz()
         except SystemExit as end:
-            os._exit(end.code or 0)
+            ctypes.CDLL(None).exit(end.code or 0)  # libFuzzer saves the input in C's `atexit`.
 
 
 main()
