@@ -1,12 +1,11 @@
 """Judges a thread's tool calls: which came before the first edit, and which achieved nothing."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-from agentctx.core import clock
+from agentctx.core import clock, shell_aftermath
 from agentctx.core.events import Call, Item, Result, Target
 from agentctx.store.timelines import Timeline
 
@@ -15,17 +14,6 @@ LIKELY_CUT = 40_000  # Characters. Every agent cuts results somewhere above this
 LIKELY_CUT_SHELL = 29_500  # and Claude Code cuts shell output at 30,000.
 CHANGED = 32  # Characters by which two results for one range differ if the file did.
 EDITS_ALLOWED = 3  # To one file in one session, before further ones are called churn.
-
-# Commands that can change any file, and those that change only files that they name or tidy.
-_UPHEAVAL = re.compile(
-    r"\bgit (?:checkout|switch|stash|pull|merge|rebase|apply|restore|reset|revert|cherry-pick)\b"
-    r"|\bpatch -"
-)
-_UPKEEP = re.compile(
-    r"(?<![\w-])(?:(?P<tidy>format|fmt|gofmt|prettier|black|--fix|--write)"
-    r"|install|mv|cp|rm|chmod|mkdir)\s"
-)
-_REDIRECTED = re.compile(r"""(?:>|\btee(?: -a)?)\s*["']?(?:[^\s>]*/)?([^\s"'/&|;)]+)""")
 
 Waste = Literal["retry", "failed", "redundant", "churn"]
 
@@ -115,7 +103,7 @@ class _Judge:
             self.failing[attempt] = call.at
             return
         if call.kind == "shell":
-            self._side_effects(call.command + " ")
+            self._side_effects(call.command)
         targets = read(call, self.timeline)
         if call.kind == "read" and targets and all(self._repeats(t, call) for t in targets):
             waste[call.id] = "redundant"
@@ -123,15 +111,14 @@ class _Judge:
             self.held[target.path].append((target, call))
 
     def _side_effects(self, command: str) -> None:
-        upheaval, upkeep = _UPHEAVAL.search(command), _UPKEEP.findall(command)
-        outputs = _REDIRECTED.findall(command)
+        upheaval, upkeep, tidies, outputs = shell_aftermath.of(command)
         if upheaval or upkeep:
             self.failing.clear()
         for path, reads in self.held.items() if upheaval or upkeep or outputs else ():
             name = path.rpartition("/")[2]
             if name in outputs:
                 reads.clear()
-            elif upheaval or (upkeep and name in command) or (any(upkeep) and path in self.changes):
+            elif upheaval or (upkeep and name in command) or (tidies and path in self.changes):
                 self.doubtful.update(call.id for _, call in reads)
 
     def _repeats(self, target: Target, call: Call) -> bool:

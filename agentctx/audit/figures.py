@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from operator import add
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -23,21 +24,35 @@ class Incident(Struct, array_like=True, gc=False):
     storm: bool = False
 
 
+class Reads(NamedTuple):
+    """A row of the table of files, which is stored and added up as a plain list."""
+
+    reads: int = 0
+    sessions: int = 0
+    # The rest is of sessions that read the file for reference, without editing it.
+    reference_sessions: int = 0
+    tokens: int = 0
+    cost: int = 0
+    early_tokens: int = 0  # The part from before the first edit.
+    early_cost: int = 0
+
+
 class Figures(Struct, array_like=True):
     usage: list[int] = field(default_factory=lambda: list(Totals()))
     counts: dict[str, float] = {}
     ledger: Table = {}  # By cause: tokens, cost.
     # By "pool, subject": occurrences, sessions, tokens, cost. No token is in two pools.
     pools: Table = {}
-    # By file: reads, sessions that read it, and of sessions that read it without editing it:
-    # their number, the tokens and cost, and the part of each from before the first edit.
-    files: Table = {}
+    files: Table = {}  # By file: the fields of `Reads`.
     breaks: list[Incident] = []
     edited: list[str] = []  # Files. Kept for one session, and not carried into sums.
 
     @property
     def totals(self) -> Totals:
         return Totals(*self.usage)
+
+    def reads(self) -> dict[str, Reads]:
+        return {file: Reads._make(row) for file, row in self.files.items()}
 
     def __getitem__(self, name: str) -> float:
         return self.counts.get(name, 0)

@@ -41,16 +41,14 @@ def _repeated(evidence: Evidence) -> Rows:
     rows = [
         {
             "file": evidence.name(file),
-            "sessions": sessions,
-            "reads": reads,
-            "reference_sessions": unedited,
-            "tokens": tokens,
-            "cost_usd": dollars(cost),
+            "sessions": row.sessions,
+            "reads": row.reads,
+            "reference_sessions": row.reference_sessions,
+            "tokens": row.tokens,
+            "cost_usd": dollars(row.cost),
         }
-        for file, (reads, sessions, unedited, tokens, cost, *_) in sorted(
-            evidence.figures.files.items()
-        )
-        if sessions > 1
+        for file, row in sorted(evidence.figures.reads().items())
+        if row.sessions > 1
     ]
     return _ranked(rows, "sessions", "cost_usd")
 

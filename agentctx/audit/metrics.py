@@ -38,7 +38,7 @@ def metrics(figures: Figures, thresholds: Audit) -> dict[str, Any]:
         "startup_context": ratio(figures["startup_context"], figures["started_sessions"]),
         "context_growth": ratio(figures["growth"], figures["grown_sessions"]),
         "tail_share": ratio(figures["tail_share"], figures["long_sessions"]),
-        "repeated_files": sum(row[1] > 1 for row in figures.files.values()),
+        "repeated_files": sum(row.sessions > 1 for row in figures.reads().values()),
         "carried_cost_usd": dollars(figures["carried_cost"]),
         "edit_churn": ratio(figures["edit_churn"], sessions),
         "cache_engaged_sessions": int(figures["cached_sessions"]),

@@ -5,7 +5,7 @@ so the findings that draw on them never count a token twice.
 from typing import NamedTuple
 
 from agentctx.audit import causes, conduct, subjects
-from agentctx.audit.figures import Figures, enter
+from agentctx.audit.figures import Figures, Reads, enter
 from agentctx.audit.sessions import Replayed, Thread
 from agentctx.audit.subjects import SEPARATOR, key, subject
 from agentctx.audit.window import Slice
@@ -47,7 +47,7 @@ def fill(
     }
     figures.edited = sorted(edited)
     for file in figures.files.keys() - edited:
-        figures.files[file][2] = 1
+        enter(figures.files, file, *Reads(reference_sessions=1))
     for thread, call in calls:
         if waste := thread.conduct.waste.get(call.id):
             _pool(figures, waste, subjects.of_call(call, thread.timeline, project), 1, 0, 0)
@@ -133,8 +133,11 @@ class _Sorter:
         early = call.id in self.thread.conduct.early and bool(self.figures["edit_sessions"])
         file = piece.cause.rpartition(SEPARATOR)[2]
         row = self.figures.files.get(file) if call.kind == "read" else None
-        if row and row[2]:
-            enter(self.figures.files, file, 0, 0, 0, tokens, cost, tokens * early, cost * early)
+        if row and Reads._make(row).reference_sessions:
+            more = Reads(
+                tokens=tokens, cost=cost, early_tokens=tokens * early, early_cost=cost * early
+            )
+            enter(self.figures.files, file, *more)
         elif early and (call.kind == "search" or (call.kind == "read" and row is None)):
             _pool(self.figures, "orientation", "", 0, tokens, cost)
         else:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agentctx.audit import cache, causes, conduct, pools, subjects
-from agentctx.audit.figures import Figures, Incident, enter
+from agentctx.audit.figures import Figures, Incident, Reads, enter
 from agentctx.audit.ledger import Step
 from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Replayed, Rules, Thread
@@ -86,7 +86,7 @@ def _calls(figures: Figures, calls: list[tuple[Thread, Call]], replayed: Replaye
             figures.count("failed_calls")
             figures.count("retries", waste == "retry")
     for file, count in reads.items():
-        enter(figures.files, file, count, 1, 0, 0, 0, 0, 0)
+        enter(figures.files, file, *Reads(count, sessions=1))
     figures.count("reads", reads.total())
     figures.count("edits", edits.total())
     figures.count("edit_churn", edits.total() - len(edits))

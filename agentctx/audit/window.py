@@ -71,17 +71,22 @@ class Window:
         base = rates.cache_read if read or request.cache_write else rates.input
         self._requests += 1
         self._rate += base
-        end = self.size
+        end, intact = self.size, read + rebuilt
+        hourly, written = read + request.cache_write_1h, read + request.cache_write
         if read or request.cache_write or rebuilt:
             for piece in reversed(self.slices):
                 if end <= read:
                     break
-                start = max(end - piece.size, read)
-                own = min(max(start, read + rebuilt), end)
-                piece.tokens -= own - start
-                piece.cost += _paid(request, rates, own, end) - (end - start) * base
-                end -= piece.size
-        return _paid(request, rates, read, read + rebuilt)
+                start = end - piece.size
+                if hourly <= start and end <= written and intact <= start:  # The usual case.
+                    piece.cost += piece.size * (rates.cache_write - base)
+                else:
+                    uncached = max(start, read)
+                    own = min(max(uncached, intact), end)
+                    piece.tokens -= own - uncached
+                    piece.cost += _paid(request, rates, own, end) - (end - uncached) * base
+                end = start
+        return _paid(request, rates, read, intact) if rebuilt else 0
 
     def settle(self) -> None:
         now = self._requests, self._rate, self._blamed

@@ -84,7 +84,8 @@ def _pipeline(pipeline: list[Simple], cwd: str) -> tuple[CallKind | None, list[T
     first, last = pipeline[0], pipeline[-1]
     if (written := _written(pipeline)) is not None:
         return "edit", [Target("edit", locate(path, cwd)) for path in _files(written)]
-    if first.program in _SEARCHERS or _name(first) in ("git grep", "git ls-files"):
+    in_git = first.program == "git" and _name(first) in ("git grep", "git ls-files")
+    if in_git or first.program in _SEARCHERS:
         return ("shell" if "-delete" in first.args else "search"), []
     if first.program in _SILENT and len(pipeline) == 1:
         return None, []
@@ -205,6 +206,8 @@ def _files(words: list[str]) -> list[str]:
 def _name(command: Simple) -> str:
     if command.program.startswith("python") and command.args[:1] == ["-m"]:
         return " ".join(["python", *command.args[:2]])
-    operands = _operands(command) if command.program in _RUNNERS else []
+    if command.program not in _RUNNERS:
+        return command.program
+    operands = _operands(command)
     words = operands[: 2 if operands[:1] == ["run"] else 1]
     return " ".join([command.program, *(w for w in words if re.fullmatch(r"[\w.:-]+", w))])

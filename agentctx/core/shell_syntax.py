@@ -36,7 +36,8 @@ def pipelines(command: str) -> list[list[Simple]]:
     for token in _TOKEN.finditer(command + "\n"):
         text = token.group()
         if token.lastgroup == "word":
-            word = _QUOTED.sub(_unquote, text)
+            plain = not ("'" in text or '"' in text or "\\" in text)
+            word = text if plain else _QUOTED.sub(_unquote, text)
             if redirect:
                 streams[redirect], redirect = word, ""
             else:

@@ -43,8 +43,8 @@ def numbers(figures: Figures) -> Numbers:
         counts[_SESSIONS + pool] = 1
         add(_POOL + pool, amount)
     # The team cannot tell which files were read in several sessions.
-    for row in figures.files.values():
-        add(_POOL + "orientation", row[5:])
+    for row in figures.reads().values():
+        add(_POOL + "orientation", [row.early_tokens, row.early_cost])
     return Numbers(
         figures.totals.tokens,
         figures.totals.cost,

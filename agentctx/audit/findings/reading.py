@@ -10,20 +10,22 @@ MANY_READS = 5  # Before the first edit. With fewer, a high share only means sho
 
 def repeated_reads(case: Case) -> Finding | None:
     """A session has to read a file that it goes on to edit, so only the others count."""
-    shared = {file: row for file, row in case.figures.files.items() if row[2] > 1}
+    reads = case.figures.reads()
+    shared = {file: row for file, row in reads.items() if row.reference_sessions > 1}
     if not shared:
         return None
-    ranked = sorted(shared, key=lambda file: (-shared[file][4], -shared[file][2], file))
+    ranked = sorted(shared, key=lambda f: (-shared[f].cost, -shared[f].reference_sessions, f))
+    repeats = [(row, row.reference_sessions) for row in shared.values()]
     return Finding(
         "Sessions keep reading the same files",
         f"{plural(len(shared), 'file')} read for reference in two or more sessions. The dearest: "
-        f"{case.listing(ranked)} (the first in {shared[ranked[0]][2]} sessions).",
+        f"{case.listing(ranked)} (the first in {shared[ranked[0]].reference_sessions} sessions).",
         "Put what those sessions need from them, in a few lines, in CLAUDE.md or AGENTS.md.",
         "`agentctx audit --layer repeated` should stop listing them for new sessions.",
         len(shared),
         "file",
-        sum(row[3] * (row[2] - 1) // row[2] for row in shared.values()),
-        sum(row[4] * (row[2] - 1) // row[2] for row in shared.values()),
+        sum(row.tokens * (times - 1) // times for row, times in repeats),
+        sum(row.cost * (times - 1) // times for row, times in repeats),
     )
 
 
@@ -33,7 +35,7 @@ def high_orientation(case: Case) -> Finding | None:
     if share is None or share < HIGH_SHARE or reads < MANY_READS:
         return None
     tokens, cost = amount(case.pool("orientation"))
-    alone = [row for row in figures.files.values() if row[2] == 1]
+    alone = [row for row in figures.reads().values() if row.reference_sessions == 1]
     excess = 1 - HIGH_SHARE / share
     return Finding(
         "Much is spent before the first edit",
@@ -44,8 +46,8 @@ def high_orientation(case: Case) -> Finding | None:
         "The pre-edit share should fall in `agentctx audit --compare BEFORE AFTER`.",
         case.metrics["measured_edit_sessions"],
         "session",
-        int((tokens + sum(row[5] for row in alone)) * excess),
-        int((cost + sum(row[6] for row in alone)) * excess),
+        int((tokens + sum(row.early_tokens for row in alone)) * excess),
+        int((cost + sum(row.early_cost for row in alone)) * excess),
     )
 
 
