@@ -9,6 +9,7 @@ from agentctx.cli.quick import Argument, Option
 from agentctx.client import life
 from agentctx.core import caller
 from agentctx.core.errors import UsageError
+from agentctx.core.formats import minute
 from agentctx.core.text import safe
 
 SHOWN = 20
@@ -48,7 +49,7 @@ def _listing(result: Result) -> None:
         where = f"{each['project'] or 'session'} ({each['session'][:8]})" if each["session"] else ""
         notes = ["in force"] * each["in_force"]
         notes += [f"not announced: {each['held']}"] if each["held"] else []
-        head = [_time(each["at"]), each["kind"], where, f"[{'; '.join(notes)}]" * bool(notes)]
+        head = [minute(each["at"]), each["kind"], where, f"[{'; '.join(notes)}]" * bool(notes)]
         print(safe("  ".join(filter(None, head))))
         print(safe(f"  {each['line']}. {each['advice'] * each['in_force']}".rstrip()))
         if each["error"]:
@@ -68,11 +69,7 @@ def _listing(result: Result) -> None:
 def _mutes(result: Result) -> None:
     for mute in result["mutes"]:
         where = f" in session {mute['session'][:8]}" if mute["session"] else ""
-        until = _time(mute["until"]) if mute["until"] else "`agentctx alerts unmute`"
+        until = minute(mute["until"]) if mute["until"] else "`agentctx alerts unmute`"
         print(safe(f"Muted: {mute['kind'] or 'all'} alerts{where}, until {until}."))
     if not result["mutes"]:
         print("Nothing is muted.")
-
-
-def _time(iso: str) -> str:
-    return iso[:16].replace("T", " ")

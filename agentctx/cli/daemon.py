@@ -9,7 +9,7 @@ from agentctx.cli.quick import Option
 from agentctx.client import address, life
 from agentctx.core import caller
 from agentctx.core.errors import AgentctxError
-from agentctx.core.formats import plural, spend
+from agentctx.core.formats import minute, plural, spend
 from agentctx.core.text import safe
 
 if TYPE_CHECKING:
@@ -150,7 +150,7 @@ def _life(result: Result) -> None:
         if not result["serves_caller"]:
             _say(
                 "It does not serve this shell: it is stuck, another version, or has other agent",
-                "folders. `agentctx daemon install` brings it in line.",
+                "folders. `agentctx doctor` says which, and how to bring it in line.",
             )
 
 
@@ -160,17 +160,15 @@ def _status(result: Result) -> None:
     rows["Stored"] = plural(result["requests"], "request")
     if audit := result["last_audit"]:
         found = plural(len(audit["findings"]), "finding")
-        rows["Last audit"] = f"{_when(audit['at'])}: {spend(audit['totals'])} in 30 days, {found}"
+        rows["Last audit"] = f"{minute(audit['at'])}: {spend(audit['totals'])} in 30 days, {found}"
     if result["running"]:
-        rows["Next digest"] = _when(result["next_digest"]) if result["next_digest"] else "off"
+        rows["Next digest"] = minute(result["next_digest"]) if result["next_digest"] else "off"
     _say(*(f"{name + ':':<13}{value}" for name, value in rows.items()))
     for failure in result["failed_deliveries"]:
-        _say(f"The {failure['channel']} notification of {_when(failure['at'])} failed:")
+        _say(f"The {failure['channel']} notification of {minute(failure['at'])} failed:")
         _say(f"  {failure['error']}")
-
-
-def _when(stamp: str) -> str:
-    return stamp[:16].replace("T", " ")
+    if result["failed_deliveries"]:
+        _say("`agentctx doctor --notify` tries each channel, and names the remedy.")
 
 
 VERBS = [install, uninstall, start, stop, restart, status, logs, run]

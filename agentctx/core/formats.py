@@ -37,6 +37,10 @@ def decimal(number: float | None) -> str:
     return "n/a" if number is None else f"{number:.1f}"
 
 
+def minute(iso: str) -> str:
+    return iso[:16].replace("T", " ")
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from agentctx.core.formats import count, money, percent
+from agentctx.core.formats import count, minute, money, percent
 from agentctx.core.phrases import Plain, is_priced
 
 COLUMNS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "subject": ("What", str),
     "file": ("File", str),
     "session": ("Session", lambda id: str(id)[:13]),
-    "started": ("Started", lambda at: str(at)[:16].replace("T", " ")),
+    "started": ("Started", lambda at: minute(str(at))),
     "at": ("When", lambda at: str(at)[5:16].replace("T", " ")),
     "thread": ("Thread", lambda role: "main" if role == "main" else "sub"),
     "cause": ("Likely cause", str),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from agentctx.core.formats import count, decimal, money, percent, plural, spend
+from agentctx.core.formats import count, decimal, minute, money, percent, plural, spend
 
 Plain = Mapping[str, Any]
 
@@ -103,7 +103,7 @@ def team_coverage(team: Plain) -> str:
     times = [each["pushed_at"] for each in machines]
     said = [f"From {plural(len(machines), 'machine')} on {team['server']}."]
     if all(times):
-        said.append(f"Each has pushed since {min(times)[:16].replace('T', ' ')}.")
+        said.append(f"Each has pushed since {minute(min(times))}.")
     else:
         said.append(f"{times.count(None)} of them did not finish a first push.")
     if partial := team.get("partial_sessions"):

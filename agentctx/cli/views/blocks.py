@@ -2,14 +2,14 @@
 
 from agentctx.cli.output import Result
 from agentctx.cli.views.screen import Screen
-from agentctx.core.formats import count, money, plural, spend
+from agentctx.core.formats import count, minute, money, plural, spend
 
 
 def windows(screen: Screen, result: Result) -> None:
     rows = result["rows"]
     screen.table(
         ["Five hours from", "Agent", "Requests", "Tokens", "Cost", "Tokens/min", "Cost/hour"],
-        [[_time(row["start"]), row["agent"], *_sums(row), *_rates(row)] for row in rows],
+        [[minute(row["start"]), row["agent"], *_sums(row), *_rates(row)] for row in rows],
         ["Total", "", *_sums(result["totals"]), "", ""],
         align="<<>>>>>",
     )
@@ -33,13 +33,13 @@ def limits(screen: Screen, recorded: list[Result]) -> None:
 
 
 def _limit(limit: Result) -> list[str]:
-    resets = _time(limit["resets_at"] or "not recorded") + " (past)" * limit["expired"]
+    resets = minute(limit["resets_at"] or "not recorded") + " (past)" * limit["expired"]
     used = f"{limit['used_percent']:.0f}%"
     return [
         limit["limit"],
         _span(limit["window_minutes"]),
         used,
-        _time(limit["recorded_at"]),
+        minute(limit["recorded_at"]),
         resets,
     ]
 
@@ -55,10 +55,6 @@ def _rates(row: Result) -> list[str]:
 
 def _money(row: Result, field: str) -> str:
     return "-" if row[field] is None else money(row[field]) + "+" * bool(row["unpriced_requests"])
-
-
-def _time(iso: str) -> str:
-    return iso[:16].replace("T", " ")
 
 
 def _span(minutes: int) -> str:
