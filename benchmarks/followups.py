@@ -11,8 +11,6 @@ import random
 from statistics import fmean
 from typing import NamedTuple
 
-from measure import Scorecard
-
 from agentctx.remedies import followup
 
 
@@ -73,6 +71,8 @@ def ever_said(seed, runs, habit, factor=1.0, weeks=52):
 
 
 def main():
+    from measure import Scorecard  # The tests load this file without its folder on the path.
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     runs, card = parser.parse_args().runs, Scorecard()
