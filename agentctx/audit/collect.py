@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from threading import Lock
 
 import msgspec
@@ -13,7 +14,7 @@ from agentctx.audit.sessions import Rules
 from agentctx.core import clock
 from agentctx.core.events import fingerprint
 from agentctx.store import summaries
-from agentctx.store.database import Store, fact, snapshot
+from agentctx.store.database import ReadOnly, Store, fact, snapshot
 from agentctx.store.queries import Scope, Session
 
 VERSION = 2  # Raise this whenever the same events would give other figures.
@@ -38,7 +39,8 @@ class Collector:
 
     def one(self, session: Session, selection: Selection) -> Figures:
         if _within(session, selection) and (kept := summaries.load(self._db, session, self.stamp)):
-            return _decode(kept)
+            with suppress(ValueError, msgspec.DecodeError):  # If it is damaged, replay instead.
+                return _decode(kept)
         replayed = sessions.replay(self._db, session, self._rules.prices, selection)
         return tally.tally(replayed, self._rules)
 
@@ -68,7 +70,7 @@ class Collector:
 
     def prepare(self, scope: Scope) -> None:
         """Work out and store missing summaries, a few at a time. Call it outside a snapshot."""
-        stale = self.stale(scope)
+        stale = [] if isinstance(self._db, ReadOnly) else self.stale(scope)
         for start in range(0, len(stale), STRIDE):
             if len(stale) > STRIDE:
                 self._progress(start, len(stale))

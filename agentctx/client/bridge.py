@@ -87,7 +87,7 @@ class Bridge:
             for earlier in self._handshake:
                 self._send(earlier)
         if self._link is None:
-            text = "agentctx could not start its server. `agentctx daemon start` shows why."
+            text = "agentctx could not start its server. `agentctx doctor` shows why."
             _refuse(message["id"], INTERNAL_ERROR, text)
             return
         self._open[message["id"]] = message, attempt

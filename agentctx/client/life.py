@@ -76,10 +76,13 @@ def environment(caller: Caller, session: bool = True, remembered: bool = False) 
 
 def remember(caller: Caller, replace: bool = True) -> None:
     """Keep this shell's folders, for a daemon that is started by an agent that hides them."""
+    from pathlib import Path  # The bridge has no use for these.
+
+    from agentctx.core.files import write_atomically
+
     if replace or not os.path.exists(_memo(caller.home)):
         os.makedirs(address.run_folder(caller.home), mode=0o700, exist_ok=True)
-        with open(_memo(caller.home), "w") as file:
-            json.dump(environment(caller), file)
+        write_atomically(Path(_memo(caller.home)), json.dumps(environment(caller)).encode(), 0o600)
 
 
 def _memo(home: str) -> str:

@@ -21,6 +21,7 @@ def start(path: Path, echo: bool) -> None:
         RotatingFileHandler(path, "a", LARGEST, KEPT, "utf-8", errors="backslashreplace"),
         *([logging.StreamHandler(sys.stderr)] if echo else []),
     ]
+    logging.raiseExceptions = False  # Or a full disk would put a traceback in each line's place.
     logging.basicConfig(handlers=handlers, format="%(message)s", level=logging.WARNING)
     logging.getLogger("agentctx").setLevel(logging.INFO)
     structlog.configure(

@@ -37,14 +37,18 @@ class Errand:
         if self._running is None:
             return None
         process, answer = self._running
-        if process.poll() is None and time.monotonic() < self._deadline:
-            return None
+        if process.poll() is None:
+            if time.monotonic() < self._deadline:
+                return None
+            self.close()
+            raise AgentctxError(f"The worker for {self._op} was ended after {self._patience:g} s.")
         answer.seek(0)
         said = answer.read()
         self.close()
         if process.returncode:
             why = said.decode(errors="replace").strip()
-            raise AgentctxError(why or f"{self._op} ended with status {process.returncode}.")
+            ended = f"The worker for {self._op} ended with status {process.returncode}."
+            raise AgentctxError(why or ended)
         return dict(json.loads(said))
 
     def close(self) -> None:

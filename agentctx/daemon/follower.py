@@ -5,17 +5,21 @@ import time
 import structlog
 
 from agentctx.core.caller import Caller
+from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
 from agentctx.daemon.errands import Errand
 from agentctx.daemon.hints import Hints
+from agentctx.daemon.jobs import Backoff
 from agentctx.ingest import discovery
 from agentctx.ingest.discovery import Found, Root, Scan
 from agentctx.operations import context
+from agentctx.store import database
 
 TICK = 0.5  # Seconds between polls of the busy files.
 BUSY = 32  # How many of the most recently changed files are polled.
 SCAN_SHARE = 0.001  # Of one core. The larger the history, the rarer its full scans.
 SCAN_EVERY = (2.0, 300.0)  # Seconds, at least and at most.
+RETRY = 30  # Seconds at most before a read that failed is tried again.
 
 log = structlog.get_logger()
 
@@ -28,6 +32,7 @@ class Follower:
         self._roots: list[Root] = []
         self._busy: dict[bytes, Found] = {}
         self._next_scan = 0.0
+        self._backoff = Backoff(RETRY)
         self._errand = Errand("sources")  # It catches up.
 
     @property
@@ -43,9 +48,19 @@ class Follower:
 
     def step(self) -> bool:
         """Returns whether the store may have changed."""
+        if time.monotonic() < self._backoff.due:
+            self._hints.take()
+            return False
+        try:
+            return self._step()
+        except Exception:
+            self._backoff.failed()
+            self._next_scan = 0.0  # The hints are spent, so only a scan finds what was not stored.
+            raise
+
+    def _step(self) -> bool:
         if self.is_behind:
             self._hints.arrived.clear()
-            self._next_scan = time.monotonic() + SCAN_EVERY[1] / 10  # Should it have failed.
             if self._errand.collect() is None:
                 return False
             log.info("read a large backlog")
@@ -69,7 +84,6 @@ class Follower:
 
     def _scan_all(self) -> bool:
         started = time.thread_time()
-        self._next_scan = time.monotonic() + SCAN_EVERY[0]
         with context.opened(self._caller, self._folders) as opened:
             self._roots = opened.roots
             self._hints.follow(self._roots)
@@ -86,10 +100,14 @@ class Follower:
         return bool(read) or self._busy != before
 
     def _read(self, opened: context.Context, scan: Scan, partial: bool = False) -> int:
+        if isinstance(opened.db, database.ReadOnly):
+            raise AgentctxError(database.read_only(opened.store))
         if opened.ingest.is_far_behind(scan, partial):
             self._errand.start()
             return 0
-        return opened.ingest.catch_up(scan, partial=partial)
+        read = opened.ingest.catch_up(scan, partial=partial)
+        self._backoff = Backoff(RETRY)
+        return read
 
     def _remember(self, files: dict[bytes, Found]) -> None:
         self._busy = dict(sorted(files.items(), key=lambda item: item[1].mtime_ns)[-BUSY:])

@@ -9,13 +9,15 @@ import structlog
 
 from agentctx.contextlayer import enrolment
 from agentctx.core.caller import Caller
+from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
 from agentctx.core.git.repository import Repository
-from agentctx.daemon.jobs import Guard
+from agentctx.daemon.jobs import Backoff, Guard
 from agentctx.operations import table
 
 TICK = 0.5  # Seconds.
 RELIST = 4  # Ticks between two looks for new repositories and worktrees.
+RETRY = 120  # Seconds at most before a sync that failed is tried again.
 
 log = structlog.get_logger()
 
@@ -27,6 +29,7 @@ class Heads:
         self._caller, self._folders, self._guard = caller, folders, guard
         self._checkouts: list[Repository] = []
         self._seen: dict[Path, object] = {}
+        self._failing: dict[Path, Backoff] = {}
 
     def start(self) -> None:
         threading.Thread(target=self._watch, daemon=True).start()
@@ -45,16 +48,26 @@ class Heads:
         self._checkouts = enrolled + linked
         roots = {each.root for each in self._checkouts}
         self._seen = {root: pulse for root, pulse in self._seen.items() if root in roots}
+        self._failing = {root: each for root, each in self._failing.items() if root in roots}
 
     def _look(self, repository: Repository) -> None:
-        pulse = repository.pulse()
-        if self._seen.get(repository.root) == pulse or repository.is_busy() or not any(pulse):
+        root, pulse = repository.root, repository.pulse()
+        again = root in self._failing and time.monotonic() >= self._failing[root].due
+        if (self._seen.get(root) == pulse and not again) or repository.is_busy() or not any(pulse):
             return
-        self._seen[repository.root] = pulse
-        done = table.run("refresh", {"repo": str(repository.root)}, self._caller)
+        self._seen[root] = pulse
+        try:
+            self._sync(root)
+        except Exception:
+            self._failing.setdefault(root, Backoff(RETRY)).failed()
+            raise
+        self._failing.pop(root, None)
+
+    def _sync(self, root: Path) -> None:
+        done = table.run("refresh", {"repo": str(root)}, self._caller)
         if done.get("busy"):
-            del self._seen[repository.root]
-        elif done.get("changed") or done.get("errors"):
-            log.info(
-                "synced", root=str(repository.root), changed=done["changed"], errors=done["errors"]
-            )
+            del self._seen[root]
+        if done.get("changed"):
+            log.info("synced", root=str(root), changed=done["changed"])
+        if done.get("errors"):
+            raise AgentctxError(" ".join(done["errors"]))

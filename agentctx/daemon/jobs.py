@@ -1,36 +1,50 @@
-"""Runs the daemon's jobs so that one that fails stops no other."""
+"""Runs the daemon's jobs so that one that fails stops no other, and is tried again."""
 
+import threading
+import time
 from collections.abc import Callable
-from datetime import UTC, datetime
 from functools import partial
 
 import structlog
-from apscheduler.executors.debug import DebugExecutor
-from apscheduler.schedulers.background import BackgroundScheduler
 
+from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.operations import table
 
 SCHEDULED = ("daily_audit", "weekly_digest")
-TICK = 60  # Seconds.
+GLANCE = 2  # Seconds between two looks at the clock.
+REMIND = 3600  # Seconds, after which the same failure is logged again.
 
 log = structlog.get_logger()
 
 
 class Guard:
     def __init__(self) -> None:
-        self._failures: dict[str, str] = {}
+        self._logged: dict[str, tuple[str, float]] = {}
 
     def attempt(self, job: str, work: Callable[[], object]) -> None:
-        """A job is logged once for as long as it fails in the same way."""
+        """A job that keeps failing in the same way is logged once an hour."""
         try:
             work()
         except Exception as error:
-            if self._failures.get(job) != str(error):
-                self._failures[job] = str(error)
-                expected = isinstance(error, AgentctxError)
+            cause, now = str(error).partition("\n")[0], time.monotonic()  # A remedy may vary.
+            before, at = self._logged.get(job, (None, now))
+            if cause != before or now - at >= REMIND:
+                self._logged[job] = cause, now
+                expected = isinstance(error, AgentctxError | OSError)
                 log.error("job failed", job=job, error=str(error), exc_info=not expected)
+
+
+class Backoff:
+    """Pauses that double, for work that fails until somebody mends something."""
+
+    def __init__(self, longest: float) -> None:
+        self._pause, self._longest, self.due = 1.0, longest, 0.0
+
+    def failed(self) -> None:
+        self.due = time.monotonic() + self._pause
+        self._pause = min(2 * self._pause, self._longest)
 
 
 def tick(caller: Caller, guard: Guard) -> None:
@@ -43,14 +57,14 @@ def tick(caller: Caller, guard: Guard) -> None:
 
 
 def schedule(caller: Caller, guard: Guard) -> None:
-    # Jobs run in the scheduler's own thread: a pool's threads would hold up the daemon's exit.
-    scheduler = BackgroundScheduler(timezone=UTC, executors={"default": DebugExecutor()})
-    scheduler.add_job(
-        partial(tick, caller, guard),
-        "interval",
-        seconds=TICK,
-        next_run_time=datetime.now(UTC),
-        misfire_grace_time=None,
-        coalesce=True,
-    )
-    scheduler.start()
+    """Ticks whenever the clock shows another minute, be that a year later or a year earlier."""
+
+    def keep_time() -> None:
+        ticked = None
+        while True:
+            if (minute := clock.now() // clock.MINUTE) != ticked:
+                ticked = minute
+                tick(caller, guard)
+            time.sleep(GLANCE)
+
+    threading.Thread(target=keep_time, daemon=True).start()

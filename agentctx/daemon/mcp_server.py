@@ -144,6 +144,8 @@ def _answer(
         return text.encode(errors="replace").decode(), False
     except AgentctxError as error:
         return shown(str(error))[:2000], True
+    except OSError as error:  # With a full disk, the log could not tell the cause.
+        return shown(f"{name} failed: {error}. Check the permissions and free space.")[:2000], True
     except Exception:
         log.exception("a tool failed", tool=name)
         return f"{name} failed. `agentctx daemon logs` has the cause.", True

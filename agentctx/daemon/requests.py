@@ -97,11 +97,11 @@ def _next(connection: socket.socket, kind: type[T]) -> T:
         if not (waiting := connection.recv(1 << 16, socket.MSG_PEEK)):
             raise EOFError
         line += connection.recv(waiting.find(b"\n") + 1 or len(waiting))
-    try:
-        # Not msgspec's decoder: paths that are not UTF-8 travel as lone surrogates.
-        return msgspec.convert(json.loads(line), kind)
-    except (ValueError, RecursionError):
-        raise UsageError("Expected one line of JSON, of at most 16 MB.") from None
+    if line.endswith(b"\n") and len(line) <= LARGEST:
+        with suppress(ValueError, RecursionError):
+            # Not msgspec's decoder: paths that are not UTF-8 travel as lone surrogates.
+            return msgspec.convert(json.loads(line), kind)
+    raise UsageError("Expected one line of JSON, of at most 16 MB.")
 
 
 if __name__ == "__main__":  # A bridge's own server, with its connection as standard input.

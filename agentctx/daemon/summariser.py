@@ -3,6 +3,7 @@
 import time
 
 from agentctx.core.caller import Caller
+from agentctx.core.errors import AgentctxError
 from agentctx.daemon.errands import Errand
 from agentctx.operations import table
 
@@ -21,7 +22,11 @@ class Summariser:
         now = time.monotonic()
         if changed:
             self._changed_at = now
-        self._errand.collect()
+        try:
+            self._errand.collect()
+        except AgentctxError:
+            self._changed_at = now  # What it left is still to do.
+            raise
         if self._errand.is_out or self._changed_at is None or now < self._not_before:
             return
         stale = table.run("summarise", {"dry_run": True}, self._caller)["sessions"]

@@ -71,7 +71,7 @@ class Context:
 
     def backlog(self) -> float | None:
         """In a hurry, the share that is done of a read too long to wait for. Else catch up next."""
-        if not self.hurried:
+        if not self.hurried or isinstance(self.db, database.ReadOnly):
             return None
         if (share := self.ingest.under_way()) is not None:
             return share
@@ -81,7 +81,11 @@ class Context:
     def catch_up(self, again: bool = False) -> Result:
         """Read what is new on disk. Returns what a report should say about its input."""
         scan, self._scan = self._scan or discovery.scan(self.roots), None
-        self.ingest.catch_up(scan, again=again)
+        if again or not isinstance(self.db, database.ReadOnly):
+            self.ingest.catch_up(scan, again=again)
+        else:
+            notice = f"This may not be up to date. {database.read_only(self.store)}"
+            self.warnings += [notice] * (notice not in self.warnings)
         if self.prices.overrides != NONE:
             rollups.shadow(self.db, self.prices)
         report = {"transcripts": len(scan.files), "skipped": readings.skips(self.db, scan.closed)}

@@ -43,7 +43,7 @@ def weekly_digest(context: Context) -> Result:
         jobs.record(context.db, jobs.Run(DIGEST, period, clock.now(), {"notice": notice}))
         done = {"period": period, "empty": notice is None}
     # One that quiet hours held back is still owed when an empty week has followed it.
-    for run in [run for run in jobs.runs(context.db, DIGEST, 2) if run.outcome["notice"]][:1]:
+    for run in [run for run in _past(context, DIGEST) if run.outcome["notice"]][:1]:
         for channel in _owed(context, run):
             error = digest.announce(context, run.period, run.outcome["notice"], channel)
             done[channel] = error or "delivered"
@@ -54,7 +54,7 @@ def status(context: Context) -> Result:
     """What is stored, what has run and is next, and what failed. It does not catch up."""
     zone, now = context.zone, clock.now()
     upcoming = _slots(context, DIGEST, now)[1] if context.settings.schedule.digest else None
-    audits = jobs.runs(context.db, AUDIT, 1)
+    audits = _past(context, AUDIT)
     return {
         "requests": queries.stored_requests(context.db),
         "log": storable(str(context.folders.log)),
@@ -68,6 +68,11 @@ def status(context: Context) -> Result:
             if each.channel in digest.channels(context)
         ],
     }
+
+
+def _past(context: Context, job: str) -> list[jobs.Run]:
+    """The last two runs, without those that a clock which was wrong has left in the future."""
+    return jobs.runs(context.db, job, 2, until=clock.now())
 
 
 def _slots(context: Context, job: str, now: int) -> tuple[datetime, datetime]:
@@ -101,7 +106,7 @@ def _due(context: Context, job: str) -> str | None:
 def _days_to_cover(context: Context) -> int:
     """A week, or after an absence all the days since the last digest."""
     now = clock.now()
-    last = [run.at for run in jobs.runs(context.db, DIGEST, 1)] or [jobs.began(context.db, now)]
+    last = [run.at for run in _past(context, DIGEST)] or [jobs.began(context.db, now)]
     days = (now - last[0]) / clock.DAY
     return max(WEEK, math.ceil(days - 0.05))  # The week in which the clocks go back is longer.
 

@@ -115,10 +115,8 @@ class Control:
         if life.inquire(self._caller) and (pid := life.pid(self._home)):
             return pid
         said = self._errors.read_text(errors="replace").strip() if self._errors.exists() else ""
-        raise AgentctxError(
-            "The daemon does not answer. "
-            + (said[-600:].removeprefix("agentctx: ") or "`agentctx daemon logs` may say why.")
-        )
+        why = said[-600:].removeprefix("agentctx: ") or "`agentctx daemon logs` may say why."
+        raise AgentctxError(f"The daemon does not answer. {why}\n`agentctx doctor` checks more.")
 
     def stop(self) -> int | None:
         """Returns the id of the process that was stopped. Bridges will not start another."""

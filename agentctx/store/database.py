@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -13,8 +14,19 @@ from agentctx.core.folders import APPLICATION_ID, make_private
 from agentctx.store.migrations import STEPS
 
 PATIENCE = 60  # Seconds to wait for another writer.
+ROOM = 1 << 20  # Bytes. With less than this free, a write that failed is put down to the disk.
 
 Store = sqlite3.Connection
+
+
+class ReadOnly(sqlite3.Connection):
+    """A store that can only be read. Reports answer from it, and say that it may be behind."""
+
+
+class Damaged(sqlite3.DatabaseError):
+    """A stored value makes no sense. SQLite checks only its own structure."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
 
 
 @contextmanager
@@ -23,7 +35,7 @@ def opened(path: Path) -> Iterator[Store]:
     try:
         if not path.exists():
             os.close(os.open(path, os.O_CREAT, 0o600))
-        with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
+        with _connected(path) as db:
             if _version(db, path) < len(STEPS):
                 _migrate(db, path)
             db.execute("PRAGMA synchronous = NORMAL")
@@ -39,6 +51,24 @@ def opened(path: Path) -> Iterator[Store]:
         raise AgentctxError(
             f"Cannot use {error.filename}: {error.strerror}. Check its owner and permissions."
         ) from error
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[Store]:
+    if os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK):
+        with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
+            yield db
+        return
+    # A reader needs the log's files. Where it cannot make them, it must do without locks.
+    before, locking = path.stat(), os.path.exists(f"{path.resolve()}-wal")
+    uri = f"{path.absolute().as_uri()}?{'mode=ro' if locking else 'immutable=1'}"
+    db = sqlite3.connect(uri, PATIENCE, isolation_level=None, factory=ReadOnly, uri=True)
+    try:
+        yield db
+    finally:
+        db.close()
+        if not locking and path.stat().st_mtime_ns != before.st_mtime_ns:
+            raise AgentctxError(f"The store {path} changed while it was being read. Try again.")
 
 
 @contextmanager
@@ -104,18 +134,22 @@ def _migrate(db: Store, path: Path) -> None:
 
 def _explain(error: sqlite3.DatabaseError, path: Path) -> str | None:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-        return f"The store {path} is damaged ({error}). {_set_aside(path)}"
+    # Python reports text that is not UTF-8 without a code, and we store no such text.
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "decode to UTF-8" in str(error):
+        return f"The store {path} is damaged ({str(error)[:200]}). {_set_aside(path)}"
     if code == sqlite3.SQLITE_BUSY:
         return f"Another program has kept {path} locked for {PATIENCE} s. Close it and try again."
-    if code in (
-        sqlite3.SQLITE_CANTOPEN,
-        sqlite3.SQLITE_READONLY,
-        sqlite3.SQLITE_FULL,
-        sqlite3.SQLITE_IOERR,
-    ):
+    if code == sqlite3.SQLITE_READONLY:
+        return read_only(path)
+    if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        if code == sqlite3.SQLITE_FULL or shutil.disk_usage(path.parent).free < ROOM:
+            return f"The disk that holds {path} is full. What is stored is safe. Make room on it."
         return f"Cannot use the store {path}: {error}. Check its permissions and the free space."
     return None
+
+
+def read_only(path: Path) -> str:
+    return f"The store {path} is read-only. Check its permissions, and how its disk is mounted."
 
 
 def _set_aside(path: Path) -> str:

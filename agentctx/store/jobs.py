@@ -3,6 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
+from agentctx.core.clock import FOREVER
 from agentctx.store.database import Store, fact, set_fact, writing
 
 
@@ -27,9 +28,11 @@ def began(db: Store, now: int) -> int:
     return first
 
 
-def runs(db: Store, job: str, limit: int = -1) -> list[Run]:
+def runs(db: Store, job: str, limit: int = -1, until: int = FOREVER) -> list[Run]:
     """The latest first."""
-    rows = db.execute("SELECT * FROM run WHERE job = ? ORDER BY at DESC LIMIT ?", (job, limit))
+    rows = db.execute(
+        "SELECT * FROM run WHERE job = ? AND at <= ? ORDER BY at DESC LIMIT ?", (job, until, limit)
+    )
     return [Run(job, period, at, json.loads(outcome)) for job, period, at, outcome in rows]
 
 

@@ -9,13 +9,13 @@ import msgspec
 
 from agentctx.core import shell
 from agentctx.core.events import Activity, Call, Item, Request, Result
-from agentctx.store.database import Store
+from agentctx.store.database import Damaged, Store
 
 REQUEST_COLUMNS = (
     "seq, at, key, model, input, cache_read, cache_write, cache_write_1h, output,"
     " tier, branch, visible, purpose"
 )
-unpack = msgspec.msgpack.Decoder(list[Activity]).decode
+_decode = msgspec.msgpack.Decoder(list[Activity]).decode
 
 
 @dataclass(slots=True)
@@ -43,6 +43,13 @@ class _Turn:
     events: list[Request | Activity] = field(default_factory=list)
     request: Request | None = None
     counted: bool = True
+
+
+def unpack(packed: bytes) -> list[Activity]:
+    try:
+        return _decode(packed)
+    except (ValueError, TypeError, msgspec.DecodeError) as error:
+        raise Damaged("a session's events cannot be read") from error
 
 
 def load(db: Store, session: int, since: int = 0) -> list[Timeline]:

@@ -22,9 +22,10 @@ def _get_usage(call: Call, arguments: UsageArguments) -> str:
             f"agentctx is still reading the transcripts ({percent(result['still_reading'])} done), "
             "so its totals would be too low. Ask again in a few seconds."
         )
-    project, session = result["project"], result["session"]
+    project, session, notices = result["project"], result["session"], result.get("notices", [])
     if not project["metrics"]["sessions"] and not session:
-        return f"No sessions are recorded for {safe(phrases.scope(project['scope']))}."
+        nothing = f"No sessions are recorded for {phrases.scope(project['scope'])}."
+        return "\n".join(map(safe, [nothing, *notices]))
     lines = _session(session) if session else []
     spent = phrases.headline(project["totals"], project["metrics"]["sessions"])
     lines.append(f"Project {phrases.scope(project['scope'])}: {spent}.")
@@ -32,7 +33,7 @@ def _get_usage(call: Call, arguments: UsageArguments) -> str:
     for finding in project["findings"][:3]:
         worth = phrases.worth(finding)
         lines.append(f"- {finding['title']} ({worth}). {finding['evidence']} {finding['fix']}")
-    return "\n".join(map(safe, lines + phrases.audit_caveats(project)))
+    return "\n".join(map(safe, lines + phrases.audit_caveats(project) + notices))
 
 
 def _session(session: Result) -> list[str]:
