@@ -5,8 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from agentctx.core.masking import ISSUED, MASK, NAME
 
+JUDGED = 300  # Characters of a value that decide whether it is a secret. It is still masked whole.
+
 # In prose, the last group that matches is the secret.
-_WORD = r"""(?:\\?"([^"\n]{1,300}?)\\?"|'([^'\n]{1,300})'|`([^`\n]{1,300})`|([^\s"'`]+))"""
+_QUOTED = r"""\\?"([^"\n]{1,300}?)\\?"|'([^'\n]{1,300})'|`([^`\n]{1,300})`"""
+_BARE = r"""[^\s"'`]"""
+_WORD = rf"(?:{_QUOTED}|({_BARE}+))"
 _CERTAIN = [
     (re.compile(hint), re.compile(pattern, re.I))
     for hint, pattern in [
@@ -30,10 +34,10 @@ _NAMED = re.compile(
     rf"(?P<name>{NAME}(?:[_-]\w{{1,20}})?)(?=\\?[\"'`*]{{0,2}}"
     r"(?P<link>=(?![=>])|[ \t]{0,8}(?:=>|:=|[:=])\**[ \t]{0,8}"
     r"|(?: (?:for|of|on) [^\n]{1,40}?)? (?:is|was|to)(?: now)?:? | )"
-    + _WORD.replace("]+))", "]{1,4000}))")
-    + ")",
+    rf"(?:{_QUOTED}|(?P<bare>{_BARE})))",
     re.I,
 )
+_BARE_END = re.compile(r"""[\s"'`]|[&;](?=\w+=)|\Z""")  # A query string goes on after "&".
 _STRONG = re.compile(r"(?:pass|pwd|secret|token)\w{0,6}$", re.I)
 _PLACEHOLDER = re.compile(
     r"[$<{%*\[(…]|(?:true|false|none|null|nil|required|str|string|\d{1,3})$|[~.]{0,2}/[a-z.]+\b"
@@ -68,13 +72,27 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
         for found in pattern.finditer(text) if hint.search(lowered) else ():
             if not found[last := found.lastindex or 0].startswith(("$", "<", "{")):
                 yield found.span(last)
-    for found in _NAMED.finditer(text):
-        start, end = found.span(last := found.lastindex or 0)
-        quoted = last != _NAMED.groups
-        if not quoted:  # A query string goes on after "&", and a sentence after its punctuation.
-            end = start + len(re.split(r"[&;](?=\w+=)", found[last])[0].rstrip(".,;:)]}\\"))
-        if end > start and _is_secret(found, text[start:end], quoted, text[end : end + 1]):
+    hidden = range(0)
+    for found, start, end in _named_values(text):
+        is_long = end - start > JUDGED
+        if is_long and start in hidden:
+            continue
+        # The mark keeps the cut from passing for the end of a file's name.
+        value = text[start : start + JUDGED] + "…" if is_long else text[start:end]
+        if value and _is_secret(found, value, not found["bare"], text[end : end + 1]):
+            hidden = range(start, end) if is_long else hidden
             yield start, end
+
+
+def _named_values(text: str) -> Iterator[tuple[re.Match[str], int, int]]:
+    """One word may hold thousands of names, so its end is looked for only once."""
+    word, word_end = range(0), 0
+    for found in _NAMED.finditer(text):
+        start, end = found.span(found.lastindex or 0)
+        if found["bare"] and start not in word:
+            word = range(start, next(_BARE_END.finditer(text, start)).start())
+            word_end = start + len(text[start : word.stop].rstrip(".,;:)]}\\"))
+        yield found, start, word_end if found["bare"] else end
 
 
 def _is_secret(found: re.Match[str], value: str, quoted: bool, following: str) -> bool:

@@ -183,6 +183,13 @@ def test_a_secret_is_masked_and_its_sentence_kept(form, secret):
     assert prose_masking.masked(form.format(secret)) == form.format("***")
 
 
+@pytest.mark.parametrize(
+    "secret", ["key=" * 50_000, "aB3" * 5000, "a" * 296 + ".txt" + "1" * 9], ids=len
+)
+def test_a_secret_of_any_length_is_masked_whole(secret):
+    assert prose_masking.masked(f"Use password={secret}, then.") == "Use password=***, then."
+
+
 def test_both_sides_of_the_cost_count_the_start_up_context(home):
     result = handoff(home, Work().prompt().reply(write=20_000).reply(read=90_000, write=10_000))
     fresh = 20_000 + result["tokens"]

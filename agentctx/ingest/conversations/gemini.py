@@ -23,7 +23,7 @@ _ADDED = (
 )
 _LOADED = re.compile(r"(<loaded_context>.*</loaded_context>)", re.S)
 # The model writes the summary, and can put its notes first.
-_SNAPSHOT = re.compile(r"(?:^|>)\s*<state_snapshot>.*</state_snapshot>", re.S | re.M)
+_SNAPSHOT = re.compile(r"(?:^|>)[^\S\n]*<state_snapshot>.*</state_snapshot>", re.S | re.M)
 _REFERENCED = re.compile(r"\n?--- Content from referenced files ---")
 _SHELL = re.compile(r"I ran the following shell command:\n```sh\n(.*?)\n```\n\n(This prod.*)", re.S)
 _FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*?)(?:\n\nThe plan is stored.*)?", re.S)
