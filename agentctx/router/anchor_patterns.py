@@ -145,6 +145,7 @@ _KINDS = {
     "sha_or_hex": rf".*?(?<![^\W_])(?:0x{_HEX}{{6,}}+|(?=\d*+[a-fA-F]){_HEX}{{7,}}+)(?![^\W_])",
     "env_var": r"_*+[A-Z][A-Z\d]*+_[A-Z\d_]++$|(?:[A-Z]*?(?:PATH|HOME|DIR|FLAGS|PROXY)|GOOS|GOARCH"
     r"|PG[A-Z]{4,}|PYTHON[A-Z]++|KUBECONFIG)$",
+    "ulid": r".*?(?<![^\W_])[0-7](?:[\dA-HJKMNP-TV-Z]{25}|[\da-hjkmnp-tv-z]{25})(?![^\W_])",
     "identifier": r".*?(?:(?<![\d.])\d{6}|\d{4}-[01]\d-[0-3]\d|(?<![\d.])(?:\d{1,3}\.){3}\d)"
     r"|[\w.-]{1,200}\.(?:com|org|net|io|internal)(?:/|$)",
 }

@@ -11,8 +11,8 @@ FEW = 3
 NOTE = 90
 
 # Kinds that mean nothing without their sentence, and that nobody can look up again by name.
-_OPAQUE = {"sha_or_hex", "uuid", "long_number", "money", "host_port", "version", "ticket"}
-_SCARCE = {"url", "git_remote", "email", "test_id", "host_port", "uuid", "sha_or_hex", "money"}
+_OPAQUE = set("sha_or_hex uuid ulid long_number money host_port version ticket".split())
+_SCARCE = set("url git_remote email test_id host_port uuid ulid sha_or_hex money".split())
 
 
 @dataclass

@@ -49,11 +49,13 @@ name = form("{}.{}", word | accented, one("py ts go rs md json yaml csv"))
 amount = st.integers(1000, 10**10).map(lambda cents: f"{cents / 100:,.2f}")
 euros = amount.map(lambda text: text.translate(str.maketrans(",.", ".,")))
 digest = st.binary(min_size=32, max_size=32).map(bytes.hex)
+ulid = form("0{}", st.text("0123456789ABCDEFGHJKMNPQRSTVWXYZ", min_size=25, max_size=25))
 VALUES = {
     "url": form("{}://{}:{}/{}?{}={}", one("https s3 redis git+ssh"), host, port, word, word, port),
     "email": form("{}+{}@{}", word, word, host),
     "remote": form("git@{}:{}/{}.git", host, word, word),
     "uuid": st.uuids().map(str),
+    "ulid": ulid | ulid.map(str.lower) | form("{}_{}", word, ulid),
     "hash": st.builds(lambda text, size: text[:size], digest, st.integers(7, 64)),
     "date": st.datetimes().map(lambda at: f"20{at.year % 100:02}{at.isoformat()[4:]}Z"),
     "money": form("{}{}", one("$ £ € CAD$"), amount) | form("{} {}", euros, one("€ EUR")),
