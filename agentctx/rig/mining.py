@@ -21,7 +21,7 @@ from agentctx.rig.staging import Stage
 SWEEPING = 12  # Source files. A commit that changes more is no single task.
 _CHECKS = {
     "python": "python3 -m pytest -q {tests}",
-    "go": "go test {folders}",
+    "go": "go test -v {folders}",
     "rust": "cargo test",
     "ruby": "bundle exec rspec {tests}",
     **dict.fromkeys(("javascript", "typescript", "tsx"), "npm test -- {tests}"),

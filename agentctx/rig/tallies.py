@@ -5,19 +5,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_UNLOADED = re.compile(r"_FailedTest|ERROR collecting|during collection|suite failed to run")
+_UNLOADED = re.compile(
+    r"_FailedTest|ERROR collecting|during collection|suite failed to run|\[(?:build|setup) failed\]"
+)
+_GO_PACKAGE = re.compile(r"^(?:ok  |FAIL)\t\S+(?:\t(?:[\d.]+s|\(cached\))| \[\w+ failed\]).*", re.M)
 
 
 class Tally(NamedTuple):
     ran: int  # Without those that were skipped.
     partial: bool  # Some tests could not be loaded, so there may be more.
+    packages: int = 0  # That ran tests. Without -v, Go tells no more than that.
 
 
 def of(output: str) -> Tally | None:
     """None if it has no summary. A script may call several runners, or one several times."""
     text = _COLOUR.sub("", output)
-    counts = [count for reader in (_unittest, _pytest, _jest, _cargo) for count in reader(text)]
-    return Tally(max(0, sum(counts)), bool(_UNLOADED.search(text))) if counts else None
+    readers = _unittest, _pytest, _jest, _cargo, _go
+    if not (counts := [count for reader in readers for count in reader(text)]):
+        return None
+    return Tally(max(0, sum(counts)), bool(_UNLOADED.search(text)), _go_packages(text))
 
 
 def shortfall(expected: Tally | None, found: Tally | None) -> str:
@@ -26,7 +32,9 @@ def shortfall(expected: Tally | None, found: Tally | None) -> str:
         return ""
     if found is None:
         return "the check ended without its test runner's summary"
-    least = max(1, expected.ran)
+    if 0 < found.packages < expected.packages:
+        return f"only {found.packages} of {expected.packages} packages ran their tests"
+    least = max(0 if found.packages else 1, expected.ran)
     return f"only {found.ran} of {least} tests ran unskipped" if found.ran < least else ""
 
 
@@ -53,6 +61,21 @@ def _jest(text: str) -> Iterator[int]:
 def _cargo(text: str) -> Iterator[int]:
     for line in re.findall(r"^test result: .*", text, re.M):
         yield _sum(line, "passed|failed")
+
+
+def _go(text: str) -> Iterator[int]:
+    """Subtests have a slash. What a test prints without a line end comes before its verdict."""
+    if _GO_PACKAGE.search(text):
+        yield len(re.findall(r"--- (?:PASS|FAIL): [^\s/]+ \(", text)) if _is_verbose(text) else 0
+
+
+def _go_packages(text: str) -> int:
+    lines = () if _is_verbose(text) else _GO_PACKAGE.findall(text)
+    return sum(not line.endswith(("failed]", "[no tests to run]")) for line in lines)
+
+
+def _is_verbose(text: str) -> bool:
+    return "=== RUN " in text
 
 
 def _sum(line: str, outcomes: str) -> int:
