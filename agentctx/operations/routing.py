@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from agentctx.core.decoding import text_of
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural
+from agentctx.ingest.conversations.source import SQLITE, ZSTD, TooLarge
 from agentctx.operations import routing_report
 from agentctx.operations.context import Context, Result
 from agentctx.operations.conversing import conversation_of
@@ -18,6 +19,11 @@ from agentctx.router.selfcheck import checks
 
 _BLOCK_JSON = re.compile(
     r'\s*(?:\[|\Z|\{\s*(?:"(?:task|evaluation)"|\Z))|(?s:.{0,400}?)[{,]\s*"blocks"\s*:'
+)
+_JSON_LINES = re.compile(r"\s*\{.*\}[ \t]*\n\s*\{")  # No single document begins so.
+_SNIFFED = 1 << 20  # Bytes. A transcript's first line may have the whole system prompt.
+_LIMIT = (
+    f"and the router's limit is {inputs.LARGEST // 10**6} MB. Split it, or use `agentctx handoff`."
 )
 
 
@@ -59,7 +65,10 @@ def input_of(context: Context, name: str) -> Input:
     if os.path.isfile(path) and (document := _document(path)) is not None:
         others = document if isinstance(document, dict) else {}
         return Input(inputs.from_json(document), {k: others[k] for k in others if k != "blocks"})
-    conversation, _ = conversation_of(context, name)
+    try:
+        conversation, _ = conversation_of(context, name, inputs.LARGEST)
+    except TooLarge as error:
+        raise UsageError(f"{error}, {_LIMIT}") from None
     if not conversation.entries:
         raise UsageError(f"{name} has no messages. Give block JSON, a transcript or a session id.")
     if path.suffix in (".db", ".vscdb"):
@@ -73,20 +82,21 @@ def _document(path: Path) -> object:
     """None if the file may be a transcript."""
     try:
         with path.open("rb") as file:
-            if file.read(15) == b"SQLite format 3":  # It holds many sessions.
-                return None
+            start = file.read(_SNIFFED)
+        if start.startswith(SQLITE):  # It holds many sessions, so its size says nothing.
+            return None
         if (size := path.stat().st_size) > inputs.LARGEST:
-            raise UsageError(
-                f"{path} has {size / 1e6:,.1f} MB, and the router's limit is "
-                f"{inputs.LARGEST // 10**6} MB. Split it, or use `agentctx handoff`."
-            )
-        text = text_of(path.read_bytes())
+            raise UsageError(f"{path} has {size:,} bytes, {_LIMIT}")
+        opening = text_of(start)
+        is_meant = bool(_BLOCK_JSON.match(opening))
+        may_be_lines = path.suffix == ".jsonl" or not is_meant
+        if start.startswith(ZSTD) or (may_be_lines and _JSON_LINES.match(opening)):
+            return None
+        document = json.loads(text_of(path.read_bytes()))
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
-    try:
-        document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        if not _BLOCK_JSON.match(text) or (path.suffix == ".jsonl" and "Extra data" in str(error)):
+        if not is_meant or (may_be_lines and "Extra data" in str(error)):
             return None
         raise UsageError(f"{path} is not valid JSON: {error}. Mend it, and try again.") from None
     return document if not isinstance(document, dict) or "blocks" in document else None

@@ -1,5 +1,6 @@
 """A transcript's main thread with its text. Adding an agent takes a file here and a row below."""
 
+import math
 import os
 import sqlite3
 from collections.abc import Callable
@@ -31,13 +32,13 @@ READERS: dict[str, Reader] = {
 _REMEDY = "Name a session file of Claude Code, Codex, Gemini CLI, OpenCode or Cursor."
 
 
-def read(path: Path, session: str = "") -> Conversation:
+def read(path: Path, session: str = "", limit: float = math.inf) -> Conversation:
     """`session` picks one of a database's sessions; by default, the latest."""
     try:
         if path.exists() and not path.is_file():
             raise AgentctxError(f"{path} is not a regular file. {_REMEDY}")
         with ExitStack() as resources:
-            source = Source(os.path.abspath(path), session, resources)
+            source = Source(os.path.abspath(path), session, resources, limit)
             for agent, reader in READERS.items():
                 if reader.recognises(source):
                     draft = Draft()

@@ -23,15 +23,20 @@ S = TypeVar("S", bound=Struct)
 T = TypeVar("T")
 
 SAMPLE = 200  # Records. A file can open with much bookkeeping.
-_SQLITE = b"SQLite format 3\0"
-_ZSTD = b"\x28\xb5\x2f\xfd"
+SQLITE = b"SQLite format 3\0"
+ZSTD = b"\x28\xb5\x2f\xfd"
+
+
+class TooLarge(AgentctxError):
+    """More was read of a transcript than the caller allowed."""
 
 
 class Source:
-    def __init__(self, path: str, session: str, resources: ExitStack) -> None:
-        self.path, self.session, self._resources = path, session, resources
+    def __init__(self, path: str, session: str, resources: ExitStack, limit: float) -> None:
+        """`limit` is in bytes of lines, once they are unpacked."""
+        self.path, self.session, self._resources, self._limit = path, session, resources, limit
         with open(path, "rb") as file:
-            self._magic = file.read(len(_SQLITE))
+            self._magic = file.read(len(SQLITE))
         self.transcript = self._open()
         self.name = os.path.basename(path).partition(".")[0].encode(errors="replace").decode()
 
@@ -46,14 +51,14 @@ class Source:
 
     @cached_property
     def tables(self) -> set[str]:
-        if self._magic != _SQLITE:
+        if self._magic != SQLITE:
             return set()
         return {name for (name,) in self.db.execute("SELECT name FROM sqlite_master")}
 
     @cached_property
     def document(self) -> dict[str, Any]:
         """The file's one JSON object; empty if it is anything else."""
-        if self._magic.startswith((_SQLITE, _ZSTD)):
+        if self._magic.startswith((SQLITE, ZSTD)):
             return {}
         with open(self.path, "rb") as file:
             first, second = file.readline(1 << 20), file.readline(1 << 20)
@@ -64,14 +69,14 @@ class Source:
     @cached_property
     def sample(self) -> list[dict[str, Any]]:
         """The first records, to tell the agent by."""
-        if self._magic == _SQLITE:
+        if self._magic == SQLITE:
             return []
         if self.document:
             return [self.document]
-        return list(islice(_all(self._open(), dict), SAMPLE))
+        return list(islice(self._all(self._open(), dict), SAMPLE))
 
     def records(self, kind: type[T]) -> Iterator[T]:
-        return _all(self.transcript, kind)
+        return self._all(self.transcript, kind)
 
     def decode(self, value: object, kind: type[T]) -> T | None:
         """A database's JSON value, which can be NULL."""
@@ -96,10 +101,18 @@ class Source:
         return fields.restore(parser.parse(self._open(), b"", Log()), state)
 
     def other(self, path: str) -> "Source":
-        return Source(path, "", self._resources)
+        return Source(path, "", self._resources, self._limit)
+
+    def _all(self, transcript: Transcript, kind: type[T]) -> Iterator[T]:
+        more = True
+        while more:
+            yield from transcript.records(kind)
+            if transcript.position > self._limit:
+                raise TooLarge(f"{self.path} holds more than {self._limit:,} bytes")
+            more = transcript.more
 
     def _open(self) -> Transcript:
-        packed = self._magic.startswith(_ZSTD)
+        packed = self._magic.startswith(ZSTD)
         if packed == self.path.endswith(".zst"):
             return Transcript(self.path, 0, self._resources)
         # A transcript is unpacked according to its name, which a copy need not have kept.
@@ -113,9 +126,3 @@ def decoded(value: Any) -> dict[str, Any]:
     """An object, which agents often keep as JSON inside a string."""
     value = decoding.one(value, dict, Counter()) if isinstance(value, str) else value
     return value if isinstance(value, dict) else {}
-
-
-def _all(transcript: Transcript, kind: type[T]) -> Iterator[T]:
-    yield from transcript.records(kind)
-    while transcript.more:
-        yield from transcript.records(kind)
