@@ -1,7 +1,7 @@
 """`agentctx disconnect`"""
 
 from agentctx.cli import options
-from agentctx.cli.connect import Which, Wishes, change
+from agentctx.cli.connect import Which, change
 
 
 def disconnect(
@@ -11,4 +11,4 @@ def disconnect(
     as_json: options.Json = False,
 ) -> None:
     """Undo `connect`: byte for byte, if nothing else has changed the file."""
-    change(agent, False, yes, dry_run, as_json, Wishes())
+    change(agent, None, yes, dry_run, as_json)

@@ -1,6 +1,5 @@
 """One entry of ours in a file of the user's: changing nothing else, and undoing it exactly."""
 
-import codecs
 import json
 import os
 from abc import ABC, abstractmethod
@@ -10,13 +9,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentctx.connect import json_text, toml_text
+from agentctx.connect import json_text, toml_text, user_files
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
 
 NAME = "agentctx"
-_UNSAFE = "is laid out in a way that agentctx cannot change safely"
 
 Document = dict[str, Any]
 
@@ -94,7 +92,7 @@ class Entry(ABC):
             undo = _splice(_undone(data, undo), changed, undo.made, undo.depth)
         make_private(self._record.parent)
         write_atomically(self._record, json.dumps(undo).encode(), 0o600)
-        self._write(changed)
+        user_files.write(self.path, changed)
 
     def restored(self) -> Any:
         """The entry that `disconnect` leaves: none, unless `connect` replaced the user's own."""
@@ -117,14 +115,14 @@ class Entry(ABC):
                 text = self._remove(
                     _text(data), document, undo.depth if undo else self._depth(document)
                 )
-            self._write(self._checked(data, text, document))
+            user_files.write(self.path, self._checked(data, text, document))
         elif undo.made:
-            self.path.unlink()
+            user_files.write(self.path, None)
             for folder in undo.made[1:]:
                 with suppress(OSError):
                     os.rmdir(folder)
         else:
-            self._write(_undone(data, undo))
+            user_files.write(self.path, _undone(data, undo))
         self._record.unlink(missing_ok=True)
 
     @contextmanager
@@ -133,23 +131,10 @@ class Entry(ABC):
         try:
             yield
         except Exception as error:
-            raise self._refusal(_UNSAFE) from error
+            raise self._refusal(user_files.UNSAFE) from error
 
     def _read(self) -> bytes:
-        try:
-            return self.path.read_bytes()
-        except FileNotFoundError:
-            return b""
-        except OSError as error:
-            raise self._refusal(f"cannot be read ({error.strerror})") from error
-
-    def _write(self, data: bytes) -> None:
-        if self.path.exists() and not os.access(self.path, os.W_OK):
-            raise self._refusal("is read-only")
-        try:
-            write_atomically(self.path, data, 0o600)
-        except OSError as error:
-            raise self._refusal(f"cannot be written ({error.strerror})") from error
+        return user_files.read(self.path) or b""
 
     def _parsed(self, data: bytes) -> Document:
         try:
@@ -163,9 +148,11 @@ class Entry(ABC):
 
     def _checked(self, data: bytes, text: str, expected: Document) -> bytes:
         """The new file, once it is certain to say what we meant and nothing else."""
-        changed = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + text.encode()
-        if self._comparable(self._parsed(changed)) != self._comparable(expected):
-            raise self._refusal(_UNSAFE)
+        changed = user_files.encoded(text, data)
+        with self._editing():
+            found = self._parsed(changed)
+        if self._comparable(found) != self._comparable(expected):
+            raise self._refusal(user_files.UNSAFE)
         return changed
 
     def _undo(self) -> Undo | None:
@@ -175,7 +162,7 @@ class Entry(ABC):
             return None
 
     def _refusal(self, why: str) -> AgentctxError:
-        return AgentctxError(f"{self.path} {why}, so it was left alone. Correct it first.")
+        return user_files.refusal(self.path, why)
 
 
 def _text(data: bytes) -> str:

@@ -23,6 +23,7 @@ class _Value:
     start: int
     end: int
     members: dict[str | int, _Member] = field(default_factory=dict)  # A list's, by position.
+    last_comma: int | None = None
 
 
 def loads(text: str, lenient: bool) -> Any:
@@ -70,15 +71,21 @@ def _with_first(text: str, holder: _Value, value: Any) -> str:
 
 
 def remove(text: str, path: Sequence[str | int]) -> str:
-    holder = _at(text, path[:-1])
-    member = holder.members[path[-1]]
+    """A name that is there twice goes twice, or the value that it overrode would come back."""
+    text = _without(text, _at(text, path[:-1]), name := path[-1])
+    again = isinstance(name, str) and name in _at(text, path[:-1]).members
+    return remove(text, path) if again else text
+
+
+def _without(text: str, holder: _Value, name: str | int) -> str:
+    member = holder.members[name]
     before = text[: member.start]
     if "//" not in before.rstrip().rpartition("\n")[2]:  # Else the newline ends a comment.
         before = before.rstrip()
     if member.comma is not None:
         return before + text[member.value.end : member.comma] + text[member.comma + 1 :]
-    if commas := [each.comma for each in holder.members.values() if each.comma is not None]:
-        before = before[: max(commas)] + before[max(commas) + 1 :]
+    if comma := holder.last_comma:
+        before = before[:comma] + before[comma + 1 :]
     return before + text[member.value.end :]
 
 
@@ -106,6 +113,6 @@ def _parse(stack: list[re.Match[str]]) -> _Value:
             stack.pop()
         member = _Member(start, _parse(stack))
         member.comma = stack.pop().start() if stack[-1][0] == "," else None
-        value.members[name] = member
+        value.members[name], value.last_comma = member, member.comma or value.last_comma
     value.end = stack.pop().end()
     return value

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from agentctx.client import address, life
-from agentctx.connect import agents
+from agentctx.client import life
+from agentctx.connect import agents, user_files
 from agentctx.connect.registration import Registration
 from agentctx.core.errors import AgentctxError
 from agentctx.operations import enrolling, learning
@@ -41,7 +41,7 @@ def applying(context: Context, project: str, offer: Offer) -> Change:
         path, text = learning.entry_for(context, offer.lesson, project)
         backup = backups.with_addition(path, text)
         diff = [f"+ {line}" for line in text.strip().splitlines()]
-    return Change(str(path), diff, partial(backups.write, path, backup.after), backup)
+    return Change(str(path), diff, partial(user_files.write, path, backup.after), backup)
 
 
 def rebased(other: Applied, undone: Applied) -> Applied:
@@ -76,7 +76,7 @@ def undoing(context: Context, applied: Applied) -> Change:
             f"{project} is gone, so only the follow-up ends. If the project has moved, take {left} "
             f"out of its {path.name} yourself."
         )
-    now = backups.read(path)
+    now = user_files.read(path)
     if offer.setting:
         wanted = settings_file.reverted(backup, now, offer.setting)
         diff = settings_file.difference(path, offer.setting, now, wanted)
@@ -85,13 +85,13 @@ def undoing(context: Context, applied: Applied) -> Change:
         diff = [f"- {line}" for line in backups.addition(backup).strip().splitlines()]
     if wanted == now:
         return Change(str(path), [], lambda: None)
-    return Change(str(path), diff, partial(backups.write, path, wanted, backup.made_folder))
+    return Change(str(path), diff, partial(backups.put_back, backup, wanted))
 
 
 def _registration(context: Context, path: str | None = None) -> Registration:
     """The one that `agentctx connect claude` makes, with the same undo record."""
     config = agents.configs(context.caller)["claude"]
-    records = Path(address.run_folder(context.caller.home)).with_name("connections")
+    records = agents.records(context.caller.home)
     return Registration(config._replace(path=Path(path or config.path)), records)
 
 
@@ -113,5 +113,6 @@ def _disconnecting(context: Context, backup: Backup) -> Change:
         return Change(backup.path, [], lambda: None)
     if current != json.loads(backup.after):
         remedy = "Run `agentctx disconnect claude` to remove it anyway, then undo again."
-        raise backups.refusal(entry.path, f"has had `{entry.label}` changed since the fix", remedy)
+        why = f"has had `{entry.label}` changed since the fix"
+        raise user_files.refusal(entry.path, why, remedy)
     return Change(backup.path, [f"- {entry.label}: {backup.after.decode()}"], entry.disconnect)

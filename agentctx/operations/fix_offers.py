@@ -10,14 +10,15 @@ from agentctx.audit import sessions
 from agentctx.audit.findings import findings
 from agentctx.audit.findings.base import Case
 from agentctx.audit.metrics import metrics
-from agentctx.connect import agents
+from agentctx.connect import agents, user_files
 from agentctx.connect.agents import claude_files
+from agentctx.core.confinement import confined
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import count, plural
 from agentctx.operations import checkouts, learning
 from agentctx.operations.context import Context
 from agentctx.operations.scoping import Inquiry
-from agentctx.remedies import backups, catalogue, settings_file
+from agentctx.remedies import catalogue, settings_file
 from agentctx.remedies.offer import Offer
 from agentctx.remedies.records import Records
 from agentctx.store.database import snapshot
@@ -62,14 +63,10 @@ def _is_set(context: Context, offer: Offer, project: str) -> bool:
     """In the settings that are in force. A file that cannot be used hides no offer."""
     if not (setting := offer.setting):
         return False
-    shared = Path(project, ".claude")
-    for path in (
-        shared / "settings.local.json",
-        shared / "settings.json",
-        claude_files(context.caller).settings,
-    ):
+    shared = _inside(project, settings_file.NAME, ".claude/settings.json")
+    for path in (*shared, claude_files(context.caller).settings):
         with suppress(AgentctxError):
-            data = backups.read(path)
+            data = user_files.read(path)
             if settings_file.holds(path, data, setting):
                 return True
             # Lists are merged across the files. Of other values the nearest counts.
@@ -84,13 +81,20 @@ def _is_set(context: Context, offer: Offer, project: str) -> bool:
 def _servers(context: Context, project: str) -> dict[str, Any]:
     """Claude Code's, from the user's, the shared and the project's own list."""
     own = agents.configs(context.caller)[AGENT].path
-    shared = own.joinpath(project, ".mcp.json")
+    shared: list[tuple[Path, list[str]]] = [(path, []) for path in _inside(project, ".mcp.json")]
     servers: dict[str, Any] = {}
-    for path, within in ((own, []), (shared, []), (own, ["projects", project])):
+    for path, within in ((own, []), *shared, (own, ["projects", project])):
         with suppress(AgentctxError):
-            listed = settings_file.value(path, backups.read(path), [*within, "mcpServers"])
+            listed = settings_file.value(path, user_files.read(path), [*within, "mcpServers"])
             servers |= listed if isinstance(listed, dict) else {}
     return servers
+
+
+def _inside(project: str, *names: str) -> Iterator[Path]:
+    """A clone's links may lead anywhere, and those that leave it are not followed."""
+    for name in names:
+        with suppress(AgentctxError):
+            yield confined(Path(project).resolve(), name)
 
 
 def _readers(advice: dict[str, dict[str, Any]]) -> Iterator[Offer]:

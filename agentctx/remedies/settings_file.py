@@ -1,13 +1,12 @@
 """One setting in a project's personal Claude Code settings, with every other byte left alone."""
 
-import codecs
 import json
 from pathlib import Path
 from typing import Any
 
 from agentctx.connect import json_text
+from agentctx.connect.user_files import UNSAFE, encoded, read, refusal
 from agentctx.core.confinement import confined
-from agentctx.remedies.backups import read, refusal
 from agentctx.remedies.offer import Backup, Setting
 
 # Claude Code applies it in the repository's subfolders and worktrees too.
@@ -51,9 +50,9 @@ def planned(path: Path, setting: Setting) -> Backup:
         text = json_text.put(text, setting.path, [setting.value])
     else:
         text = json_text.prepend(text, setting.path, setting.value)
-    after = _encoded(text, before)
+    after = encoded(text, before)
     if not holds(path, after, setting):
-        raise refusal(path, "is laid out in a way that agentctx cannot change safely")
+        raise refusal(path, UNSAFE)
     return Backup(str(path), before, after, not path.parent.exists())
 
 
@@ -77,10 +76,10 @@ def reverted(backup: Backup, now: bytes | None, setting: Setting) -> bytes | Non
         text = json_text.put(text, setting.path, old)
     for depth in range(len(setting.path), 0, -1):  # What was added only to hold it goes too.
         names = setting.path[:depth]
-        empty = value(path, text.encode(), names) in ([], {})
+        empty = value(path, encoded(text, now), names) in ([], {})
         if empty and value(path, backup.before, names, _ABSENT) is _ABSENT:
             text = json_text.remove(text, names)
-    return _encoded(text, now)
+    return encoded(text, now)
 
 
 def difference(path: Path, setting: Setting, old: bytes | None, new: bytes | None) -> list[str]:
@@ -99,7 +98,3 @@ def difference(path: Path, setting: Setting, old: bytes | None, new: bytes | Non
 def _text(data: bytes | None) -> str:
     text = (data or b"").decode("utf-8-sig")
     return text if text.strip() else "{}\n"
-
-
-def _encoded(text: str, like: bytes | None) -> bytes:
-    return codecs.BOM_UTF8 * (like or b"").startswith(codecs.BOM_UTF8) + text.encode()

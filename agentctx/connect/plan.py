@@ -1,0 +1,109 @@
+"""What `connect` or `disconnect` would change in each agent's files, and making those changes."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from agentctx.connect import agents
+from agentctx.connect.entry import Entry
+from agentctx.connect.registration import Registration
+from agentctx.connect.restore_hook import RestoreHook
+from agentctx.connect.status_line import StatusLine
+from agentctx.core.caller import Caller
+from agentctx.core.errors import AgentctxError
+
+
+class Wishes(NamedTuple):
+    tools: str | None = None
+    parts: tuple[str, ...] = ()  # Of Claude Code's, besides the server.
+    replace: bool = False
+
+
+@dataclass
+class Step:
+    """A step that fails keeps its error, so that one file which is left alone stops no other."""
+
+    agent: str
+    part: str  # "" for the server.
+    entry: Entry
+    sides: dict[str, Any]  # The entry `before` and `after`, as far as they are known.
+    changed: bool = False
+    error: str | None = None
+
+    @property
+    def is_pending(self) -> bool:
+        return self.error is None and self.sides["before"] != self.sides["after"]
+
+    def plain(self) -> dict[str, Any]:
+        sides = {side: _public(entry) for side, entry in self.sides.items()}
+        row = {"path": str(self.entry.path), "changed": self.changed, **sides}
+        return row | ({"error": self.error} if self.error else {})
+
+
+class Plan:
+    def __init__(
+        self, agent: str, caller: Caller, launcher: list[str], wishes: Wishes | None
+    ) -> None:
+        """Without wishes, it is to disconnect."""
+        self.adding = wishes is not None
+        self._caller, self._launcher, self._wishes = caller, launcher, wishes or Wishes()
+        self._records = agents.records(caller.home)
+        self.steps: list[Step] = []
+        for name, config in agents.configs(caller).items():
+            if name == agent or (agent == "all" and agents.is_present(name, config)):
+                self._add(name, "", Registration(config, self._records, self._wishes.tools))
+                for part, entry in self._extras().items() if name == "claude" else ():
+                    if part in self._wishes.parts or (not self.adding and entry.is_mentioned()):
+                        self._add(name, part, entry)
+        if self.adding and not self.steps:
+            raise AgentctxError(
+                "No agent was found here. Name one, as in `agentctx connect claude`."
+            )
+
+    @property
+    def has_claude(self) -> bool:
+        return any(step.agent == "claude" for step in self.steps)
+
+    def status_line(self) -> StatusLine:
+        settings = agents.claude_files(self._caller).settings
+        return StatusLine(settings, self._records, self._wishes.replace)
+
+    def carry_out(self) -> None:
+        pending = [step for step in self.steps if step.is_pending]
+        if not self.adding:
+            # Undone last to first, so that a folder is empty when the entry that made it goes.
+            # Of two entries in one file, only the later can be undone byte for byte at first.
+            pending.sort(key=lambda step: (bool(step.part), step.entry.is_last_change()))
+            pending.reverse()
+        for step in pending:
+            try:
+                step.entry.connect(self._launcher) if self.adding else step.entry.disconnect()
+                step.changed = True
+            except AgentctxError as error:
+                step.error = str(error)
+
+    def by_agent(self) -> list[dict[str, Any]]:
+        """Each agent's row is about its server, and has a field for any other part."""
+        rows: dict[str, dict[str, Any]] = {}
+        for step in self.steps:
+            row = rows.setdefault(step.agent, {"agent": step.agent})
+            row.update({step.part: step.plain()} if step.part else step.plain())
+        return list(rows.values())
+
+    def _extras(self) -> dict[str, Entry]:
+        line = self.status_line()
+        return {"hook": RestoreHook(line.path, self._records), "statusline": line}
+
+    def _add(self, agent: str, part: str, entry: Entry) -> None:
+        self.steps.append(step := Step(agent, part, entry, {}))
+        try:
+            step.sides["before"] = entry.current()
+            step.sides["after"] = entry.wanted(self._launcher) if self.adding else entry.restored()
+        except AgentctxError as error:
+            step.error = str(error)
+
+
+def _public(entry: object) -> object:
+    """An entry's variables may be secret."""
+    if not isinstance(entry, dict):
+        return entry
+    return {key: value for key, value in entry.items() if key in ("type", "command", "args")}
