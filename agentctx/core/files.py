@@ -2,9 +2,10 @@
 
 import os
 import stat
-import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o644, durable: bool = True) -> bool:
@@ -12,22 +13,33 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o644, durable: bool =
     if path.exists() and not path.is_file():  # A device or a pipe; a folder fails here.
         path.write_bytes(data)
         return True
-    path = path.resolve()
     with suppress(FileNotFoundError):
         if path.read_bytes() == data:
             return False
+    with replacing(path, mode, durable) as file:
+        file.write(data)
+    return True
+
+
+@contextmanager
+def replacing(path: Path, mode: int | None = None, durable: bool = True) -> Iterator[BinaryIO]:
+    """It takes the path's place if the block ends well. Without `mode`, the umask decides."""
+    path = path.resolve()
+    with suppress(FileNotFoundError):
         mode = stat.S_IMODE(path.stat().st_mode)
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".agentctx-")
+    temporary = path.with_name(f".agentctx-{os.urandom(6).hex()}")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    descriptor = os.open(temporary, flags, 0o666 if mode is None else 0o600)
     try:
         with open(descriptor, "wb") as file:
-            file.write(data)
+            yield file
             file.flush()
-            os.fchmod(descriptor, mode)
+            if mode is not None:
+                os.fchmod(descriptor, mode)
             if durable:
                 os.fsync(descriptor)
         os.replace(temporary, path)
     except BaseException:
-        os.unlink(temporary)
+        temporary.unlink(missing_ok=True)
         raise
-    return True

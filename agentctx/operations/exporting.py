@@ -1,14 +1,12 @@
 """Every counted request as a row of a file."""
 
-import os
-import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from agentctx.core import clock, extras
+from agentctx.core import clock, extras, files
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.events import fingerprint
 from agentctx.core.totals import Totals, add_up, dollars
@@ -94,28 +92,12 @@ def _destination(path: Path | None) -> Iterator[BinaryIO]:
         with path.open("ab") as file:  # A pipe or a device cannot be replaced.
             yield file
     else:
-        with _replacing(path.resolve()) as file:
-            yield file
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """The file appears whole or not at all, and an older one keeps its permissions."""
-    temporary = path.with_name(f".agentctx-{os.urandom(6).hex()}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = temporary.open("xb")
-    except OSError as error:
-        raise AgentctxError(
-            f"Cannot write {path}: {error.strerror}. Check its folder, or give --out another file."
-        ) from error
-    try:
-        with file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(path, temporary)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+        with ExitStack() as stack:
+            try:
+                whole = stack.enter_context(files.replacing(path))
+            except OSError as error:
+                raise AgentctxError(
+                    f"Cannot write {path}: {error.strerror}. "
+                    "Check its folder, or give --out another file."
+                ) from error
+            yield whole
