@@ -65,11 +65,11 @@ SETTINGS = {
     "models.timeout_seconds": "The time for one call, retries included",
     "models.gateway.base_url": "The address of the gateway for proxy/ models",
     "models.gateway.headers.NAME": "A header for the gateway. It may name variables, as ${NAME}",
-    "team.url": "The team's PostgreSQL database",
-    "team.user": "Your name in the team's reports",
-    "team.host": "This machine's name in the team's reports",
-    "team.every_minutes": "How often the daemon pushes; 0 is never",
-    "team.exclude": "Folders whose projects are never pushed",
+    "team.url": "The team's database, as postgresql://USER@HOST/DATABASE, without a password",
+    "team.user": "Your name in the team's reports, the same on all your machines; else your login",
+    "team.host": "This machine's name in the team's reports; else its host name",
+    "team.every_minutes": "Minutes between the daemon's pushes; 0 is by hand only",
+    "team.exclude": "Folders whose sessions are not pushed, and are taken back if they were",
 }
 
 # Those without a key. Each works with the prefix AGENTCTX_, and with cram-ai's.

@@ -1,5 +1,6 @@
 """Showing and changing settings. These need neither the store nor a settings file that is valid."""
 
+import re
 import tomllib
 from typing import Any
 
@@ -104,8 +105,10 @@ def _check(key: Key, value: Any) -> None:
             clock.zone(value)
         except AgentctxError as error:
             raise UsageError(str(error)) from error
-    elif key == ("team", "url") and masked("", value) != value:
+    elif key == ("team", "url") and masked("team.url", value) != value:
         raise UsageError("team.url may not hold a password. Put it in PGPASSWORD or ~/.pgpass.")
+    elif key == ("team", "url") and not re.match(r"postgres(ql)?://|\s*\w+\s*=", value):
+        raise UsageError("Write team.url as postgresql://USER@HOST:PORT/DATABASE.")
     elif key == ("models", "model") and value != "auto":
         table.parse(value)
     elif key[-2:] == POLICY and not (value in SHIPPED or value.lower().endswith((".yaml", ".yml"))):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 
 from agentctx.contextlayer import config
 from agentctx.contextlayer.workspace import Workspace
@@ -183,6 +184,12 @@ def typed(text: str, kind: Any) -> Any:
     return text
 
 
+def holds_password(url: str) -> bool:
+    """In any of libpq's spellings, or in one that is meant as such. A user may have an @ too."""
+    before_host = re.search(r":(?!\d+/[\w-]*\?).*@", re.sub(r"^[\w+]+://", "", url))
+    return bool(before_host or re.search(r"password\s*=", unquote(url), re.I))
+
+
 def masked(key: str, value: Any) -> Any:
     if isinstance(value, dict):
         return {name: masked(f"{key}.{name}", each) for name, each in value.items()}
@@ -194,5 +201,7 @@ def masked(key: str, value: Any) -> Any:
         return masking.MASK
     if isinstance(value, int) or value is None or (isinstance(value, float) and value - value == 0):
         return value
+    if key == "team.url" and holds_password(str(value)) and not _PASSWORD.search(str(value)):
+        return masking.MASK
     hidden = masking.masked(_PASSWORD.sub(rf"\1{masking.MASK}", str(value)))
     return hidden if masking.MASK in hidden else str(value)

@@ -3,19 +3,25 @@
 from contextlib import AbstractContextManager
 
 from agentctx.core import clock
+from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
+from agentctx.core.settings import Team
 from agentctx.operations.context import Context, Result
 from agentctx.team import naming, queries, schema
 from agentctx.team.server import Server, connected
 
 
 def connect(context: Context) -> AbstractContextManager[Server]:
-    if not (url := context.settings.team.url):
+    return reach(context.settings.team, context.caller)
+
+
+def reach(settings: Team, caller: Caller) -> AbstractContextManager[Server]:
+    if not (url := settings.url):
         raise UsageError(
             "No team server is set. Run `agentctx config set team.url "
             "postgresql://USER@HOST/DATABASE`, or set AGENTCTX_TEAM_URL."
         )
-    return connected(url, may_hold_password=bool(context.caller.variable("TEAM_URL")[1]))
+    return connected(url, may_hold_password=bool(caller.variable("TEAM_URL")[1]))
 
 
 def machine(context: Context) -> naming.Machine:

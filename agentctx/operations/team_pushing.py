@@ -2,20 +2,22 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 from agentctx.audit.collect import Collector
 from agentctx.audit.sessions import Rules
 from agentctx.core import clock, locks
-from agentctx.core.errors import AgentctxError
+from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.projects import storable
 from agentctx.core.totals import dollars
 from agentctx.operations import team_access
 from agentctx.operations.context import Context, Result
-from agentctx.store import jobs
+from agentctx.store import jobs, sharing
 from agentctx.store.queries import Scope
-from agentctx.team import push, schema
-from agentctx.team.naming import Machine, Project
+from agentctx.team import lineage, push, schema
+from agentctx.team.naming import Machine
 from agentctx.team.outbox import Outbox
 from agentctx.team.server import Server
 
@@ -66,13 +68,17 @@ def _record(context: Context, error: str | None) -> None:
 
 
 def _send(context: Context, server: Server) -> Result:
-    report, machine, parcels = context.catch_up(), team_access.machine(context), _Tally()
+    report, parcels = context.catch_up(), _Tally()
+    schema.migrate(server)
+    if lineage.is_overtaken(context.db, server, team_access.machine(context)):
+        lineage.part(context.db)
+    machine = team_access.machine(context)
     outbox = _outbox(context, machine)
     push.begin(server, machine)
     for change in push.changes(outbox, server, context.progress):
         push.apply(server, change)
         parcels.add(change)
-    push.finish(server, machine)
+    push.finish(context.db, server, machine)
     report.pop("looked_in", None)
     return parcels.result(machine, server.name) | {"dry_run": False, "ingest": report}
 
@@ -88,6 +94,8 @@ def _rehearse(context: Context) -> Result:
         except AgentctxError as error:
             context.warnings.append(f"This is what a first push would send. {error}")
         known = server if server and schema.version(server) == len(schema.STEPS) else None
+        if known and lineage.is_overtaken(context.db, known, machine):
+            machine = machine._replace(id=0)  # The push will give it a new one.
         for change in push.changes(_outbox(context, machine), known, context.progress):
             parcels.add(change)
     result = parcels.result(machine, server.name if server else None)
@@ -95,21 +103,29 @@ def _rehearse(context: Context) -> Result:
 
 
 def _outbox(context: Context, machine: Machine) -> Outbox:
-    at_home = context.caller._replace(cwd=context.caller.home)
-    private = [
-        storable(spell(at_home.absolute(folder))).rstrip("/") + "/"
-        for folder in context.settings.team.exclude
-        for spell in (str, os.path.realpath)
-    ]
-
-    def name(folder: str) -> Project | None:
-        kept = f"{folder}/".startswith(tuple(private))
-        return None if kept else team_access.project(context, folder)
-
-    prices = context.ingest.prices
+    is_private, prices = _exclusions(context), context.ingest.prices
     collector = Collector(context.db, Rules(prices, context.settings.audit), context.progress)
     collector.prepare(Scope())
-    return Outbox(context.db, machine.id, prices, collector, name)
+    name = partial(team_access.project, context)
+    return Outbox(context.db, machine, prices, collector, name, is_private)
+
+
+def _exclusions(context: Context) -> Callable[[str], bool]:
+    """A mistake in them would share what was meant to stay, so it does not pass in silence."""
+    at_home, private = context.caller._replace(cwd=context.caller.home), []
+    for given in context.settings.team.exclude:
+        folder = at_home.absolute(given)
+        spellings = [storable(spell(folder)).rstrip("/") + "/" for spell in (str, os.path.realpath)]
+        private += spellings
+        if os.path.isdir(folder) or any(sharing.ran_in(context.db, each) for each in spellings):
+            continue
+        if "*" in given or "$" in given:
+            raise UsageError(
+                f"Nothing was sent: team.exclude has {given}, and takes no patterns or variables. "
+                "Name the folder itself, such as ~/personal."
+            )
+        context.warnings.append(f"team.exclude has {given}, but there is no folder {folder}.")
+    return lambda folder: f"{storable(folder)}/".startswith(tuple(private))
 
 
 class _Tally:

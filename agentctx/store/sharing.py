@@ -16,6 +16,8 @@ class Member(NamedTuple):
     opened_at: int
     family: int
     project: str
+    checkout: str
+    cwd: str
     first_at: int | None
     last_at: int | None
     revision: int
@@ -29,6 +31,12 @@ def members(db: Store) -> list[Member]:
         " FROM thread WHERE session IS NOT NULL ORDER BY opened_at, native"
     )
     return list(map(Member._make, rows))
+
+
+def ran_in(db: Store, folder: str) -> bool:
+    """Whether any thread did, or below it. `folder` ends with a slash."""
+    query = "SELECT 1 FROM thread WHERE instr(project || '/', ?1) = 1 OR instr(cwd || '/', ?1) = 1"
+    return bool(db.execute(query, (folder,)).fetchone())
 
 
 def is_settled(db: Store, session: int) -> bool:

@@ -15,6 +15,8 @@ from agentctx.core.settings import Team
 from agentctx.store import remotes
 from agentctx.store.database import Store, fact
 
+OWN_IDENTITY = "team identity"  # A fact that a store gets when it is found to be a clone.
+_FILE = re.compile(r"(?:^|[/:])(?:~|\.\.?)?/|\\")
 _URL = re.compile(r"([\w.-]{2,}|\[[\w:]+\])(?::\d*(?=/)|:|(?=/))/*([\w~%+./-]*)")
 
 
@@ -36,8 +38,9 @@ def machine(db: Store, store: Path, settings: Team) -> Machine:
         hardware = Path("/etc/machine-id").read_text().strip()
     with suppress(KeyError, OSError):
         login = getpass.getuser()
+    identity = fact(db, OWN_IDENTITY) or fact(db, "identity")
     return Machine(
-        fingerprint(f"{fact(db, 'identity')} {hardware} {storable(str(store))}"),
+        fingerprint(f"{identity} {hardware} {storable(str(store))}"),
         text(settings.user or login),
         text(settings.host or socket.gethostname().partition(".")[0]),
     )
@@ -52,7 +55,16 @@ def project(db: Store, folder: str, home: str) -> Project:
         return Project(name, True)
     if folder in (home, os.path.realpath(home)):
         return Project("(home)", False)
-    return Project(text(re.split(r"[/\\]", folder.rstrip("/\\"))[-1]), False)
+    return Project(text(_last_part(folder)), False)
+
+
+def model(name: str) -> str:
+    """llama.cpp and vLLM name a model by the path that they loaded it from."""
+    return text(_last_part(name) if _FILE.search(name) else name)
+
+
+def _last_part(path: str) -> str:
+    return re.split(r"[/\\]", path.rstrip("/\\"))[-1]
 
 
 def _remote(listing: bytes) -> str:
@@ -65,7 +77,7 @@ def of_url(url: str) -> str:
     scheme, marked, rest = url.partition("://")
     rest = rest if marked else url
     if scheme == "file" or not (marked or ":" in url.partition("/")[0]):
-        name = rest.rstrip("/").removesuffix("/.git").rpartition("/")[2]  # A local path.
+        name = _last_part(rest.rstrip("/").removesuffix("/.git"))  # A local path.
     else:
         # A password may hold any character, and a query may hold an "@".
         rest = re.sub(r"(/[^/?#]*)[?#][^/]*$", r"\1", rest).rpartition("@")[2]

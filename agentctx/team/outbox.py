@@ -14,7 +14,7 @@ from agentctx.store import forgetting, queries, sharing
 from agentctx.store.database import Store
 from agentctx.store.writer import family_of
 from agentctx.team import figures
-from agentctx.team.naming import Project, text
+from agentctx.team.naming import Machine, Project, model, text
 
 
 class Holding(NamedTuple):
@@ -66,46 +66,56 @@ class Entry(NamedTuple):
     local: sharing.Member
 
 
+class Listing(NamedTuple):
+    sessions: list[list[Entry]]  # The threads to share.
+    withheld: set[int]  # Holdings that must not be on the server.
+    excluded: set[int]  # Those of them that the user keeps from the team, as threads.
+
+
 class Outbox:
     def __init__(
         self,
         db: Store,
-        machine: int,
+        machine: Machine,
         prices: PriceTable,
         collector: Collector,
-        name: Callable[[str], Project | None],
+        name: Callable[[str], Project],
+        is_private: Callable[[str], bool],
     ) -> None:
-        """`name` gives None for a project that is kept from the team."""
         self.db, self.machine, self._prices, self._collector = db, machine, prices, collector
-        self._name = cache(name)
+        self._name, self._is_private = cache(name), cache(is_private)
 
-    def listing(self) -> tuple[list[list[Entry]], set[int]]:
-        """The threads to share, by session; and the holdings that must not be on the server."""
+    def listing(self) -> Listing:
         db = self.db
         sessions: defaultdict[int, list[sharing.Member]] = defaultdict(list)
         for member in sharing.members(db):
             sessions[member.session].append(member)
         periods = forgetting.periods(db)
         unmeasured = {each.id for each in queries.unmeasured_sessions(db, queries.Scope())}
-        shared, withheld = [], set()
+        listing = Listing([], set(), set())
         for id, members in sessions.items():
             main = next((member for member in members if member.id == id), None)
             if main is None:
+                continue
+            if any(map(self._is_private, (main.project, main.checkout, main.cwd))):
+                for holding in (self._bare(member, main) for member in members):
+                    listing.withheld.add(holding.id)
+                    listing.excluded.add(holding.thread)
                 continue
             project, forgotten = self._name(main.project), tuple(periods.get(id, ()))
             entries = []
             for member in members:
                 holding = self._bare(member, main)
-                if project and main.last_at is not None:
+                if main.last_at is not None:
                     holding = _described(holding, member, project, id in unmeasured)
-                elif not (project and forgotten and member is main):
-                    withheld.add(holding.id)
+                elif not (forgotten and member is main):
+                    listing.withheld.add(holding.id)
                     continue
                 holding = holding._replace(forgotten=forgotten if member is main else ())
                 state = holding, member.revision, member.sums, self._collector.stamp
                 entries.append(Entry(holding._replace(stamp=fingerprint(repr(state))), member))
-            shared.append(entries)
-        return shared, withheld
+            listing.sessions.append(entries)
+        return listing
 
     def parcel(self, entry: Entry) -> Parcel | None:
         """Call it in a snapshot. A thread that is being ingested may hold what was forgotten."""
@@ -124,13 +134,13 @@ class Outbox:
 
     def _bare(self, member: sharing.Member, main: sharing.Member) -> Holding:
         thread, session = (fingerprint(f"{each.agent} {each.native}") for each in (member, main))
-        id = fingerprint(f"{self.machine} {thread}")
-        return Holding(id, self.machine, 0, thread, session, member.family, member.agent)
+        id = fingerprint(f"{self.machine.id} {thread}")
+        return Holding(id, self.machine.id, 0, thread, session, member.family, member.agent)
 
     def _sighting(self, holding: int, r: Request) -> Sighting:
         rates = self._prices.rates(r)
         usage = r.input, r.cache_read, r.cache_write, r.cache_write_1h, r.output
-        rest = bool(r.relative), bool(r.copied), text(r.model), text(r.branch)
+        rest = bool(r.relative), bool(r.copied), model(r.model), text(r.branch)
         return Sighting(holding, r.key, r.at, *usage, rates.cost(r) if rates else None, *rest)
 
 

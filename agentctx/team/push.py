@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from agentctx.core import clock
-from agentctx.store.database import snapshot
-from agentctx.team import kinship, schema, settle
+from agentctx.store.database import Store, snapshot
+from agentctx.team import kinship, lineage, settle
 from agentctx.team.figures import Numbers
 from agentctx.team.naming import Machine
 from agentctx.team.outbox import Holding, Outbox, Parcel, Sighting
@@ -31,9 +31,16 @@ def changes(
 ) -> Iterator[Change]:
     """Without a server, they are all that a first push would send."""
     query = "SELECT id, stamp FROM holding WHERE machine = %s"
-    stamps = dict(server.rows(query, [outbox.machine])) if server else {}
-    sessions, withheld = outbox.listing()
-    if withdrawn := sorted(withheld & stamps.keys()):
+    stamps = dict(server.rows(query, [outbox.machine.id])) if server else {}
+    sessions, withheld, excluded = outbox.listing()
+    withdrawn = sorted(withheld & stamps.keys())
+    if server and excluded:
+        withdrawn += server.column(
+            "SELECT id FROM holding WHERE machine = ANY(%s::bigint[])"
+            " AND thread = ANY(%s::bigint[])",
+            [lineage.forerunners(outbox.db, server, outbox.machine), list(excluded)],
+        )
+    if withdrawn:
         yield Change([], [], list(_held(server, withdrawn)), withdrawn)
     waiting = [
         changed
@@ -67,7 +74,6 @@ def _held(server: Server | None, holdings: list[int]) -> dict[tuple[int, int], t
 
 
 def begin(server: Server, machine: Machine) -> None:
-    schema.migrate(server)
     server.run(
         "INSERT INTO machine VALUES (%s, %s, %s) ON CONFLICT (id)"
         ' DO UPDATE SET "user" = excluded."user", host = excluded.host',
@@ -75,8 +81,9 @@ def begin(server: Server, machine: Machine) -> None:
     )
 
 
-def finish(server: Server, machine: Machine) -> None:
-    server.run("UPDATE machine SET pushed_at = %s WHERE id = %s", [clock.now(), machine.id])
+def finish(db: Store, server: Server, machine: Machine) -> None:
+    lineage.note_push(db, machine, now := clock.now())
+    server.run("UPDATE machine SET pushed_at = %s WHERE id = %s", [now, machine.id])
 
 
 def apply(server: Server, change: Change) -> None:

@@ -93,7 +93,7 @@ def _parsed(psycopg: Any, url: str) -> dict[str, str]:
     except (psycopg.Error, UnicodeError):
         given = {}
     # An unescaped "@" or "/" in a password leaves a part of it in one of these.
-    torn = any("@" in given.get(part, "")[1:] for part in ("host", "port", "dbname"))
+    torn = "@" in given.get("host", "")[1:] + given.get("port", "") + given.get("dbname", "")
     if torn or not given or not given.get("port", "0").replace(",", "0").isdigit():
         raise UsageError(
             "The team's URL is not valid. Write it as postgresql://USER@HOST:PORT/DATABASE. "

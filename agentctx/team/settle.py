@@ -27,7 +27,8 @@ _FORGOTTEN = f"""
     RETURNING key
 """
 # The original is in the thread that opened first, and on the machine that sent it first. Its
-# counts are those of the fullest copy, since another may have been taken in mid-stream.
+# counts are those of the fullest copy, since another may have been taken in mid-stream. Among
+# one user and host's copies the latest has the price, as the others may be a deleted store's.
 _RESOLVE = f"""
     WITH doubted AS MATERIALIZED (
         SELECT unnest(%(keys)s::bigint[]) AS key
@@ -36,8 +37,10 @@ _RESOLVE = f"""
             SELECT true FROM sighting WHERE key = one.key AND holding != one.holding LIMIT 1)
     ), copy AS MATERIALIZED (
         SELECT sighting.*, thread, session, {_TOKENS} AS tokens,
-            CASE WHEN relative THEN family END AS family
+            CASE WHEN relative THEN family END AS family, min(arrived) OVER (
+                PARTITION BY key, CASE WHEN relative THEN family END, "user", host) AS known_since
         FROM doubted JOIN sighting USING (key) JOIN holding ON holding.id = sighting.holding
+        JOIN machine ON machine.id = holding.machine
     ), thread AS MATERIALIZED (
         SELECT thread AS id, min(opened_at) AS opened_at, max(latest) AS latest,
             max(native COLLATE "C") AS native
@@ -48,7 +51,8 @@ _RESOLVE = f"""
             PARTITION BY key, family
             ORDER BY copied, main.opened_at, own.opened_at, own.latest, own.native, arrived, holding
         ) = 1 THEN first_value(holding) OVER (
-            PARTITION BY key, family ORDER BY tokens DESC, cost IS NULL, arrived, holding
+            PARTITION BY key, family
+            ORDER BY tokens DESC, cost IS NULL, known_since, arrived DESC, holding
         ) END AS after
         FROM copy JOIN thread AS own ON own.id = thread
         LEFT JOIN thread AS main ON main.id = session

@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from agentctx.core.errors import AgentctxError
+from tests.doctor.support import expect
 from tests.support.home import git, repository, until
 from tests.support.postgres import PASSWORD
 from tests.support.transcripts import SONNET, Claude, jsonl
@@ -226,3 +227,30 @@ def test_a_newer_server_is_refused_untouched(team):
     before = team.dump()
     assert "newer agentctx" in member.cli("team", "push", code=1).stderr
     assert team.dump() == before
+
+
+def test_an_exclusion_covers_a_folder_within_a_repository(team):
+    member = team.join(more='exclude = ["kettle/diary"]')
+    (diary := repository(member.path / "kettle") / "diary").mkdir()
+    member.add(Claude("a", cwd=diary).turn(), Claude("b", cwd=diary.parent).turn())
+    sent(member)
+    assert rows(member, "session") == {"b": 1}
+
+
+def test_doctor_tries_the_server_and_knows_of_a_failed_push(team):
+    member = team.join()
+    expect(member, "team", "warn", "Nothing has been pushed")
+    assert team.dump() == "[]"
+    member.cli("team", "push", env={"PGPASSWORD": "wr0ng"}, code=1)
+    said = member.cli("doctor", "--only", "team", env={"PGPASSWORD": "wr0ng"}, code=1).stdout
+    assert ".pgpass" in said and "wr0ng" not in said
+    assert ".pgpass" in expect(member, "team", "warn", "The last push")["found"]
+    sent(member)
+    expect(member, "team", "ok", "1 machine")
+    team.join(home=member, more="every_minutes = 30")
+    expect(member, "team", "warn", "no daemon runs")
+    member.configure("[team]\nevery_minutes = 30")
+    member.env["AGENTCTX_TEAM_URL"] = team.url
+    expect(member, "team", "warn", "only in this shell")
+    team.sql("UPDATE agentctx.format SET version = 99")
+    expect(member, "team", "fail", "newer agentctx")

@@ -1,10 +1,16 @@
+import socket
+import sys
+
 import pytest
 from freezegun import freeze_time
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
+from agentctx.operations import configuring
 from agentctx.team.naming import of_url
+from tests.doctor.support import expect
 from tests.support.transcripts import Claude
 
 
@@ -23,7 +29,9 @@ def test_every_spelling_of_a_remote_gives_one_name(url):
     assert of_url(url) == "example.com/tea/kettle"
 
 
-@pytest.mark.parametrize("url", ["/srv/git/kettle.git", "file:///srv/kettle/.git", "../kettle"])
+@pytest.mark.parametrize(
+    "url", ["/srv/git/kettle.git", "file:///srv/kettle/.git", "../kettle", r"\\nas\ann\kettle"]
+)
 def test_a_remote_that_is_a_path_gives_only_its_last_part(url):
     assert of_url(url) == "kettle"
 
@@ -42,6 +50,10 @@ def test_no_part_of_a_password_is_in_a_projects_name(first, second):
         "postgresql://127.0.0.1:1/team?password=zq",
         "host=127.0.0.1 port=1 password=zq",
         "mysql://ann:zq@127.0.0.1:1/team",
+        "postgresql://ann@corp:zq@127.0.0.1:1/team",
+        "postgresql://127.0.0.1:1/team?pass%77ord=zq",
+        "host=127.0.0.1 port=1 password = zq",
+        "ann:zq@127.0.0.1:1/team",
     ],
 )
 def test_a_password_in_the_settings_is_refused_and_not_repeated(home, url):
@@ -50,6 +62,44 @@ def test_a_password_in_the_settings_is_refused_and_not_repeated(home, url):
         home.run("team_push")
     assert "zq" not in str(refusal.value)
     assert home.totals()["requests"] == 0
+    asking = Caller(str(home.path), str(home.path), home.env), home.folders
+    assert "zq" not in str([configuring.settings(*asking, "team"), expect(home, "team", "fail")])
+    with pytest.raises(UsageError, match="pgpass"):
+        configuring.set_values(*asking, {"team.url": url}, shared=False)
+
+
+def test_a_url_of_another_kind_is_not_saved(home):
+    asking = Caller(str(home.path), str(home.path), home.env), home.folders
+    with pytest.raises(UsageError, match="postgresql://"):
+        configuring.set_values(*asking, {"team.url": "db.example.com"}, shared=False)
+    for url in ("postgres://ann%40corp@db:5432/team", "service=team"):
+        assert configuring.set_values(*asking, {"team.url": url}, shared=False)["changed"]
+
+
+def test_a_model_that_is_named_by_its_path_leaves_only_its_last_part(home):
+    names = "/home/ann/a.gguf", "local//srv/b", "C:\\ann\\c", "~/own/d", "qwen/coder:7b"
+    home.add(*(Claude(f"s{n}", model=name).turn() for n, name in enumerate(names)))
+    sent = home.run("team_push", dry_run=True)["models"]
+    assert sent == ["a.gguf", "b", "c", "d", "qwen/coder:7b"]
+
+
+def test_an_exclusion_that_excludes_nothing_does_not_pass_in_silence(home):
+    home.add(Claude(cwd="/own/diary").turn())
+    home.configure('[team]\nexclude = ["/own", "~/persnal"]')
+    assert ["persnal" in each for each in home.run("team_push", dry_run=True)["notices"][1:]] == [1]
+    home.configure('[team]\nexclude = ["/own/*"]')
+    with pytest.raises(UsageError, match="no patterns"):
+        home.run("team_push", dry_run=True)
+
+
+def test_doctor_skips_the_team_until_it_is_set_and_then_names_what_is_missing(home, monkeypatch):
+    expect(home, "team", "skipped")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        home.configure(f'[team]\nurl = "postgresql://127.0.0.1:{closed.getsockname()[1]}/team"')
+        expect(home, "team", "fail", "refused")
+        monkeypatch.setitem(sys.modules, "psycopg", None)
+        assert "[team]" in expect(home, "team", "fail", "the team extra")["remedy"]
 
 
 def test_a_dry_run_needs_no_server(home):

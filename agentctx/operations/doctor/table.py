@@ -16,6 +16,7 @@ from agentctx.operations.doctor import (
     helpers,
     repositories,
     storage,
+    team,
     transcripts,
     watching,
 )
@@ -48,6 +49,7 @@ CHECKS = {
     "hooks": Check(repositories.hooks, 60),
     "context": Check(repositories.context),
     "notifications": Check(delivery.notifications, 90),
+    "team": Check(team.team),
     "tokenizer": Check(helpers.tokenizer),
     "model": Check(helpers.model),
     "router": Check(helpers.router),
