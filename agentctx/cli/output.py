@@ -67,7 +67,8 @@ def _nothing_found(places: list[str]) -> str:
             "No transcripts found. agentctx looked in:",
             *(f"  {safe(place)}" for place in places),
             "If yours are elsewhere, add the folder under [roots] in the settings file that",
-            "`agentctx sources` names. To see a report on generated sessions:",
+            "`agentctx sources` names. `agentctx doctor` finds folders that cannot be read.",
+            "To see a report on generated sessions:",
             "  agentctx audit --demo",
         ]
     )

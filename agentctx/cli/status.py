@@ -42,9 +42,7 @@ def _view(health: Result, check: bool) -> None:
         screen.table(wording.BUDGET_COLUMNS, wording.budget_rows(health), align="<>><")
         screen.say()
         screen.note(wording.counting(health))
-        if not health["enrolled"]:
-            screen.say("This clone is not synced by itself. `agentctx init` sets that up.")
-        elif absent := [hook for hook, runs in health["hooks"].items() if not runs]:
-            screen.say(f"Not hooked: {', '.join(absent)}. `agentctx hook install` mends that.")
+        if unhooked := wording.hooks(health):
+            screen.say(unhooked)
     for problem in () if check else health["problems"]:
         screen.say(problem)

@@ -41,6 +41,15 @@ def knowledge(health: Plain) -> str:
     return f"{decisions}, {gotchas}.{pending}"
 
 
+def hooks(health: Plain) -> str:
+    """Empty if git will run them all."""
+    if not health["enrolled"]:
+        return "This clone is not synced by itself. `agentctx init` sets that up."
+    absent = ", ".join(hook for hook, runs in health["hooks"].items() if not runs)
+    remedy = "`agentctx hook install` mends that; if not, `agentctx doctor` says why."
+    return absent and f"Not hooked: {absent}. {remedy}"
+
+
 def outdated(health: Plain) -> list[str]:
     lines = []
     for each in health["outdated"][:MOST_OUTDATED]:

@@ -7,6 +7,7 @@ from functools import partial
 from rich.console import RenderableType
 from rich.style import Style
 from rich.text import Text
+from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -18,7 +19,7 @@ from agentctx.core.formats import percent
 from agentctx.tui import panes, prose
 from agentctx.tui.actions import ACTIONS
 from agentctx.tui.courier import Courier, Errand, Perform, Question, Result
-from agentctx.tui.dialogs import Confirm, Menu, Notice
+from agentctx.tui.dialogs import HELP, Confirm, Menu, Notice
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes.session import Session
 from agentctx.tui.view import View
@@ -27,23 +28,6 @@ PULSE, ACTION = "pulse", "action"
 QUICKEST, SLOWEST = 1.0, 5.0  # Seconds between two looks for changes.
 REST = 40  # Times as long as the last look took, within those bounds.
 NOTICEABLE = 0.3  # Seconds.
-HELP = [
-    ("1-9  [ ]", "A pane, or the one before or after"),
-    ("↑ ↓  j k", "Move; also Page Up, Page Down, Home and End"),
-    ("Enter  Esc", "Look closer, and go back"),
-    ("Tab", "Between a list and the text below it"),
-    ("d  p  g", "The period; this project or all; the agent"),
-    ("s  x", "Sync the context; all actions"),
-    ("Ctrl+R  q", "Load again; quit"),
-    ("", ""),
-    ("Audit", "w lists the waste by class, and ← → turn to another"),
-    ("Sessions", "o changes the order, / finds"),
-    ("A session", "t thread, w waste, l ledger. In the chart, ! is a break"),
-    ("Ledger", "→ opens a line, ← closes it"),
-    ("Fixes", "a applies, u undoes. Both show the change first"),
-    ("Notes", "a approves, r rejects"),
-    ("Tasks, Digests", "n makes a new one"),
-]
 
 
 class Dashboard(App[None]):
@@ -96,6 +80,10 @@ class Dashboard(App[None]):
     def on_resize(self) -> None:
         self._show_tabs()
 
+    def on_key(self, event: events.Key) -> None:
+        if self.screen is self.pane.screen and self.pane.hold(event.key):
+            event.prevent_default()
+
     def _feel_pulse(self) -> None:
         started = time.monotonic()
 
@@ -142,7 +130,7 @@ class Dashboard(App[None]):
         self._tabs.auto_links = False
         self._tabs.update(Text(" " * (1 if self.size.width < 100 else 3)).join(labels))
         demo = prose.say(f"{phrases.DEMO} " * self._demo, "bold yellow")
-        self._scope.update(Text.assemble(demo, prose.say(self.view.described())))
+        self._scope.update(Text.assemble(demo, prose.say(self.pane.covered(self.view))))
 
     def action_open(self, name: str) -> None:
         opened = self.panes[name]

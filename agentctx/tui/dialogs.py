@@ -11,6 +11,24 @@ from textual.widgets.option_list import Option
 
 from agentctx.tui import prose
 
+HELP = [
+    ("1-9  [ ]", "A pane, or the one before or after"),
+    ("↑ ↓  j k", "Move; also Page Up, Page Down, Home and End"),
+    ("Enter  Esc", "Look closer, and go back"),
+    ("Tab", "Between a list and the text below it"),
+    ("d  p  g", "The period; this project or all; the agent"),
+    ("s  x", "Sync the context; all actions"),
+    ("Ctrl+R  q", "Load again; quit"),
+    ("", ""),
+    ("Audit", "w lists the waste by class, and ← → turn to another"),
+    ("Sessions", "o changes the order, / finds"),
+    ("A session", "t thread, w waste, l ledger. In the chart, ! is a break"),
+    ("Ledger", "→ opens a line, ← closes it"),
+    ("Fixes", "a applies, u undoes. Both show the change first"),
+    ("Notes", "a approves, r rejects"),
+    ("Tasks, Digests", "n makes a new one"),
+]
+
 
 class Notice(ModalScreen[bool]):
     BINDINGS = [("escape,q,question_mark", "dismiss(False)")]

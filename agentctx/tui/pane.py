@@ -21,6 +21,8 @@ ELSEWHERE = (
     "This pane is about one repository. Start the dashboard in one, or give it --repo PATH. "
     "To set a repository up, press x."
 )
+# Keys that act on what a pane shows. Never y: a change is seen before it is agreed to.
+_PATIENT = set("up down left right h j k l pageup pagedown home end tab enter a u r".split())
 
 
 class Page(VerticalScroll):
@@ -45,6 +47,7 @@ class Pane(Vertical):
         self.results: list[Result] | None = None
         self._asked: list[Question] = []
         self._mark: object = None
+        self._held: list[str] | None = None  # While it says "Loading…".
         self._message = Page(classes="message")
         self._body = Vertical(classes="body")
 
@@ -67,13 +70,24 @@ class Pane(Vertical):
         """Draws the answers. If there is nothing to draw, it returns what to say instead."""
         raise NotImplementedError
 
+    def covered(self, view: View) -> str:
+        """What the line below the tabs says that this pane is about."""
+        return view.described()
+
+    def hold(self, key: str) -> bool:
+        """Keeps a key for when the answers are here. Any other kind of key calls those off."""
+        if self._held is None:
+            return False
+        self._held = [*self._held, key] if key in _PATIENT else []
+        return bool(self._held)
+
     def load(self, quietly: bool = False) -> None:
         """Unless `quietly`, answers to other questions leave the screen at once."""
         questions, mark = self.questions(self.dashboard.view), self.dashboard.mark
         if (questions, mark) == (self._asked, self._mark):
             return
         if questions != self._asked and not quietly:
-            self.results = None
+            self.results, self._held = None, []
             self.tell("Loading…")
         self._asked, self._mark = questions, mark
         self.dashboard.courier.send(self.TITLE, Errand(questions, self._answered, self._failed))
@@ -83,13 +97,20 @@ class Pane(Vertical):
             self.results = results
             self.redraw()
             self.dashboard.pass_on(results)
+        held, self._held = self._held, None
+        if held and self.display and self.screen.is_active:
+            self.call_after_refresh(self._press, held)
+
+    def _press(self, keys: list[str]) -> None:
+        for key in keys:
+            self.app.simulate_key(key)
 
     def redraw(self) -> None:
         if self.results is not None:
             self.tell(self.show(*self.results))
 
     def _failed(self, message: str) -> None:
-        self.results = None
+        self.results = self._held = None
         self.tell("\n\n".join(filter(None, [message, self.REMEDY, "Ctrl+R tries again."])))
 
     def tell(self, message: str | None) -> None:

@@ -29,7 +29,7 @@ def page(parts: Iterable[RenderableType]) -> Group:
     return Group(*parts)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> Table:
+def table(header: Sequence[str], rows: Iterable[Sequence[str | Text]], align: str) -> Table:
     """The last column gives way when there is too little room."""
     made = Table(box=None, pad_edge=False, show_header=bool(header), expand=True)
     for index, side in enumerate(align):
@@ -40,7 +40,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> T
             ratio=1 if index == len(align) - 1 else None,
         )
     for row in rows:
-        made.add_row(*(Text(shown(cell)) for cell in row))
+        made.add_row(*(cell if isinstance(cell, Text) else Text(shown(cell)) for cell in row))
     return made
 
 
@@ -53,7 +53,8 @@ def fit(cell: str, width: int, side: str = "<") -> str:
 
 
 def bar(share: float, width: int) -> str:
-    return "█" * round(share * width)
+    """It is not as high as its line, so that bars in a column stay apart."""
+    return "▇" * round(share * width)
 
 
 def when(iso: str) -> str:
@@ -67,7 +68,8 @@ def no_sessions(result: Result) -> str:
                 "No transcripts found. Sessions appear here as soon as an agent starts one.",
                 "To look around on generated sessions, run `agentctx ui --demo`.",
                 "If yours are elsewhere, add the folder under [roots] in the settings file that "
-                "`agentctx sources` names.\n\nagentctx looked in:",
+                "`agentctx sources` names. `agentctx doctor` finds folders that cannot be read.",
+                "\nagentctx looked in:",
                 *(f"  {shown(place)}" for place in places),
             ]
         )

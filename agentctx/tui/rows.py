@@ -90,8 +90,11 @@ class Rows(ScrollView, can_focus=True):
             self._reveal(self.scroll_offset.y)
 
     def on_click(self, event: events.Click) -> None:
-        if (at := event.get_content_offset(self)) and at.y:
-            self.go_to(self.scroll_offset.y + at.y - 1)
+        at = event.get_content_offset(self)
+        if at and at.y and (index := self.scroll_offset.y + at.y - 1) < len(self.rows):
+            self.go_to(index)
+            if event.chain == 2:
+                self.app.simulate_key("enter")
 
     def _reveal(self, top: int, follow: bool = True) -> None:
         """It does not `follow` a cursor that the mouse wheel has left behind."""

@@ -27,6 +27,9 @@ class View(NamedTuple):
     def with_next_agent(self) -> "View":
         return self._replace(agent=AGENTS[(AGENTS.index(self.agent) + 1) % len(AGENTS)])
 
+    def described_checkout(self) -> str:
+        return self.repo or "this repository"
+
     def described(self) -> str:
         where = "all projects" if self.everywhere else self.repo or "this project"
         when = f"last {plural(self.days, 'day')}" if self.days else "all time"

@@ -1,8 +1,10 @@
 """The daemon's recent alerts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.console import RenderableType
+from textual.widget import Widget
+from textual.widgets import Static
 
 from agentctx.tui import prose
 from agentctx.tui.courier import Question, Result
@@ -15,8 +17,15 @@ class Alerts(Listing):
     TITLE = "Alerts"
     BINDINGS = [("enter", "open", "Session")]
 
+    def parts(self) -> Iterable[Widget]:
+        self._muted = Static(markup=False)
+        return self._muted, *super().parts()
+
     def questions(self, view: View) -> list[Question]:
         return [("alerts", {})]
+
+    def covered(self, view: View) -> str:
+        return "last 14 days, all projects"
 
     def show(self, *results: Result) -> str | None:
         (listed,) = results
@@ -25,6 +34,9 @@ class Alerts(Listing):
             Row(key, [prose.when(e["at"]), e["kind"], e["line"]], "yellow" * e["in_force"])
             for key, e in self.items.items()
         ]
+        muted = "Alerts are muted, or some of them. Press x to unmute." * bool(listed["mutes"])
+        self._muted.update(prose.say(muted, "yellow"))
+        self._muted.display = bool(muted)
         self.rows.fill(["When", "Kind", "Alert"], rows, "<<<", 2)
         if rows:
             return None
@@ -32,7 +44,7 @@ class Alerts(Listing):
             return "Alerts are off: the settings have `enabled = false` under [alerts]."
         return (
             "No alerts in the last 14 days. They come from the daemon, which "
-            "`agentctx daemon install` keeps running."
+            f"`agentctx daemon install` keeps running.\n\n{muted}"
         )
 
     def describe(self, item: Result) -> Iterator[RenderableType]:
@@ -45,6 +57,9 @@ class Alerts(Listing):
             yield prose.note(f"Not announced: {item['held']}")
         if item["error"]:
             yield prose.say(f"Not delivered. {item['error']}", "yellow")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open" or self.results is None or bool(self.item.get("session"))
 
     def action_open(self) -> None:
         if native := self.item.get("session"):

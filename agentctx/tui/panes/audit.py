@@ -64,7 +64,7 @@ def causes(result: Result) -> Iterator[RenderableType]:
             line["label"],
             phrases.cost(line["cost_usd"], totals),
             percent(share := phrases.share(line, totals)),
-            prose.bar(share / widest, BAR),
+            prose.say(prose.bar(share / widest, BAR), "cyan"),
             count(line["tokens"]),
             phrases.largest(line),
         ]

@@ -24,6 +24,9 @@ class Digests(Listing):
     def questions(self, view: View) -> list[Question]:
         return [("past_digests", {})]
 
+    def covered(self, view: View) -> str:
+        return "all projects, a week at a time"
+
     def show(self, *results: Result) -> str | None:
         self.items = {each["markdown"]: each for each in results[0]["digests"]}
         rows = [Row(key, [e["date"], _delivered(e), e["html"]]) for key, e in self.items.items()]

@@ -24,6 +24,9 @@ class Health(Pane):
     def questions(self, view: View) -> list[Question]:
         return [("health", view.checkout())]
 
+    def covered(self, view: View) -> str:
+        return view.described_checkout()
+
     def show(self, *results: Result) -> str | None:
         (health,) = results
         if not health["initialised"]:
@@ -36,6 +39,8 @@ def _report(health: Result) -> Iterator[RenderableType]:
     yield prose.say(wording.staleness(health["staleness"]), "bold")
     yield prose.note(f"{health['root']}/{health['folder']}")
     yield prose.say(wording.knowledge(health))
+    if health["pending_decisions"] or health["pending_gotchas"]:
+        yield prose.say("Press 6 to review them here.", "cyan")
     for problem in (*health["problems"], *wording.outdated(health), *health["warnings"]):
         yield prose.say(problem, "yellow")
     if health["task"]:
@@ -43,7 +48,5 @@ def _report(health: Result) -> Iterator[RenderableType]:
     yield prose.say()
     yield prose.table(wording.BUDGET_COLUMNS, wording.budget_rows(health), "<>><")
     yield prose.note(f"\n{wording.counting(health)}")
-    if not health["enrolled"]:
-        yield prose.say("This clone is not synced by itself. `agentctx init` sets that up.")
-    elif absent := [hook for hook, runs in health["hooks"].items() if not runs]:
-        yield prose.say(f"Not hooked: {', '.join(absent)}. `agentctx hook install` mends that.")
+    if unhooked := wording.hooks(health):
+        yield prose.say(unhooked)

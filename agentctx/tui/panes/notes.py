@@ -23,6 +23,9 @@ class Notes(Listing):
         here = view.checkout()
         return [("list_notes", here | {"kind": "decisions"}), ("gotchas", here)]
 
+    def covered(self, view: View) -> str:
+        return view.described_checkout()
+
     def show(self, *results: Result) -> str | None:
         decisions, gotchas = results
         notes = [

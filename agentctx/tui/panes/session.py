@@ -42,6 +42,9 @@ class Session(Pane):
     def questions(self, view: View) -> list[Question]:
         return [("session", {"id": self._native, "everywhere": True})]
 
+    def covered(self, view: View) -> str:
+        return "one session, from start to end"
+
     def show(self, *results: Result) -> str | None:
         (result,) = results
         session, threads = result["session"], result["threads"]

@@ -20,6 +20,9 @@ class Tasks(Listing):
     def questions(self, view: View) -> list[Question]:
         return [("task_history", view.checkout() | {"limit": MOST})]
 
+    def covered(self, view: View) -> str:
+        return view.described_checkout()
+
     def show(self, *results: Result) -> str | None:
         self.items = {(each["ts"], each["task"]): each for each in results[0]["tasks"]}
         rows = [Row(key, [prose.when(e["ts"]), e["task"]]) for key, e in self.items.items()]
