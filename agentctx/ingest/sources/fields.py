@@ -36,11 +36,15 @@ def images_in(content: str | list[Part] | None) -> int:
 
 def size_of(value: Any) -> int:
     """The characters in all the strings of a JSON value."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return sum(map(size_of, value))
-    return len(value) if isinstance(value, str) else 0
+    size, waiting = 0, [value]
+    while waiting:  # Not by recursion, which gives up sooner than the decoder does.
+        if isinstance(value := waiting.pop(), str):
+            size += len(value)
+        elif isinstance(value, list):
+            waiting += value
+        elif isinstance(value, dict):
+            waiting += value.values()
+    return size
 
 
 def unknown(kind: object) -> str:
