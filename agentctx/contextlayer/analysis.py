@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import Struct
 
 from agentctx.core.decoding import is_binary, lines_of, text_of
-from agentctx.reading import kinds, words
+from agentctx.reading import kinds, structure, words
 from agentctx.reading.chunks import Chunk, chunks
 from agentctx.reading.languages import language_of_script
 from agentctx.reading.parsing import parsed
@@ -67,7 +67,7 @@ def analyse(data: bytes | None, format: str, parse: bool = True) -> Analysis:
     for piece in pieces:
         terms.update(piece.terms)
     length = terms.total()
-    named = outline.definitions if code else []
+    named = structure.symbols(outline.definitions)
     terms.update({NAMED + words.joined(each.short) for each in named})
     symbols = dict.fromkeys(each.name for each in named)
     terms.update({EXACT + ".".join(name.split(".")[-n:]) for name in symbols for n in (1, 2)})
@@ -75,12 +75,9 @@ def analyse(data: bytes | None, format: str, parse: bool = True) -> Analysis:
         strings = "\n".join([each for each in _STRING.findall(text) if " " in each])
         terms.update([QUOTED + phrase for phrase in words.phrases(strings)])
     imports = [(each.module, each.members) for each in outline.imports]
+    flaw = "syntax errors" if outline.broken or not parse else ""
     return Analysis(
-        GENERATED
-        if code and _MADE.search(text, 0, 600)
-        else "syntax errors"
-        if outline.broken or not parse
-        else "",
+        GENERATED if code and _MADE.search(text, 0, 600) else flaw,
         ", ".join(symbols),
         len(text),
         length,

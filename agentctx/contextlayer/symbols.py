@@ -3,6 +3,7 @@
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
 from agentctx.core.text import shown
+from agentctx.reading.structure import symbols
 
 LOCATED = 40  # Files. Where more match, the answer has no line numbers.
 
@@ -27,7 +28,7 @@ def search(query: str, catalog: Catalog, index: Index) -> str:
     for path, names in files.items():
         found = dict.fromkeys(names.split(", "), "")
         if detail := details.get(catalog.entries[path].id):
-            found = {each.name: f" {each.start}-{each.end}" for each in detail.definitions}
+            found = {each.name: f" {each.start}-{each.end}" for each in symbols(detail.definitions)}
         kept = [name for name in found if wanted in name.lower() or wanted in path.lower()]
         exact = any(f".{name.lower()}".endswith(f".{wanted}") for name in kept)
         line = f"{path}: {', '.join(name + found[name] for name in kept)}"
@@ -36,5 +37,5 @@ def search(query: str, catalog: Catalog, index: Index) -> str:
 
 
 def _by_file(catalog: Catalog, index: Index) -> dict[str, str]:
-    symbols = index.symbols(catalog.paths)
-    return {path: symbols[e.id] for path, e in sorted(catalog.entries.items()) if symbols[e.id]}
+    names = index.symbols(catalog.paths)
+    return {path: names[e.id] for path, e in sorted(catalog.entries.items()) if names[e.id]}

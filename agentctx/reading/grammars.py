@@ -7,6 +7,7 @@ A pattern with children takes milliseconds to compile, and a bare node takes nex
     @constant     the same, unless it is inside a function
     @variable     the same, unless it is inside anything but a module
     @namespace    a module that is left out of the names of its members
+    @section      a test or a group of them, which has a title in place of a name
     @name         its name, if that is not in its `name` field or within a C @declarator
     @owner        the type that a method declared elsewhere belongs to
     @value        the node that has the body, where the definition itself does not

@@ -77,13 +77,9 @@ def kind_of(path: str) -> str:
         return "log"
     if (format := format_of(path)) in KEYED or format in PROSE:
         return "data" if format in KEYED else "prose"
-    return (
-        format
-        if format == "notebook"
-        else "code"
-        if is_code(format) and format != SCRIPT
-        else "other"
-    )
+    if format == "notebook":
+        return format
+    return "code" if is_code(format) and format != SCRIPT else "other"
 
 
 def is_machine_made(path: str) -> bool:

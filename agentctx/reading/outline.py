@@ -12,7 +12,7 @@ from agentctx.reading.languages import NAMES
 from agentctx.reading.spans import Source, Span, definitions
 from agentctx.reading.structure import Definition, Import, Outline
 
-_ROLES = {"class", "type", "module", "namespace", "function", "method", "constant", "variable"}
+_ROLES = set("class type module namespace function method constant variable section".split())
 _MAX_NAME = 200
 _MAX_IMPORT = 50_000
 _SIMPLE = re.compile(r"[\w$]+")
@@ -145,7 +145,7 @@ def _name(node: Node, source: Source) -> str:
     name = source.text(start, min(end, start + _MAX_NAME))
     if _SIMPLE.fullmatch(name):
         return name
-    if node.type in ("string", "encapsed_string"):
+    if node.type in ("string", "encapsed_string", "template_string"):
         return " ".join(name[1:-1].split())
     owner, operator, symbol = name.partition("operator")
     generic = node.type != "computed_property_name"

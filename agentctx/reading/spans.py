@@ -108,7 +108,8 @@ def definitions(spans: list[Span], source: Source) -> list[Definition]:
         top = max(first, found[parent].start) if parent >= 0 else first
         kind = cast(Kind, _KINDS.get(role, role))
         opened = (start, end)
-        found.append(Definition(prefix + name, kind, top, line, head, last, parent))
-        inner = prefix if role == "namespace" else f"{prefix}{name}."
+        whole = name if role == "section" else prefix + name
+        found.append(Definition(whole, kind, top, line, head, last, parent))
+        inner = prefix if role in ("namespace", "section") else f"{prefix}{name}."
         around.append((end, role, len(found) - 1, inner, at))
     return found

@@ -35,3 +35,8 @@ class Outline(Struct, array_like=True, gc=False):
     summary: str = ""  # The first sentence of the file's own documentation.
     runnable: bool = False  # It has a `main`, or whatever the language starts programs with.
     broken: bool = False  # It has syntax errors, so definitions may be missing.
+
+
+def symbols(definitions: list[Definition]) -> list[Definition]:
+    """Those that code can refer to. A heading or a test has only a title."""
+    return [each for each in definitions if each.kind != "section"]

@@ -65,6 +65,43 @@ def test_tsx_is_typescript_with_markup():
     assert described(found) == "function Page: 1 1 1 1\n"
 
 
+SUITE = """\
+describe("Cart v1.2, empty", () => {
+  const cart = make();
+  function fill() {}
+  // Why.
+  it.skip('adds', async function () {
+    t.test(`in ${place}`, { timeout: 5 }, (t) => {});
+  });
+  test.each([1, 2])(
+    "takes %d",
+    (n) => {},
+  );
+});
+pattern.test("text"); context.on("close", () => {}); items("all", () => {}); it("is to do");
+"""
+
+
+@pytest.mark.parametrize("language", ["javascript", "typescript", "tsx"])
+def test_tests_and_their_groups_are_sections_with_their_titles(language):
+    assert described(outline(SUITE, language)) == (
+        "section Cart v1.2, empty: 1 1 1 12\n"
+        "  function fill: 3 3 3 3\n"
+        "  section adds: 4 5 5 7\n"
+        "    section in ${place}: 6 6 6 6\n"
+        "  section takes %d: 8 9 10 11\n"
+    )
+
+
+def test_a_test_is_read_and_quoted_by_its_title_but_is_no_symbol(project):
+    body = "  check();\n" * 9
+    cases = "".join(f"test('case {n}', () => {{\n{body}}});\n" for n in range(99))
+    project.commit({"cart.test.js": f"{cases}it('rounds prices', () => {{\n  round();\n}});\n"})
+    assert "1090-1092: it('rounds prices'" in project.run("read", path="cart.test.js")["text"]
+    assert "### cart.test.js:1090-1092 rounds prices" in project.brief("fix the test of rounding")
+    assert not project.run("symbols", query="cart")["text"]
+
+
 def test_python_has_the_functions_and_classes_that_ast_finds():
     for path in Path(agentctx.__file__).parent.rglob("*.py"):
         text = path.read_text()

@@ -26,6 +26,13 @@
 (export_statement "default" @name value: (class) @value) @class
 (export_statement "default" @name value: [(object) (call_expression)]) @variable
 
+; Jest, Vitest, Mocha, Playwright, tap and Node's own runner: `test.each(rows)("title", () => {})`.
+(call_expression
+  function: (_) @_runner
+  arguments: (arguments
+    . [(string) (template_string)] @name [(arrow_function) (function_expression)] @value)
+  (#match? @_runner "^((t|Deno)\\.)?[xf]?(describe|test|it|suite|context|specify)(\\.(describe|step|only|skip|todo|fixme|fails|failing|concurrent|parallel|serial|sequential|each|for|skipIf|runIf))*($|[(`<])")) @section
+
 ; A function expression with a name of its own, such as a callback.
 (arguments [(function_expression name: (_) @name) (generator_function name: (_) @name)] @function)
 (return_statement (function_expression name: (_) @name) @function)

@@ -20,6 +20,7 @@ from agentctx.core.text import safe_lines, shown
 from agentctx.reading import kinds, pages, streams
 from agentctx.reading.kinds import LARGEST
 from agentctx.reading.search import Found, patterns, ripgrep
+from agentctx.reading.structure import symbols
 
 BLOCK = 5000  # Lines.
 KEPT = 2000  # Hits of one file, among which its definitions are looked for.
@@ -66,9 +67,8 @@ def run(root: Path, paths: list[str], pattern: str, limit: int, prefix: str) -> 
                 files.append(file)
                 # With so many files, few of one file's ordinary hits could ever be shown.
                 if len(files) > 20 * limit:
-                    file.hits = [hit for n, hit in enumerate(file.hits) if hit.defines or n < 3][
-                        :limit
-                    ]
+                    kept = [hit for n, hit in enumerate(file.hits) if hit.defines or n < 3]
+                    file.hits = kept[:limit]
     files.sort(key=lambda file: file.order)
     for file in sorted(files, key=lambda file: not any(h.defines for h in file.hits))[:OUTLINED]:
         _mark_definitions(root, file)
@@ -145,7 +145,8 @@ def _mark_definitions(root: Path, file: File) -> None:
         with suppress(OSError, Refused), open_regular(root / file.path) as opened:
             if len(data := opened.read(LARGEST + 1)) > LARGEST:
                 return
-            names = {each.line: each.short for each in outline(text_of(data), format).definitions}
+            defined = symbols(outline(text_of(data), format).definitions)
+            names = {each.line: each.short for each in defined}
     for hit in file.hits:
         name = names.get(hit.number)
         hit.defines = bool(name and (hit.match in name or name in hit.match or hit.defines))
