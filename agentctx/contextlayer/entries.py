@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from agentctx.core.decoding import lines_of
-from agentctx.reading.sections import sections
+from agentctx.reading.sections import sections, unfenced
 from agentctx.reading.structure import Definition
 
 Status = Literal["accepted", "pending", "rejected"]
@@ -25,7 +25,7 @@ _TITLE = re.compile(
     re.I,
 )
 _BULLET = re.compile(r"(?:[-*+]|\d{1,4}[.)])[ \t]+(?=\S)")
-_TABLE_RULE = re.compile(r"[\s|:-]*\|[\s|:-]*")
+_TABLE_RULE = re.compile(r"[\s:-]*\|[\s|:-]*")
 _COMMENT = re.compile(r"<!--(?:(?!\n## \[).){0,5000}?-->", re.S)
 _PARTS = ("status", "context", "decision", "consequences")  # Of an architecture decision record.
 _RETIRED = ("rejected", "superseded", "deprecated", "obsolete", "withdrawn")
@@ -63,9 +63,7 @@ class Note:
 
 def parse(text: str) -> list[Note]:
     """An entry is a section. In a section that is a list, it is a bullet, a row or a paragraph."""
-    lines = lines_of(
-        _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text.replace("\xa0", " "))
-    )
+    lines = _visible(text)
     headings = sections(lines, markdown=True)
     ends = [each.start - 1 for each in headings] + [len(lines)]
     notes, taken = list(_items(lines, 1, ends[0])), 0
@@ -91,6 +89,19 @@ def parse(text: str) -> list[Note]:
             found = [note]
         notes += (_within(each, index, headings) for each in found)
     return [note for note in notes if not _is_example(note)]
+
+
+def status_lines(text: str, note: Note) -> list[int]:
+    """The numbers of the lines that state its status. None is in a comment or a block of code."""
+    body = unfenced(_visible(text)[note.start : note.end])
+    stated = ((number, FIELD.match(line)) for number, line in body)
+    return [note.start + n for n, f in stated if f and f["label"].strip().lower() == "status"]
+
+
+def _visible(text: str) -> list[str]:
+    """Without comments, and with each line where it was."""
+    text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text.replace("\xa0", " "))
+    return lines_of(text)
 
 
 def _is_tagged(heading: Definition) -> bool:
@@ -127,11 +138,13 @@ def _within(note: Note, index: int, headings: list[Definition]) -> Note:
 def _section(heading: Definition, lines: list[str], end: int) -> Note:
     fields: dict[str, str] = {}
     prose, label, is_part = [], "", False
-    for line in lines[heading.head : end]:
-        if found := FIELD.match(line):
+    outside_code = dict(unfenced(body := lines[heading.head : end]))
+    for number, line in enumerate(body, 1):
+        plain = outside_code.get(number, "")
+        if found := FIELD.match(plain):
             label, is_part = found["label"].strip(), False
             fields[label] = f"{fields.get(label, '')} {found['text']}".strip()
-        elif part := re.match(r"#{2,6} +(.{1,40})$", line):
+        elif part := re.match(r"#{2,6} +(.{1,40})$", plain):
             label, is_part = part[1].strip(), True
         elif label and (is_part or line[:1].isspace()):
             fields[label] = f"{fields.get(label, '')} {line.strip()}".strip()

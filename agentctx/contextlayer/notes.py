@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from agentctx.contextlayer.entries import FIELD, Note, Status, parse
+from agentctx.contextlayer.entries import FIELD, Note, Status, parse, status_lines
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.errors import UsageError
 from agentctx.core.text import shown
@@ -63,28 +63,29 @@ def append(
             same = note.title == title and set(said) <= set(note.remarks)
             if same and (pending or note.status == "accepted"):
                 return note, False
-        added, lines = _entry(text, name, kind, f"[PENDING] {title}" if pending else title, given)
+        lines = _entry(text, name, kind, f"[PENDING] {title}" if pending else title, given)
         workspace.edit(name, lambda old, newline: _extended(old, kind, lines, newline))
-        return added, True
+        return read(workspace, kind)[-1], True
 
 
 def addition(workspace: Workspace, kind: Kind, title: str, fields: dict[str, str]) -> str:
     """What `append` would add to the file."""
     text = workspace.text(name := workspace.own(kind.file))
     given = {label: one_line(value) for label, value in fields.items()}
-    _, lines = _entry(text, name, kind, one_line(title), given)
+    lines = _entry(text, name, kind, one_line(title), given)
     return _extended(text, kind, lines, "\n")[len(text) :]
 
 
-def _entry(
-    text: str, name: str, kind: Kind, title: str, fields: dict[str, str]
-) -> tuple[Note, list[str]]:
-    numbers = re.findall(rf"\[{kind.prefix}-(\d{{1,9}})\]", text, re.I)
+def _entry(text: str, name: str, kind: Kind, title: str, fields: dict[str, str]) -> list[str]:
+    numbers = re.findall(rf"\[{kind.prefix}-(\d{{1,8}})\]", text, re.I)
     id = f"{kind.prefix}-{max(map(int, numbers), default=0) + 1:03}"
     lines = [f"## [{id}] {title}", *(f"- **{label}:** {value}" for label, value in fields.items())]
-    for note in parse("\n".join([text, "", *lines])):
-        if note.id == id:
-            return note, lines
+    (meant,) = parse("\n".join(lines))
+    # Below a heading such as "# Superseded", it needs the file's title again to be in force.
+    for attempt in (lines, [kind.introduction.partition("\n")[0], "", *lines]):
+        last = parse(_extended(text, kind, attempt, "\n"))[-1:]
+        if [(note.id, note.status) for note in last] == [(id, meant.status)]:
+            return attempt
     raise UsageError(f"{name} ends inside a block of code. Close its ``` first.")
 
 
@@ -94,37 +95,45 @@ def _extended(old: str, kind: Kind, lines: list[str], newline: str) -> str:
 
 def review(workspace: Workspace, wanted: list[str], status: Status, day: str) -> list[Note]:
     """Changes the tag in each decision's heading and its status line, and nothing else."""
+    name = workspace.own(DECISIONS.file)
     with workspace.changing():
-        known = read(workspace, DECISIONS)
+        known = parse(text := workspace.text(name))
         chosen = {(note := _find(known, each)).start: note for each in wanted}
 
         def marked(old: str, newline: str) -> str:
-            lines = old.split(newline[-1])
-            for note in chosen.values():
-                entry = slice(note.start - 1, note.end)
-                if note.status != status:
-                    lines[entry] = _marked(lines[entry], status, day)
-            return newline[-1].join(lines)
+            # Lines at the even places, counted as `text_of` does, and their ends between them.
+            parts = re.split(r"(\r?\n)" if "\n" in old[:-1] else r"(\r\n?|\n)", old)
+            lines = parts[::2]
+            for note in (each for each in chosen.values() if each.status != status):
+                tag = "[REJECTED] " if status == "rejected" else ""
+                lines[note.start - 1] = _HEADING.sub(rf"\1{tag}", lines[note.start - 1], count=1)
+                for number in status_lines(text, note):
+                    lines[number - 1] = _restated(lines[number - 1], status, day)
+            _confirm(known, parse("\n".join(lines)), chosen, status)
+            parts[::2] = lines
+            return "".join(parts)
 
-        workspace.edit(workspace.own(DECISIONS.file), marked)
-        reviewed = [note for note in read(workspace, DECISIONS) if note.start in chosen]
-    if stuck := [note.id or note.title for note in reviewed if note.status != status]:
-        raise UsageError(f"The status of {stuck[0]} is written another way. Change it by hand.")
-    return reviewed
+        workspace.edit(name, marked)
+        return [note for note in read(workspace, DECISIONS) if note.start in chosen]
 
 
-def _marked(entry: list[str], status: Status, day: str) -> list[str]:
-    tag = "[REJECTED] " if status == "rejected" else ""
-    lines = [_HEADING.sub(rf"\1{tag}", entry[0], count=1)]
-    for line in entry[1:]:
-        found = FIELD.match(line.removesuffix("\r"))
-        if found and found["label"].strip().lower() == "status":
-            was = found["text"].strip()
-            kept = "" if was.lower().startswith("pending") or not was else f" (was: {was})"
-            label, ending = line[: found.start("text")].rstrip(), line[found.end() :]
-            line = f"{label} {status.title()} on {day}{kept}{ending}"
-        lines.append(line)
-    return lines
+def _restated(line: str, status: Status, day: str) -> str:
+    if not (found := FIELD.match(line)):
+        return line
+    was = found["text"].strip()
+    kept = "" if was.lower().startswith("pending") or not was else f" (was: {was})"
+    return f"{line[: found.start('text')].rstrip()} {status.title()} on {day}{kept}"
+
+
+def _confirm(old: list[Note], new: list[Note], chosen: dict[int, Note], status: Status) -> None:
+    """Before anything is saved: the chosen entries have the status, and no other has changed."""
+    meant = [(n.start, n.end, status if n.start in chosen else n.status) for n in old]
+    if (got := [(n.start, n.end, n.status) for n in new]) != meant:
+        stuck = [n for n in chosen.values() if (n.start, n.end, status) not in got]
+        note = [*stuck, *chosen.values()][0]
+        raise UsageError(
+            f"The status of {note.id or note.title} is written another way. Change it by hand."
+        )
 
 
 def _find(notes: list[Note], wanted: str) -> Note:

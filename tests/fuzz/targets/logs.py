@@ -1,0 +1,40 @@
+"""A digest keeps to its limit, quotes lines under their own numbers, and ignores block ends."""
+
+import gzip
+import io
+from unittest import mock
+
+from agentctx.core.decoding import lines_of
+from agentctx.core.errors import AgentctxError
+from agentctx.reading import streams
+from agentctx.reading.logs import blocks, digest
+from tests.reading.test_logs import REAL, clean, quoted
+
+LIMIT = 700
+
+
+def seeds():
+    short = REAL["python"][:900]
+    prefixed = b"".join(b"web-1  | " + line for line in short.splitlines(keepends=True))
+    odd = [gzip.compress(short, mtime=0), short.decode().encode("utf-16"), prefixed]
+    return [*REAL.values(), *odd, b"\x1b[31m 10%\r99%\x1b[0m\r\n" + short]
+
+
+def check(data):
+    try:
+        made = digest(io.BytesIO(data), 5, LIMIT)
+    except AgentctxError as error:
+        assert "binary" in str(error) or "gzip" in str(error)
+        return
+    lines = lines_of(whole := clean(data))
+    assert len(made.text) <= LIMIT and made.lines == len(lines)
+    assert made.errors + made.warnings <= len(lines)
+    if made.text != whole:
+        for number, line in quoted(made.text).items():
+            start, cut, end = line.partition(blocks.CUT)
+            own = lines[number - 1]
+            assert own.startswith(start) and own.endswith(end[-20:]) if cut else own == line
+    with mock.patch.object(blocks, "BLOCK", 97):
+        assert digest(io.BytesIO(data), 5, LIMIT) == made
+    # `log` measures an agent's own reading too, and that must not refuse what was digested.
+    assert len(list(streams.lines_in(io.BytesIO(data)))) >= bool(lines)
