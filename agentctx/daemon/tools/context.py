@@ -12,6 +12,7 @@ from agentctx.core.text import shown
 from agentctx.daemon.tools.tool import Arguments, Call, Tool, page
 
 Offset = Annotated[int, Meta(ge=0)]
+_WHOLE_BRIEF = '`agentctx task "THE TASK" --dry-run` prints all of the brief'
 
 
 class TaskArguments(Arguments):
@@ -41,6 +42,7 @@ class FileArguments(Arguments):
 
 class HistoryArguments(Arguments):
     limit: Annotated[int, Meta(ge=1, le=1000)] = 20
+    offset: Offset = 0
 
 
 def _get_context(call: Call, arguments: TaskArguments) -> str:
@@ -48,12 +50,13 @@ def _get_context(call: Call, arguments: TaskArguments) -> str:
     if arguments.task.strip():
         result = call.perform("task", text=arguments.task, by_agent=True)
         call.client.task = result["task"]
-        return str(result["brief"])
+        return page(result["brief"], rest=_WHOLE_BRIEF)
     saved = call.perform("saved_task", text=call.client.task)
     if not saved["text"] and call.client.task:
         return _get_context(call, TaskArguments(call.client.task))
     warnings = "".join(f"Warning: {shown(each)}\n" for each in saved["warnings"])
-    return warnings + (saved["text"] or "No task is set. Call get_context with the task.")
+    text = saved["text"] or "No task is set. Call get_context with the task."
+    return page(warnings + text, rest=_WHOLE_BRIEF)
 
 
 def _propose_decision(call: Call, arguments: Proposal) -> str:
@@ -85,9 +88,8 @@ def _get_symbols(call: Call, arguments: SymbolArguments) -> str:
 
 def _add_file(call: Call, arguments: FileArguments) -> str:
     symbols, to = re.findall(r"[^\s,]+", arguments.identifiers), call.client.task
-    return str(
-        call.perform("add", paths=[arguments.path], symbols=symbols, to=to, by_agent=True)["text"]
-    )
+    added = call.perform("add", paths=[arguments.path], symbols=symbols, to=to, by_agent=True)
+    return page(added["text"], rest="Get them with read_smart, by their lines")
 
 
 def _get_health(call: Call, arguments: Arguments) -> str:
@@ -98,13 +100,14 @@ def _get_health(call: Call, arguments: Arguments) -> str:
         for file, used, budget, state in wording.budget_rows(health):
             lines.append(f"{file}: {used} tokens, budget {budget}{f' ({state})' if state else ''}")
         lines += [wording.counting(health), *health["warnings"]]
-    return "\n".join(map(shown, lines + health["problems"]))
+    text = "\n".join(map(shown, lines + health["problems"]))
+    return page(text, rest="`agentctx status` prints them all")
 
 
 def _get_task_history(call: Call, arguments: HistoryArguments) -> str:
     found = call.perform("task_history", limit=arguments.limit)["tasks"]
     lines = (shown(f"{each['ts'][:16]} {shorten(each['task'], 200)}") for each in found)
-    return "\n".join(lines) or "No task has been set here."
+    return page("\n".join(lines) or "No task has been set here.", arguments.offset)
 
 
 def _run_benchmark(call: Call, arguments: Arguments) -> str:
