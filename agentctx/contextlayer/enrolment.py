@@ -7,6 +7,8 @@ from pathlib import Path
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders, make_private
+from agentctx.core.git.command import GitError
+from agentctx.core.git.ownership import repository_at
 from agentctx.core.git.repository import Repository
 
 
@@ -32,9 +34,9 @@ def repositories(folders: Folders) -> list[Repository]:
     """Those that are there now. One on a disk that is not mounted stays enrolled."""
     found = []
     for record in folders.enrolled.glob("[!.]*"):
-        with suppress(OSError, ValueError):
-            if ((root := Path(os.fsdecode(record.read_bytes()))) / ".git").exists():
-                found.append(Repository(root))
+        with suppress(OSError, ValueError, GitError):
+            if repository := repository_at(Path(os.fsdecode(record.read_bytes()))):
+                found.append(repository)
     return sorted(found, key=lambda repository: repository.root)
 
 

@@ -16,6 +16,7 @@ from agentctx.contextlayer.analysis import Analysis, analyse
 from agentctx.contextlayer.index import Index
 from agentctx.core import locks
 from agentctx.core.errors import AgentctxError
+from agentctx.core.git.ownership import repository_at
 from agentctx.core.git.repository import Repository
 from agentctx.core.machine import workers
 from agentctx.reading.kinds import LARGEST
@@ -83,7 +84,7 @@ def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> set[str]:
 
 
 def _work(to: Index, root: Path, jobs: list[Job], announce: Callable[[str], object]) -> None:
-    repository = Repository(root) if (root / ".git").exists() else None
+    repository = repository_at(root)
 
     def analysed(segment: list[Job]) -> Iterator[tuple[int, str, Analysis]]:
         for start in range(0, len(segment), AT_ONCE):

@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from agentctx.contextlayer import notes
 from agentctx.contextlayer.entries import Note
 from agentctx.contextlayer.workspace import Workspace
+from agentctx.core.confinement import Refused, confined
 from agentctx.core.git import removals
 from agentctx.core.git.removals import Removal
 from agentctx.core.memo import Memo
@@ -46,7 +48,7 @@ def entries(workspace: Workspace, head: str) -> list[Outdated]:
     if not (names := {name for _, _, name, _ in named}) or not head:
         return []
     # A file that git no longer tracks may still be there.
-    names = {name for name in names if not os.path.lexists(workspace.root / name.lstrip("/"))}
+    names = {name for name in names if not _is_there(workspace, name.lstrip("/"))}
     version = head, names, workspace.settings.sync.exclude
     gone = _gone.get(workspace.root, lambda: _removed(workspace, head, names), version)
     return [
@@ -54,6 +56,14 @@ def entries(workspace: Workspace, head: str) -> list[Outdated]:
         for file, note, name, stated in named
         if (was := gone.get(name)) and (stated or _precedes(workspace, file, note, was))
     ]
+
+
+def _is_there(workspace: Workspace, name: str) -> bool:
+    """A note does not get to ask what exists outside the repository."""
+    try:
+        return os.path.lexists(confined(workspace.root, Path(name).parent) / Path(name).name)
+    except Refused:
+        return False
 
 
 def _names(note: Note) -> dict[str, bool]:

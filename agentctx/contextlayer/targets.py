@@ -87,6 +87,8 @@ def _detected(workspace: Workspace) -> list[str]:
 
 def _file(workspace: Workspace, name: str) -> str:
     file = workspace.targets[name].file
+    if file.startswith("~"):  # It would make a folder of that name, which is risky to delete.
+        raise Refused(f"The target {name} names {file}. Give it a file within the repository.")
     path = workspace.path(file)
     if not (_INSTRUCTIONS.fullmatch(path.name) and _INSTRUCTIONS.fullmatch(Path(file).name)):
         raise Refused(f"The target {name} names {file}. Give it a Markdown or a rules file.")

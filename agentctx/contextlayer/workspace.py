@@ -15,6 +15,7 @@ from agentctx.core.decoding import form_of, text_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders
+from agentctx.core.git.ownership import repository_at
 from agentctx.core.git.repository import Repository
 from agentctx.core.projects import place
 from agentctx.core.settings import Layer, Settings, Target
@@ -39,7 +40,7 @@ class Workspace:
         found = place(start, caller.home)
         self.root, self.project = Path(found.checkout), found.project
         self.caller, self.folders = caller, folders
-        self.repository = Repository(self.root) if (self.root / ".git").exists() else None
+        self.repository = repository_at(self.root)
         self.folder = next((name for name in FOLDERS if (self.root / name).is_dir()), FOLDERS[0])
         self.users = settings
         self.tokenizer = Tokenizer(caller, folders)
@@ -68,6 +69,12 @@ class Workspace:
         return (self.root / self.folder).is_dir()
 
     def require_repository(self) -> Repository:
+        if self.repository is None and (self.root / ".git").exists():
+            raise Refused(
+                f"{self.root}/.git leads to another checkout's repository, which was left alone. "
+                "Make a clone or a worktree with git. If the repository is this folder's alone, "
+                'say so here with `git config core.worktree "$PWD"`.'
+            )
         if self.repository is None:
             raise AgentctxError(
                 f"{self.root} is not in a git repository. Go to one, or run `git init` first."

@@ -17,8 +17,10 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
 from agentctx.core.git import command
+from agentctx.core.git.ownership import repository_at
 from agentctx.core.git.repository import stamp
 from agentctx.core.memo import Memo
+from agentctx.core.projects import place
 from agentctx.reading import kinds
 
 SETTLED = 2 * 10**9  # Nanoseconds. A stamp younger than this could hide a second change.
@@ -69,11 +71,14 @@ def listing(folder: Path, workspace: Workspace) -> list[str]:
 
     A folder that is itself ignored has been asked for, so only its own rules count.
     """
-    unignored = "--others", "--exclude-standard"
-    listed = command.fields(
-        command.run(folder, "ls-files", "-z", "--cached", *unignored, check=False)
-    )
-    if listed in ([], ["./"]):
+    unignored, listed = ("--others", "--exclude-standard"), []
+    # git is never started below the top: a clone's folder can pass for a repository of its own.
+    if repository := repository_at(Path(place(str(folder), workspace.caller.home).checkout)):
+        below = "".join(f"{part}/" for part in folder.relative_to(repository.root).parts)
+        asked = "ls-files", "-z", "--cached", *unignored, "--", *filter(None, [below])
+        rows = command.fields(command.run(repository.root, *asked, check=False))
+        listed = [row[len(below) :] for row in rows if row.startswith(below) and row != below]
+    if not listed:
         listed = _unversioned(folder, workspace, *_UNLISTED, *unignored)
     found = []
     for name in dict.fromkeys(each.rstrip("/") for each in listed):

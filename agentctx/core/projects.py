@@ -26,23 +26,31 @@ def place(cwd: str, home: str) -> Place:
     # A repository of dotfiles in the home folder does not own everything below it.
     while folder != "/" and (folder == cwd or folder != os.path.realpath(home)):
         if os.path.exists(marker := os.path.join(folder, ".git")):
-            return Place(folder, _origin(marker) or folder)
+            return Place(folder, origin(marker) or folder)
         folder = os.path.dirname(folder)
     return Place(cwd, cwd)
 
 
-def _origin(marker: str) -> str | None:
+def origin(marker: str) -> str | None:
     """The repository behind a linked worktree's `.git` file. A submodule has no `commondir`."""
     try:
         private = os.path.join(os.path.dirname(marker), _line(marker).removeprefix("gitdir: "))
         common = os.path.realpath(os.path.join(private, _line(f"{private}/commondir")))
+        listed = os.path.samefile(f"{private}/..", f"{common}/worktrees")
+        back = os.path.join(private, _line(f"{private}/gitdir"))
+        # The file may come from an archive. A worktree that was only moved has left nothing behind.
+        taken = os.path.exists(back) and not os.path.samefile(*map(os.path.dirname, (back, marker)))
     except (OSError, ValueError):
+        return None
+    if taken or not listed:
         return None
     # In a bare repository the common folder is all there is.
     return os.path.dirname(common) if os.path.basename(common) in (".git", ".bare") else common
 
 
 def _line(path: str) -> str:
+    if not os.path.isfile(path):  # Opening a pipe would wait for ever.
+        raise FileNotFoundError(path)
     with open(path, "rb") as file:
         return os.fsdecode(file.readline(4096)).strip()
 

@@ -1,0 +1,1 @@
+"""Git hooks: installing them beside whatever is there, and undoing that exactly."""

@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentctx.core.files import write_atomically
-from agentctx.hooks.places import LeftAlone
+from agentctx.hooks.places import LeftAlone, Places
 
 BEGIN = b"# >>> agentctx >>>\n"
 END = b"# <<< agentctx <<<\n"
 SHEBANG = b"#!/bin/sh\n"
 # A checkout may turn the line endings of a tracked hook into CRLF.
 BLOCK = re.compile(rb"^ *# >>> agentctx >>>\r?\n.*?^ *# <<< agentctx <<<(?:\r?\n|\Z)", re.M | re.S)
-SIGNATURE = re.compile(rb"^# Created by agentctx(?:, with (\d+) folder\(s\))?\.\r?\n", re.M)
+SIGNATURE = re.compile(rb"^# Created by agentctx(?:, with (\d{1,4}) folder\(s\))?\.\r?\n", re.M)
 
 
 def signature(folders: int = 0) -> bytes:
@@ -29,9 +29,19 @@ def read(path: Path) -> bytes:
     return b""
 
 
+def followed(places: Places, path: Path) -> bytes:
+    """What git would run. Empty for a link of the clone's that leaves the working tree."""
+    return b"" if places.leads_out(path) else read(path)
+
+
+def unlinked(path: Path) -> bytes:
+    """For a file that neither we nor a hook manager would make a link."""
+    return b"" if path.is_symlink() else read(path)
+
+
 def editable(path: Path) -> bytes:
     """The text of a file that we might write to, which is never the target of a link."""
-    data = b"" if path.is_symlink() else read(path)
+    data = unlinked(path)
     whole = len(BLOCK.findall(data))
     if data.count(BEGIN.strip()) != whole or data.count(END.strip()) != whole:
         raise LeftAlone(f"One of agentctx's markers in {path} is gone. Delete its other lines too.")

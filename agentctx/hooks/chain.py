@@ -57,7 +57,7 @@ def restore(path: Path, rest: bytes) -> bool:
         return False
     moved = aside(path.parent) / called[1].decode()
     others = CALLED.sub(b"", rest)
-    if not _is_moved(moved):
+    if moved.parent.is_symlink() or not _is_moved(moved):
         blocks.write_back(path, others)
     elif blocks.SIGNATURE.sub(b"", others).strip() == blocks.SHEBANG.strip():
         moved.replace(path)
@@ -91,7 +91,7 @@ def tidy(folder: Path) -> None:
 def stranded(folder: Path, hook: str) -> list[Path]:
     """Moved hooks that nothing calls, because our script was deleted or overwritten."""
     kept = aside(folder)
-    callers = b"".join(blocks.read(each) for each in folder.glob(f"{hook}*"))
+    callers = b"".join(blocks.unlinked(each) for each in folder.glob(f"{hook}*"))
     called = [name.decode() for name in CALLED.findall(callers)]
     found = [] if kept.is_symlink() else sorted(kept.glob("*"))
     return [p for p in found if p.stem == hook and _is_moved(p) and p.name not in called]

@@ -12,8 +12,8 @@ LOCAL = "lefthook-local.yml"
 PLAIN_KEY = re.compile(rb"([\w-]+):(\s|$)")
 
 
-def owns(path: Path) -> bool:
-    return blocks.is_runnable(path) and b"call_lefthook run" in blocks.read(path)
+def owns(places: Places, path: Path) -> bool:
+    return blocks.is_runnable(path) and b"call_lefthook run" in blocks.followed(places, path)
 
 
 def local(places: Places) -> Path:
@@ -21,12 +21,14 @@ def local(places: Places) -> Path:
 
 
 def has_job(places: Places, hook: str) -> bool:
-    return _job(blocks.read(local(places)), hook) is not None
+    return _job(blocks.unlinked(local(places)), hook) is not None
 
 
 def can_take(places: Places, hook: str) -> bool:
     """Whether one more top-level key is certain to be read, and to change nothing else."""
     path = local(places)
+    if places.leads_out(places.root / ".config"):
+        return False
     # lefthook reads only the first local file that it finds.
     rivals = {*places.root.glob("*lefthook-local.*"), *places.root.glob(".config/lefthook-local.*")}
     if rivals - {path} or not (places.root / "lefthook.yml").is_file():
@@ -79,7 +81,7 @@ def remove(places: Places, hook: str) -> str | None:
 
 def unhide(places: Places) -> None:
     path = places.common / "info/exclude"
-    data = b"" if path.is_symlink() else blocks.read(path)
+    data = blocks.unlinked(path)
     if blocks.BLOCK.search(data):
         blocks.write_back(path, blocks.BLOCK.sub(b"", data))
 

@@ -21,6 +21,10 @@ class Places(NamedTuple):
 
         return under(self.root) and not under(self.common)
 
+    def leads_out(self, path: Path) -> bool:
+        """A clone chooses its own links, and must not choose what we read or where we write."""
+        return self.in_working_tree(path) and not self.in_working_tree(Path(os.path.realpath(path)))
+
 
 class Change(NamedTuple):
     hook: str

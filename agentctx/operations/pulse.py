@@ -22,8 +22,8 @@ def pulse(context: Context, repo: str | None = None) -> Result:
     state: list[object] = [session_list.state(context.db), clock.now() // clock.BUCKET]
     with suppress(AgentctxError, OSError):  # The operations that need a checkout report these.
         workspace = checkouts.workspace(context, repo)
-        paths += sorted((workspace.root / workspace.folder).glob("*"))
         state.append(checkouts.head(workspace))
+        paths += sorted(workspace.path(workspace.folder).glob("*"))
     return {"mark": str(fingerprint(ascii([state, *map(_stamp, paths)])))}
 
 

@@ -27,7 +27,8 @@ def run(folder: Path, *args: str, stdin: bytes = b"", check: bool = True) -> byt
     env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _KEPT}
     try:
         done = subprocess.run(
-            ["git", "-C", folder, *args],
+            # Even a listing would start the program that a repository names as its monitor.
+            ["git", "-c", "core.fsmonitor=", "-C", folder, *args],
             input=stdin,
             env=env | _QUIET,
             capture_output=True,

@@ -11,6 +11,7 @@ from agentctx.contextlayer import enrolment, health, notes
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.errors import AgentctxError
 from agentctx.core.git import command
+from agentctx.core.git.ownership import repository_at
 from agentctx.core.git.repository import Repository
 from agentctx.core.projects import place
 from agentctx.hooks import blocks, diagnosis, git_hooks, launcher
@@ -41,8 +42,8 @@ def _git_version() -> str:
 
 def hooks(patient: Patient) -> Findings:
     clones = {each.common: each for each in enrolment.repositories(patient.folders)}
-    here = Repository(Path(place(patient.caller.cwd, patient.home).checkout))
-    if os.path.lexists(here.common / "agentctx/hook"):  # Moved since it was enrolled, perhaps.
+    here = repository_at(Path(place(patient.caller.cwd, patient.home).checkout))
+    if here and os.path.lexists(here.common / "agentctx/hook"):  # Moved since, perhaps.
         clones.setdefault(here.common, here)
     if not clones:
         raise Blocked("No repository is enrolled. `agentctx init` enrols one.")
