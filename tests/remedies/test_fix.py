@@ -115,6 +115,15 @@ def test_a_link_out_of_the_project_is_not_followed(app, home):
         app.run("apply_fix", id=CAP)
 
 
+def test_settings_and_servers_behind_a_link_out_of_the_project_are_not_read(app, home):
+    text = json.dumps({"bashOutputMaxChars": 1, "mcpServers": {"agentctx": {}}})
+    inside = [home.write(app.path / name, text) for name in (".claude/settings.json", ".mcp.json")]
+    assert set(app.offers()) == {"disable-mcp-idle"}
+    for path in inside:
+        path.symlink_to(path.rename(home.path / path.name))
+    assert set(app.offers()) == {CAP, "disable-mcp-idle", "readers"}
+
+
 def test_the_readers_are_connected_and_disconnected(app, home):
     config = home.write(".claude.json", ODD)
     app.run("apply_fix", id="readers")
