@@ -10,8 +10,6 @@ import argparse
 import random
 from collections import Counter
 
-from measure import Scorecard
-
 from agentctx.rig.verdict import Result, judge
 
 DESIGNS = [(1, 6), (2, 3), (4, 5), (10, 3), (27, 3), (40, 3)]  # Tasks and repeats.
@@ -35,6 +33,8 @@ def simulate(seed, runs, tasks, repeats, chances, saving=0.0, noise=0.3):
 
 
 def main():
+    from measure import Scorecard  # Not on the path of the tests that import this module.
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=2000)
     runs, card = parser.parse_args().runs, Scorecard()
