@@ -33,8 +33,11 @@ def from_json(document: object) -> list[ContextBlock]:
 def _block(number: int, given: object) -> ContextBlock:
     if not isinstance(given, dict):
         raise UsageError(f"blocks[{number}] is not an object. {_SHAPE}")
-    fields = {"id": f"block-{number}", "role": "user", "kind": "message"}
+    fields: dict[str, Any] = {"id": f"block-{number}", "role": "user", "kind": "message"}
     fields |= {name: value for name, value in given.items() if value is not None}
+    for name in ("age_turns", "reuse_count"):  # pandas writes 9.0 in a column that has a gap.
+        if isinstance(count := fields.get(name), float) and count.is_integer():
+            fields[name] = int(count)
     return checked(fields, number)
 
 

@@ -99,8 +99,12 @@ class _Router:
             lane, reason = "summary", "It is old tool output, and images do not pay or do not fit."
         ratio = self.config.crumb_ratio if lane == "crumb" else self.config.summary_ratio
         quotes, quoted = extract(block, found, ratio)
-        source = block.id.replace("@", "_")  # An id must not hold the mark of a header.
-        body = crumbs.memory(source, quotes) if lane == "crumb" else f"[Extract]\n{quotes}"
+        body = f"[Extract]\n{quotes}"
+        if lane == "crumb":
+            # An id must not hold the mark of a header.
+            body = crumbs.memory(block.id.replace("@", "_"), quotes)
+            # A crumb breaks its lines at form feeds and the like too, which a value may hold.
+            quoted = {value for value in quoted if value.splitlines() == [value]}
         yield _Form(lane, reason, body + self._unsent(values, quoted), body)
 
     def _unsent(self, values: Sequence[Labelled], quoted: set[str]) -> str:

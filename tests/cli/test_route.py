@@ -83,6 +83,7 @@ def test_a_second_run_replaces_the_bundle_and_nothing_else(home):
         lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("latin-1"),
+        lambda text: text.replace('"age_turns": 9', '"age_turns": 9.0'),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_plan(home, saved):
@@ -102,6 +103,8 @@ def test_a_file_as_people_save_it_gives_the_same_plan(home, saved):
         ("[3]", r"blocks\[0\] is not an object"),
         ('[{"content": 3}]', r"Expected `str`, got `int` - at `\$.content`"),
         ('[{"content": "", "age_turns": "2"}]', "age_turns"),
+        ('[{"content": "", "age_turns": 2.5}]', "age_turns"),
+        ('{"blocks": []}\n{"blocks": []}', "not valid JSON: Extra data"),
         ('[{"content": "", "authoritative": "no"}]', "authoritative"),
         ('[{"content": "", "role": "boss"}]', "'boss'"),
         ('[{"id": "a"}]', "missing required field `content`"),
