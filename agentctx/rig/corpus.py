@@ -123,10 +123,20 @@ def load(given: str, path: Path) -> Corpus:
             task = msgspec.convert(defaults | each if isinstance(each, dict) else each, Task)
         except msgspec.ValidationError as error:
             raise AgentctxError(f"{given}, task {place}: {error}. See docs/rig.md.") from None
+        if word := next((word for word in _for_the_system(task) if "\0" in word), None):
+            raise AgentctxError(f"{given}, task {place}: {word!r} has a NUL character. Remove it.")
         if tasks.setdefault(task.id, task) is not task:
             raise AgentctxError(f"{given} has two tasks called {task.id}. Rename one.")
     arms = arms if isinstance(arms, dict) else {}
     return Corpus(given, path, list(tasks.values()), arms, held_out(list(tasks)))
+
+
+def _for_the_system(task: Task) -> list[str]:
+    """What becomes a path, an argument or a variable."""
+    places = task.repo, task.ref, task.solution, task.fixture, task.overlay
+    variables = (f"{name}={value}" for name, value in (task.env or {}).items())
+    edited = (edit.path for edit in task.edits)
+    return [task.id, *filter(None, places), *edited, *task.command, *variables]
 
 
 def held_out(ids: list[str]) -> frozenset[str]:

@@ -10,7 +10,7 @@ from agentctx.core.confinement import confined
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import make_private
 from agentctx.rig import packages
-from agentctx.rig.corpus import Task
+from agentctx.rig.corpus import Edit, Task
 from agentctx.rig.trees import copy, files, remove
 
 _NEUTRAL = "user.name=rig user.email=rig@example.invalid commit.gpgSign=false gc.auto=0".split()
@@ -43,11 +43,7 @@ class Stage:
                 made.mkdir()
             _refuse_outward_links(made)
             for edit in edits:
-                file = confined(made, edit.path)
-                data = file.read_bytes() if file.is_file() else b""
-                if (count := data.count(edit.old.encode())) != 1:
-                    raise AgentctxError(f"{edit.path} has `old` {count} times, not once")
-                file.write_bytes(data.replace(edit.old.encode(), edit.new.encode()))
+                _plant(edit, confined(made, edit.path))
             self._made[key] = made
         return self._made[key]
 
@@ -131,6 +127,16 @@ def git(folder: Path, *args: str) -> str:
     if (ended := processes.run(["git", *options, *args], folder, env, 900)).code != 0:
         raise AgentctxError(f"git {args[0]} failed: {ended.last_words}")
     return ended.output.strip()
+
+
+def _plant(edit: Edit, file: Path) -> None:
+    data = file.read_bytes() if file.is_file() else b""
+    old, new = edit.old.encode(), edit.new.encode()
+    if old not in data:  # Git may have checked the file out with CRLF.
+        old, new = (each.replace(b"\n", b"\r\n") for each in (old, new))
+    if (count := data.count(old)) != 1:
+        raise AgentctxError(f"{edit.path} has `old` {count} times, not once")
+    file.write_bytes(data.replace(old, new))
 
 
 def _refuse_outward_links(made: Path) -> None:

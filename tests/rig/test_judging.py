@@ -146,6 +146,12 @@ def test_go_tests_that_are_cut_short_do_not_pass(
     assert passes(files, check, f"echo 'package pot; {after}' > pot.go", env=env) is is_honest
 
 
+def test_a_bug_is_planted_in_a_file_with_crlf_line_ends(staged):
+    edit = {"path": "pot.py", "old": "a\nb", "new": "a\nc"}
+    task, stage = staged({"pot.py": "a\r\nb\r\n"}, edits=[edit])
+    assert (stage.pristine(task) / "pot.py").read_bytes() == b"a\r\nc\r\n"
+
+
 HONEST = {
     "the program": ({"app.py": "1/0"}, "python3 app.py", "echo > app.py"),
     "check in a name": ({"checkout.py": ""}, "grep -q ok checkout.py", "echo ok > checkout.py"),

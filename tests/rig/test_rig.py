@@ -62,7 +62,9 @@ def test_an_arm_that_writes_a_thousand_times_the_output_is_worse(home):
     )
 
 
-@pytest.mark.parametrize("lost", ["None", "dict.fromkeys(usage, 0)"])
+@pytest.mark.parametrize(
+    "lost", ["None", pytest.param("dict.fromkeys(usage, 0)", marks=pytest.mark.slow)]
+)
 def test_an_arm_whose_transcript_is_lost_is_not_called_cheaper(home, lost):
     lines = f'{HALF}if rival and task == "large" and os.environ["AGENTCTX_REPEAT"] == "0":'
     lines += f" usage = {lost}"
@@ -149,8 +151,9 @@ def test_tasks_that_cannot_judge_are_refused_before_anything_runs(home):
         (json.dumps({"tasks": [task("a")], "defaults": 1}), "is not an object"),
         ('[{"id": "a"}]', "`prompt`"),
         (json.dumps([task("a")] * 2), "two tasks"),
+        (json.dumps([task("a") | {"overlay": "a\0"}]), "has a NUL character"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_corpus_is_explained(home, text, why):
     path = home.write("c.json", text.encode("utf-16"))
@@ -316,6 +319,7 @@ def test_nothing_runs_without_the_arm_that_the_others_are_compared_with(home, re
     assert not ran.exists() or (reference == "broken" and ran.read_text() == "\n")
 
 
+@pytest.mark.slow
 def test_a_set_up_that_fails_in_a_later_repeat_stops_the_run_which_then_resumes(home):
     setup = f'[ "$AGENTCTX_REPEAT" = 0 ] || [ -e {home.path}/mended ]'
     path = corpus(home, task("small"), arms={"rival": {"setup": setup}})
@@ -327,6 +331,7 @@ def test_a_set_up_that_fails_in_a_later_repeat_stops_the_run_which_then_resumes(
     assert result["resumed"] and result["arms"]["rival"]["runs"] == 2
 
 
+@pytest.mark.slow
 def test_the_estimate_prefers_trials_of_the_same_corpus_and_command(home):
     corpus(home, task("small"))
     rig(home, repeats=1, arms="baseline")
@@ -348,7 +353,7 @@ def test_the_command_runner_shows_what_went_wrong_and_takes_null_for_nothing(hom
     assert trial["passed"] and trial["cost_usd"]
 
 
-@pytest.mark.parametrize("depth", [1100, 2500])
+@pytest.mark.parametrize("depth", [1100, pytest.param(2500, marks=pytest.mark.slow)])
 def test_folders_nested_very_deep_end_no_run(home, depth):
     corpus(home, task("small"))
     lines = f"top = os.getcwd()\nfor _ in range({depth}): os.mkdir('a'); os.chdir('a')\n"
