@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from agentctx.core.errors import AgentctxError
-from agentctx.rig import packages
+from agentctx.rig import package_index, packages
 
 PAGE = "/simple/my-pkg/"
 FILE = "/files/my_pkg-1.0.tar.gz"
@@ -144,7 +144,7 @@ def test_a_download_with_the_wrong_hash_is_not_kept(index, cache):
     ],
 )
 def test_an_unsafe_archive_is_refused_and_leaves_nothing(cache, source, monkeypatch):
-    monkeypatch.setattr(packages, "MAX_BYTES", 1000)
+    monkeypatch.setattr(package_index, "MAX_BYTES", 1000)
     place(cache, source)
     with pytest.raises(AgentctxError, match="Cannot unpack"):
         fetch(cache, source, offline=True)
@@ -204,27 +204,27 @@ def trickle(handler):
 
 @pytest.mark.parametrize("answer", [silence, trickle])
 def test_a_slow_index_meets_the_time_limit(index, cache, monkeypatch, answer):
-    monkeypatch.setattr(packages, "DOWNLOAD_SECONDS", 0.3)
+    monkeypatch.setattr(package_index, "DOWNLOAD_SECONDS", 0.3)
     index.answers[FILE] = answer
     with pytest.raises(AgentctxError, match="took more than"):
         fetch(cache)
 
 
 def test_the_index_comes_from_the_environment_then_from_pip(home, monkeypatch):
-    assert packages.configured_index().url.startswith("http")
+    assert package_index.configured_index().url.startswith("http")
     settings = home.write("pip.conf", "[global]\nindex-url = http://me:secret@configured/\n")
     monkeypatch.setenv("PIP_CONFIG_FILE", str(settings))
-    assert packages.configured_index().url == "http://me:secret@configured/"
+    assert package_index.configured_index().url == "http://me:secret@configured/"
     monkeypatch.setenv("UV_DEFAULT_INDEX", "work=http://uv/")
-    assert packages.configured_index().url == "http://uv/"
+    assert package_index.configured_index().url == "http://uv/"
     monkeypatch.setenv("PIP_INDEX_URL", "http://pip/")
-    assert packages.configured_index().url == "http://pip/"
+    assert package_index.configured_index().url == "http://pip/"
 
 
 def test_without_a_pip_of_its_own_it_asks_another_interpreter(home, monkeypatch):
     other = home.write("bin/python3", f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
     monkeypatch.setattr(sys, "executable", os.devnull)
     monkeypatch.setenv("PATH", str(other.parent))
-    assert packages.configured_index().url == ""
+    assert package_index.configured_index().url == ""
     other.chmod(0o755)
-    assert packages.configured_index().url.startswith("http")
+    assert package_index.configured_index().url.startswith("http")
