@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become messages."""
 
+import gc
 import os
 import sys
 
@@ -16,6 +17,7 @@ _ALIASES = {
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # Imports and queries make many objects, and next to no cycles.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
