@@ -10,7 +10,7 @@ from agentctx.core.totals import Totals
 from agentctx.store.database import Store
 
 _SUMS = ", ".join(f"sum({column})" for column in Totals._fields)
-_IN_SCOPE = """
+IN_SCOPE = """
     (:project IS NULL OR main.project = :project) AND (:agent IS NULL OR main.agent = :agent)
     AND (:checkout IS NULL OR main.checkout = :checkout)
 """
@@ -51,7 +51,7 @@ def usage(db: Store, scope: Scope, by: str) -> list[tuple[int | str, Totals]]:
     if COLUMNS[by].startswith("main.") or any(scope[2:]):
         source += (
             " JOIN thread ON thread.id = rollup.thread"
-            f" JOIN thread AS main ON main.id = thread.session AND {_IN_SCOPE}"
+            f" JOIN thread AS main ON main.id = thread.session AND {IN_SCOPE}"
         )
     rows = db.execute(
         f"SELECT {COLUMNS[by]}, {_SUMS} FROM {source}"
@@ -86,7 +86,7 @@ def sessions(db: Store, scope: Scope, condition: str = "1") -> list[Session]:
     """Those with activity in the scope, oldest first."""
     rows = db.execute(
         f"SELECT {', '.join(Session._fields)} FROM thread AS main WHERE id = session"
-        f" AND last_at >= :since AND first_at < :until AND {_IN_SCOPE} AND {condition}"
+        f" AND last_at >= :since AND first_at < :until AND {IN_SCOPE} AND {condition}"
         " ORDER BY first_at, native",
         scope._asdict(),
     )

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentctx.store.database import Store
-from agentctx.store.queries import _IN_SCOPE, Scope
+from agentctx.store.queries import IN_SCOPE, Scope
 
 _ALL = f"""
     SELECT at, key, sighting.family, main.agent, main.native,
         iif(thread.id = main.id, '', thread.native), main.project, branch, model, tier,
         input, cache_read, cache_write, cache_write_1h, output
     FROM sighting JOIN thread ON thread.id = sighting.thread
-    JOIN thread AS main ON main.id = thread.session AND {_IN_SCOPE}
+    JOIN thread AS main ON main.id = thread.session AND {IN_SCOPE}
     WHERE counted AND at >= :since AND at < :until
     ORDER BY at, thread.native, seq, key
 """

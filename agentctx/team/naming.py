@@ -17,6 +17,7 @@ from agentctx.store.database import Store, fact
 
 OWN_IDENTITY = "team identity"  # A fact that a store gets when it is found to be a clone.
 _FILE = re.compile(r"(?:^|[/:])(?:~|\.\.?)?/|\\")
+_IN_A_HOME = re.compile(r"~/|(home|Users)/[^/]+/.|root/[^/]+/.")
 _URL = re.compile(r"([\w.-]{2,}|\[[\w:]+\])(?::\d*(?=/)|:|(?=/))/*([\w~%+./-]*)")
 
 
@@ -83,6 +84,8 @@ def of_url(url: str) -> str:
         rest = re.sub(r"(/[^/?#]*)[?#][^/]*$", r"\1", rest).rpartition("@")[2]
         found = _URL.fullmatch(rest.partition("?")[0])
         name = f"{found[1]}/{found[2]}" if found else ""
+        if found and not scheme.startswith("http") and _IN_A_HOME.match(found[2]):
+            name = _last_part(found[2].removesuffix("/.git"))  # A clone of one's other machine.
     return text(name.rstrip("/").removesuffix(".git").lower())
 
 

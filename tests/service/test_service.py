@@ -77,7 +77,8 @@ def test_without_a_manager_install_says_so_and_starts_a_detached_daemon(home):
     assert life.pid(str(home.path)) == first["pid"]
     home.cli("daemon", "install", env={"CODEX_HOME": "moved"})
     assert home.json("daemon", "status", env={"CODEX_HOME": "moved"})["serves_caller"]
-    assert "does not serve this shell" in home.cli("daemon", "status").stdout
+    said = home.cli("daemon", "status").stdout
+    assert "does not serve this shell" in said and "agentctx doctor" in said
     assert "event=stopped" in home.cli("daemon", "logs").stdout
     assert len(home.cli("daemon", "logs", "-n", "1").stdout.splitlines()) == 1
 

@@ -36,6 +36,14 @@ def test_a_remote_that_is_a_path_gives_only_its_last_part(url):
     assert of_url(url) == "kettle"
 
 
+@pytest.mark.parametrize(
+    "url", ["box:/home/ann/hidden/kettle", "ssh://box/Users/ann/kettle/.git", "box:~/a/kettle.git"]
+)
+def test_a_remote_in_a_home_folder_on_another_machine_gives_only_its_last_part(url):
+    assert of_url(url) == "kettle"
+    assert of_url("git@example.com:home/kettle") == "example.com/home/kettle"
+
+
 @given(st.text(":/@?#%. ", max_size=4), st.text(":/@?#%. ", max_size=4))
 def test_no_part_of_a_password_is_in_a_projects_name(first, second):
     assert "zq" not in of_url(f"https://ann:zq{first}zq{second}zq@example.com/tea/kettle.git")
