@@ -22,7 +22,8 @@ REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
 STRIDE = 40  # Sessions summarised between two writes.
 
 _decode = msgspec.msgpack.Decoder(Figures).decode
-_days: dict[tuple[object, ...], Figures] = {}
+_Name = tuple[int | None, int, object, tuple[tuple[int, int], ...]]  # Ends with ids and revisions.
+_days: dict[_Name, Figures] = {}
 _days_lock = Lock()
 
 
@@ -55,10 +56,12 @@ class Collector:
         identity = fact(self._db, "identity")
         parts = []
         for group, members in groups.items():
-            name = identity, self.stamp, group, *((s.id, s.revision) for s in members)
+            name = identity, self.stamp, group, tuple((s.id, s.revision) for s in members)
             with _days_lock:
                 figures = _days.pop(name, None)
-            figures = figures or merge(self.one(session, selection) for session in members)
+            if figures is None:
+                _drop_outdated(name)
+                figures = merge(self.one(session, selection) for session in members)
             parts.append(figures)
             with _days_lock:
                 _days[name] = figures
@@ -83,6 +86,15 @@ class Collector:
 def _within(session: Session, selection: Selection) -> bool:
     inside = selection.since <= session.first_at and session.last_at < selection.until
     return inside and selection.branch is None
+
+
+def _drop_outdated(name: _Name) -> None:
+    """Or a session that is under way would leave a sum behind with each question about it."""
+    current = dict(name[3])
+    with _days_lock:
+        for old in [old for old in _days if old[:3] == name[:3]]:
+            if any(current.get(id, revision) != revision for id, revision in old[3]):
+                del _days[old]
 
 
 def _trim() -> None:

@@ -8,6 +8,7 @@ from agentctx.contextlayer import (
     catalog,
     config,
     delivery,
+    drafts,
     notes,
     structure,
     symbols,
@@ -58,6 +59,7 @@ def run(workspace: Workspace, unasked: bool = False) -> Outcome | None:
         sync = _Sync(workspace, head, structure.of(workspace, head, staged))
         sync.prepare()
         with workspace.changing():
+            drafts.sweep(workspace)
             if unasked and repository.is_busy():
                 return None
             if repository.head() == head:

@@ -48,14 +48,16 @@ class _Lines:
 
     async def __anext__(self) -> str:
         try:
-            line = (await self._buffer.receive_until(b"\n", LARGEST)).decode()
-            json.loads(line)
+            line = await self._buffer.receive_until(b"\n", LARGEST)
+            if len(line) >= LARGEST:  # anyio's own check is only as exact as its reads.
+                raise anyio.DelimiterNotFound(LARGEST)
+            json.loads(text := line.decode())
         except (anyio.DelimiterNotFound, ValueError, RecursionError):
-            log.warning("ended a connection that sent something other than a JSON line")
+            log.warning("ended a connection for something other than a JSON line of at most 16 MB")
             raise StopAsyncIteration from None
         except (anyio.IncompleteRead, anyio.BrokenResourceError):
             raise StopAsyncIteration from None
-        return line
+        return text
 
     async def write(self, text: str) -> None:
         with suppress(anyio.BrokenResourceError):

@@ -1,0 +1,27 @@
+"""Removes the temporary files of writers that were killed before they could rename them."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from agentctx.client import life
+from agentctx.contextlayer.workspace import Workspace
+from agentctx.core.confinement import Refused, confined
+
+DRAFT = ".agentctx-" + "[0-9a-f]" * 12  # As `core/files.py` names them.
+PATIENCE = 2  # Seconds.
+
+
+def sweep(workspace: Workspace) -> None:
+    """Call it while `changing`. Beside a target, a writer without that lock may be at work."""
+    own = {workspace.folder, workspace.own("tasks")}
+    for folder in own | {os.path.dirname(target.file) for target in workspace.targets.values()}:
+        with suppress(OSError, Refused):
+            drafts = list(confined(workspace.root, folder).glob(DRAFT))
+            _remove(drafts, 0 if folder in own else PATIENCE)
+
+
+def _remove(drafts: list[Path], patience: float) -> None:
+    life.eventually(lambda: not any(map(os.path.lexists, drafts)), patience)
+    for draft in drafts:
+        draft.unlink(missing_ok=True)
