@@ -38,20 +38,10 @@ def changed(text: str, changes: Changes) -> str:
 
 
 def _with(text: str, key: tuple[str, ...], value: Any) -> str:
-    """Read back, because tomlkit may put a new table above dotted keys and so move them into it."""
-    import tomlkit
+    """Read back, because tomlkit cannot change every layout without moving other keys."""
     from tomlkit.exceptions import TOMLKitError
 
     from agentctx.connect import toml_text
-
-    def in_place() -> str:
-        if value is None:
-            return toml_text.remove(text, list(key))
-        return toml_text.put(text, list(key), value)
-
-    def dotted() -> str:
-        newline = "\r\n" if "\r\n" in text else "\n"
-        return f"{tomlkit.key(key).as_string()} = {tomlkit.item(value).as_string()}{newline}{text}"
 
     def held(document: Any) -> dict[tuple[str, ...], str]:
         return {name: repr(each) for name, each in leaves(document).items()}
@@ -61,10 +51,11 @@ def _with(text: str, key: tuple[str, ...], value: Any) -> str:
         return text
     wanted = {name: each for name, each in held(before).items() if name[: len(key)] != key}
     wanted |= {} if value is None else {key: repr(value)}
-    for attempt in (in_place, dotted):
-        with suppress(TOMLKitError, ValueError, TypeError):
-            if held(tomllib.loads(new := attempt())) == wanted:
-                return new
+    with suppress(TOMLKitError, ValueError, TypeError):
+        path = list(key)
+        new = toml_text.remove(text, path) if value is None else toml_text.put(text, path, value)
+        if held(tomllib.loads(new)) == wanted:
+            return new
     raise AgentctxError(
         "Nothing was changed: the settings file's layout does not allow that edit. Make it by hand."
     )

@@ -159,6 +159,18 @@ def test_tables_that_codex_added_to_our_entry_go_with_it_but_comments_stay(home,
     assert all(line in path.read_text() for line in added.splitlines() if line[0] in "#xc")
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_servers_in_dotted_keys_get_ours_beside_them_and_no_other_key_moves(home, newline):
+    original = f"mcp_servers.other.command = 'x'{newline}model = 'm'{newline}".encode()
+    path = home.write(".codex/config.toml", original)
+    home.cli("connect", "codex", "--yes")
+    assert set(servers(path)) == {"other", "agentctx"}
+    assert path.read_bytes().endswith(newline.encode() + original)
+    home.write(path, "# mine", "ab")
+    home.cli("disconnect", "codex", "--yes")
+    assert path.read_bytes() == original + b"# mine"
+
+
 def test_a_comment_in_the_section_that_connect_made_survives(home):
     path = home.write(".gemini/settings.json", '{"a": 1}')
     home.cli("connect", "gemini", "--yes")
