@@ -178,7 +178,7 @@ def test_the_digest_leads_with_the_verdict_and_the_next_fix(app, home, monkeypat
     assert documents.as_notification(made)[1].startswith(verdict)
 
 
-def test_the_command_asks_first_and_names_a_trial_that_the_referee_accepts(app, home):
+def test_the_command_asks_first(app, home):
     assert f"agentctx fix apply {CAP}" in home.cli("fix", cwd=app.path).stdout
     asked = home.cli("fix", "apply", CAP, cwd=app.path, code=2)
     assert "+ bashOutputMaxChars: 8000" in asked.stdout and "--yes" in asked.stderr
@@ -187,6 +187,10 @@ def test_the_command_asks_first_and_names_a_trial_that_the_referee_accepts(app, 
     home.json("fix", "apply", CAP, "--yes", "--repo", app.path)
     assert "is applied in" in home.cli("fix", "undo", "nope", cwd=app.path, code=2).stderr
 
+
+@pytest.mark.slow
+def test_a_follow_up_names_a_trial_that_the_referee_accepts(app, home):
+    app.run("apply_fix", id=CAP)
     trial = shlex.split(app.run("fixes")["follow_ups"][0]["rig"].partition("&&")[2])
     task = {"id": "t", "prompt": "Say a.", "fixture": "my app", "answer": "a"}
     corpus = home.write("corpus.json", json.dumps([task]))
