@@ -1,13 +1,17 @@
-"""Any file is routed, with what is binding kept word for word, or refused with nothing written."""
+"""Any file is refused with a reason, or routed with what is binding kept word for word."""
 
 import json
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
+from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
-from agentctx.operations import routing
-from tests.support.home import Home
+from agentctx.operations import routing, routing_report
+from agentctx.router import RouterConfig, route_blocks
 from tests.support.transcripts import Claude, Codex, Gemini
+
+EAGER = RouterConfig(recent_turns=0, minimum_compress_chars=0)
 
 
 def seeds():
@@ -25,19 +29,18 @@ def seeds():
 
 def check(data):
     with tempfile.TemporaryDirectory() as folder:
-        home, out = Home(folder), Path(folder, "out")
-        home.write("in.json", data)
+        Path(folder, "in.json").write_bytes(data)
+        # A file is read without the store, whose opening would take most of each run.
+        context = SimpleNamespace(caller=Caller(folder, folder, {}), warnings=[])
         try:
-            result = home.run("route", source="in.json", out="out", images=False)
+            blocks = routing.input_of(context, "in.json").blocks
+            plan = route_blocks(blocks, EAGER)
         except AgentctxError:
-            assert not out.exists()
             return
-        totals, sent = result["totals"], (out / "routed.txt").read_bytes()
-        assert json.loads((out / "plan.json").read_bytes())["totals"] == totals
-        assert totals["routed_tokens"] <= totals["original_tokens"]
-        mark = sent.partition(b" ")[0]
-        assert sent.count(mark) == len(result["blocks"])
-        if (document := routing._document(home.path / "in.json")) is not None:
-            for block in routing.inputs.from_json(document):
-                if block.authoritative or block.role in ("system", "developer"):
-                    assert block.content.encode(errors="backslashreplace") in sent
+    sent, totals = plan.text(), json.loads(json.dumps(plan.to_dict()))["totals"]
+    assert totals["routed_tokens"] <= totals["original_tokens"]
+    assert sent.count(plan.mark) == len(blocks)
+    for block in blocks:
+        if block.authoritative or block.role in ("system", "developer"):
+            assert block.content in sent
+    assert routing_report.html(plan).count("<details>") == min(len(blocks), 200)
