@@ -81,12 +81,16 @@ def _entry(text: str, name: str, kind: Kind, title: str, fields: dict[str, str])
     id = f"{kind.prefix}-{max(map(int, numbers), default=0) + 1:03}"
     lines = [f"## [{id}] {title}", *(f"- **{label}:** {value}" for label, value in fields.items())]
     (meant,) = parse("\n".join(lines))
-    # Below a heading such as "# Superseded", it needs the file's title again to be in force.
+    wanted = [(note.id, note.status) for note in (*parse(text), meant)]
+    # Below "# Superseded" it would not be in force, and below a bare "# Steam scalds" it would
+    # turn that entry into a mere heading. Then the file's title comes again first.
     for attempt in (lines, [kind.introduction.partition("\n")[0], "", *lines]):
-        last = parse(_extended(text, kind, attempt, "\n"))[-1:]
-        if [(note.id, note.status) for note in last] == [(id, meant.status)]:
+        found = parse(_extended(text, kind, attempt, "\n"))
+        if [(note.id, note.status) for note in found] == wanted:
             return attempt
-    raise UsageError(f"{name} ends inside a block of code. Close its ``` first.")
+    raise UsageError(
+        f"{name} ends inside a block of code or a comment. Close its ``` or <!-- first."
+    )
 
 
 def _extended(old: str, kind: Kind, lines: list[str], newline: str) -> str:

@@ -144,6 +144,8 @@ class Workspace:
         old = form.decode(data)
         if (new := change(old, form.newline)) == old:
             return False
+        if form.encode(old) != data:
+            raise Refused(f"{name} is damaged {form.encoding}, and was left alone. Save it anew.")
         try:
             return write_atomically(self.path(name), form.encode(new), durable=durable)
         except OSError as error:

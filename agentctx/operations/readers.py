@@ -1,8 +1,10 @@
 """The smart readers. Each call is recorded, so that `savings` can judge it."""
 
 import os
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from agentctx.contextlayer import applicability, notes
 from agentctx.contextlayer.access import Access
@@ -41,7 +43,7 @@ def read(
         view = reader.view(rules, query, full, lines)
         size = len(view.text)  # An agent's own tool reads a range just as well.
         if not lines.strip():
-            size = native.read(_agent(origin), reader.lines(), os.fstat(file.fileno()).st_size)
+            size = _native_size(origin, reader.lines(), file)
     text = _gotchas(workspace, real, view.symbols) + view.text
     return _recorded(context, workspace, origin, ("read", str(real), view.strategy), text, size)
 
@@ -56,7 +58,7 @@ def log(
     workspace, origin = checkouts.workspace(context, repo), origin or {}
     with Access(workspace).opened(path) as (file, real):
         digest = logs.digest(file, lines)
-        size = native.read(_agent(origin), streams.lines_in(file), os.fstat(file.fileno()).st_size)
+        size = _native_size(origin, streams.lines_in(file), file)
     result = _recorded(
         context, workspace, origin, ("log", str(real), "log_tail"), digest.text, size
     )
@@ -82,6 +84,13 @@ def search(
 
 def _agent(origin: Result) -> str:
     return native.agent_of(origin.get("client", ""))
+
+
+def _native_size(origin: Result, lines: Iterable[str], file: BinaryIO) -> int:
+    try:
+        return native.read(_agent(origin), lines, os.fstat(file.fileno()).st_size)
+    except streams.Unreadable:  # A digest makes do with an archive that is still being written.
+        return native.REFUSAL
 
 
 def _shown(workspace: Workspace, path: Path) -> str:

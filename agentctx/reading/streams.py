@@ -37,7 +37,7 @@ def lines_in(file: IO[bytes]) -> Iterator[str]:
         source: IO[bytes] = io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file
         # Truncating a log under its writer leaves NULs before its text.
         start = source.read(SNIFFED)
-        after = start.lstrip(b"\0").decode(errors="replace")
+        after = start.lstrip(b"\0").decode(form_of(start).encoding, "replace")
         if is_binary(start) and after and not has_only_strays(after):
             raise Unreadable("This is a binary file. Use a tool that knows its format.")
         form = form_of(start.replace(b"\0", b"") if is_binary(start) else start)

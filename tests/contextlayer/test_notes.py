@@ -188,3 +188,16 @@ def test_a_folder_that_cram_wrote_opens_with_no_entry_lost(home):
             assert path.read_bytes().startswith(before[path]), path
     shelved = project.own("tasks/let-the-last-item-be-taken.md").read_bytes()
     assert shelved == before[project.own("CURRENT_TASK.md")]
+
+
+def test_code_in_an_entry_is_neither_its_status_nor_changed_by_a_review(project):
+    text = "## [DECISION-001] Publish\n```yaml\nstatus: draft\n```\n"
+    project.write({".ai-context/DECISIONS.md": text})
+    assert project.run("list_notes", kind="decisions")["decisions"][0]["status"] == "accepted"
+    project.run("review", ids=["1"], approve=False)
+    assert project.text("DECISIONS.md") == text.replace("Publish", "[REJECTED] Publish")
+
+
+def test_an_entry_names_a_file_however_its_accents_were_saved(project):
+    project.write({"caf\xe9.py": "", ".ai-context/GOTCHAS.md": "## Hot\n- File: cafe\u0301.py\n"})
+    assert "Hot" in project.run("read", path="caf\xe9.py")["text"]

@@ -117,3 +117,8 @@ def test_both_ends_of_a_huge_record_keep_their_own_prefixes():
 
 def test_the_same_error_in_two_services_stays_apart():
     assert len(quoted(read(f"web | ERROR a\ndb  | ERROR a\n{NOISE}", tail=0).text)) == 2
+
+
+def test_the_command_digests_an_archive_that_is_still_being_written(project):
+    project.write({"run.log.gz": gzip.compress(b"ERROR no water\n")[:-8]})
+    assert project.run("log", path="run.log.gz")["errors"] == 1
