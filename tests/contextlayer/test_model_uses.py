@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.agent import Agent
 from tests.support.model import Model
 
@@ -37,6 +39,7 @@ def test_nothing_is_sent_without_opting_in_and_a_failing_model_changes_no_result
     assert len(model.sent) == 4
 
 
+@pytest.mark.slow
 def test_each_use_takes_the_models_answer_and_sends_only_what_is_committed_or_named(project):
     project.write({"draft.py": "def to_celsius_secretly(): pass"})
     project.home.write(project.root / "kettle/units.py", "def to_celsius_uncommitted(): 1\n", "ab")

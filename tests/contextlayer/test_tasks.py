@@ -146,6 +146,7 @@ def test_a_clones_target_is_confined_to_instruction_files_in_the_repository(proj
     assert project.snapshot() == before and not (project.home.path / "out.md").exists()
 
 
+@pytest.mark.slow
 def test_twenty_concurrent_tasks_and_proposals_lose_nothing(project):
     project.init().home.start_daemon()
     names = [f"open the lid of a kettle whose name is very long, number {n}" for n in range(20)]

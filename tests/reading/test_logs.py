@@ -249,6 +249,7 @@ def test_what_is_written_during_the_reading_is_left_alone():
 
 
 @pytest.mark.parametrize("kind", ["line", "traceback", "errors"])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_log(kind):
     log = {
         "line": lambda: "error " * 2_000_000,

@@ -100,8 +100,7 @@ def _get_health(call: Call, arguments: Arguments) -> str:
         for file, used, budget, state in wording.budget_rows(health):
             lines.append(f"{file}: {used} tokens, budget {budget}{f' ({state})' if state else ''}")
         lines += [wording.counting(health), *health["warnings"]]
-    text = "\n".join(map(shown, lines + health["problems"]))
-    return page(text, rest="`agentctx status` prints them all")
+    return "\n".join(map(shown, lines + health["problems"]))
 
 
 def _get_task_history(call: Call, arguments: HistoryArguments) -> str:
