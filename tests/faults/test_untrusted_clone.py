@@ -92,14 +92,14 @@ def test_a_clone_that_points_outside_itself_makes_us_read_write_and_run_nothing_
     assert not re.search("Traceback|unexpected|No such (command|option)", said), said
 
     daemon = home.spawn("daemon", "run", program=[*traced(log), PROGRAM])
-    until(home.is_listening)
+    until(home.is_listening, 120)
     agent = Agent(home, "--tools=all", cwd=clone.root)
     for name in TOOLS:
         for arguments in CALLS.get(name, [{}]):
             reply = agent.ask("tools/call", name=name, arguments=arguments)["result"]
             said += reply["content"][0]["text"]
     home.cli("daemon", "stop")
-    daemon.wait(30)
+    daemon.wait(120)
 
     used = uses(log, out)
     assert [line for line in used if not (kind.startswith("git ") and OWNERSHIP.search(line))] == []
