@@ -7,9 +7,12 @@ from itertools import pairwise
 
 from measure import Scorecard
 
-from agentctx.router import ContextBlock, RouterConfig, route_blocks
+from agentctx.core import prose_masking
+from agentctx.router import ContextBlock, RouterConfig, anchors, route_blocks
 
 SIZES = 400, 4000, 40_000
+# Each of these, repeated, offers a pattern thousands of starts and no end.
+PIECES = "key=", "password=", "a/B ", "C:\\", "--a=(", "1,", "a::", "${A:"
 
 
 def log(lines, rng):
@@ -31,6 +34,14 @@ def seconds(lines, images):
     return min(runs)
 
 
+def repeated(piece):
+    """Processor seconds to find the values in 200 KB of it, and to mask that."""
+    text, started = piece * (200_000 // len(piece)), time.process_time()
+    anchors.find(text)
+    prose_masking.masked(text)
+    return time.process_time() - started
+
+
 def main():
     card = Scorecard()
     for images, name in (False, "without images"), (True, "with images"):
@@ -38,6 +49,8 @@ def main():
             card.add(
                 f"{many:,} lines against {few:,}, {name}", slow / quick, "x", 12, f"{slow:.2f} s"
             )
+    slowest, piece = max((repeated(piece), piece) for piece in PIECES)
+    card.add("200 KB of one piece, repeated", slowest, "s", 2, repr(piece))
     return card.missed
 
 
