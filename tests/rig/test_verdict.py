@@ -18,11 +18,11 @@ def runs(*tasks, repeats=5):
 @pytest.mark.parametrize("success", SUCCESS)
 @pytest.mark.parametrize(("tasks", "repeats"), [(2, 3), (10, 3)])
 def test_identical_arms_are_called_different_at_most_one_time_in_twenty(tasks, repeats, success):
-    assert simulate(1, 800, tasks, repeats, SUCCESS[success])["inconclusive"] >= 0.95
+    assert simulate(1, 800, tasks, repeats, success)["inconclusive"] >= 0.95
 
 
 def test_a_saving_of_a_fifth_is_found_on_a_corpus_the_size_of_the_benchmark():
-    assert simulate(2, 100, 40, 3, SUCCESS["always"], saving=0.2)["better"] > 0.9
+    assert simulate(2, 100, 40, 3, [1.0], saving=0.2)["better"] > 0.9
 
 
 @pytest.mark.parametrize(
