@@ -59,6 +59,8 @@ def _from_source(origin: dict[str, Any], extras: list[str]) -> list[str]:
     if origin.get("dir_info", {}).get("editable"):
         return ["--editable", path + named]
     if vcs := origin.get("vcs_info"):
+        if origin["installer"] != "uv":  # Debian 12's pip refuses a git URL without a host here.
+            source = source.replace("file:///", "file://localhost/", 1)
         source = "@".join(filter(None, [f"{vcs['vcs']}+{source}", vcs.get("requested_revision")]))
     return [f"{DISTRIBUTION}{named} @ {source}"]
 

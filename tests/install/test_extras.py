@@ -65,6 +65,11 @@ def test_a_uv_tool_keeps_its_python_its_extras_and_its_other_packages(advice):
     ]
 
 
+def test_a_local_git_url_has_the_host_that_an_old_pip_needs(advice, home):
+    origin = {"url": home.path.as_uri(), "vcs_info": {"vcs": "git"}}
+    assert advice(origin) == [*PIP, f"agentctx-daemon[ui] @ git+file://localhost{home.path}"]
+
+
 def test_an_editable_checkout_stays_editable(advice, home):
     (checkout := home.path / "Zoë's code").mkdir()
     origin = {"url": checkout.as_uri(), "dir_info": {"editable": True}}
