@@ -94,6 +94,9 @@ def _entry(text: str, name: str, kind: Kind, title: str, fields: dict[str, str])
 
 
 def _extended(old: str, kind: Kind, lines: list[str], newline: str) -> str:
+    if "\n" not in old[:-1] and "\r" in old.removesuffix("\r\n"):
+        # Lines end in CR. A last LF, which an editor added, would become the only line end.
+        old, newline = old.removesuffix("\n"), "\r"
     return newline.join([(old or kind.introduction).removesuffix(newline), "", *lines, ""])
 
 
