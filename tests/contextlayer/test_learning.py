@@ -1,3 +1,5 @@
+import pytest
+
 from agentctx.core.caller import Caller
 from agentctx.operations import context, learning
 from tests.support.agent import Agent
@@ -79,8 +81,10 @@ def test_an_entry_is_flagged_when_its_file_is_renamed_or_removed(project):
         assert "renamed to kettle/scales.py" in " ".join(text.split())
 
 
-def test_an_entry_is_flagged_when_its_symbol_goes_unless_it_tells_of_that(project):
-    project.init().run("gotcha", text="Mind `open_lid()`", about="Heater.cool_down, to_celsius")
+@pytest.mark.parametrize("others", [0, 60])
+def test_an_entry_is_flagged_when_its_symbol_goes_unless_it_tells_of_that(project, others):
+    text = " ".join(["Mind `open_lid()`", *(f"`a_{n}`" for n in range(others))])
+    project.init().run("gotcha", text=text, about="Heater.cool_down, to_celsius")
     project.commit()
     heater = (project.root / "kettle/heater.py").read_text().replace("cool_down", "rest")
     project.commit({"kettle/heater.py": heater, "kettle/lid.py": "", "NEWS.md": "No open_lid."})

@@ -9,6 +9,7 @@ from agentctx.core.git import command, history
 from agentctx.core.git.repository import Repository
 
 DEPTH = 500  # Commits that are searched, along first parents.
+FEW = 50  # Words. git grep takes a pass for each, so for more the files are read here, once.
 
 _LINE = "--first-parent", "--diff-merges=first-parent"
 _PATCH = "-p -U0 -M --no-color --no-ext-diff --no-textconv --no-prefix --no-show-signature"
@@ -42,6 +43,8 @@ def occurring(
     repository: Repository, head: str, words: set[str], counts: Callable[[str], bool]
 ) -> set[str]:
     """Those of the words that stand in a file that counts."""
+    if len(words) > FEW:
+        return words & _words_in(repository, head, counts)
     asked = "-c", "grep.lineNumber=false", "-c", "grep.column=false", "grep", "--no-color"
     output = command.run(
         repository.root,
@@ -51,6 +54,15 @@ def occurring(
     )
     rows = (os.fsdecode(row).partition("\0") for row in set(output.split(b"\n")))
     return {word for place, _, word in rows if word and counts(place.partition(":")[2])}
+
+
+def _words_in(repository: Repository, head: str, counts: Callable[[str], bool]) -> set[str]:
+    ids = [id for path, id in repository.files(head).items() if counts(path)]
+    found: set[bytes] = set()
+    for start in range(0, len(ids), 500):
+        for blob in repository.blobs(ids[start : start + 500], 20_000_000).values():
+            found.update(re.findall(rb"[\w\x80-\xff]+", blob or b""))
+    return set(map(os.fsdecode, found))
 
 
 def of_words(
