@@ -22,7 +22,7 @@ HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the rea
 LONG = 200 << 20  # Bytes. An agent that asks meanwhile is not kept waiting for so much.
 STALLED = 90  # Seconds.
 COMMIT_EVERY = 0.4  # Seconds.
-SETTLING = 0.3  # Its share of the time at most, or one long thread would take quadratic time.
+SETTLING = 0.5  # Its share of the time at most, or one long thread would take quadratic time.
 
 Progress = Callable[[int, int], None]  # How much is done, and how much there is.
 

@@ -6,7 +6,6 @@ killed ends at its next write.
 
 import fcntl
 import gc
-import heapq
 import os
 import selectors
 import signal
@@ -23,6 +22,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.machine import workers
 
 PIPE = 1 << 20
+LOTS = 250  # Their numbers fit the smallest buffer that a pipe may have.
 GATHER = 0.002  # Seconds. Waking for each batch would take the cores from the workers.
 _decode = msgspec.msgpack.Decoder(Batch).decode
 
@@ -31,12 +31,18 @@ def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
     """Groups of batches as they become ready. Those of one task keep their order."""
     with ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
-        shares = _shares(sizes)
-        processes = [_start(stack) for _ in shares]
-        for process, share in zip(processes, shares, strict=True):
+        # Each takes the next lot's number from one pipe, so that all finish together.
+        lots = _lots(sizes)
+        queue, filling = os.pipe()
+        stack.callback(os.close, queue)
+        with open(filling, "wb") as pipe:
+            pipe.write(b"".join(number.to_bytes(2) for number in range(len(lots))))
+        processes = [_start(stack, queue) for _ in range(min(workers(), len(lots)))]
+        work = msgspec.msgpack.encode([[(n, tasks[n]) for n in lot] for lot in lots])
+        for process in processes:
             assert process.stdin and process.stdout
             with suppress(BrokenPipeError), process.stdin:
-                process.stdin.write(msgspec.msgpack.encode([(n, tasks[n]) for n in share]))
+                process.stdin.write(work)
             selector.register(process.stdout, selectors.EVENT_READ, bytearray())
         while selector.get_map():
             batches: list[Batch] = []
@@ -56,19 +62,18 @@ def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
                 )
 
 
-def _shares(sizes: list[int]) -> list[list[int]]:
-    loads: list[tuple[int, list[int]]] = [(0, []) for _ in range(min(workers(), len(sizes)))]
-    for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
-        load, share = loads[0]
-        share.append(index)
-        heapq.heapreplace(loads, (load + sizes[index] + 20_000, share))
-    return [sorted(share) for _, share in loads]
+def _lots(sizes: list[int]) -> list[range]:
+    """Runs of neighbouring files, the largest first."""
+    step = -(-len(sizes) // LOTS)
+    lots = [range(start, min(start + step, len(sizes))) for start in range(0, len(sizes), step)]
+    return sorted(lots, key=lambda lot: -sum(sizes[lot.start : lot.stop]))
 
 
-def _start(stack: ExitStack) -> "subprocess.Popen[bytes]":
+def _start(stack: ExitStack, queue: int) -> "subprocess.Popen[bytes]":
     # -P keeps the current directory, which may be anyone's clone, off the import path.
+    command = [sys.executable, "-P", "-m", __name__, str(queue)]
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pass_fds=[queue]
     )
     stack.enter_context(process)
     stack.callback(process.kill)
@@ -84,19 +89,20 @@ def _frames(buffer: bytearray) -> Iterator[Batch]:
         del buffer[:end]
 
 
-def _work() -> None:
+def _work(queue: int) -> None:
     from agentctx.ingest.reader import read
 
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(100_000)
-    tasks = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[tuple[int, Task]])
+    lots = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[list[tuple[int, Task]]])
     with open(sys.stdout.fileno(), "wb", buffering=1 << 16, closefd=False) as pipe:
-        for index, task in tasks:
-            for batch in read(index, task):
-                frame = msgspec.msgpack.encode(batch)
-                pipe.write(len(frame).to_bytes(4) + frame)
+        while number := os.read(queue, 2):
+            for index, task in lots[int.from_bytes(number)]:
+                for batch in read(index, task):
+                    frame = msgspec.msgpack.encode(batch)
+                    pipe.write(len(frame).to_bytes(4) + frame)
 
 
 if __name__ == "__main__":
-    _work()
+    _work(int(sys.argv[1]))
