@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -43,20 +44,23 @@ def add(to: Index, root: Path, wanted: dict[str, str]) -> None:
     with locks.holding(f"{to.path}.lock") as lock:
         to.tidy(wanted)
         fatal: set[str] = set()
+        suspects: set[str] = set()
         for _ in range(CRASHES):
             absent = sorted(wanted.keys() - to.documents(wanted).keys(), key=wanted.__getitem__)
             numbered = enumerate(absent, to.next_id())
             jobs = [Job(id, key, wanted[key], key not in fatal) for id, key in numbered]
-            if len(jobs) <= FEW and not fatal:
+            if len(jobs) <= FEW and not suspects:
                 return _work(to, root, jobs, lambda key: None)
             if not (culprits := _spread(to.path, root, jobs, lock)):
                 return None
-            fatal |= culprits
+            # A kill comes from outside, so the file is blamed only if it happens there again.
+            fatal |= {key for key, killed in culprits.items() if key in suspects or not killed}
+            suspects |= culprits.keys()
     raise AgentctxError(f"Indexing {root} keeps crashing. Check that there is memory to spare.")
 
 
-def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> set[str]:
-    """Returns what was being parsed by workers that crashed: grammars are written in C."""
+def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> dict[str, bool]:
+    """What workers were parsing as they died (grammars are C), and whether they were killed."""
     count = min(workers(), 1 + len(jobs) // 50)
     with ExitStack() as stack:
         started = []
@@ -72,14 +76,15 @@ def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> set[str]:
             stack.enter_context(process)
             stack.callback(process.kill)
             started.append((process, said))
-        culprits, keys = set(), {job.key for job in jobs}
+        culprits, keys = {}, {job.key for job in jobs}
         for process, said in started:
             if code := process.wait():
                 said.seek(0)
                 lines = said.read().decode(errors="replace").splitlines() or [""]
                 if code > 0:
                     raise AgentctxError(f"Cannot index {root}: {lines[-1]}. Check {path.parent}.")
-                culprits.update([line for line in lines if line in keys][-1:] or [""])
+                last = next((line for line in reversed(lines) if line in keys), "")
+                culprits[last] = code == -signal.SIGKILL
         return culprits
 
 

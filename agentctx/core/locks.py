@@ -56,7 +56,9 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Lock]:
 @contextmanager
 def holding(path: str | os.PathLike[str]) -> Iterator[int]:
     """Waits for its turn. A folder can be the lock, which leaves no file in it."""
-    descriptor = os.open(path, os.O_RDONLY) if os.path.isdir(path) else _open(path)
+    # Only a `.lock` is created, or a folder that was just moved would get a file in its place.
+    is_file = os.fspath(path).endswith(".lock") and not os.path.isdir(path)
+    descriptor = _open(path) if is_file else os.open(path, os.O_RDONLY)
     try:
         Lock(descriptor).wait()
         yield descriptor

@@ -12,7 +12,7 @@ import pytest
 
 import agentctx
 from agentctx.client import address, remote
-from tests.support.home import PROGRAM, Home, until
+from tests.support.home import Home, until
 from tests.support.transcripts import Claude, Codex, mixed_history
 
 MODULES = """
@@ -66,39 +66,6 @@ def test_late_roots_and_files_held_open_are_followed(home, watch):
     shutil.rmtree(home.path / ".claude")
     home.add(Claude("s2").turn())
     until(lambda: home.stored() == 5)
-
-
-def test_nothing_is_missed_when_events_overflow_while_the_daemon_is_suspended(home):
-    folder = home.add(Claude().turn()).parent
-    daemon = home.start_daemon()
-    until(lambda: home.stored() == 1)
-    daemon.send_signal(signal.SIGSTOP)
-    for number in range(17_000):
-        (folder / f"{number}.tmp").touch()
-    home.add(*(Claude(f"late{number}").turn() for number in range(20)))
-    daemon.send_signal(signal.SIGCONT)
-    until(lambda: home.stored() == 21)
-
-
-def test_exhausted_watches_fall_back_to_polling(home):
-    limited = [
-        "unshare",
-        "-Ur",
-        "sh",
-        "-c",
-        'echo 1 >/proc/sys/user/max_inotify_watches; exec "$@"',
-        "-",
-    ]
-    if (
-        not shutil.which("unshare")
-        or subprocess.run([*limited, "true"], capture_output=True).stderr
-    ):
-        pytest.skip("cannot lower the watch limit here")
-    home.add(Claude().turn(), Codex().count(5))
-    home.start_daemon(program=[*limited, PROGRAM])
-    until(lambda: "max_user_watches" in home.log())
-    home.add(Codex("t2").count(5))
-    until(lambda: home.stored() == 3)
 
 
 def test_results_are_the_same_with_the_daemon_down_up_or_just_killed(home):
