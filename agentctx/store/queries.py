@@ -98,7 +98,8 @@ def unmeasured_sessions(db: Store, scope: Scope) -> list[Session]:
     return sessions(
         db,
         scope,
-        "id IN (SELECT id FROM thread WHERE NOT metered) AND NOT EXISTS (SELECT 1 FROM thread JOIN sighting ON thread = thread.id"
+        "id IN (SELECT id FROM thread WHERE NOT metered)"
+        " AND NOT EXISTS (SELECT 1 FROM thread JOIN sighting ON thread = thread.id"
         " WHERE thread.session = main.id) AND opened_at < " + str(clock.FOREVER),
     )
 
