@@ -30,7 +30,7 @@ TABLES = {
     "statusline": ("statusline", lambda x: [x.corpus("long")]),
     "dashboard": ("dashboard", lambda x: [x.empty()]),
     "team": ("team", lambda x: []),
-    "context": ("context", lambda x: [x.empty(), "--repository", x.package(DJANGO)]),
+    "context": ("context", lambda x: [x.empty(), "--repository", x.source(DJANGO)]),
     "readers": (
         "readers",
         lambda x: [x.empty(), "--repository", x.package(CLICK), "--file", "click/core.py"],
@@ -75,6 +75,14 @@ class Inputs:
         install = [sys.executable, "-m", "pip", "install", "--quiet", wanted]
         flags = flags or ("--no-deps", "--no-compile")
         return self._made(wanted.lower(), lambda folder: [*install, *flags, "--target", folder])
+
+    def source(self, wanted):
+        """With its tests and docs, which a wheel lacks."""
+        get = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", ":all:"]
+        name = wanted.lower()
+        (archive,) = self._made(f"{name}.sdist", lambda to: [*get, wanted, "-d", to]).iterdir()
+        unpack = [sys.executable, "-m", "tarfile", "--extract", archive]
+        return next(self._made(f"{name}.source", lambda folder: [*unpack, folder]).iterdir())
 
     @cached_property
     def peers(self):

@@ -4,6 +4,7 @@ The first home must be a scratch one with a large history, and --larger one with
 """
 
 import argparse
+import os
 import statistics
 import sys
 import tempfile
@@ -49,11 +50,20 @@ def compare(card, name, small, large):
 def ingest(home):
     def seconds():
         measure.forget_store(home)
+        uncache(home)
         return measure.run(home, AGENTCTX, "usage", "--json")[0]
 
     took = min(seconds(), seconds())
     measure.forget_store(home)
     return measure.transcript_bytes(home), took, measure.peak_memory(home, AGENTCTX, "usage")
+
+
+def uncache(home):
+    """The page cache would hold the smaller input and not the larger, so both come from disk."""
+    os.sync()
+    for path in home.rglob("*.jsonl") if hasattr(os, "posix_fadvise") else ():
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def one_session(home, mb):

@@ -50,7 +50,7 @@ def main():
                 f"{many:,} lines against {few:,}, {name}", slow / quick, "x", 12, f"{slow:.2f} s"
             )
     slowest, piece = max((repeated(piece), piece) for piece in PIECES)
-    card.add("200 KB of one piece, repeated", slowest, "s", 2, repr(piece))
+    card.add("200 KB of one piece, repeated", slowest, " s", 2, repr(piece))
     return card.missed
 
 

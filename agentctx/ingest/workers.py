@@ -9,11 +9,14 @@ import gc
 import os
 import selectors
 import signal
+import struct
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from typing import IO
 
 import msgspec
 
@@ -22,7 +25,8 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.machine import workers
 
 PIPE = 1 << 20
-LOTS = 250  # Their numbers fit the smallest buffer that a pipe may have.
+LOTS = 250  # Their places fit the smallest buffer that a pipe may have.
+_PLACE = struct.Struct("QQ")  # Of a lot, in the file of work.
 GATHER = 0.002  # Seconds. Waking for each batch would take the cores from the workers.
 _decode = msgspec.msgpack.Decoder(Batch).decode
 
@@ -31,18 +35,18 @@ def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
     """Groups of batches as they become ready. Those of one task keep their order."""
     with ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
-        # Each takes the next lot's number from one pipe, so that all finish together.
-        lots = _lots(sizes)
+        # Each takes the next lot's place from one pipe, so that all finish together.
         queue, filling = os.pipe()
         stack.callback(os.close, queue)
+        lots, work = _lots(sizes), stack.enter_context(tempfile.TemporaryFile())
         with open(filling, "wb") as pipe:
-            pipe.write(b"".join(number.to_bytes(2) for number in range(len(lots))))
-        processes = [_start(stack, queue) for _ in range(min(workers(), len(lots)))]
-        work = msgspec.msgpack.encode([[(n, tasks[n]) for n in lot] for lot in lots])
+            for lot in lots:
+                packed = msgspec.msgpack.encode([(n, tasks[n]) for n in lot])
+                pipe.write(_PLACE.pack(work.tell(), work.write(packed)))
+        work.flush()
+        processes = [_start(stack, queue, work) for _ in range(min(workers(), len(lots)))]
         for process in processes:
-            assert process.stdin and process.stdout
-            with suppress(BrokenPipeError), process.stdin:
-                process.stdin.write(work)
+            assert process.stdout
             selector.register(process.stdout, selectors.EVENT_READ, bytearray())
         while selector.get_map():
             batches: list[Batch] = []
@@ -69,12 +73,10 @@ def _lots(sizes: list[int]) -> list[range]:
     return sorted(lots, key=lambda lot: -sum(sizes[lot.start : lot.stop]))
 
 
-def _start(stack: ExitStack, queue: int) -> "subprocess.Popen[bytes]":
+def _start(stack: ExitStack, queue: int, work: IO[bytes]) -> "subprocess.Popen[bytes]":
     # -P keeps the current directory, which may be anyone's clone, off the import path.
     command = [sys.executable, "-P", "-m", __name__, str(queue)]
-    process = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pass_fds=[queue]
-    )
+    process = subprocess.Popen(command, stdin=work, stdout=subprocess.PIPE, pass_fds=[queue])
     stack.enter_context(process)
     stack.callback(process.kill)
     if sys.platform == "linux" and process.stdout:
@@ -95,10 +97,11 @@ def _work(queue: int) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(100_000)
-    lots = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[list[tuple[int, Task]]])
     with open(sys.stdout.fileno(), "wb", buffering=1 << 16, closefd=False) as pipe:
-        while number := os.read(queue, 2):
-            for index, task in lots[int.from_bytes(number)]:
+        while place := os.read(queue, _PLACE.size):
+            start, size = _PLACE.unpack(place)
+            lot = os.pread(sys.stdin.fileno(), size, start)
+            for index, task in msgspec.msgpack.decode(lot, type=list[tuple[int, Task]]):
                 for batch in read(index, task):
                     frame = msgspec.msgpack.encode(batch)
                     pipe.write(len(frame).to_bytes(4) + frame)
