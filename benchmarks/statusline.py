@@ -39,7 +39,7 @@ def main():
 
     measure.agentctx(home, "usage")
     add("Python, doing nothing", sys.executable, "-c", "")
-    add("status line, no daemon", measure.AGENTCTX, "statusline")
+    add("status line, no daemon", measure.AGENTCTX, "statusline", most=60)
     with measure.daemon(home):
         measure.agentctx(home, "usage")
         add("status line", measure.AGENTCTX, "statusline", most=60)
