@@ -77,6 +77,11 @@ def test_a_damaged_store_is_only_described_and_the_remedy_works(stored, start):
     assert stored.totals()["requests"] == 1
 
 
+def test_garbled_events_are_damage_too(stored):
+    stored.sql("UPDATE segment SET events = x'c1c1'")
+    expect(stored, "store", "fail", "events cannot be read")
+
+
 @pytest.mark.slow
 def test_a_long_command_can_be_pasted_from_the_screen(home):
     store = home.write(f"it's a {'very ' * 20}long name/store.db", "junk" * 100)
