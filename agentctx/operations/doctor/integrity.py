@@ -15,7 +15,6 @@ from agentctx.core.formats import plural
 from agentctx.core.git.repository import stamp
 from agentctx.operations.doctor.finding import Finding
 from agentctx.store import queries, timelines
-from agentctx.store.database import Damaged
 from agentctx.store.migrations import STEPS
 
 PATIENCE = 3.0  # Seconds to wait for a writer.
@@ -80,11 +79,8 @@ def _contents(db: sqlite3.Connection, store: Path) -> Finding:
         return Finding("fail", found, "Upgrade agentctx.")
     if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
         return _damaged(store, verdict.splitlines()[-1])
-    try:  # SQLite does not look inside a value.
-        for (packed,) in db.execute("SELECT events FROM segment") if version else ():
-            timelines.unpack(packed)
-    except Damaged as error:
-        return _damaged(store, str(error))
+    for (packed,) in db.execute("SELECT events FROM segment") if version else ():
+        timelines.unpack(packed)  # SQLite does not look inside a value.
     held = plural(queries.stored_requests(db) if version else 0, "request")
     return Finding("ok", f"Intact: {held} in {store.stat().st_size / 1e6:,.1f} MB.")
 
