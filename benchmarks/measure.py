@@ -17,6 +17,7 @@ import psutil
 AGENTCTX = str(Path(sys.executable).with_name("agentctx"))
 MB = 1_000_000
 SCORES = "BENCHMARK_SCORES"  # Names a file that gets each figure as a line of JSON.
+_SCORES_FILE = os.environ.get(SCORES)  # Before a benchmark clears its environment.
 
 
 def scratch_home(parser):
@@ -124,8 +125,8 @@ def figure(value):
 
 
 def _report(row):
-    if path := os.environ.get(SCORES):
-        with open(path, "a") as file:
+    if _SCORES_FILE:
+        with open(_SCORES_FILE, "a") as file:
             print(json.dumps(row), file=file)
 
 

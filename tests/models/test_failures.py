@@ -103,7 +103,7 @@ def test_what_is_missing_is_named(home, monkeypatch):
     with pytest.raises(ModelError, match="claude cannot be run"):
         ask(home, "cli/haiku")
     monkeypatch.setitem(sys.modules, "openai", None)
-    with pytest.raises(ModelError, match=r"agentctx-daemon\[azure\]"):
+    with pytest.raises(ModelError, match=r"azure extra. Add it: .* install .*\[azure\]"):
         ask(home, "azure/x")
 
 
