@@ -23,6 +23,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     try:
         _run(sys.argv[1:])
+        gc.freeze()  # Spares the search for garbage on the way out.
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:  # As in `agentctx usage | head`.
