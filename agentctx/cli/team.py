@@ -5,7 +5,7 @@ import sys
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, show
-from agentctx.core.formats import money, plural
+from agentctx.core.formats import minute, money, plural
 
 
 def push(
@@ -69,7 +69,7 @@ def _status(result: Result) -> None:
 
 
 def _time(stamp: str | None) -> str:
-    return stamp[:16].replace("T", " ") if stamp else "unfinished"
+    return minute(stamp) if stamp else "unfinished"
 
 
 VERBS = [push, status]

@@ -10,7 +10,7 @@ from agentctx.operations.context import Context, Result
 from agentctx.operations.scoping import Inquiry
 from agentctx.store import queries, timelines
 from agentctx.store.database import snapshot
-from agentctx.store.queries import Scope, Session
+from agentctx.store.queries import Session
 
 CANDIDATES = 5  # The latest sessions, among which a call is looked for.
 LAG = 1.0  # Seconds. Claude Code writes a call to its transcript a moment after making it.
@@ -45,7 +45,7 @@ def _callers(inquiry: Inquiry, thread: str, call: str) -> Session | None:
     db = inquiry.context.db
     with snapshot(db):
         if thread and (id := queries.session_of(db, thread)):
-            return next(iter(queries.sessions(db, Scope(), f"id = {id:d}")), None)
+            return queries.session_at(db, id)
         for session in _latest(inquiry) if call else ():
             if any(local_id(call) in each.calls for each in timelines.load(db, session.id)):
                 return session

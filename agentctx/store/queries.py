@@ -93,6 +93,10 @@ def sessions(db: Store, scope: Scope, condition: str = "1") -> list[Session]:
     return list(map(Session._make, rows))
 
 
+def session_at(db: Store, id: int) -> Session | None:
+    return next(iter(sessions(db, Scope(), f"id = {id:d}")), None)
+
+
 def unmeasured_sessions(db: Store, scope: Scope) -> list[Session]:
     """Sessions whose agent recorded no usage."""
     return sessions(

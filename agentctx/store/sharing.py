@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from agentctx.core.events import Request
-from agentctx.store import queries
 from agentctx.store.database import Store
 from agentctx.store.timelines import REQUEST_COLUMNS
 
@@ -42,10 +41,6 @@ def ran_in(db: Store, folder: str) -> bool:
 def is_settled(db: Store, session: int) -> bool:
     query = "SELECT 1 FROM thread WHERE session = ? AND +dirty = 1"
     return not db.execute(query, (session,)).fetchone()
-
-
-def session(db: Store, id: int) -> queries.Session | None:
-    return next(iter(queries.sessions(db, queries.Scope(), f"id = {id:d}")), None)
 
 
 def requests(db: Store, thread: int) -> list[Request]:

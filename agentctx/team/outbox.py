@@ -126,7 +126,7 @@ class Outbox:
             self._sighting(holding.id, request) for request in sharing.requests(self.db, local.id)
         ]
         numbers = None
-        if holding.last_at is not None and (session := sharing.session(self.db, local.id)):
+        if holding.last_at is not None and (session := queries.session_at(self.db, local.id)):
             tallied = self._collector.one(session, EVERYTHING)
             numbers = figures.numbers(tallied) if tallied["sessions"] else None
         holding = holding._replace(latest=sharing.latest(self.db, local.id))

@@ -57,10 +57,6 @@ def bar(share: float, width: int) -> str:
     return "▇" * round(share * width)
 
 
-def when(iso: str) -> str:
-    return iso[:16].replace("T", " ")
-
-
 def no_sessions(result: Result) -> str:
     if places := result["ingest"].get("looked_in"):
         return "\n".join(

@@ -5,6 +5,7 @@ from agentctx.cli.views import audit
 from agentctx.cli.views.screen import Screen
 from agentctx.core import phrases
 from agentctx.core import session_phrases as wording
+from agentctx.core.formats import minute
 
 BLAMED = 10
 
@@ -12,7 +13,7 @@ BLAMED = 10
 def view(result: Result) -> None:
     screen, session, totals = Screen(), result["session"], result["totals"]
     screen.say(f"Session {session['id']}", "bold")
-    started = session["started"][:16].replace("T", " ")
+    started = minute(session["started"])
     screen.say(", ".join(filter(None, [session["agent"], session["project"], started])))
     screen.say(phrases.headline(totals))
     for thread in result["threads"]:

@@ -7,7 +7,7 @@ from functools import partial
 from agentctx.client import life
 from agentctx.core import clock, settings
 from agentctx.core.errors import AgentctxError
-from agentctx.core.formats import plural
+from agentctx.core.formats import minute, plural
 from agentctx.operations import team_access
 from agentctx.operations.doctor import integrity
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained
@@ -38,7 +38,7 @@ def team(patient: Patient) -> Findings:
 def _pushes(patient: Patient) -> Findings:
     warning, scheduled = partial(Finding, "warn"), patient.settings.team.every_minutes
     if (last := _last_push(patient)) and last.outcome["error"]:
-        when = clock.iso(last.at, clock.zone(patient.settings.timezone))[:16].replace("T", " ")
+        when = minute(clock.iso(last.at, clock.zone(patient.settings.timezone)))
         needs = " The daemon has none of this shell's variables, so it needs ~/.pgpass."
         found = f"The last push, at {when}, failed. {last.outcome['error']}"
         yield warning(found, PUSH + needs * bool(scheduled))

@@ -6,6 +6,7 @@ from rich.console import RenderableType
 from textual.widget import Widget
 from textual.widgets import Static
 
+from agentctx.core.formats import minute
 from agentctx.tui import prose
 from agentctx.tui.courier import Question, Result
 from agentctx.tui.pane import Listing
@@ -31,7 +32,7 @@ class Alerts(Listing):
         (listed,) = results
         self.items = {(e["at"], e["kind"], e["session"], e["line"]): e for e in listed["alerts"]}
         rows = [
-            Row(key, [prose.when(e["at"]), e["kind"], e["line"]], "yellow" * e["in_force"])
+            Row(key, [minute(e["at"]), e["kind"], e["line"]], "yellow" * e["in_force"])
             for key, e in self.items.items()
         ]
         muted = "Alerts are muted, or some of them. Press x to unmute." * bool(listed["mutes"])

@@ -7,6 +7,7 @@ from textual.widgets import Static
 
 from agentctx.core import phrases
 from agentctx.core import session_phrases as wording
+from agentctx.core.formats import minute
 from agentctx.tui import prose
 from agentctx.tui.chart import Chart
 from agentctx.tui.courier import Question, Result
@@ -63,7 +64,7 @@ class Session(Pane):
         about = (
             session["id"][:13],
             session["agent"],
-            prose.when(session["started"]),
+            minute(session["started"]),
             session["project"],
         )
         lines = [

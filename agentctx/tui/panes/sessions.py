@@ -6,7 +6,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from agentctx.core import phrases
-from agentctx.core.formats import count, plural, spend
+from agentctx.core.formats import count, minute, plural, spend
 from agentctx.tui import prose
 from agentctx.tui.courier import Question, Result
 from agentctx.tui.dialogs import Ask
@@ -84,7 +84,7 @@ def _row(session: Result) -> Row:
     hours, minutes = divmod(session["seconds"] // 60, 60)
     figures = f"{session['requests']:,}", count(phrases.tokens(session)), spend(session)
     cells = [
-        prose.when(session["ended"])[5:],
+        minute(session["ended"])[5:],
         session["id"][:8],
         session["agent"],
         session["project"],

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from agentctx.core.formats import minute
 from agentctx.tui import prose
 from agentctx.tui.courier import Question, Result
 from agentctx.tui.pane import ELSEWHERE, Listing
@@ -25,7 +26,7 @@ class Tasks(Listing):
 
     def show(self, *results: Result) -> str | None:
         self.items = {(each["ts"], each["task"]): each for each in results[0]["tasks"]}
-        rows = [Row(key, [prose.when(e["ts"]), e["task"]]) for key, e in self.items.items()]
+        rows = [Row(key, [minute(e["ts"]), e["task"]]) for key, e in self.items.items()]
         self.rows.fill(["Set", "Task"], rows, "<<", 1)
         return None if rows else f"No task has been set here. Press n to set one.\n\n{ELSEWHERE}"
 
