@@ -1,5 +1,7 @@
 """Recognises a request that paid again for context that had been cached, and says why."""
 
+import re
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -7,7 +9,9 @@ from agentctx.core.clock import MINUTE
 from agentctx.core.events import Request
 
 SHORT_TTL = 5 * MINUTE
+OPENAI_TTL = 30 * MINUTE  # From gpt-5.6 on.
 LONG_TTL = 60 * MINUTE
+_GPT = re.compile(r"\bgpt-(\d{1,2})(?:[.-](\d{1,2}))?(?!\d)")
 # Caches work in blocks and agents rewrite the last few messages, so small losses are normal.
 LEAST_TOKENS = 1024
 LEAST_SHARE = 0.2
@@ -43,10 +47,20 @@ def cause(previous: Request, request: Request, ttl: int, tools_changed: bool) ->
 
 
 def ttl_after(request: Request, before: int) -> int:
-    """How long the cache lives, going by the latest write."""
+    """Return how long the cache lives, going by the model, or else by the latest write."""
+    if fixed := fixed_ttl(request.model):
+        return fixed
     if not request.cache_write:
-        return before
+        return SHORT_TTL if before == OPENAI_TTL else before
     return LONG_TTL if 2 * request.cache_write_1h >= request.cache_write else SHORT_TTL
+
+
+@cache
+def fixed_ttl(model: str) -> int:
+    """Return the lifetime of the model's cache if the model alone decides it, else 0."""
+    found = _GPT.search(model.lower())
+    version = (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+    return OPENAI_TTL if (5, 6) <= version < (35, 0) else 0  # Azure spells 3.5 as 35.
 
 
 def is_blind(requests: list[Request]) -> bool:
@@ -55,7 +69,7 @@ def is_blind(requests: list[Request]) -> bool:
         return False
     chances = sum(
         earlier.context >= LEAST_TOKENS
-        and later.at - earlier.at <= SHORT_TTL
+        and later.at - earlier.at <= (fixed_ttl(earlier.model) or SHORT_TTL)
         and later.model == earlier.model
         for earlier, later in pairwise(requests)
     )

@@ -17,7 +17,7 @@ from agentctx.store import summaries
 from agentctx.store.database import ReadOnly, Store, fact, snapshot
 from agentctx.store.queries import Scope, Session
 
-VERSION = 2  # Raise this whenever the same events would give other figures.
+VERSION = 3  # Raise this whenever the same events would give other figures.
 REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
 STRIDE = 40  # Sessions summarised between two writes.
 

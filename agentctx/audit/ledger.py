@@ -12,7 +12,8 @@ from agentctx.audit.selection import Selection
 from agentctx.audit.subjects import key
 from agentctx.audit.window import Slice, Window, shares
 from agentctx.core.events import Call, Item, Request, Result
-from agentctx.core.prices import PriceTable, Rates
+from agentctx.core.prices import PriceTable
+from agentctx.core.rates import Rates
 from agentctx.store.timelines import Timeline
 
 CHARS_PER_TOKEN = 3.5
@@ -21,7 +22,7 @@ IMAGE = 1500  # Tokens.
 # Growth beyond this multiple of the estimate, plus the slack, is not blamed on what we can see.
 STRETCH = 2.5
 SLACK = 300
-FREE = Rates(0, 0, 0, 0, 0)
+FREE = Rates(0, 0, 0, 0, 0, 0)
 
 Arrival = tuple[Slice, int]  # With its estimated size.
 
@@ -106,11 +107,11 @@ class _Replay:
             piece = self._slice(
                 key("compaction", "summarising") if compacts else key("subagents", "side calls")
             )
-            piece.tokens = request.context + request.output
+            piece.tokens = request.tokens
             piece.cost = (step.rates or FREE).cost(request)
 
     def _turn(self, index: int, step: Step, events: list[Item | Result]) -> None:
-        request, rates, window = step.request, step.rates or FREE, self.window
+        request, rates, window = step.request.single_pass(), step.rates or FREE, self.window
         kinds = [event.kind if isinstance(event, Item) else "" for event in events]
         step.compacted = "compaction" in kinds
         if step.compacted:
@@ -140,8 +141,20 @@ class _Replay:
             output.tokens, output.cost = request.output, request.output * rates.output
             cost = window.charge(request, rates, rebuilt)
             self._note_break(step, rebuilt, cost, "toolchange" in kinds or "tools" in kinds)
+            self._extras(step.request, request, rates)
         self.ttl = cache.ttl_after(request, self.ttl)
         self.previous, self.output = request, output
+
+    def _extras(self, billed: Request, once: Request, rates: Rates) -> None:
+        """Book what a response paid beside its one pass over the context and its output."""
+        if billed is not once:
+            piece = self._slice(key("subagents", "context sent again after an advisor"))
+            piece.tokens, piece.cost = (
+                billed.tokens - once.tokens,
+                rates.cost(billed) - rates.cost(once),
+            )
+        if billed.searches:
+            self._slice(key("other_tools", "web search fees")).cost = billed.searches * rates.search
 
     def _blame(self, step: Step, rates: Rates) -> None:
         request = step.request
@@ -152,7 +165,7 @@ class _Replay:
             step.retry_cost = self.window.blame(min(rates.cache_read, rates.input))
 
     def _note_break(self, step: Step, rebuilt: int, cost: int, tools_changed: bool) -> None:
-        request, rates = step.request, step.rates or FREE
+        request, rates = step.request.single_pass(), step.rates or FREE
         if self.previous and rebuilt:
             why = cache.cause(self.previous, request, self.ttl, tools_changed)
             step.broke = cache.Break(why, rebuilt, max(0, cost - rebuilt * rates.cache_read))

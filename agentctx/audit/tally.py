@@ -100,7 +100,7 @@ def _calls(figures: Figures, calls: list[tuple[Thread, Call]], replayed: Replaye
 def _ledger(figures: Figures, thread: Thread) -> None:
     own = thread.timeline.main or not thread.account.turns
     for piece in thread.account.slices:
-        if piece.tokens:
+        if piece.tokens or piece.cost:
             cause = piece.cause if own else causes.in_subagent(piece.cause)
             enter(figures.ledger, cause, piece.tokens, piece.cost)
 

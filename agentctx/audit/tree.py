@@ -43,7 +43,7 @@ def _plain(label: str, node: _Node, name: Namer, breadth: int) -> dict[str, Any]
             node.tokens - sum(child.tokens for _, child in shown),
             node.cost - sum(child.cost for _, child in shown),
         )
-        if rest.tokens:
+        if rest.tokens or rest.cost:
             more = len(node.children) - len(shown)
             plain["children"].append(_plain(f"{more} more" if more else "other", rest, name, 0))
     return plain

@@ -47,7 +47,8 @@ def replay(account: Account, change: Change, prices: PriceTable, outcome: Outcom
         costs = [rates.cost(each) for each in requests if (rates := prices.rates(each))]
         if step.rates and len(costs) == len(requests):
             outcome.actual += step.rates.cost(step.request)
-            outcome.replayed += sum(costs)
+            once = step.request if step.request.purpose else step.request.single_pass()
+            outcome.replayed += sum(costs) + step.rates.cost(step.request) - step.rates.cost(once)
             outcome.counts["requests"] += 1
             outcome.counts["compactions_added"] += len(requests) - 1
         else:
@@ -115,7 +116,7 @@ class _Thread:
         return startup, history
 
     def _with_ttl(self, step: Step) -> Request:
-        request, wanted = step.request, self.change.cache_ttl
+        request, wanted = step.request.single_pass(), self.change.cache_ttl
         if not (wanted and self.has_ttl):
             return request
         read, write = request.cache_read, request.cache_write

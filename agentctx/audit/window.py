@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agentctx.core.events import Call, Request
-from agentctx.core.prices import Rates
+from agentctx.core.rates import Rates
 
 
 @dataclass(slots=True, eq=False)

@@ -52,5 +52,5 @@ def _view(result: Result) -> None:
     if result["file"]:
         print(safe(f"Wrote {plural(totals['requests'], 'request')} to {result['file']}."))
     if result["file"] or result["unpriced_models"] or result["unmeasured_sessions"]:
-        for note in caveats(totals, result["unpriced_models"], result["unmeasured_sessions"]):
+        for note in caveats(result, result["unmeasured_sessions"]):
             print(safe(note))

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from agentctx.cli.dispatch import dispatch
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.formats import plural
 from agentctx.core.phrases import DEMO
 from agentctx.core.text import safe
 
@@ -26,10 +26,13 @@ def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:
         warn(notice)
     if "looked_in" in report:
         print(_nothing_found(report["looked_in"]), file=sys.stderr if as_json else sys.stdout)
-    if skipped := report.get("skipped", {}).get("reasons"):
+    if (unseen := report.get("skipped", {}).get("unseen", {})).get("ids"):
         sys.stdout.flush()
-        files = plural(report["skipped"]["file_count"], "file")
-        warn(f"Skipped in {files}: {reasons(skipped)}. `agentctx sources` says where.")
+        warn(
+            f"Totals may be short. Skipped: {reasons(unseen['reasons'])}. This is said once; "
+            "`agentctx sources` keeps the detail."
+        )
+        dispatch("acknowledge_skips", ids=unseen["ids"])
 
 
 def warn(message: str) -> None:

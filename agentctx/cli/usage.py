@@ -66,7 +66,7 @@ def _view(result: Result) -> None:
         screen.say()
     else:
         screen.say("No requests are recorded for this selection.")
-    for note in caveats(result["totals"], result["unpriced_models"], result["unmeasured_sessions"]):
+    for note in caveats(result, result["unmeasured_sessions"]):
         screen.note(note)
     if "team" in result:
         screen.note(team_coverage(result["team"]))

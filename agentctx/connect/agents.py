@@ -43,7 +43,7 @@ def records(home: str) -> Path:
 
 def configs(caller: Caller) -> dict[str, Config]:
     claude = claude_files(caller)
-    codex, cursor = (Path(caller.location(name)) for name in ("CODEX_HOME", "CURSOR_CONFIG_DIR"))
+    codex, cursor = Path(caller.location("CODEX_HOME")), Path(caller.home, ".cursor")
     gemini = Path(caller.location("GEMINI_CLI_HOME"), ".gemini")
     opencode = Path(caller.location("XDG_CONFIG_HOME"), "opencode")
     # OpenCode reads both. We stay with the one that names us, if either does.

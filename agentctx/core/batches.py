@@ -4,7 +4,7 @@ import os
 
 from msgspec import Struct
 
-from agentctx.core.events import Request, Thread
+from agentctx.core.events import CostRecord, Request, Thread
 
 
 class Bookmark(Struct, array_like=True):
@@ -25,6 +25,7 @@ class Task(Struct, array_like=True):
     mtime_ns: int
     reading: int | None = None  # The earlier reading of this file, perhaps under another name.
     bookmark: Bookmark | None = None  # None asks for all of the file to be read again.
+    outdated: Bookmark | None = None  # How far an older version of the parser had read.
 
     @property
     def path(self) -> str:
@@ -38,6 +39,7 @@ class ThreadRows(Struct, array_like=True):
     first_at: int
     last_at: int
     whole: bool  # These events stand in for all that this reading had of the thread.
+    costs: list[CostRecord] = []
 
 
 class Batch(Struct, array_like=True):
@@ -49,3 +51,4 @@ class Batch(Struct, array_like=True):
     progress: int = 0  # Bytes of the file behind us.
     error: str | None = None
     retry: bool = False  # The error may pass without the file changing.
+    supersedes: bool = False  # The file still holds all that the older parser read.

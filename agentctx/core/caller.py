@@ -11,7 +11,7 @@ LOCATIONS = {
     "XDG_DATA_HOME": ".local/share",
     "CLAUDE_CONFIG_DIR": "",
     "CODEX_HOME": ".codex",
-    "CURSOR_CONFIG_DIR": ".cursor",
+    "CURSOR_DATA_DIR": ".cursor",
     "GEMINI_CLI_HOME": ".",
     "OPENCODE_DB": "",
 }

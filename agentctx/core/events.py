@@ -9,6 +9,7 @@ from typing import Literal
 from zlib import adler32, crc32
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 CallKind = Literal[
     "read", "search", "edit", "shell", "poll", "mcp", "agent", "web", "skill", "other"
@@ -50,12 +51,49 @@ class Request(Event, tag=0):
     branch: str = ""
     visible: int = 0  # Size of the text and tool calls in the response.
     purpose: Purpose = ""  # Set when the request is not a turn of the conversation.
-    copied: bool = False  # The transcript says that the original is elsewhere.
-    relative: bool = False  # The key is unique only among a thread and its forks.
+    searches: int = 0  # Web searches that the usage counts. Each has a fee.
+    last_pass: int = 0  # The context, where the usage sums several passes over it.
+    copied: bool = False  # The transcript shows that the original is elsewhere.
+    relative: bool = False  # The key is unique only among a thread and its descendants.
+    counters: int = 0  # The thread's running totals afterwards. A descendant's copy repeats them.
+    own: bool = False  # The transcript shows that this thread made the request.
+    # What the transcript's usage leaves out. These are estimates, and never enter the totals.
+    expected_output: int = 0  # Going by the response's size, if it was not logged to its end.
+    unlogged_summary: int = 0  # Output tokens of a compaction that followed.
+    unlogged_searches: int = 0
 
     @property
     def context(self) -> int:
-        return self.input + self.cache_read + self.cache_write
+        return self.last_pass or self.input + self.cache_read + self.cache_write
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.cache_read + self.cache_write + self.output
+
+    def single_pass(self) -> "Request":
+        """Return the request without its repeated passes, which mostly read from the cache."""
+        if not self.last_pass:
+            return self
+        fresh = min(self.input, self.last_pass)
+        write = min(self.cache_write, self.last_pass - fresh)
+        hour, read = min(self.cache_write_1h, write), self.last_pass - fresh - write
+        return replace(
+            self, input=fresh, cache_read=read, cache_write=write, cache_write_1h=hour, last_pass=0
+        )
+
+
+class CostRecord(Struct, array_like=True, frozen=True, gc=False):
+    """What an agent says that some usage of one model cost. Unlisted prices are solved from it."""
+
+    at: int
+    model: str
+    input: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    output: int
+    searches: int
+    cost: int  # Picodollars.
 
 
 class Item(Event, tag=1):
@@ -107,6 +145,7 @@ class Thread(Struct, array_like=True, gc=False):
     parent: str = ""
     forked_from: str = ""
     metered: bool = True  # False where the agent does not record usage.
+    remote: str = ""  # The repository's remote, where the agent records it.
 
 
 Activity = Item | Call | Result

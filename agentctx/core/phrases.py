@@ -75,24 +75,53 @@ def sample(finding: Plain) -> str:
     return f"{finding['basis']}, from {plural(finding['sample_size'], finding['sample_unit'])}"
 
 
-def caveats(totals: Plain, unpriced_models: list[str], unmeasured: int) -> list[str]:
-    """What a reader must know about the totals."""
-    notes = []
+def caveats(result: Plain, unmeasured: int) -> list[str]:
+    """Return what a reader must know about the totals."""
+    notes, totals = [], result["totals"]
     if totals["requests"]:
         notes.append("Costs are API list prices; a subscription is not billed this way.")
+    if (result["unlogged_usd"] or 0) >= 0.005:
+        notes.append(unlogged(result))
+    if learned := result["learned_models"]:
+        notes.append(
+            f"Not listed yet, so learned from the agent's own cost records: the price of "
+            f"{', '.join(learned)}."
+        )
+    if unmatched := result["unmatched_prices"]:
+        notes.append(
+            f"No stored request matches {', '.join(unmatched)} under [prices]. "
+            "`agentctx usage --by model` has the names."
+        )
     if unpriced := totals["unpriced_requests"]:
         notes.append(
             f"Unpriced, so missing from the cost: {plural(unpriced, 'request')} to "
-            f"{', '.join(unpriced_models)}. Add prices under [prices] in the settings."
+            f"{', '.join(result['unpriced_models'])}. Add prices under [prices] in the settings."
         )
     if unmeasured:
         notes.append(f"Usage is not recorded for {plural(unmeasured, 'session')}.")
     return notes
 
 
+def unlogged(result: Plain) -> str:
+    counts = result["unlogged"]
+    parts = [
+        text
+        for name, text in (
+            ("responses", f"the output of {plural(counts['responses'], 'response')}"),
+            ("compactions", plural(counts["compactions"], "compaction")),
+            (
+                "searches",
+                f"{counts['searches']:,} web search{'es' if counts['searches'] > 1 else ''}",
+            ),
+        )
+        if counts[name]
+    ]
+    amount = money(result["unlogged_usd"])
+    return f"Not logged, so not in the total: about {amount} for {', '.join(parts)}."
+
+
 def audit_caveats(result: Plain) -> list[str]:
-    unmeasured = result["metrics"]["unmeasured_sessions"]
-    return caveats(result["totals"], result["unpriced_models"], unmeasured)
+    return caveats(result, result["metrics"]["unmeasured_sessions"])
 
 
 def team_coverage(team: Plain) -> str:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 # Worktrees are often gone before we first look. These layouts still name their repository.
 _WORKTREE = re.compile(r"(.+?)(?:/\.claude/worktrees|/\.worktrees|[-.]worktrees)/[^/]+")
+# The Codex app's, which name only the repository's folder.
+_TASK_WORKTREE = re.compile(r".+/worktrees/[0-9a-f]{4,}/[^/]+")
 
 
 class Place(NamedTuple):
@@ -20,7 +22,10 @@ def place(cwd: str, home: str) -> Place:
         return Place(cwd, cwd)
     cwd = os.path.realpath(cwd)
     gone = not os.path.isdir(cwd)
-    if gone and (found := _WORKTREE.match(cwd)):
+    if gone and (found := _TASK_WORKTREE.match(cwd)) and not _WORKTREE.match(cwd):
+        if not os.path.isdir(found[0]):
+            return Place(found[0], found[0])
+    elif gone and (found := _WORKTREE.match(cwd)):
         return Place(found[0], place(found[1], home).project)
     folder = cwd
     # A repository of dotfiles in the home folder does not own everything below it.
@@ -29,6 +34,11 @@ def place(cwd: str, home: str) -> Place:
             return Place(folder, origin(marker) or folder)
         folder = os.path.dirname(folder)
     return Place(cwd, cwd)
+
+
+def is_worktree_path(folder: str) -> bool:
+    """Return whether the path is of a kind that agents use for short-lived checkouts."""
+    return bool(re.search(r"worktrees?/|/[0-9a-f]{4}/[^/]+$", folder))
 
 
 def origin(marker: str) -> str | None:

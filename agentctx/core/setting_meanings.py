@@ -14,6 +14,7 @@ SETTINGS = {
     "prices.NAME.cache_read": "Dollars per million tokens read from the cache; else as input",
     "prices.NAME.cache_write": "Dollars per million tokens written to the cache; else as input",
     "prices.NAME.cache_write_1h": "The same for the one-hour cache; else as cache_write",
+    "prices.NAME.web_searches": "Dollars per thousand web searches; else 10",
     "audit.big_result_bytes": "Characters, as the model saw them, in an oversized result",
     "audit.tokens_per_file": "Tokens assumed for each file in orientation_tokens_estimate",
     "audit.heavy_startup_tokens": "Tokens at start-up that make a heavy-startup finding",
@@ -93,7 +94,7 @@ VARIABLES = {
     "TIKTOKEN_CACHE_DIR": "Another folder in which to look for the tokenizer's vocabulary",
     "CLAUDE_CONFIG_DIR": "Where Claude Code keeps its files",
     "CODEX_HOME": "Where Codex keeps its files",
-    "CURSOR_CONFIG_DIR": "Where Cursor keeps its files",
+    "CURSOR_DATA_DIR": "Where Cursor keeps its transcripts",
     "GEMINI_CLI_HOME": "The folder in which Gemini CLI keeps its .gemini",
     "OPENCODE_DB": "OpenCode's database",
 }

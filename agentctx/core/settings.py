@@ -2,9 +2,10 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -38,6 +39,7 @@ class Price(Section, frozen=True):
     cache_read: Dollars | None = None
     cache_write: Dollars | None = None
     cache_write_1h: Dollars | None = None
+    web_searches: Dollars | None = None  # Per thousand.
 
 
 class Audit(Section, frozen=True):
@@ -248,7 +250,7 @@ _PRICE_VARIABLES = {
 
 def load(path: Path, caller: Caller) -> Settings:
     try:
-        settings = msgspec.convert(tomllib.loads(text_of(path.read_bytes())), Settings)
+        settings = msgspec.convert(parse(text_of(path.read_bytes())), Settings)
     except (FileNotFoundError, NotADirectoryError):
         settings = Settings()
     except OSError as error:
@@ -268,6 +270,26 @@ def load(path: Path, caller: Caller) -> Settings:
         audit=from_environment(settings.audit, AUDIT_VARIABLES, caller),
         team=replace(settings.team, **team),
     )
+
+
+def parse(text: str) -> dict[str, Any]:
+    """Return the tables of a settings file, unchecked."""
+    table = tomllib.loads(text)
+    if isinstance(prices := table.get("prices"), dict):
+        table["prices"] = dict(_by_model(prices))
+    return table
+
+
+def _by_model(prices: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each price under its model's whole name. TOML parts an unquoted name at its dots."""
+    for name, price in prices.items():
+        if not isinstance(price, dict):
+            yield prefix + name, price
+            continue
+        deeper = {key: value for key, value in price.items() if isinstance(value, dict)}
+        if len(deeper) < len(price) or not price:
+            yield prefix + name, {key: price[key] for key in price if key not in deeper}
+        yield from _by_model(deeper, f"{prefix}{name}.")
 
 
 def overrides(caller: Caller) -> Overrides:

@@ -121,6 +121,7 @@ class Claude(Scribe):
         uses = [{"type": "tool_use", "id": self.new_id(), **self._use(*call)} for call in calls]
         for block in [{"type": "text", "text": said}, *uses]:
             message = {"id": f"msg_{id}", "model": self.model, "content": [block], "usage": usage}
+            message["stop_reason"] = "tool_use" if block["type"] == "tool_use" else "end_turn"
             self._add("assistant", requestId=f"req_{id}", message=message)
         for use, (action, _) in zip(uses, calls, strict=True):
             result = {"tool_use_id": use["id"], "content": self.text(action.size)}

@@ -167,6 +167,8 @@ def _plan(db: Store, scan: Scan, known: dict[bytes, readings.Known], again: bool
         task = Task(agent, path, size, mtime_ns, old and old[3])
         if old and not (again or edited) and old[2] == PARSERS[agent]:
             task.bookmark = readings.bookmark(db, old[3])
+        elif old and old[2] != PARSERS[agent] and not (edited and old[1] != mtime_ns):
+            task.outdated = readings.bookmark(db, old[3])
         tasks.append(task)
     return tasks
 

@@ -1,5 +1,6 @@
 """Where each agent keeps its transcripts, and which of the files there are ones."""
 
+import glob
 import os
 import re
 import stat
@@ -12,6 +13,10 @@ from agentctx.core.caller import Caller
 from agentctx.core.memo import Memo
 from agentctx.core.settings import Settings
 
+# Claude's desktop app gives each task a folder here, with a `.claude` beside the user's files.
+_TASKS = b"/local-agent-mode-sessions/"
+_BESIDE_TASK = re.compile(_TASKS + rb".*/local_[^/]+/(?!\.claude(/projects(/|$)|$))", re.S)
+
 
 class Layout(NamedTuple):
     parts: list[str]  # Of the agent's home folder.
@@ -20,6 +25,8 @@ class Layout(NamedTuple):
 
 def _is_log(path: bytes) -> bool:
     logs = path.endswith((b".jsonl", b".jsonl.record", b".jsonl.zst"))
+    if logs and _TASKS in path:
+        return b"/.claude/projects/" in path.partition(_TASKS)[2]
     return logs and not path.endswith((b"/journal.jsonl", b"/history.jsonl"))
 
 
@@ -60,10 +67,13 @@ def roots(caller: Caller, settings: Settings) -> list[Root]:
     homes = {
         "claude": _claude_homes(caller) or [f"{caller.home}/.claude", f"{config}/claude"],
         "codex": [caller.location("CODEX_HOME")],
-        "cursor": [caller.location("CURSOR_CONFIG_DIR")],
+        "cursor": [caller.location("CURSOR_DATA_DIR")],
         "gemini": [f"{caller.location('GEMINI_CLI_HOME')}/.gemini"],
         "opencode": [f"{data}/opencode"],
     }
+    if os.path.isdir(xcode := f"{caller.home}/Library/Developer/Xcode/CodingAssistant"):
+        homes["claude"].append(f"{xcode}/ClaudeAgentConfig")
+        homes["codex"].append(f"{xcode}/codex")
     found = [
         Root(agent, f"{home}/{part}")
         for agent, folders in homes.items()
@@ -73,17 +83,27 @@ def roots(caller: Caller, settings: Settings) -> list[Root]:
     mac = f"{caller.home}/Library/Application Support"
     for folder in [config, mac] if os.path.isdir(mac) else [config]:
         found.append(Root("cursor", f"{folder}/Cursor/User/globalStorage/state.vscdb"))
+        if os.path.isdir(f"{folder}/Claude"):
+            found.append(Root("claude", f"{folder}/Claude/local-agent-mode-sessions"))
     # OpenCode resolves a relative name against its data folder.
     database = caller.env.get("OPENCODE_DB") or "opencode.db"
     found.append(Root("opencode", os.path.join(data, "opencode", database)))
+    found += [Root("opencode", path) for path in _channels(f"{data}/opencode")]
 
     at_home = caller._replace(cwd=caller.home)
     for agent, extras in settings.roots.items():
         for extra in map(at_home.absolute, extras):
             parts = [*_LAYOUTS[agent].parts, "opencode.db", "globalStorage/state.vscdb"]
             inside = [path for part in parts if os.path.exists(path := f"{extra}/{part}")]
+            if agent == "opencode":
+                inside += _channels(extra)
             found += [Root(agent, path) for path in inside or [extra]]
     return sorted(set(found))
+
+
+def _channels(folder: str) -> list[str]:
+    """Return the databases of OpenCode's other release channels."""
+    return [f"{folder}/{name}" for name in glob.glob("opencode-*.db", root_dir=folder)]
 
 
 def _claude_homes(caller: Caller) -> list[str]:
@@ -199,7 +219,7 @@ class _Listing:
         holds = _LAYOUTS[agent].holds
         for entry in os.scandir(folder):
             if entry.is_dir(follow_symlinks=False):
-                if entry.name not in _BARREN:
+                if entry.name not in _BARREN and not _BESIDE_TASK.search(entry.path):
                     self.folders.append(entry.path)
             elif not holds(entry.path):
                 if entry.is_symlink():

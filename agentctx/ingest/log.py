@@ -5,38 +5,52 @@ from operator import attrgetter
 import msgspec
 
 from agentctx.core.batches import ThreadRows
-from agentctx.core.events import Activity, Request, Thread
+from agentctx.core.events import Activity, CostRecord, Request, Thread
 
-_GROWING = ("input", "cache_read", "cache_write", "cache_write_1h", "tier", "purpose")
+_COUNTS = ("input", "cache_read", "cache_write", "cache_write_1h")
+_GROWING = (
+    *(*_COUNTS, "tier", "purpose", "searches", "last_pass"),
+    *("own", "unlogged_summary", "unlogged_searches"),
+)
 _rest = attrgetter(*_GROWING)
 
 
 class ThreadLog:
-    __slots__ = ("add", "events", "requests", "thread", "whole")
+    __slots__ = ("add", "costs", "events", "requests", "thread", "whole")
 
     def __init__(self, thread: Thread, whole: bool) -> None:
         self.thread = thread
         self.whole = whole
         self.requests: dict[int, Request] = {}
         self.events: list[Activity] = []
+        self.costs: list[CostRecord] = []
         self.add = self.events.append
 
     def bill(self, request: Request) -> None:
-        """Note a response's usage. Seen again, each count keeps its largest value."""
+        """Note a response's usage. Seen again, each count keeps its largest value.
+
+        `store/writer.py` joins the sightings of different batches by the same rules.
+        """
         if not (request.output or request.context):
             return
         first = self.requests.setdefault(request.key, request)
-        if first is not request:
-            first.output = max(first.output, request.output)
-            first.visible = max(first.visible, request.visible)
-            if _rest(first) != _rest(request):
-                for name in _GROWING:
-                    setattr(first, name, max(getattr(first, name), getattr(request, name)))
+        if first is request:
+            return
+        if request.last_pass:  # It lists its passes, and another model may have taken over.
+            for name in (*_COUNTS, "output", "model"):
+                setattr(first, name, getattr(request, name))
+        first.output = max(first.output, request.output)
+        first.visible = max(first.visible, request.visible)
+        first.counters, first.expected_output = request.counters, request.expected_output
+        if _rest(first) != _rest(request):
+            for name in _GROWING:
+                setattr(first, name, max(getattr(first, name), getattr(request, name)))
 
 
 class Log:
     def __init__(self) -> None:
         self._threads: dict[str, ThreadLog] = {}
+        self.ancestors: list[Thread] = []  # Threads that the transcript only describes.
 
     def of(self, thread: Thread, whole: bool = False) -> ThreadLog:
         """With `whole`, the events that follow replace what this file gave for the thread."""
@@ -46,12 +60,11 @@ class Log:
         return found
 
     def rows(self) -> list[ThreadRows]:
-        rows = []
+        rows = [ThreadRows(thread, [], b"", 0, 0, False) for thread in self.ancestors]
         for log in self._threads.values():
             requests = list(log.requests.values())
-            if times := [event.at for event in (*log.events, *requests)]:
+            if times := [event.at for event in (*log.events, *requests, *log.costs)]:
                 packed = msgspec.msgpack.encode(log.events)
-                rows.append(
-                    ThreadRows(log.thread, requests, packed, min(times), max(times), log.whole)
-                )
+                span = min(times), max(times)
+                rows.append(ThreadRows(log.thread, requests, packed, *span, log.whole, log.costs))
         return rows

@@ -16,7 +16,7 @@ TAIL = 1 << 20  # Bytes.
 
 class Limit(NamedTuple):
     name: str
-    minutes: int
+    minutes: int  # 0 if it was not recorded.
     used_percent: float
     at: int
     resets_at: int  # 0 if it was not recorded.
@@ -24,7 +24,7 @@ class Limit(NamedTuple):
 
 class _Window(msgspec.Struct):
     used_percent: float
-    window_minutes: int
+    window_minutes: int | None = None
     resets_at: float | str | None = None
 
 
@@ -65,7 +65,9 @@ def _records(path: bytes) -> Iterator[list[Limit]]:
         limits, at = line.payload.rate_limits, clock.instant(line.timestamp)
         name = limits.limit_id or "codex"
         record = [
-            Limit(name, each.window_minutes, each.used_percent, at, clock.instant(each.resets_at))
+            Limit(
+                name, each.window_minutes or 0, each.used_percent, at, clock.instant(each.resets_at)
+            )
             for each in (limits.primary, limits.secondary)
             if each
         ]

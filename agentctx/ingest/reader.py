@@ -29,12 +29,20 @@ def _batches(index: int, task: Task, resources: ExitStack) -> Iterator[Batch]:
         state, restart = task.bookmark.state, False
     else:
         state, restart = b"", task.reading is not None
+    supersedes = restart and _still_holds(task, resources)
     while True:
         log = Log()
         state = source(task.agent).parse(transcript, state, log)
         mark = Bookmark(transcript.position, transcript.seal, state, dict(transcript.skipped))
-        done = not transcript.more
-        yield Batch(index, mark, log.rows(), restart, done, transcript.progress, transcript.damage)
+        done, progress, damage = not transcript.more, transcript.progress, transcript.damage
+        yield Batch(index, mark, log.rows(), restart, done, progress, damage, False, supersedes)
         if done:
             return
         restart = False
+
+
+def _still_holds(task: Task, resources: ExitStack) -> bool:
+    """Return whether the file begins with all that an older version of the parser read."""
+    if task.outdated is None or not task.outdated.position:
+        return False
+    return Transcript(task.path, 0, resources).resume(task.outdated)

@@ -14,6 +14,7 @@ from typing import BinaryIO, TypeVar, cast
 
 from agentctx.core.batches import Bookmark
 from agentctx.ingest import decoding
+from agentctx.ingest.unknown_records import UnknownRecords
 
 T = TypeVar("T")
 
@@ -39,6 +40,7 @@ class Transcript:
         self._stream: BinaryIO | None = None
         self._head = self._tail = b""
         self._runs = self._whole_lines()
+        self._unknown = UnknownRecords(b"")
 
     @property
     def seal(self) -> int:
@@ -77,10 +79,15 @@ class Transcript:
         self.more = False
         for data in self._runs:
             self._advance(data)
+            self._unknown = UnknownRecords(data)
             yield decoding.lines(data, kind, self.skipped)
             if self.position >= limit:
                 self.more = True
                 return
+
+    def skip_unknown(self, kind: str) -> None:
+        """Count the record that was just returned as one of a type that we do not know."""
+        self.skipped[self._unknown.reason(kind)] += 1
 
     def document(self, kind: type[T], path: str | None = None) -> T | None:
         """A file that is one JSON value: this one, or one beside it."""
@@ -89,6 +96,7 @@ class Transcript:
                 self.skipped[TOO_LONG] += 1
                 return None
             data = file.read()
+        self._unknown = UnknownRecords(b"")
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return decoding.one(data.decode("utf-16", "replace"), kind, self.skipped)
         return decoding.one(data, kind, self.skipped)

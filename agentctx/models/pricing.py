@@ -1,7 +1,8 @@
 """What a call cost, and the most that it could."""
 
 from agentctx.core import clock
-from agentctx.core.prices import PriceTable, Rates
+from agentctx.core.prices import PriceTable
+from agentctx.core.rates import Rates
 from agentctx.core.settings import Settings
 from agentctx.core.totals import Totals
 from agentctx.models.protocol import Prompt, Reply

@@ -7,7 +7,7 @@ from agentctx.audit import cache
 from agentctx.audit.alerts import budgets, pacing, rules
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
-from agentctx.core.totals import dollars
+from agentctx.core.totals import Totals
 from agentctx.operations.context import Context
 from agentctx.service import notify
 from agentctx.store import alerts as kept
@@ -58,20 +58,19 @@ class Watch:
 
     def _find(self, context: Context, live: list[Session]) -> list[Alert]:
         wanted = context.settings.alerts
-        terms = repr((wanted, context.settings.prices))
+        terms = repr((wanted, context.settings.prices, context.prices.learned))
         before, self._found = self._found, {}
         for session in live:
             key = session, terms
             self._found[key] = before[key] if key in before else self._examine(context, session)
 
-        def spent_usd(since: int, until: int) -> float:
-            rows = queries.usage(context.db, Scope(since, until), "model")
-            return dollars(sum(totals.cost for _, totals in rows))
+        def usage(since: int, until: int) -> list[Totals]:
+            return [sums for _, sums in queries.usage(context.db, Scope(since, until), "model")]
 
         now = clock.now()
         times = (each.last_at for each in live if each.last_at <= now + pacing.FRESH)
         latest = min(max(times, default=0), now)
-        periods = budgets.of_periods(spent_usd, wanted, latest, now, context.zone)
+        periods = budgets.of_periods(usage, wanted, latest, now, context.zone)
         return [alert for alerts in self._found.values() for alert in alerts] + periods
 
     def _examine(self, context: Context, session: Session) -> list[Alert]:

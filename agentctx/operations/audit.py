@@ -14,6 +14,7 @@ from agentctx.audit.tree import tree
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.settings import Audit
+from agentctx.operations import gaps
 from agentctx.operations.context import Context, Result
 from agentctx.operations.scoping import Inquiry
 from agentctx.operations.usage import unpriced_models
@@ -37,6 +38,7 @@ def overview(inquiry: Inquiry, breadth: int) -> Result:
     unpriced = figures.totals.unpriced_requests
     models = unpriced_models(inquiry.context, inquiry.scope) if unpriced else []
     result["unpriced_models"] = list(map(inquiry.name.model, models))
+    result |= gaps.redacted(gaps.beside_totals(inquiry.context, inquiry.scope), inquiry.name.model)
     if not figures["sessions"]:
         result["sessions_elsewhere"] = inquiry.elsewhere()
     return inquiry.framed(result)
@@ -71,6 +73,8 @@ def session(context: Context, id: str, **scope: Any) -> Result:
     with snapshot(context.db):
         found = _last(inquiry) if id == "last" else queries.find_session(context.db, id)
         replayed = sessions.replay(context.db, found, context.prices)
+        during = Scope(found.first_at - clock.BUCKET, found.last_at + 1, found.project, found.agent)
+        beside = gaps.beside_totals(context, during, found.id)
     name = Namer({found.project}, inquiry.redact)
     biggest = inquiry.rules.thresholds.big_result_bytes
     threads = waterfall.Waterfall(replayed, biggest, name, context.zone).threads()
@@ -78,6 +82,7 @@ def session(context: Context, id: str, **scope: Any) -> Result:
     return {
         "session": describe(found, name, context),
         **explained(tally.tally(replayed, inquiry.rules), inquiry.rules.thresholds, name),
+        **gaps.redacted(beside, name.model),
         "unpriced_models": sorted(unpriced),
         "threads": threads,
         "waste": waterfall.blame(threads),

@@ -59,12 +59,17 @@ def limits(context: Context, scope: Scope) -> list[Result]:
         {
             "agent": "codex",
             "limit": limit.name,
-            "window_minutes": limit.minutes,
+            "window_minutes": limit.minutes or None,
             "used_percent": limit.used_percent,
             "recorded_at": clock.iso(limit.at, context.zone),
             "resets_at": clock.iso(limit.resets_at, context.zone) if limit.resets_at else None,
-            "expired": (limit.resets_at or limit.at + limit.minutes * clock.MINUTE) <= clock.now(),
+            "expired": _end(limit) <= clock.now(),
         }
         for limit in rate_limits.latest(scan)
         if scope.since <= limit.at < scope.until
     ]
+
+
+def _end(limit: rate_limits.Limit) -> int:
+    """Return when the window is over at the latest. None lasts longer than a week."""
+    return limit.resets_at or limit.at + (limit.minutes * clock.MINUTE or 7 * clock.DAY)

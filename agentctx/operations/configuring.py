@@ -1,7 +1,6 @@
 """Showing and changing settings. These need neither the store nor a settings file that is valid."""
 
 import re
-import tomllib
 from typing import Any
 
 from agentctx.core import clock
@@ -11,6 +10,7 @@ from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
 from agentctx.core.setting_keys import ANY, Key
+from agentctx.core.settings import parse
 from agentctx.operations import settings_files
 from agentctx.operations.setting_sources import (
     POLICY,
@@ -122,7 +122,7 @@ def _apply(caller: Caller, folders: Folders, changes: Changes, shared: bool) -> 
 
     def problems(text: str) -> dict[Key, str]:
         try:
-            document = tomllib.loads(text_of(text.encode(errors="replace")))
+            document = parse(text_of(text.encode(errors="replace")))
         except (ValueError, RecursionError) as error:
             raise AgentctxError(unreadable(file, error)) from error
         return keys.problems({"context": document} if shared else document)

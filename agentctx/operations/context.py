@@ -17,7 +17,7 @@ from agentctx.core.prices import NONE, PriceTable
 from agentctx.core.projects import Place, place, storable
 from agentctx.ingest import discovery
 from agentctx.ingest.catchup import Ingest, Progress
-from agentctx.store import database, queries, readings, rollups
+from agentctx.store import database, learned_prices, queries, readings, repositories, rollups
 
 Result = dict[str, Any]
 
@@ -40,7 +40,9 @@ class Context:
 
     @cached_property
     def prices(self) -> PriceTable:
-        return PriceTable(self.settings, settings.overrides(self.caller))
+        table = PriceTable(self.settings, settings.overrides(self.caller))
+        table.learn(learned_prices.load(self.db))
+        return table
 
     @cached_property
     def roots(self) -> list[discovery.Root]:
@@ -67,7 +69,12 @@ class Context:
         return known
 
     def _place(self, folder: str) -> Place:
-        return Place(*map(storable, place(folder, self.caller.home)))
+        found = Place(*map(storable, place(folder, self.caller.home)))
+        # A checkout that was moved here has its history before any session has run in it.
+        busy = self.hurried or self.db.in_transaction or isinstance(self.db, database.ReadOnly)
+        if not busy and repositories.keep_up(self.db, self.caller.home, found.project):
+            self.ingest.settle()
+        return found
 
     def backlog(self) -> float | None:
         """In a hurry, the share that is done of a read too long to wait for. Else catch up next."""
@@ -82,10 +89,13 @@ class Context:
         """Read what is new on disk. Returns what a report should say about its input."""
         scan, self._scan = self._scan or discovery.scan(self.roots), None
         if again or not isinstance(self.db, database.ReadOnly):
+            repositories.keep_up(self.db, self.caller.home)
             self.ingest.catch_up(scan, again=again)
+            self.prices.learn(self.ingest.prices.learned)
         else:
             notice = f"This may not be up to date. {database.read_only(self.store)}"
-            self.warnings += [notice] * (notice not in self.warnings)
+            if notice not in self.warnings:
+                self.warnings.append(notice)
         if self.prices.overrides != NONE:
             rollups.shadow(self.db, self.prices)
         report = {"transcripts": len(scan.files), "skipped": readings.skips(self.db, scan.closed)}

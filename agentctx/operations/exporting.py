@@ -10,6 +10,7 @@ from agentctx.core import clock, extras, files
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.events import fingerprint
 from agentctx.core.totals import Totals, add_up, dollars
+from agentctx.operations import gaps
 from agentctx.operations.context import Context, Result
 from agentctx.operations.export_formats import COLUMNS, WRITERS, Row
 from agentctx.store import queries, requests
@@ -42,9 +43,9 @@ def export(
         nonlocal totals
         for each in requests.in_order(context.db, scope):
             used = Totals(1, *each[-5:])
-            size = used.tokens - used.output
+            size = each.last_pass or used.tokens - used.output
             rates = context.prices.rates_for(each.model, each.tier, each.at, size)
-            cost = rates.cost(used) if rates else 0
+            cost = rates.cost(used) + each.searches * rates.search if rates else 0
             totals = add_up([totals, (*used[:6], cost, not rates)])
             if not rates:
                 unpriced.add(each.model)
@@ -52,7 +53,7 @@ def export(
                 clock.local(each.at, context.zone),
                 # The letter keeps a spreadsheet from reading it as a number.
                 f"r{fingerprint(f'{each.key} {each.family}') % 2**64:016x}",
-                *(text or None for text in each[3:-5]),
+                *(text or None for text in each[3:-7]),
                 *each[-5:],
                 dollars(cost) if rates else None,
             )
@@ -62,6 +63,7 @@ def export(
             raise UsageError("Parquet is not for a terminal. Add --out FILE, or redirect it.")
         report = context.catch_up(reingest)
         scope = Scope(start, end, None if repo is None else context.place(repo).project, agent)
+        beside = gaps.beside_totals(context, scope)
         WRITERS[format](rows(scope), file)
         file.flush()
     return {
@@ -69,6 +71,7 @@ def export(
         "format": format,
         "columns": COLUMNS,
         "totals": totals.plain(),
+        **beside,
         "unmeasured_sessions": len(queries.unmeasured_sessions(context.db, scope)),
         "unpriced_models": sorted(model or "(unknown)" for model in unpriced),
         "ingest": report,

@@ -65,7 +65,7 @@ class Sources:
     @cached_property
     def users(self) -> dict[str, Any]:
         try:
-            return tomllib.loads(text_of(self.file.read_bytes()))
+            return settings.parse(text_of(self.file.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (OSError, ValueError, RecursionError) as error:

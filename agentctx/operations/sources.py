@@ -5,6 +5,7 @@ import os
 from agentctx.core.projects import storable
 from agentctx.ingest import discovery
 from agentctx.operations.context import Context, Result
+from agentctx.store import database, readings
 
 
 def sources(context: Context, reingest: bool = False) -> Result:
@@ -27,3 +28,11 @@ def sources(context: Context, reingest: bool = False) -> Result:
         "settings": storable(str(context.folders.settings)),
         "ingest": report,
     }
+
+
+def acknowledge_skips(context: Context, ids: list[str]) -> Result:
+    """Note that the user has been told of these skips, so that no command repeats the warning."""
+    if not isinstance(context.db, database.ReadOnly):
+        with database.writing(context.db):
+            readings.mark_told(context.db, ids)
+    return {}

@@ -39,7 +39,7 @@ _MODULES = {
     "savings": "savings",
     "schedule": "daily_audit status weekly_digest",
     "sessions": "list_sessions",
-    "sources": "sources",
+    "sources": "acknowledge_skips sources",
     "spending": "spending",
     "statusline": "statusline",
     "team_pushing": "team_push team_push_due team_status",

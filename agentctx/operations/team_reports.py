@@ -10,7 +10,7 @@ from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.prices import NONE
 from agentctx.core.totals import Totals, add_up
-from agentctx.operations import scoping, team_access, usage
+from agentctx.operations import gaps, scoping, team_access, usage
 from agentctx.operations.audit import explained
 from agentctx.operations.context import Context, Result
 from agentctx.store.queries import Scope
@@ -38,6 +38,7 @@ def team_usage(
         return {
             "by": by,
             "totals": totals.plain(),
+            **gaps.unknown(),
             "rows": usage.tabled(by, groups, silent),
             "unmeasured_sessions": silent.total(),
             "unpriced_models": usage.unpriced_among(models),
@@ -63,6 +64,7 @@ def team_audit(context: Context, **asked: Any) -> Result:
     return {
         "scope": question.covered(scope.project and name.hide("project", scope.project)),
         **result,
+        **gaps.unknown(),
         "unpriced_models": list(map(name.model, usage.unpriced_among(models))),
         "team": team | {"partial_sessions": scaled},
     }

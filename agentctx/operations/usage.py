@@ -8,7 +8,7 @@ from functools import partial
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.totals import Totals, add_up
-from agentctx.operations import blocks
+from agentctx.operations import blocks, gaps
 from agentctx.operations.context import Context, Result
 from agentctx.store import queries
 from agentctx.store.database import snapshot
@@ -47,9 +47,11 @@ def usage(
         unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
         silent = Counter(getattr(each, _SESSION_FIELDS.get(by, "agent")) for each in unmeasured)
         rows = blocks.rows(context, scope) if by == "block" else tabled(by, groups, silent)
+        beside = gaps.beside_totals(context, scope)
     return {
         "by": by,
         "totals": totals.plain(),
+        **beside,
         "rows": rows,
         "unmeasured_sessions": len(unmeasured),
         "unpriced_models": unpriced,

@@ -13,7 +13,7 @@ from msgspec import Struct
 from agentctx.core.errors import UsageError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders, make_private
-from agentctx.core.prices import Rates
+from agentctx.core.rates import Rates
 from agentctx.core.totals import Totals, dollars
 
 # For a model with no known price. Only the proportions matter, and these are common ones.

@@ -3,18 +3,32 @@
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
+from typing import Any, NamedTuple
 
 from agentctx.store import unsettled
 from agentctx.store.database import Store
 
+
+class _Copy(NamedTuple):
+    thread: int
+    reading: int
+    at: int
+    parser: int
+    copied: bool
+    inherited: bool
+    counted: bool
+
+
+_COUNTS = "input, cache_read, cache_write, cache_write_1h, output, searches, last_pass"
 _COPIES = f"""
-    SELECT key, family, thread, reading, copied, at,
-        counted, input, cache_read, cache_write, cache_write_1h, output FROM (
+    SELECT key, family, thread, reading, at, parser, copied, inherited, counted, {_COUNTS},
+        expected_output, model FROM (
         SELECT key, family FROM {unsettled.SIGHTINGS} WHERE NOT counted OR EXISTS (
             SELECT 1 FROM sighting WHERE key = one.key AND family = one.family
             AND (thread != one.thread OR reading != one.reading))
         EXCEPT SELECT key, family FROM forgotten
-    ) CROSS JOIN sighting USING (key, family) ORDER BY key, family
+    ) CROSS JOIN sighting USING (key, family) JOIN reading ON reading.id = sighting.reading
+    ORDER BY key, family
 """
 # A fork opens after its parent. A plain copy repeats the opening time too, but outlasts it.
 _RANK = """
@@ -42,19 +56,38 @@ def resolve(db: Store) -> None:
     unsettled.mark_where(db, _RIVALLED)
     changes = []
     earliest: dict[int, int] = {}
-    for _, group in groupby(db.execute(_COPIES), key=itemgetter(0, 1)):
-        copies = list(group)
-        original = min(copies, key=lambda row: (row[4], rank(row[2], row[3])))
-        # A copy taken in mid-stream lacks the final counts, and it may be the original.
-        counts = list(map(max, *(row[7:] for row in (*copies, original))))
-        for row in copies:
-            if row[6:] != (settled := (int(row is original), *counts)):
-                changes.append((row[2], row[3], row[0], *settled))
-                earliest[row[2]] = min(row[5], earliest.get(row[2], row[5]))
+    for (key, _), group in groupby(db.execute(_COPIES), key=itemgetter(0, 1)):
+        copies = {_Copy._make(row[2:9]): row[9:] for row in group}
+        newest: dict[int, int] = {}
+        for copy in copies:
+            newest[copy.thread] = max(copy.parser, newest.get(copy.thread, 0))
+        current = [copy for copy in copies if copy.parser == newest[copy.thread]]
+        original = min(
+            (copy for copy in current if not copy.inherited),
+            key=lambda copy: (copy.copied, rank(copy.thread, copy.reading)),
+            default=None,
+        )
+        # What an older parser read of a copy must not undo a correction of the original.
+        trusted = [copy for copy in current if original and copy.parser >= original.parser]
+        fullest = _fullest([copies[copy] for copy in trusted]) if trusted else ()
+        for copy, before in copies.items():
+            after = fullest if copy in trusted else before
+            if (copy.counted, before) != (copy is original, after):
+                changes.append((copy is original, *after, copy.thread, copy.reading, key))
+                earliest[copy.thread] = min(copy.at, earliest.get(copy.thread, copy.at))
     db.executemany(
-        "UPDATE sighting SET (counted, input, cache_read, cache_write, cache_write_1h, output)"
-        " = (?4, ?5, ?6, ?7, ?8, ?9) WHERE thread = ?1 AND reading = ?2 AND key = ?3",
+        f"UPDATE sighting SET (counted, {_COUNTS}, expected_output, model)"
+        " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE thread = ? AND reading = ? AND key = ?",
         changes,
     )
     for thread, at in earliest.items():
         unsettled.mark_since(db, thread, at)
+
+
+def _fullest(rows: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """Return the final counts. A copy taken in mid-stream lacks them, and may be the original."""
+    if len(set(rows)) == 1:
+        return rows[0]
+    rows = [row for row in rows if row[6]] or rows  # Those that list their passes are final.
+    *counts, expected, models = zip(*rows, strict=True)
+    return *map(max, counts), min(expected) and max(expected), max(models)

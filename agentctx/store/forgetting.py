@@ -13,14 +13,17 @@ from agentctx.store.database import Store
 
 _THREADS = """
     SELECT thread.id FROM thread JOIN thread AS main ON main.id = thread.session
-    WHERE (:project IS NULL OR main.project = :project) AND (:session IS NULL OR main.id = :session)
+    WHERE (:project IS NULL OR main.{} = :project) AND (:session IS NULL OR main.id = :session)
 """
+# An order is given for a project, and kept for each of its origins. So a history that joins the
+# project later is not swept away, and one that leaves it does not come back.
+_THREADS, _ORDERED = _THREADS.format("project"), _THREADS.format("origin")
 _WITHIN = "at >= :since AND at < :until"
 # A reader's call does not know its session, so it goes with any that was under way in its project.
 _LOOKS = f"""
     DELETE FROM look WHERE {_WITHIN} AND (:project IS NULL OR project = :project)
     AND (:session IS NULL OR EXISTS (
-        SELECT 1 FROM thread WHERE thread.id = :session AND thread.project = look.project
+        SELECT 1 FROM thread WHERE thread.id = :session AND look.project IN (project, origin)
         AND look.at BETWEEN first_at AND last_at + 60000
     ))
 """
@@ -60,8 +63,11 @@ def place_order(db: Store, order: Order) -> None:
             " AND opened_at < :until AND first_at >= :since AND last_at < :until",
             order._asdict(),
         ).fetchall()
-        db.execute(_LOOKS, order._asdict())
-        for each in [order, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
+        query = "SELECT origin FROM thread WHERE project = ?1 UNION SELECT ?1"
+        origins = db.execute(query, (order.project,)).fetchall()
+        orders = [order._replace(project=origin) for (origin,) in origins]
+        db.executemany(_LOOKS, [each._asdict() for each in orders])
+        for each in [*orders, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
             session.add(tables.Forgetting(**each._asdict()))
         unsettled.mark_where(db, f"id IN ({_THREADS})", order._asdict())
 
@@ -71,7 +77,7 @@ def periods(db: Store) -> dict[int, list[tuple[int, int]]]:
     rows = db.execute(
         "SELECT DISTINCT main.id, since, until FROM forgetting JOIN thread AS main"
         " ON main.id = main.session AND coalesce(forgetting.session, main.id) = main.id"
-        " AND coalesce(forgetting.project, main.project) = main.project"
+        " AND coalesce(forgetting.project, main.origin) = main.origin"
         " WHERE main.last_at IS NULL OR min(main.opened_at, main.first_at) < until ORDER BY 1, 2, 3"
     )
     return {id: [row[1:] for row in group] for id, group in groupby(rows, itemgetter(0))}
@@ -83,7 +89,7 @@ def enforce(db: Store) -> None:
     if not orders:
         return
     db.execute("PRAGMA secure_delete = ON")
-    threads = f"thread IN ({_THREADS} AND thread.dirty = 1)"
+    threads = f"thread IN ({_ORDERED} AND thread.dirty = 1)"
     for order in map(Order._make, orders):
         terms = order._asdict()
         hit = f"id IN (SELECT thread FROM sighting WHERE {threads} AND {_WITHIN})"
@@ -93,7 +99,14 @@ def enforce(db: Store) -> None:
             f" WHERE {threads} AND counted AND {_WITHIN}",
             terms,
         )
-        db.execute(f"DELETE FROM sighting WHERE {threads} AND {_WITHIN}", terms)
+        db.execute(  # A descendant's copy may be known by its counters alone.
+            "INSERT OR IGNORE INTO forgotten SELECT counters, (SELECT family FROM thread"
+            f" WHERE id = sighting.thread) FROM sighting WHERE {threads} AND counted AND {_WITHIN}"
+            " AND counters != 0 AND family = 0",
+            terms,
+        )
+        for table in ("sighting", "cost_record"):
+            db.execute(f"DELETE FROM {table} WHERE {threads} AND {_WITHIN}", terms)
         for segment, packed in db.execute(
             f"SELECT id, events FROM segment WHERE {threads}"
             " AND last_at >= :since AND first_at < :until",

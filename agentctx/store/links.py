@@ -1,12 +1,11 @@
 """Ties each thread to its session, its family of forks and its project."""
 
 import json
-import os
-from functools import cache
+from collections.abc import Callable
+from operator import attrgetter
 from typing import NamedTuple
 
-from agentctx.core.projects import Place, place, storable
-from agentctx.store import writer
+from agentctx.store import repositories, writer
 from agentctx.store.database import Store
 
 
@@ -20,13 +19,19 @@ class _Link(NamedTuple):
     session: int | None
     family: int
     project: str
+    remote: str
+
+    @property
+    def ancestor(self) -> str:
+        """The thread whose history this one may repeat."""
+        return self.forked_from or self.parent
 
 
 _SELECT = f"SELECT {', '.join(_Link._fields)} FROM thread WHERE"
 # A session of which only subagents name a folder is where the first of them is.
 _ADOPT = """
-    UPDATE thread SET (checkout, project) = (
-        SELECT checkout, project FROM thread AS member WHERE session = thread.id
+    UPDATE thread SET (checkout, project, origin) = (
+        SELECT checkout, project, origin FROM thread AS member WHERE session = thread.id
         ORDER BY cwd = '', opened_at, native LIMIT 1)
     WHERE id = ? AND cwd = ''
 """
@@ -36,12 +41,13 @@ def relink(db: Store, home: str) -> None:
     """An ancestor can arrive after its descendants, who then move with it."""
     if not (new := [_Link(*row) for row in db.execute(f"{_SELECT} session IS NULL")]):
         return
-    _locate(db, new, home)
-    families = [writer.family_of(link.native) for link in new if link.forked_from]
+    unplaced = [(link.id, link.cwd, link.remote) for link in new if link.cwd and not link.project]
+    repositories.locate(db, unplaced, home)
+    families = [writer.family_of(link.native) for link in new if link.ancestor]
     related = db.execute(
         f"{_SELECT} session IN (SELECT id FROM thread WHERE session IS NULL)"
-        + f" UNION {_SELECT} family IN (SELECT value FROM json_each(?))" * bool(families),
-        [json.dumps(families)] * bool(families),
+        f" UNION {_SELECT} family IN (SELECT value FROM json_each(?))",
+        [json.dumps(families)],
     ).fetchall()
     known = {(link.agent, link.native): link for link in new}
 
@@ -51,10 +57,10 @@ def relink(db: Store, home: str) -> None:
         row = db.execute(f"{_SELECT} agent = ? AND native = ?", (agent, native)).fetchone()
         return row and known.setdefault((agent, native), _Link(*row))
 
-    def top(link: _Link, relation: str) -> str:
+    def top(link: _Link, upwards: Callable[[_Link], str]) -> str:
         """The id at the end of the chain, which may name a thread that we never saw."""
         chain = [link.native]
-        while (step := find(link.agent, chain[-1])) and (above := getattr(step, relation)):
+        while (step := find(link.agent, chain[-1])) and (above := upwards(step)):
             if above in chain:
                 return min(chain[chain.index(above) :])
             chain.append(above)
@@ -62,26 +68,12 @@ def relink(db: Store, home: str) -> None:
 
     sessions = set()
     for link in [*new, *map(_Link._make, related)]:
-        native = top(link, "parent")
+        native = top(link, attrgetter("parent"))
         root = find(link.agent, native)
         session = root.id if root else writer.add_placeholder(db, link.agent, native)
         sessions.add((session,))
-        _update(db, link, session, writer.family_of(top(link, "forked_from")))
+        _update(db, link, session, writer.family_of(top(link, attrgetter("ancestor"))))
     db.executemany(_ADOPT, sessions)
-
-
-def _locate(db: Store, links: list[_Link], home: str) -> None:
-    @cache
-    def where(cwd: str) -> Place:
-        # A worktree that has been removed is known only from its earlier sessions.
-        query = "SELECT checkout, project FROM thread WHERE cwd = ? AND project != ''"
-        earlier = None if os.path.isdir(cwd) else db.execute(query, (cwd,)).fetchone()
-        return Place._make(earlier or map(storable, place(cwd, home)))
-
-    db.executemany(
-        "UPDATE thread SET checkout = ?, project = ? WHERE id = ?",
-        [(*where(link.cwd), link.id) for link in links if link.cwd and not link.project],
-    )
 
 
 def _update(db: Store, link: _Link, session: int, family: int) -> None:

@@ -62,7 +62,8 @@ def within(db: Store, scope: Scope) -> list[Look]:
     """Oldest first."""
     rows = db.execute(
         f"SELECT {', '.join(Look._fields)} FROM look WHERE at >= :since AND at < :until"
-        " AND (:project IS NULL OR project = :project) ORDER BY id",
+        " AND (:project IS NULL OR project = :project"
+        " OR project IN (SELECT origin FROM thread WHERE project = :project)) ORDER BY id",
         scope._asdict(),
     )
     return list(map(Look._make, rows))

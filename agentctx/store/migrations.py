@@ -98,4 +98,54 @@ STEPS = [
     CREATE INDEX segment_first ON segment (thread, first_at);
     CREATE INDEX segment_last ON segment (thread, last_at)
     """,
+    """
+    ALTER TABLE reading ADD COLUMN supersedes BOOLEAN NOT NULL DEFAULT 0;
+
+    ALTER TABLE thread ADD COLUMN remote VARCHAR NOT NULL DEFAULT '';
+    ALTER TABLE thread ADD COLUMN origin VARCHAR NOT NULL DEFAULT '';
+    UPDATE thread SET origin = project;
+    UPDATE thread SET session = NULL, dirty = 1, dirty_since = 0
+        WHERE agent = 'codex' AND parent != '';
+    CREATE INDEX thread_family ON thread (family);
+    CREATE INDEX thread_origin ON thread (origin);
+    CREATE TABLE repository (
+        folder VARCHAR NOT NULL PRIMARY KEY, remote VARCHAR NOT NULL, head VARCHAR NOT NULL
+    );
+    INSERT INTO repository SELECT DISTINCT project,
+        coalesce((SELECT name FROM remote WHERE remote.project = thread.project), ''), ''
+        FROM thread WHERE project != '';
+
+    ALTER TABLE sighting ADD COLUMN searches INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sighting ADD COLUMN last_pass INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sighting ADD COLUMN counters INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sighting ADD COLUMN own BOOLEAN NOT NULL DEFAULT 0;
+    ALTER TABLE sighting ADD COLUMN inherited BOOLEAN NOT NULL DEFAULT 0;
+    ALTER TABLE sighting ADD COLUMN expected_output INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sighting ADD COLUMN unlogged_summary INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sighting ADD COLUMN unlogged_searches INTEGER NOT NULL DEFAULT 0;
+    UPDATE sighting SET counters = key WHERE family != 0;
+    UPDATE sighting SET expected_output = 65 + visible * 0.35 WHERE output < visible / 10
+        AND thread IN (SELECT id FROM thread WHERE agent = 'claude');
+    CREATE INDEX sighting_counters ON sighting (counters) WHERE counters != 0;
+
+    CREATE TABLE unlogged (
+        thread INTEGER NOT NULL, bucket INTEGER NOT NULL, responses INTEGER NOT NULL,
+        compactions INTEGER NOT NULL, searches INTEGER NOT NULL, cost INTEGER NOT NULL,
+        PRIMARY KEY (thread, bucket)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE cost_record (
+        thread INTEGER NOT NULL, model VARCHAR NOT NULL, cost INTEGER NOT NULL,
+        at INTEGER NOT NULL, input INTEGER NOT NULL, cache_read INTEGER NOT NULL,
+        cache_write INTEGER NOT NULL, cache_write_1h INTEGER NOT NULL, output INTEGER NOT NULL,
+        searches INTEGER NOT NULL, PRIMARY KEY (thread, model, cost)
+    ) WITHOUT ROWID;
+    CREATE INDEX cost_record_model ON cost_record (model, at);
+    CREATE TABLE learned_price (
+        model VARCHAR NOT NULL, tier VARCHAR NOT NULL, input INTEGER NOT NULL,
+        cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
+        cache_write_1h INTEGER NOT NULL, output INTEGER NOT NULL, search INTEGER NOT NULL,
+        PRIMARY KEY (model, tier)
+    )
+    """,
 ]

@@ -143,7 +143,7 @@ def session_of(db: Store, native: str) -> int | None:
 def place_at(db: Store, path: str) -> Place | None:
     row = db.execute(
         "SELECT iif(project = ?1, ?1, checkout), project FROM thread"
-        " WHERE ?1 IN (project, checkout, cwd) ORDER BY project != ?1",
+        " WHERE ?1 IN (project, origin, checkout, cwd) ORDER BY project != ?1",
         (path,),
     ).fetchone()
     return Place(*row) if row else None

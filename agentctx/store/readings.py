@@ -6,6 +6,8 @@ from collections import Counter
 from typing import Any
 
 from agentctx.core.batches import Bookmark
+from agentctx.core.events import fingerprint
+from agentctx.core.skips import UNKNOWN, may_hide_usage
 from agentctx.store.database import Store
 
 EXAMPLES = 20
@@ -45,18 +47,40 @@ def bookmark(db: Store, reading: int) -> Bookmark:
 
 
 def skips(db: Store, closed: dict[bytes, str]) -> dict[str, Any]:
-    """Counts by reason, and the first few files. `closed` could not even be listed."""
+    """Return counts by reason, and the first few files. `closed` could not even be listed.
+
+    `unseen` has those skips that may shorten a total and that the user has not been told of.
+    """
     rows = db.execute(
         f"SELECT path, skipped, error FROM {_FLAWED} ORDER BY error IS NULL, path"
     ).fetchall()
+    told = {name for (name,) in db.execute("SELECT name FROM fact WHERE name GLOB 'told *'")}
     reasons: Counter[str] = Counter()
-    files = []
+    unseen: Counter[str] = Counter()
+    files, ids = [], set()
     for path, skipped, error in [*((path, None, why) for path, why in closed.items()), *rows]:
         if path in closed or os.path.lexists(path):
             counts = json.loads(skipped or "{}") | ({"unreadable file": 1} if error else {})
             reasons.update(counts)
             files.append({"path": path.decode(errors="replace"), "reasons": counts, "error": error})
-    return {"reasons": dict(reasons), "file_count": len(files), "files": files[:EXAMPLES]}
+            for reason in filter(may_hide_usage, counts):
+                # A new type of record is one piece of news, however many files have it.
+                id = fingerprint(reason if reason.startswith(UNKNOWN) else f"{reason} {path!r}")
+                if f"told {id}" not in told:
+                    unseen[reason] += counts[reason]
+                    ids.add(str(id))
+    files.sort(key=lambda file: not any(map(may_hide_usage, file["reasons"])))
+    return {
+        "reasons": dict(reasons),
+        "file_count": len(files),
+        "files": files[:EXAMPLES],
+        "may_be_short": any(map(may_hide_usage, reasons)),
+        "unseen": {"reasons": dict(unseen), "ids": sorted(ids)},
+    }
+
+
+def mark_told(db: Store, ids: list[str]) -> None:
+    db.executemany("INSERT OR IGNORE INTO fact VALUES (?, 1)", [(f"told {id}",) for id in ids])
 
 
 def files_of(db: Store, thread: int) -> list[bytes]:

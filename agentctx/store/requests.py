@@ -9,7 +9,7 @@ from agentctx.store.queries import IN_SCOPE, Scope
 _ALL = f"""
     SELECT at, key, sighting.family, main.agent, main.native,
         iif(thread.id = main.id, '', thread.native), main.project, branch, model, tier,
-        input, cache_read, cache_write, cache_write_1h, output
+        last_pass, searches, input, cache_read, cache_write, cache_write_1h, output
     FROM sighting JOIN thread ON thread.id = sighting.thread
     JOIN thread AS main ON main.id = thread.session AND {IN_SCOPE}
     WHERE counted AND at >= :since AND at < :until
@@ -28,6 +28,8 @@ class Counted(NamedTuple):
     branch: str
     model: str
     tier: str
+    last_pass: int
+    searches: int
     input: int
     cache_read: int
     cache_write: int

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from agentctx.core.clock import BUCKET
 from agentctx.core.prices import PriceTable
 from agentctx.core.totals import Totals, add_up
-from agentctx.store import unsettled
+from agentctx.store import unlogged, unsettled
 from agentctx.store.database import Store, snapshot
 
-_CONTEXT = "input + cache_read + cache_write"
+_TABLES = "rollup", "unlogged"
+_CONTEXT = "iif(last_pass, last_pass, input + cache_read + cache_write)"
 _SUMS = f"""
     SELECT thread, at - at % {BUCKET}, model, branch, tier, min({_CONTEXT}), max({_CONTEXT}),
-        count(*), sum(input), sum(cache_read), sum(cache_write), sum(cache_write_1h), sum(output)
+        count(*), sum(input), sum(cache_read), sum(cache_write), sum(cache_write_1h), sum(output),
+        sum(searches)
     FROM {{}} AND counted GROUP BY 1, 2, 3, 4, 5 {{}}
 """
 _ONE_GROUP = f"""
@@ -25,24 +27,28 @@ _ADD = f"""
 
 
 def refresh(db: Store, prices: PriceTable) -> None:
-    """Those of the unsettled rows."""
-    db.executemany(
-        "DELETE FROM main.rollup WHERE thread = ? AND bucket >= ?",
-        db.execute("SELECT id, dirty_since FROM thread WHERE dirty = 1").fetchall(),
-    )
-    db.executemany(
-        _ADD.format("main"), _priced(db, prices, _SUMS.format(unsettled.SIGHTINGS, ""), ())
-    )
+    """Make the sums of the unsettled rows again."""
+    ends = db.execute("SELECT id, dirty_since FROM thread WHERE dirty = 1").fetchall()
+    for table in _TABLES:
+        db.executemany(f"DELETE FROM main.{table} WHERE thread = ? AND bucket >= ?", ends)
+    _add(db, prices, "main", unsettled.SIGHTINGS)
 
 
 def shadow(db: Store, prices: PriceTable) -> None:
-    """Let this connection alone see other prices: a temporary table hides the stored one."""
-    (schema,) = db.execute("SELECT sql FROM main.sqlite_master WHERE name = 'rollup'").fetchone()
-    db.execute(schema.replace("CREATE TABLE", "CREATE TEMP TABLE IF NOT EXISTS"))
+    """Let this connection alone see other prices: temporary tables hide the stored ones."""
+    for table in _TABLES:
+        query = "SELECT sql FROM main.sqlite_master WHERE name = ?"
+        (schema,) = db.execute(query, (table,)).fetchone()
+        db.execute(schema.replace("CREATE TABLE", "CREATE TEMP TABLE IF NOT EXISTS"))
     with snapshot(db):
-        db.execute("DELETE FROM temp.rollup")
-        everything = _SUMS.format("sighting NOT INDEXED WHERE 1", "")
-        db.executemany(_ADD.format("temp"), _priced(db, prices, everything, ()))
+        for table in _TABLES:
+            db.execute(f"DELETE FROM temp.{table}")
+        _add(db, prices, "temp", "sighting AS one NOT INDEXED WHERE 1")
+
+
+def _add(db: Store, prices: PriceTable, schema: str, sightings: str) -> None:
+    db.executemany(_ADD.format(schema), _priced(db, prices, _SUMS.format(sightings, ""), ()))
+    unlogged.add(db, prices, schema, sightings)
 
 
 def of_session(db: Store, agent: str, native: str) -> Totals:
@@ -58,13 +64,15 @@ def of_session(db: Store, agent: str, native: str) -> Totals:
 def _priced(
     db: Store, prices: PriceTable, query: str, terms: tuple[int | str, ...]
 ) -> Iterator[tuple[int | str, ...]]:
-    for row in db.execute(query, terms):
+    for *row, searches in db.execute(query, terms):
         _, bucket, model, _, tier, smallest, largest = row[:7]
         rates = prices.rates_for(model, tier, bucket, largest)
         if rates != prices.rates_for(model, tier, bucket, smallest):
             # The group straddles a long-context price, so each size is priced by itself.
-            yield from _priced(db, prices, _SUMS.format(_ONE_GROUP, f", {_CONTEXT}"), row[:5])
+            yield from _priced(
+                db, prices, _SUMS.format(_ONE_GROUP, f", {_CONTEXT}"), tuple(row[:5])
+            )
         elif rates:
-            yield *row[:4], *row[7:], rates.cost(Totals(*row[7:])), 0
+            yield *row[:4], *row[7:], rates.cost(Totals(*row[7:])) + searches * rates.search, 0
         else:
             yield *row[:4], *row[7:], 0, row[7]

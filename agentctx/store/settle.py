@@ -1,7 +1,16 @@
 """Turns newly written rows into counted, priced ones. Running it twice changes nothing."""
 
 from agentctx.core.prices import PriceTable
-from agentctx.store import duplicates, forgetting, links, rollups, unsettled
+from agentctx.store import (
+    ancestry,
+    duplicates,
+    forgetting,
+    learned_prices,
+    links,
+    rollups,
+    unlogged,
+    unsettled,
+)
 from agentctx.store.database import Store, fact, set_fact, writing
 
 _SESSIONS = "(SELECT session FROM thread WHERE dirty = 1)"
@@ -18,20 +27,23 @@ _SPANS = f"""
 
 
 def settle(db: Store, prices: PriceTable, home: str) -> None:
-    stamp = prices.stamp()
+    prices.learn(learned_prices.load(db))
     if (
-        fact(db, "prices") == stamp
+        fact(db, "prices") == prices.stamp()
         and not db.execute(f"SELECT 1 FROM {unsettled.THREADS}").fetchone()
     ):
         return
     with writing(db):
-        if fact(db, "prices") != stamp:
-            set_fact(db, "prices", stamp)
-            unsettled.mark_where(db, "1")
+        prices.learn(learned_prices.load(db))
+        _reprice(db, prices)
         links.relink(db, home)
+        ancestry.resolve(db)
         duplicates.resolve(db)
         forgetting.enforce(db)
+        learned_prices.update(db, prices)
+        _reprice(db, prices)
 
+        unlogged.mark_affected(db)
         rollups.refresh(db, prices)
         touched = f"(SELECT id FROM {unsettled.THREADS} UNION SELECT session FROM {_SESSIONS})"
         db.execute(f"DELETE FROM summary WHERE session IN {touched}")
@@ -44,3 +56,9 @@ def settle(db: Store, prices: PriceTable, home: str) -> None:
             db.execute(_SPANS).fetchall(),
         )
         db.execute("UPDATE thread SET dirty = 0 WHERE dirty = 1")
+
+
+def _reprice(db: Store, prices: PriceTable) -> None:
+    if fact(db, "prices") != (stamp := prices.stamp()):
+        set_fact(db, "prices", stamp)
+        unsettled.mark_where(db, "1")

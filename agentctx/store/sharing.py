@@ -44,11 +44,19 @@ def is_settled(db: Store, session: int) -> bool:
 
 
 def requests(db: Store, thread: int) -> list[Request]:
+    """Return the counted ones. The server tells requests apart by key within a thread's family."""
     rows = db.execute(
-        f"SELECT {REQUEST_COLUMNS}, copied, family != 0 FROM sighting WHERE thread = ? AND counted",
+        f"SELECT sighting.family NOT IN (0, thread.family), sighting.family, {REQUEST_COLUMNS},"
+        " copied, sighting.family != 0 FROM sighting JOIN thread ON thread.id = sighting.thread"
+        " WHERE thread.id = ? AND counted",
         (thread,),
     )
-    return [Request(*row) for row in rows]
+    found = []
+    for is_twin, family, *row in rows:
+        found.append(request := Request(*row))
+        if is_twin:  # A sibling made a request with the same counters.
+            request.key ^= family
+    return found
 
 
 def latest(db: Store, thread: int) -> int | None:

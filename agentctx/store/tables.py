@@ -34,6 +34,7 @@ class Reading(SQLModel, table=True):
     skipped: str | None  # JSON: how many lines, by reason.
     error: str | None
     replaces: int | None  # An earlier reading, dropped if this one turns out to hold all of it.
+    supersedes: bool  # An older parser made the earlier reading, of bytes that are still there.
 
 
 class Thread(SQLModel, table=True):
@@ -56,6 +57,16 @@ class Thread(SQLModel, table=True):
     first_at: int | None
     last_at: int | None
     dirty_since: int  # No earlier row is unsettled, so an append need not look at them.
+    remote: str  # As the agent recorded it.
+    origin: str  # The project as it was first located. `project` follows the repository.
+
+
+class Repository(SQLModel, table=True):
+    """A folder that sessions ran in, and what tells its repository once the folder is gone."""
+
+    folder: str = Field(primary_key=True)
+    remote: str
+    head: str  # The commit that was checked out at the last look.
 
 
 class Sighting(SQLModel, table=True):
@@ -79,6 +90,14 @@ class Sighting(SQLModel, table=True):
     purpose: str
     copied: bool
     counted: bool
+    searches: int
+    last_pass: int
+    counters: int
+    own: bool
+    inherited: bool  # A relative of its thread made the request.
+    expected_output: int
+    unlogged_summary: int
+    unlogged_searches: int
 
 
 class Segment(SQLModel, table=True):
@@ -107,6 +126,49 @@ class Rollup(SQLModel, table=True):
     output: int
     cost: int
     unpriced_requests: int
+
+
+class Unlogged(SQLModel, table=True):
+    """What the counted requests' usage leaves out, and its estimated cost. Derived."""
+
+    thread: int = Field(primary_key=True)
+    bucket: int = Field(primary_key=True)
+    responses: int
+    compactions: int
+    searches: int
+    cost: int
+
+
+class CostRecord(SQLModel, table=True):
+    """What an agent says that some usage cost. A thread keeps its latest few for each model."""
+
+    __tablename__ = "cost_record"
+
+    thread: int = Field(primary_key=True)
+    model: str = Field(primary_key=True)
+    cost: int = Field(primary_key=True)
+    at: int
+    input: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    output: int
+    searches: int
+
+
+class LearnedPrice(SQLModel, table=True):
+    """An unlisted model's rates, solved from the cost records. Derived."""
+
+    __tablename__ = "learned_price"
+
+    model: str = Field(primary_key=True)
+    tier: str = Field(primary_key=True)
+    input: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    output: int
+    search: int
 
 
 class Summary(SQLModel, table=True):

@@ -13,7 +13,7 @@ from agentctx.store.database import Damaged, Store
 
 REQUEST_COLUMNS = (
     "seq, at, key, model, input, cache_read, cache_write, cache_write_1h, output,"
-    " tier, branch, visible, purpose"
+    " tier, branch, visible, purpose, searches, last_pass"
 )
 _decode = msgspec.msgpack.Decoder(list[Activity]).decode
 

@@ -6,26 +6,47 @@ from operator import attrgetter
 from agentctx.core import clock
 from agentctx.core.batches import Batch, Task, ThreadRows
 from agentctx.core.events import Thread, fingerprint
-from agentctx.store import unsettled
+from agentctx.store import learned_prices, rereading, unsettled
 from agentctx.store.database import Store
-from agentctx.store.timelines import REQUEST_COLUMNS
 
-_columns = attrgetter(*REQUEST_COLUMNS.split(", "))
+_COMMON = (
+    "seq, at, key, model, input, cache_read, cache_write, cache_write_1h, output, tier, branch,"
+    " visible, purpose, counters, expected_output"
+)
+_RARE = "searches, last_pass, own, unlogged_summary, unlogged_searches"
+_common, _rare = attrgetter(*_COMMON.split(", ")), attrgetter(*_RARE.split(", "))
+_ONE = "thread = ? AND reading = ? AND key = ?"
 # One response spans several lines, each with its usage so far, and polls can fall between them.
 _SIGHTING = f"""
-    INSERT INTO sighting (counted, thread, reading, family, copied, {REQUEST_COLUMNS})
-    VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    INSERT INTO sighting (counted, thread, reading, family, copied, {_COMMON})
+    VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET
         input = max(input, excluded.input), cache_read = max(cache_read, excluded.cache_read),
         cache_write = max(cache_write, excluded.cache_write),
         cache_write_1h = max(cache_write_1h, excluded.cache_write_1h),
         output = max(output, excluded.output), visible = max(visible, excluded.visible),
-        tier = max(tier, excluded.tier), purpose = max(purpose, excluded.purpose)
+        tier = max(tier, excluded.tier), purpose = max(purpose, excluded.purpose),
+        counters = excluded.counters, expected_output = excluded.expected_output
 """
-_READING = "INSERT INTO reading VALUES (NULL, ?, NULL, -1, 0, ?, 0, 0, x'', NULL, NULL, ?)"
-_THREAD = (
-    "INSERT INTO thread VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, ?, '', '', 1, 0, NULL, NULL, 0)"
-)
+_GROW = f"""
+    UPDATE sighting SET {", ".join(f"{name} = max({name}, ?)" for name in _RARE.split(", "))}
+    WHERE {_ONE}
+"""
+# A line that lists the response's passes has the final word: another model may have taken over.
+_RESET = f"""
+    UPDATE sighting SET model = ?, input = 0, cache_read = 0, cache_write = 0, cache_write_1h = 0,
+        output = 0 WHERE {_ONE}
+"""
+_READING = """
+    INSERT INTO reading (agent, parser, replaces, supersedes, size, mtime_ns, position, seal, state)
+    VALUES (?, ?, ?, ?, -1, 0, 0, 0, x'')
+"""
+_DESCRIBED = "opened_at, cwd, parent, forked_from, metered, remote"
+_described = attrgetter(*_DESCRIBED.split(", "))
+_THREAD = f"""
+    INSERT INTO thread (agent, native, {_DESCRIBED}, family, checkout, project, dirty, revision)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', 1, 0)
+"""
 
 
 def store(db: Store, task: Task, batch: Batch, parser: int) -> int:
@@ -34,7 +55,7 @@ def store(db: Store, task: Task, batch: Batch, parser: int) -> int:
     if reading is None or batch.restart:
         if replaces := reading:
             db.execute("UPDATE reading SET path = NULL WHERE id = ?", (reading,))
-        reading = _insert(db, _READING, (task.agent, parser, replaces))
+        reading = _insert(db, _READING, (task.agent, parser, replaces, batch.supersedes))
     else:
         (replaces,) = db.execute("SELECT replaces FROM reading WHERE id = ?", (reading,)).fetchone()
     for rows in batch.threads:
@@ -53,7 +74,7 @@ def store(db: Store, task: Task, batch: Batch, parser: int) -> int:
         (task.raw_path, size, task.mtime_ns, batch.error, reading),
     )
     if replaces and batch.done and not batch.error:
-        _retire(db, replaces, reading)
+        rereading.retire(db, reading)
     return reading
 
 
@@ -65,21 +86,20 @@ def _insert(db: Store, statement: str, values: tuple[object, ...]) -> int:
 def _add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
     """Its id, its family and whether it is new. What was seen earliest wins, in any order."""
     row = db.execute(
-        "SELECT id, family, opened_at, cwd, parent, forked_from, metered FROM thread"
-        " WHERE agent = ? AND native = ?",
+        f"SELECT id, family, {_DESCRIBED} FROM thread WHERE agent = ? AND native = ?",
         (agent, thread.native),
     ).fetchone()
-    offered = (thread.opened_at, thread.cwd, thread.parent, thread.forked_from, thread.metered)
+    offered = _described(thread)
     if row is None:
-        family = family_of(thread.forked_from or thread.native)
+        family = family_of(thread.forked_from or thread.parent or thread.native)
         return _insert(db, _THREAD, (agent, thread.native, *offered, family)), family, True
 
     first, second = sorted([row[2:], offered])
     merged = tuple(mine or other for mine, other in zip(first, second, strict=True))
     if merged != row[2:]:
         db.execute(
-            "UPDATE thread SET project = iif(cwd = ?2, project, ''), opened_at = ?1, cwd = ?2,"
-            " parent = ?3, forked_from = ?4, metered = ?5, session = NULL WHERE id = ?6",
+            "UPDATE thread SET project = iif(cwd = ?2, project, ''), session = NULL,"
+            f" ({_DESCRIBED}) = (?1, ?2, ?3, ?4, ?5, ?6) WHERE id = ?7",
             (*merged, row[0]),
         )
         unsettled.mark(db, [row[0]])
@@ -99,13 +119,19 @@ def family_of(native: str) -> int:
 
 def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None:
     thread, family, new = _add_thread(db, agent, rows.thread)
+    if not rows.last_at:
+        return  # An ancestor that is only named.
+    requests = rows.requests
+    if not new and (final := [(r.model, thread, reading, r.key) for r in requests if r.last_pass]):
+        db.executemany(_RESET, final)
     db.executemany(
         _SIGHTING,
-        [
-            (thread, reading, r.relative * family, int(r.copied), *_columns(r))
-            for r in rows.requests
-        ],
+        [(thread, reading, r.relative * family, int(r.copied), *_common(r)) for r in requests],
     )
+    if rare := [(*_rare(r), thread, reading, r.key) for r in requests if any(_rare(r))]:
+        db.executemany(_GROW, rare)
+    if rows.costs:
+        learned_prices.keep_records(db, thread, rows.costs)
     if rows.whole:
         db.execute("DELETE FROM segment WHERE thread = ? AND reading = ?", (thread, reading))
     db.execute(
@@ -120,20 +146,3 @@ def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None
             (json.dumps([request.key for request in rows.requests]), thread, reading),
         ).fetchone()
         unsettled.mark_since(db, thread, min(rows.first_at, earliest or rows.first_at))
-
-
-def _retire(db: Store, old: int, new: int) -> None:
-    """Drop a file's earlier reading, for each thread where the new one lacks nothing of it."""
-    db.execute("UPDATE reading SET replaces = NULL WHERE id = ?", (new,))
-    covered = db.execute(
-        """SELECT thread, :old FROM segment AS here WHERE reading = :new
-        AND (SELECT position FROM reading WHERE id = :new)
-            >= (SELECT position FROM reading WHERE id = :old)
-        GROUP BY thread HAVING NOT EXISTS (
-            SELECT key FROM sighting WHERE thread = here.thread AND reading = :old
-            EXCEPT SELECT key FROM sighting WHERE thread = here.thread AND reading = :new)""",
-        {"old": old, "new": new},
-    ).fetchall()
-    db.executemany("DELETE FROM sighting WHERE thread = ? AND reading = ?", covered)
-    db.executemany("DELETE FROM segment WHERE thread = ? AND reading = ?", covered)
-    unsettled.mark(db, [thread for thread, _ in covered])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from agentctx.core.events import fingerprint
 from agentctx.core.git import command
+from agentctx.core.git.identity import last_part, remote_name
 from agentctx.core.projects import storable
 from agentctx.core.settings import Team
 from agentctx.store import remotes
@@ -17,8 +18,6 @@ from agentctx.store.database import Store, fact
 
 OWN_IDENTITY = "team identity"  # A fact that a store gets when it is found to be a clone.
 _FILE = re.compile(r"(?:^|[/:])(?:~|\.\.?)?/|\\")
-_IN_A_HOME = re.compile(r"~/|(home|Users)/[^/]+/.|root/[^/]+/.")
-_URL = re.compile(r"([\w.-]{2,}|\[[\w:]+\])(?::\d*(?=/)|:|(?=/))/*([\w~%+./-]*)")
 
 
 class Machine(NamedTuple):
@@ -56,37 +55,17 @@ def project(db: Store, folder: str, home: str) -> Project:
         return Project(name, True)
     if folder in (home, os.path.realpath(home)):
         return Project("(home)", False)
-    return Project(text(_last_part(folder)), False)
+    return Project(text(last_part(folder)), False)
 
 
 def model(name: str) -> str:
     """llama.cpp and vLLM name a model by the path that they loaded it from."""
-    return text(_last_part(name) if _FILE.search(name) else name)
-
-
-def _last_part(path: str) -> str:
-    return re.split(r"[/\\]", path.rstrip("/\\"))[-1]
+    return text(last_part(name) if _FILE.search(name) else name)
 
 
 def _remote(listing: bytes) -> str:
     urls = dict(re.findall(r"^(\S+)\t(.*) \(fetch\)", listing.decode(errors="replace"), re.M))
-    return of_url(urls.get("origin") or next(iter(urls.values()), ""))
-
-
-def of_url(url: str) -> str:
-    """One name for the https, ssh and scp spellings, without user, password, port or query."""
-    scheme, marked, rest = url.partition("://")
-    rest = rest if marked else url
-    if scheme == "file" or not (marked or ":" in url.partition("/")[0]):
-        name = _last_part(rest.rstrip("/").removesuffix("/.git"))  # A local path.
-    else:
-        # A password may hold any character, and a query may hold an "@".
-        rest = re.sub(r"(/[^/?#]*)[?#][^/]*$", r"\1", rest).rpartition("@")[2]
-        found = _URL.fullmatch(rest.partition("?")[0])
-        name = f"{found[1]}/{found[2]}" if found else ""
-        if found and not scheme.startswith("http") and _IN_A_HOME.match(found[2]):
-            name = _last_part(found[2].removesuffix("/.git"))  # A clone of one's other machine.
-    return text(name.rstrip("/").removesuffix(".git").lower())
+    return remote_name(urls.get("origin") or next(iter(urls.values()), ""))
 
 
 def text(value: str) -> str:

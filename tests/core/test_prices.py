@@ -152,3 +152,47 @@ def test_a_users_price_also_covers_the_dated_name(home):
 def test_cram_s_default_provider_keeps_the_one_hour_price(home):
     home.add(Claude(at="2026-06-01T00:00Z").reply(write=M, hour=M, output=0))
     assert home.totals(env={"CRAM_PROVIDER": "anthropic"})["cost_usd"] == 6
+
+
+@pytest.mark.parametrize(
+    ("model", "tier", "day", "input"),
+    [
+        ("gpt-5.4", "priority", "2026-04-01", 5),  # Before the list has the tier.
+        ("gpt-5.5", "fast", "2026-06-01", 12.5),
+        ("gpt-6-astra", "ultrafast", "2026-12-01", None),
+        ("gpt-5.4", "never-heard-of", "2026-12-01", None),
+        ("claude-opus-4-8", "us", "2026-12-01", 5.5),
+        ("claude-opus-5-6", "us+fast", "2026-12-01", 8.8),
+        ("claude-opus-4-8", "moon", "2026-12-01", None),
+        ("gemini-3.1-pro-preview-customtools", "", "2026-12-01", 2),
+    ],
+)
+def test_a_tier_has_its_own_price_or_none(model, tier, day, input):
+    rates = PriceTable(Settings()).rates_for(model, tier, clock.instant(day), 0)
+    assert (rates and rates.input / M) == input
+
+
+def test_a_users_price_is_scaled_for_a_listed_tier_and_never_taken_for_an_unlisted_one(home):
+    home.configure("[prices.gpt-5.4]\ninput = 1\noutput = 1")
+    for tier in ("priority", "unheard"):
+        home.add(Codex(tier).add("turn_context", service_tier=tier).say().count(1000, output=0))
+    assert home.rows("session", "cost_usd") == {"priority": 0.002, "unheard": 0}
+    assert home.totals()["unpriced_requests"] == 1
+
+
+def test_us_only_inference_and_web_searches_are_billed_in_every_view(home):
+    usage = {"inference_geo": "us", "server_tool_use": {"web_search_requests": 3}}
+    home.add(Claude().reply(input=1000, output=0, usage=usage))
+    audit, cost = home.audit(), pytest.approx(0.0033 + 0.03)
+    assert home.totals()["cost_usd"] == audit["totals"]["cost_usd"] == cost
+    assert sum(line["cost_usd"] for line in audit["ledger"]) == cost
+    assert home.json("export", "--out", "all.csv")["totals"]["cost_usd"] == cost
+
+
+def test_a_price_is_found_under_its_spoken_name_and_one_that_matches_nothing_is_named(home):
+    home.add(Claude(model="claude-sonnet-4-5-20250929").reply(input=1000, output=0))
+    price = "\ninput = 1\noutput = 1\n"
+    home.configure(f"[prices.claude-sonnet-4.5]{price}[prices.claude-sonet-4]{price}")
+    assert home.totals()["cost_usd"] == 0.001
+    assert "No stored request matches claude-sonet-4 under" in home.cli("usage").stdout
+    assert "not valid" not in home.cli("config").stdout + home.cli("doctor", code=0).stdout

@@ -107,12 +107,29 @@ def test_a_session_that_awaits_an_answer_is_idle(home):
     assert len(look(home, asking, minutes=4, seconds=10)) == 1
 
 
-def test_a_small_compacted_busy_or_unpriced_session_is_left_to_expire(home):
+def test_a_small_compacted_or_busy_session_is_left_to_expire(home):
     busy = large(id="busy").shell("make")
     busy.lines.pop()
-    unpriced = large(id="unpriced", model="house-coder").turn()
-    for session in (Claude().turn(), large(id="compacted").turn().compact(), busy, unpriced):
+    for session in (Claude().turn(), large(id="compacted").turn().compact(), busy):
         assert look(home, session, minutes=4, seconds=5) == []
+
+
+def test_a_newer_openai_models_cache_lasts_half_an_hour(home):
+    thread = Codex().add("turn_context", model="gpt-6.3-astra").say()
+    thread.record(250_000, cached=200_000, write=50_000)
+    assert look(home, thread, minutes=4, seconds=5) == []
+    assert "Cache about to expire" in look(home, thread, minutes=25, seconds=5)[0]
+
+
+def test_a_model_without_a_price_still_trips_budgets_and_the_expiry_alert(home):
+    home.configure("[alerts.budget]\ndaily_usd = 1\nsession_usd = 2")
+    session = large(model="house-coder").turn()
+    assert look(home, session) == [
+        "Session budget at 125%: about $2.50 of $2.00",
+        "Daily budget at 250%: about $2.50 of $1.00",
+    ]
+    assert "400k tokens have no price" in home.folders.alerts.read_text()
+    assert "Cache about to expire" in look(home, session, minutes=4, seconds=5)[0]
 
 
 def test_repeated_cache_breaks_are_a_storm_unless_each_follows_a_pause(home):

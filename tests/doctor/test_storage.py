@@ -151,10 +151,10 @@ def test_roots_that_are_empty_or_misspelt(home):
 
 def test_what_the_store_has_not_read_yet_is_checked_without_changing_it(stored):
     expect(stored, "formats", "ok")
-    stored.write(Claude().name, '{"type": "hologram"}\n{torn\n', "ab")
+    stored.write(Claude().name, '{"type": "hologram", "input_tokens": 5}\n{torn\n', "ab")
     before = snapshot(stored)
     unknown, torn = examine(stored, "formats")["checks"]
-    assert "changed its format: unknown record 'hologram' (1)" in unknown["found"]
+    assert "changed its format: unknown record 'hologram' with token counts (1)" in unknown["found"]
     assert torn["found"].startswith("Skipped:")
     assert snapshot(stored) == before
 

@@ -155,14 +155,16 @@ def test_gemini_as_a_log_and_as_a_document(load):
 def test_opencode_database(tmp_path):
     with closing(sqlite3.connect(tmp_path / "copy")) as db, db:
         db.execute("CREATE TABLE session (id, parent_id, directory, time_created)")
-        db.execute("CREATE TABLE message (id, session_id, time_created, data)")
-        db.execute("CREATE TABLE part (id, message_id, data)")
+        db.execute("CREATE TABLE message (id, session_id, time_created, time_updated, data)")
+        db.execute("CREATE TABLE part (id, message_id, session_id, time_updated, data)")
         for at, (id, parent) in enumerate([("a", None), ("b", None), ("c", "b")]):
             db.execute("INSERT INTO session VALUES (?, ?, '/w', ?)", (id, parent, at))
-            db.execute("""INSERT INTO message VALUES (?1, ?1, ?2, '{"role":"user"}')""", (id, at))
+            db.execute(
+                """INSERT INTO message VALUES (?1, ?1, ?2, ?2, '{"role":"user"}')""", (id, at)
+            )
             for added in (False, True):
                 part = json.dumps({"type": "text", "text": id, "synthetic": added})
-                db.execute("INSERT INTO part VALUES (?, ?, ?)", (added, id, part))
+                db.execute("INSERT INTO part VALUES (?1, ?2, ?2, 0, ?3)", (added, id, part))
     assert [texts(read(tmp_path / "copy", id)) for id in ("", "a", "c")] == [["b"], ["a"], []]
     with pytest.raises(AgentctxError, match="no session 'z'"):
         read(tmp_path / "copy", "z")

@@ -74,9 +74,10 @@ class Claude(Transcript):
         usage = {"input_tokens": input, "cache_read_input_tokens": read, "output_tokens": output}
         usage |= {"cache_creation_input_tokens": write, **fields.pop("usage", {})}
         usage["cache_creation"] = {"ephemeral_1h_input_tokens": hour}
-        id = id or self.unique("msg")
+        id, stop = id or self.unique("msg"), fields.pop("stop", "end_turn")
         for block in blocks or [{"type": "text", "text": "Done."}]:
             message = {"id": id, "model": self.model, "content": [block], "usage": usage}
+            message["stop_reason"] = stop
             self.add("assistant", message=message, **{"requestId": f"req_{id}"} | fields)
         return self
 
@@ -120,7 +121,7 @@ class Codex(Transcript):
     def __init__(self, id="t1", cwd="/work/kettle", at=START, **meta):
         super().__init__(id, cwd, at)
         self.total = [0, 0, 0]
-        self.add("session_meta", id=id, cwd=self.cwd, git={"branch": "main"}, **meta)
+        self.add("session_meta", id=id, cwd=self.cwd, **{"git": {"branch": "main"}} | meta)
         self.add("turn_context", model="gpt-5.4")
 
     @property
@@ -154,7 +155,9 @@ class Codex(Transcript):
 
     def record(self, input, cached=0, output=10, write=0):
         usage = _usage(input, cached, output) | {"cache_write_input_tokens": write}
-        self.add("token_usage_record", response_id=self.unique("resp"), usage=usage)
+        total = _usage(*(a + b for a, b in zip(self.total, (input, cached, output), strict=True)))
+        id = self.unique("resp")
+        self.add("token_usage_record", response_id=id, usage=usage, thread_token_usage=total)
         return self.count(input, cached, output)
 
     def run(self, command, input, header="Process exited with code 0", tool="exec_command", **args):

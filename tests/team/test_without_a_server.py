@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
+from agentctx.core.git.identity import remote_name
 from agentctx.operations import configuring
-from agentctx.team.naming import of_url
 from tests.doctor.support import expect
 from tests.support.transcripts import Claude
 
@@ -26,27 +26,27 @@ from tests.support.transcripts import Claude
     ],
 )
 def test_every_spelling_of_a_remote_gives_one_name(url):
-    assert of_url(url) == "example.com/tea/kettle"
+    assert remote_name(url) == "example.com/tea/kettle"
 
 
 @pytest.mark.parametrize(
     "url", ["/srv/git/kettle.git", "file:///srv/kettle/.git", "../kettle", r"\\nas\ann\kettle"]
 )
 def test_a_remote_that_is_a_path_gives_only_its_last_part(url):
-    assert of_url(url) == "kettle"
+    assert remote_name(url) == "kettle"
 
 
 @pytest.mark.parametrize(
     "url", ["box:/home/ann/hidden/kettle", "ssh://box/Users/ann/kettle/.git", "box:~/a/kettle.git"]
 )
 def test_a_remote_in_a_home_folder_on_another_machine_gives_only_its_last_part(url):
-    assert of_url(url) == "kettle"
-    assert of_url("git@example.com:home/kettle") == "example.com/home/kettle"
+    assert remote_name(url) == "kettle"
+    assert remote_name("git@example.com:home/kettle") == "example.com/home/kettle"
 
 
 @given(st.text(":/@?#%. ", max_size=4), st.text(":/@?#%. ", max_size=4))
 def test_no_part_of_a_password_is_in_a_projects_name(first, second):
-    assert "zq" not in of_url(f"https://ann:zq{first}zq{second}zq@example.com/tea/kettle.git")
+    assert "zq" not in remote_name(f"https://ann:zq{first}zq{second}zq@example.com/tea/kettle.git")
 
 
 @pytest.mark.parametrize(

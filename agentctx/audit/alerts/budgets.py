@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from datetime import timedelta, tzinfo
 
-from agentctx.audit.alerts.spend import cost_usd, requests_of
+from agentctx.audit.alerts.spend import assumed, assumption, cost_usd, requests_of
 from agentctx.core import clock
 from agentctx.core.formats import money
 from agentctx.core.prices import PriceTable
+from agentctx.core.rates import STAND_IN
 from agentctx.core.settings import Alerts
+from agentctx.core.totals import Totals, dollars
 from agentctx.store.alerts import Alert
 from agentctx.store.timelines import Timeline
 
@@ -18,13 +20,14 @@ def of_session(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) ->
     if not wanted.budget.session_usd or not (requests := requests_of(timelines)):
         return None
     at, spent = max(request.at for request in requests), cost_usd(requests, prices)
-    return _reached("Session", "", spent, wanted.budget.session_usd, at, at + clock.DAY)
+    remark = assumption(requests, prices)
+    return _reached("Session", "", spent, remark, wanted.budget.session_usd, at, at + clock.DAY)
 
 
 def of_periods(
-    spent_usd: Callable[[int, int], float], wanted: Alerts, at: int, now: int, zone: tzinfo
+    usage: Callable[[int, int], list[Totals]], wanted: Alerts, at: int, now: int, zone: tzinfo
 ) -> list[Alert]:
-    """`at` is the time of the latest activity. Weeks begin on Monday."""
+    """`usage` gives a period's sums, and `at` is the latest activity. Weeks begin on Monday."""
     today, budget = clock.local(now, zone).date(), wanted.budget
     found = []
     for name, limit, first, days in (
@@ -33,20 +36,31 @@ def of_periods(
     ):
         if budget.enabled and limit:
             start, end = (clock.midnight(first + timedelta(days=n), zone) for n in (0, days))
-            found.append(_reached(name, str(first), spent_usd(start, end), limit, at, end))
+            found.append(_reached(name, str(first), *_spent(usage(start, end)), limit, at, end))
     return [alert for alert in found if alert]
 
 
+def _spent(sums: list[Totals]) -> tuple[float, str]:
+    """Return the dollars, with unpriced requests at the stand-in rates, and a remark on those."""
+    cost = tokens = 0
+    for each in sums:
+        cost += each.cost + STAND_IN.cost(each) * each.unpriced_requests // each.requests
+        tokens += each.tokens * each.unpriced_requests // each.requests
+    return dollars(cost), assumed(tokens)
+
+
 def _reached(
-    name: str, period: str, spent: float, limit: float, at: int, until: int
+    name: str, period: str, spent: float, remark: str, limit: float, at: int, until: int
 ) -> Alert | None:
     if not (level := next((n for n in LEVELS if round(spent * 100 - n * limit, 9) >= 0), 0)):
         return None
+    amount = f"about {money(spent)}" if remark else money(spent)
     return Alert(
         "budget",
         f"{name} {period} {limit} {level}",
         at,
         until,
-        f"{name} budget at {spent / limit:.0%}: {money(spent)} of {money(limit)}",
-        "At API prices. Nothing is stopped; `agentctx usage --by session` shows where it went.",
+        f"{name} budget at {spent / limit:.0%}: {amount} of {money(limit)}",
+        "At API prices. Nothing is stopped; `agentctx usage --by session` shows where it went."
+        + remark,
     )

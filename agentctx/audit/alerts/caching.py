@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from functools import reduce
 
 from agentctx.audit import cache
-from agentctx.audit.alerts.spend import requests_of
+from agentctx.audit.alerts.spend import assumption, requests_of
 from agentctx.core.clock import MINUTE
 from agentctx.core.events import ASKING, Call, Item, Request, Result
 from agentctx.core.formats import count, money
-from agentctx.core.prices import PriceTable, Rates
+from agentctx.core.prices import PriceTable
+from agentctx.core.rates import STAND_IN, Rates
 from agentctx.core.settings import Alerts
 from agentctx.core.totals import dollars
 from agentctx.store.alerts import Alert
 from agentctx.store.timelines import Timeline
 
-NOTICE = {cache.SHORT_TTL: MINUTE, cache.LONG_TTL: 5 * MINUTE}
+NOTICE = {cache.SHORT_TTL: MINUTE, cache.OPENAI_TTL: 5 * MINUTE, cache.LONG_TTL: 5 * MINUTE}
 
 
 def expiry(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Alert | None:
@@ -28,7 +29,8 @@ def expiry(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Ale
     last = turns[-1]
     if not _is_idle(main[0], last, due := last.at + ttl - NOTICE[ttl]):
         return None
-    if not (rates := prices.rates(last)) or not (cached := last.cache_read + last.cache_write):
+    rates, once = prices.rates(last) or STAND_IN, last.single_pass()
+    if not (cached := once.cache_read + once.cache_write):
         return None
     cold, warm = dollars(cached * _write_rate(rates, ttl)), dollars(cached * rates.cache_read)
     if cold <= warm or cold - warm < wanted.expiry.min_usd:
@@ -41,7 +43,7 @@ def expiry(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Ale
         f"Cache about to expire: resuming cold costs about {money(cold)}",
         f"Its {count(cached)} tokens cost {money(warm)} to read for up to "
         f"{NOTICE[ttl] // MINUTE} min more. Reply or /compact now, or start afresh later with "
-        f"`agentctx handoff {main[0].native[:8]}`.",
+        f"`agentctx handoff {main[0].native[:8]}`.{assumption([last], prices)}",
     )
 
 
@@ -66,7 +68,7 @@ def storm(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Aler
         at + window,
         f"Cache broke {len(recent)} times in {wanted.storm.minutes} min: about {money(usd)} extra",
         f"Commonest cause: {cause}. Keep the model and the MCP servers as they are, or /compact "
-        "so that each break costs less.",
+        f"so that each break costs less.{assumption(requests_of(timelines), prices)}",
     )
 
 
@@ -101,8 +103,9 @@ def _breaks(timeline: Timeline, prices: PriceTable) -> Iterator[tuple[int, cache
             tools_changed |= event.kind == "toolchange"
         elif isinstance(event, Request) and not event.purpose:
             if previous and event.at - previous.at <= ttl:
-                lost = cache.lost(previous, event, min(previous.context, event.context))
-                if lost and (rates := prices.rates(event)):
+                carried = min(previous.context, event.context)
+                if lost := cache.lost(previous, event.single_pass(), carried):
+                    rates = prices.rates(event) or STAND_IN
                     lasting = cache.ttl_after(event, ttl)
                     paid = _write_rate(rates, lasting) if event.cache_write else rates.input
                     cause = cache.cause(previous, event, ttl, tools_changed)

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from agentctx.audit import conduct
-from agentctx.audit.alerts.spend import cost_usd, requests_of
+from agentctx.audit.alerts.spend import assumption, cost_usd, requests_of
 from agentctx.core.clock import MINUTE
 from agentctx.core.events import ASKING, Call, Item
 from agentctx.core.formats import money, shorten
@@ -55,7 +55,8 @@ def unattended(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) ->
         times[-1],
         times[-1] + LINGERS,
         f"{money(usd)} in {minutes} min with no prompt or edit",
-        "Look at what the agent is doing, and interrupt it if it is lost.",
+        "Look at what the agent is doing, and interrupt it if it is lost."
+        + assumption(stretch, prices),
     )
 
 

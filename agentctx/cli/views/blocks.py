@@ -57,7 +57,9 @@ def _money(row: Result, field: str) -> str:
     return "-" if row[field] is None else money(row[field]) + "+" * bool(row["unpriced_requests"])
 
 
-def _span(minutes: int) -> str:
+def _span(minutes: int | None) -> str:
+    if not minutes:
+        return "not recorded"
     for size, unit in ((24 * 60, "day"), (60, "hour")):
         if minutes % size == 0:
             return plural(minutes // size, unit)

@@ -13,7 +13,7 @@ from agentctx.ingest.conversations.draft import Draft, inside
 from agentctx.ingest.conversations.source import Source, decoded
 from agentctx.ingest.sources import codex_records
 from agentctx.ingest.sources.codex_tools import Calls
-from agentctx.ingest.sources.fields import Part, Record, text_of
+from agentctx.ingest.sources.fields import Part, text_of
 
 _RECORDS = ("session_meta", "response_item", "event_msg", "turn_context")
 
@@ -22,8 +22,7 @@ class Action(codex_records.Action):
     content: Any = None
 
 
-class Base(Record):
-    thread_id: str = ""
+class Base(codex_records.HistoryBase):
     end_ordinal_exclusive: int = 0
 
 

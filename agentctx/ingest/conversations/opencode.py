@@ -4,29 +4,25 @@ import os
 import re
 from collections.abc import Iterator
 
+from agentctx.core.clock import instant
 from agentctx.core.errors import AgentctxError
 from agentctx.ingest.conversations.draft import Draft
 from agentctx.ingest.conversations.source import Source, decoded
-from agentctx.ingest.sources.opencode import Message, Part, Session, ToolState
+from agentctx.ingest.sources.opencode_records import Message, Part, Session, ToolState, tool_name
+from agentctx.ingest.sources.opencode_tables import Tables
 
 Messages = Iterator[tuple[Message | None, list[Part | None]]]
 
-_BUILT_IN = {"apply_patch", "plan_enter", "plan_exit"}  # Other names with "_" are server_tool.
 _SHELL = "The following tool was executed by the user"
 _FEEDBACK = re.compile(
     r"(?:Error: )?The user rejected permission [^\n]*? with the following feedback: (.*)", re.S
 )
 _ANSWERS = re.compile(r"User has answered your questions: (.*)\. You can now continue.*", re.S)
-_SESSIONS = """
-    SELECT id, parent_id, directory FROM session ORDER BY coalesce(
-        (SELECT max(time_created) FROM message WHERE session_id = session.id), 0
-    ), time_created
-"""
 
 
 def recognises(source: Source) -> bool:
     if source.tables:
-        return {"session", "message", "part"} <= source.tables
+        return {"session", "message", "part"} <= source.tables or "session_v2" in source.tables
     session = source.document
     named = str(session.get("id") or source.name).startswith("ses")
     return named and "created" in decoded(session.get("time"))
@@ -47,15 +43,13 @@ def read(source: Source, draft: Draft) -> None:
 
 
 def _from_database(source: Source, draft: Draft) -> Messages:
-    db = source.db
-    sessions = {id: (parent, folder) for id, parent, folder in db.execute(_SESSIONS)}
-    draft.id = source.choose(list(sessions), {id for id in sessions if sessions[id][0]})
-    parent, folder = sessions[draft.id]
-    draft.cwd, draft.delegated = folder or "", bool(parent)
-    query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
-    for id, data in db.execute(query, (draft.id,)).fetchall():
-        rows = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", (id,))
-        yield source.decode(data, Message), [source.decode(part, Part) for (part,) in rows]
+    tables = Tables(source.db, source.transcript.skipped)
+    latest_last = sorted(tables.changes(), key=lambda row: instant(row[1]))
+    sessions = {id: tables.session(id) for id, _, _ in latest_last}
+    draft.id = source.choose(list(sessions), {id for id in sessions if sessions[id].parent})
+    session = sessions[draft.id]
+    draft.cwd, draft.delegated = session.directory or "", bool(session.parent)
+    return tables.messages(draft.id)
 
 
 def _from_files(source: Source, draft: Draft) -> Messages:
@@ -95,9 +89,7 @@ def _response(message: Message, parts: list[Part], by_hand: bool, draft: Draft) 
 
 
 def _tool(name: str, state: ToolState, draft: Draft) -> None:
-    if "_" in name and name not in _BUILT_IN:
-        name = "mcp__" + name.replace("_", "__", 1)
-    entry = draft.tool("", name, state.input)
+    entry = draft.tool("", tool_name(name), state.input)
     entry.text = state.output or state.error or ""
     entry.failed = state.status == "error" or bool(state.metadata and state.metadata.exit)
     if found := _FEEDBACK.fullmatch(state.error or ""):

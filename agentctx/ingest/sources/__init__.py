@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from agentctx.ingest.transcript import Transcript
 
 # Each parser's version. Raise it when a fix should make every transcript be read again.
-PARSERS = {"claude": 1, "codex": 1, "cursor": 1, "gemini": 1, "opencode": 1}
+PARSERS = {"claude": 2, "codex": 2, "cursor": 2, "gemini": 2, "opencode": 2}
 
 
 class Source(Protocol):

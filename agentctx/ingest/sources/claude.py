@@ -7,7 +7,7 @@ from msgspec import Struct
 from agentctx.core.clock import instant
 from agentctx.core.events import Item, Purpose, Request, Result, Thread, fingerprint, local_id
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import claude_context, fields, tools
+from agentctx.ingest.sources import claude_context, claude_usage, fields, tools
 from agentctx.ingest.sources.claude_context import Piece
 from agentctx.ingest.sources.claude_records import (
     BOOKKEEPING,
@@ -37,6 +37,10 @@ class Strand(Struct, array_like=True):
     billed: bool = False  # One of its lines has had usage.
     answered: bool = False  # A user record has come since.
     schemas: dict[str, int] = {}
+    expected: float = 0  # Output tokens, going by what the response has shown so far.
+    finished: bool = False  # One of its lines has a reason for stopping.
+    searches: int = 0  # Calls of the web search tool, whose own requests are not logged.
+    last: Request | None = None
 
 
 class State(Position):
@@ -78,8 +82,11 @@ class _Parser(Parser[State]):
                 self._converse(inner, copied=True)
         elif kind in ("assistant", "user", "attachment", "system", "api-request-shape"):
             self._converse(line, line.request_session_id not in (None, line.session_id))
+        elif kind == "cost-state":
+            if strand := state.strands.get(line.session_id or state.session):
+                self.log.of(strand.thread).costs += claude_usage.costs(line, state.at)
         elif kind not in BOOKKEEPING:
-            self.transcript.skipped[fields.unknown(kind)] += 1
+            self.transcript.skip_unknown(kind)
 
     def _locate(self, line: Line) -> None:
         state = self.state
@@ -98,7 +105,7 @@ class _Parser(Parser[State]):
                 self._assistant(line, message, strand, out, copied)
             elif line.type == "user":
                 strand.answered = True
-                self._user(line, message, out)
+                self._user(line, message, strand, out)
         elif line.attachment and line.attachment.type == "model_call":
             self._side_call(line.attachment, out)
         elif line.attachment:
@@ -135,38 +142,37 @@ class _Parser(Parser[State]):
             return
         request = self._request(message.usage or Usage(), message.model)
         _identify(strand, message.id or line.request_id or line.uuid or "", line, request)
-        if isinstance(message.content, str):
-            strand.visible += len(message.content)
-        for block in message.content if isinstance(message.content, list) else ():
+        content = message.content
+        for block in [Block(text=content)] if isinstance(content, str) else content or ():
             if block.type == "tool_use":
                 at, cwd = self.state.at, self.state.cwd
                 call, size = tools.call(self._next(), at, block.id, block.name, block.input, cwd)
                 out.add(call)
-                strand.visible += size
+                strand.expected += claude_usage.PER_CALL + claude_usage.PER_CHARACTER * size
+                strand.searches += block.name == "WebSearch"
+            elif block.text:
+                strand.expected += claude_usage.PER_CHARACTER * (size := len(block.text))
             else:
-                strand.visible += len(block.text or block.thinking or "")
+                size = len(block.thinking or "")
+                strand.expected += claude_usage.thinking_tokens(size, len(block.signature))
+            strand.visible += size
         request.key, request.visible, request.copied = strand.key, strand.visible, copied
+        request.unlogged_searches = strand.searches
+        strand.finished |= bool(message.stop_reason)
+        request.expected_output = 0 if strand.finished else int(strand.expected)
         if "/agent-acompact-" in strand.thread.native:
             request.purpose = "compaction"
+        iterations = message.usage and message.usage.iterations
+        if iterations and (len(iterations) > 1 or iterations[0].type != "message"):
+            for extra in claude_usage.split_iterations(request, iterations):
+                extra.seq = self._next()
+                out.bill(extra)
         out.bill(request)
-
-        # The other iterations are parts of the usage above. An advisor is billed on top of it.
-        for index, part in enumerate((message.usage and message.usage.iterations) or ()):
-            if part.type == "advisor_message":
-                advice = self._request(part, part.model, "aside")
-                advice.key, advice.copied = fingerprint(f"{strand.key} advisor {index}"), copied
-                out.bill(advice)
+        strand.last = request
 
     def _request(self, usage: Usage, model: str | None, purpose: Purpose = "") -> Request:
-        write, hour = usage.cache_creation_input_tokens or 0, 0
-        if split := usage.cache_creation:
-            hour = split.ephemeral_1h_input_tokens or 0
-            write = max(write or hour + (split.ephemeral_5m_input_tokens or 0), hour)
-        tier = usage.speed if usage.speed not in (None, "standard") else usage.service_tier
-        fresh, read = usage.input_tokens or 0, usage.cache_read_input_tokens or 0
-        request = Request(self._next(), self.state.at, 0, model or "", fresh, read, write, hour, 0)
-        request.output, request.branch = usage.output_tokens or 0, self.state.branch
-        request.tier, request.purpose = tier if tier and tier != "standard" else "", purpose
+        request = claude_usage.request(self._next(), self.state.at, usage, model)
+        request.branch, request.purpose = self.state.branch, purpose
         return request
 
     def _side_call(self, attachment: Attachment, out: ThreadLog) -> None:
@@ -178,7 +184,7 @@ class _Parser(Parser[State]):
             request.key = fingerprint(came.request_id or f"{request.at} {request.context}")
             out.bill(request)
 
-    def _user(self, line: Line, message: Message, out: ThreadLog) -> None:
+    def _user(self, line: Line, message: Message, strand: Strand, out: ThreadLog) -> None:
         content = message.content
         pieces: list[Piece] = []
         for block in [Block(text=content)] if isinstance(content, str) else content or ():
@@ -188,6 +194,9 @@ class _Parser(Parser[State]):
                 pieces.append(("image", 0, ""))
             elif block.text:
                 pieces.append(claude_context.typed(line, block.text))
+        if line.is_compact_summary and strand.last:
+            out.bill(fields.before_compaction(strand.last, sum(size for _, size, _ in pieces)))
+            strand.last = None
         self._add(out, line, pieces)
 
     def _result(self, block: Block) -> Result:
@@ -236,5 +245,6 @@ def _identify(strand: Strand, id: str, line: Line, request: Request) -> None:
         strand.key = fingerprint(f"{id} {context or request.at}")
     if not same:
         strand.message, strand.request, strand.visible = id, line.request_id, 0
+        strand.expected, strand.finished, strand.searches = 0, False, 0
     strand.billed = (same and strand.billed) or bool(context or request.output)
     strand.context, strand.answered = context, False

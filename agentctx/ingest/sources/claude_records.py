@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from agentctx.ingest.sources.fields import Part, Record, Stamp, Tokens
+from msgspec import Raw, field
+
+from agentctx.ingest.sources.fields import Dollars, Part, Record, Stamp, Tokens, Total
 
 BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
-    atis-latch attribution-snapshot call-started content-replacement cost-state custom-title
+    atis-latch attribution-snapshot bridge-session call-started content-replacement custom-title
     file-history-snapshot last-prompt mode permission-mode pr-link queue-operation result
     started summary tag tools-used worktree-state""".split()
 )
@@ -17,6 +19,10 @@ class CacheCreation(Record):
     ephemeral_1h_input_tokens: Tokens = None
 
 
+class ServerTools(Record):
+    web_search_requests: Tokens = None
+
+
 class Usage(Record):
     input_tokens: Tokens = None
     cache_read_input_tokens: Tokens = None
@@ -25,6 +31,8 @@ class Usage(Record):
     cache_creation: CacheCreation | None = None
     speed: str | None = None
     service_tier: str | None = None
+    inference_geo: str | None = None
+    server_tool_use: ServerTools | None = None
     iterations: "list[Usage] | None" = None
     type: str | None = None  # These two are set on an iteration.
     model: str | None = None
@@ -34,6 +42,7 @@ class Block(Record):
     type: str = ""
     text: str | None = None
     thinking: str | None = None
+    signature: Raw = Raw()  # Of the thinking. Only its length matters.
     id: str = ""
     name: str = ""
     input: Any = None
@@ -47,6 +56,7 @@ class Message(Record):
     model: str | None = None
     content: str | list[Block] | None = None
     usage: Usage | None = None
+    stop_reason: str | None = None
 
 
 class ModelCall(Record, rename="camel"):
@@ -85,6 +95,18 @@ class Progress(Record, rename="camel"):
     message: "Line | str | None" = None
 
 
+class ModelCost(Record, rename="camel"):
+    """Claude Code's own running totals for one model."""
+
+    input_tokens: Total = None
+    cache_read_input_tokens: Total = None
+    cache_creation_input_tokens: Total = None
+    hourly: Total = field(default=None, name="cacheCreationEphemeral1hInputTokens")
+    output_tokens: Total = None
+    web_search_requests: Total = None
+    cost: Dollars = field(default=None, name="costUSD")
+
+
 class Line(Record, rename="camel"):
     type: str = ""
     subtype: str | None = None
@@ -105,3 +127,5 @@ class Line(Record, rename="camel"):
     rendered: list[Rendered] | None = None
     shape: Shape | None = None
     data: Progress | None = None
+    model_usage: dict[str, ModelCost] | None = None
+    has_unknown_model_cost: bool | None = None

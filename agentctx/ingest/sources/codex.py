@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
+from msgspec.structs import replace
 
-from agentctx.core.clock import instant
+from agentctx.core.clock import FOREVER, instant
 from agentctx.core.events import Item, ItemKind, Request, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources import codex_lineage, fields, tools
+from agentctx.ingest.sources.codex_lineage import Copy
 from agentctx.ingest.sources.codex_records import (
     BOOKKEEPING,
     Cumulative,
@@ -43,11 +45,15 @@ class State(Position):
     model: str = ""
     tier: str = ""
     system: int = 0  # The size of the base instructions.
-    first_ordinal: int = 0  # Records before it are a copy of the parent's.
+    copy: Copy | None = None  # Only in a thread with ancestors.
+    inherits: bool = False  # Records of a marked copy have been left out.
     itemised: bool = False  # Usage comes in records of its own, so the counters only repeat it.
     total: Cumulative | None = None
-    usage: Usage | None = None  # Of the last request.
-    last: Request | None = None  # Until something shows that it was an ordinary turn.
+    usage: Usage | None = None  # Of the last request,
+    last: Request | None = None  # which is this one,
+    last_total: Cumulative | None = None  # and left these running totals.
+    may_summarise: bool = False  # Nothing has shown yet that it was an ordinary turn.
+    searches: int = 0  # In the response that has not been billed yet. Usage does not count them.
     by_counters: bool = False  # Where its usage came from.
     opening: int = 0  # Where the response began that has not been billed yet.
     visible: int = 0
@@ -69,7 +75,7 @@ class _Parser(Parser[State]):
             kind, payload = line.type, line.payload
             if payload is None or kind not in _HANDLED:
                 if kind not in BOOKKEEPING:
-                    self.transcript.skipped[fields.unknown(kind)] += 1
+                    self.transcript.skip_unknown(kind)
                 continue
             if kind == "event_msg" and self._is_idle(payload):
                 continue
@@ -79,13 +85,19 @@ class _Parser(Parser[State]):
             if out is None:
                 meta = payload if kind == "session_meta" else None  # Later ones are ancestors'.
                 out = self.log.of(state.thread or self._open(meta))
-            if kind == "turn_context":
+            if state.copy and not state.copy.over:
+                state.copy.note(state.at, line.ordinal, payload.turn_id)
+            if kind == "session_meta":
+                self._ancestor(payload, out.thread)
+            elif kind == "turn_context":
                 state.model = payload.model or state.model
                 state.tier = payload.service_tier or state.tier
                 state.cwd = payload.cwd or state.cwd
                 out.thread.cwd = out.thread.cwd or state.cwd
-            elif state.first_ordinal and (line.ordinal or 0) < state.first_ordinal:
-                pass
+            elif kind in ("response_item", "compacted") and self._is_hidden():
+                if not state.inherits:
+                    state.inherits = True
+                    self._add(out, "inherited", 0)
             elif kind == "response_item":
                 self._item(payload, out)
             elif kind == "event_msg":
@@ -107,22 +119,30 @@ class _Parser(Parser[State]):
         name = os.path.basename(self.transcript.path).partition(".")[0][-36:]
         state.cwd = meta.cwd or ""
         state.branch = (meta.git and meta.git.branch) or ""
-        state.first_ordinal = meta.subagent_history_start_ordinal or 0
         state.itemised = meta.history_base is not None
-        state.thread = thread = Thread(
-            meta.id or name.encode(errors="replace").decode(),
-            instant(meta.timestamp) or state.at,
-            state.cwd,
-            parent=meta.parent_thread_id or _spawner(meta.source),
-            forked_from=meta.forked_from_id or "",
-        )
+        name = name.encode(errors="replace").decode()
+        state.thread = thread = codex_lineage.thread_of(meta, name, state.at)
+        first_ordinal = meta.subagent_history_start_ordinal or 0
+        if thread.forked_from or thread.parent or first_ordinal:
+            state.copy = Copy(thread.opened_at, first_ordinal, over=state.itemised)
         base = meta.base_instructions
         state.system = len(base if isinstance(base, str) else (base and base.text) or "")
         if state.system:
             self._add(self.log.of(thread), "system", state.system)
-        if state.first_ordinal or state.itemised:
+        if state.itemised:
             self._add(self.log.of(thread), "inherited", 0)
         return thread
+
+    def _ancestor(self, meta: Payload, own: Thread) -> None:
+        """A copy begins with its ancestors' own descriptions, and their files may be gone."""
+        if meta.id and meta.id != own.native:
+            own.forked_from = own.forked_from or meta.id
+            self.state.copy = self.state.copy or Copy(own.opened_at)
+            self.log.ancestors.append(codex_lineage.thread_of(meta, meta.id, FOREVER))
+
+    def _is_hidden(self) -> bool:
+        """Return whether to leave the record out. A marked copy may lack the usage to tell by."""
+        return self.state.copy is not None and self.state.copy.is_marked()
 
     def _add(self, out: ThreadLog, kind: ItemKind, size: int, label: str = "") -> None:
         out.add(Item(self._next(), self.state.at, kind, size, label))
@@ -131,19 +151,19 @@ class _Parser(Parser[State]):
         state = self.state
         if payload.type == "token_count" and payload.info:
             self._counters(payload.info, out)
-        elif payload.type == "item_completed" and payload.item:
+        elif payload.type == "item_completed" and payload.item and not self._is_hidden():
             if call := state.calls.acted(self._next(), state.at, payload.item, state.cwd):
                 out.add(call)
         elif payload.type == "task_started":
             # A fork taken in mid-response holds the start of a response that is not its own.
-            state.opening, state.visible, state.last = 0, 0, None
+            state.opening, state.visible, state.may_summarise, state.searches = 0, 0, False, 0
         elif settings := payload.thread_settings:
             state.model, state.tier = settings.model or state.model, settings.service_tier or ""
 
     def _item(self, payload: Payload, out: ThreadLog) -> None:
         kind, state = payload.type, self.state
         if kind.endswith("_output"):
-            state.billed_ahead, state.last = False, None
+            state.billed_ahead = state.may_summarise = False
             state.seq += 1
             out.events += state.calls.end(state.seq, state.at, payload)
         elif kind == "reasoning" or kind.endswith("_call") or payload.role == "assistant":
@@ -156,6 +176,7 @@ class _Parser(Parser[State]):
                 call, size = state.calls.begin(state.seq, state.at, payload, state.cwd)
                 if call:
                     out.add(call)
+                state.searches += kind == "web_search_call" and _is_search(payload.action)
             if state.opening:
                 state.visible += size
         elif kind == "additional_tools":
@@ -173,50 +194,78 @@ class _Parser(Parser[State]):
         state = self.state
         if usage := payload.usage:
             state.model = payload.model or state.model
-            if state.by_counters and usage == state.usage and not state.opening:
+            if (
+                state.by_counters
+                and not state.opening
+                and self._repeats(usage, payload.thread_token_usage)
+            ):
                 return  # The counters came first.
             state.itemised = True
-            self._bill(out, payload.response_id or f"{state.at} {usage}", usage, relative=False)
+            key = fingerprint(payload.response_id or f"{state.at} {usage}")
+            self._bill(out, key, usage, payload.thread_token_usage)
 
     def _counters(self, info: Info, out: ThreadLog) -> None:
-        """A fork replays all of its ancestors', so they are the request's identity too."""
+        """A fork replays its ancestors' counters, so they are the request's identity too."""
         state, total = self.state, info.total_token_usage
         usage = info.last_token_usage or (total or Cumulative()).since(state.total or Cumulative())
         state.total = total
         if not (usage.input_tokens or usage.output_tokens):
             return
-        if state.itemised and (not state.opening or usage == state.usage):
+        if state.itemised and (not state.opening or self._repeats(usage, total)):
+            if state.last and usage == state.usage and total and total != state.last_total:
+                state.last = replace(state.last, counters=_identity(total, usage))
+                out.bill(state.last)
             return
-        ahead = not state.opening
-        self._bill(out, _encode((total or state.at, usage)).decode(), usage, relative=True)
+        ahead = not (state.opening or self._is_hidden())
+        self._bill(out, None, usage, total)
         state.billed_ahead = ahead
 
-    def _bill(self, out: ThreadLog, key: str, usage: Usage, relative: bool) -> None:
+    def _repeats(self, usage: Usage, total: Cumulative | None) -> bool:
+        """Return whether this is the last request's usage again, and not an equal one after it."""
+        before = self.state.last_total
+        return usage == self.state.usage and not (total and before and total.since(before) == usage)
+
+    def _bill(
+        self, out: ThreadLog, key: int | None, usage: Usage, total: Cumulative | None
+    ) -> None:
+        """Without a key, the counters stand in for one."""
         state = self.state
+        counters = _identity(total or state.at, usage) if total or key is None else 0
         read, write = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
         fresh, output = max(0, (usage.input_tokens or 0) - read - write), usage.output_tokens or 0
         seq, model = state.opening or self._next(), state.model
-        request = Request(seq, state.at, fingerprint(key), model, fresh, read, write, 0, output)
+        request = Request(seq, state.at, key or counters, model, fresh, read, write, 0, output)
         request.tier = state.tier if state.tier not in ("default", "auto") else ""
-        request.branch, request.visible, request.relative = state.branch, state.visible, relative
+        request.branch, request.visible = state.branch, state.visible
+        request.counters, request.relative = counters, key is None
+        request.unlogged_searches = state.searches
+        if copy := state.copy:
+            request.own, request.copied = copy.over, copy.is_evident(state.at)
         out.bill(request)
-        state.by_counters = relative
-        state.last, state.usage, state.opening, state.visible = request, usage, 0, 0
+        state.by_counters, state.may_summarise = key is None, True
+        state.last, state.usage, state.last_total = request, usage, total
+        state.opening = state.visible = state.searches = 0
 
     def _compacted(self, payload: Payload, out: ThreadLog) -> None:
         state = self.state
         summary = fields.size_of(payload.message)
-        if state.last and summary:  # Without a summary, the server compacted and billed nothing.
-            out.bill(msgspec.structs.replace(state.last, purpose="compaction"))
-        state.last, state.billed_ahead = None, False
+        if state.last and summary and state.may_summarise:
+            out.bill(replace(state.last, purpose="compaction"))
+        elif state.last and not summary and state.by_counters:
+            # The server compacted, and the counters do not move for that.
+            out.bill(fields.before_compaction(state.last, 0))
+        state.may_summarise = state.billed_ahead = False
         self._add(out, "compaction", 0)
         self._add(out, "summary", summary)
 
 
-def _spawner(source: object) -> str:
-    for step in ("subagent", "thread_spawn", "parent_thread_id"):
-        source = source.get(step) if isinstance(source, dict) else None
-    return source if isinstance(source, str) else ""
+def _identity(total: Cumulative | int, usage: Usage) -> int:
+    return fingerprint(_encode((total, usage)).decode())
+
+
+def _is_search(action: object) -> bool:
+    """Return whether a web action is a search. Opening a page is free."""
+    return isinstance(action, dict) and action.get("type") == "search"
 
 
 def _pieces(message: Payload, system: int) -> Iterator[tuple[ItemKind, int, str]]:

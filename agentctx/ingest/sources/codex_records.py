@@ -1,13 +1,10 @@
 """The parts of Codex's records that we use."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta
 from msgspec.structs import astuple
 
-from agentctx.ingest.sources.fields import ExitCode, Part, Record, Stamp, Tokens
-
-Total = Annotated[int, Meta(ge=0, le=10**15)] | None
+from agentctx.ingest.sources.fields import ExitCode, Part, Record, Stamp, Tokens, Total
 
 BOOKKEEPING = frozenset(["world_state", "inter_agent_communication_metadata", "session_state"])
 
@@ -64,6 +61,11 @@ class Action(Record):
 
 class Git(Record):
     branch: str | None = None
+    repository_url: str | None = None
+
+
+class HistoryBase(Record):
+    thread_id: str | None = None
 
 
 class ThreadSettings(Record):
@@ -79,9 +81,11 @@ class Payload(Record):
     cwd: str | None = None
     git: Git | None = None
     source: Any = None
+    session_id: str | None = None
+    turn_id: str | None = None
     forked_from_id: str | None = None
     parent_thread_id: str | None = None
-    history_base: Record | None = None
+    history_base: HistoryBase | None = None
     subagent_history_start_ordinal: Total = None
     base_instructions: Part | str | None = None
     model: str | None = None
@@ -101,6 +105,7 @@ class Payload(Record):
     # usage, events and compaction
     response_id: str | None = None
     usage: Usage | None = None
+    thread_token_usage: Cumulative | None = None
     info: Info | None = None
     item: Action | None = None
     message: Any = None

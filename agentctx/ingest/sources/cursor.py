@@ -58,7 +58,7 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     for line in transcript.records(Line):
         if line.message is None:
             if line.type != "turn_ended":
-                transcript.skipped[fields.unknown(line.type)] += 1
+                transcript.skip_unknown(line.type)
             continue
         content = line.message.content
         for block in [Block(text=content)] if isinstance(content, str) else content or ():

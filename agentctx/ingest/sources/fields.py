@@ -5,13 +5,18 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from agentctx.core.events import Request
+
 S = TypeVar("S", bound=Struct)
 
 # No request is this large, and the bound keeps a damaged count from overflowing the sums.
 Tokens = Annotated[int, Meta(ge=0, le=10**8)] | None
+Total = Annotated[int, Meta(ge=0, le=10**15)] | None
+Dollars = Annotated[float, Meta(ge=0, le=10**6)] | None
 ExitCode = Annotated[int, Meta(ge=-(2**32), le=2**32)] | None  # Windows has unsigned ones.
 Stamp = str | float | None
 
+USUAL_SUMMARY = 3500  # Tokens, where the transcript does not show the summary.
 _IMAGES = {"image", "input_image", "image_url", "document"}
 
 
@@ -47,9 +52,13 @@ def size_of(value: Any) -> int:
     return size
 
 
-def unknown(kind: object) -> str:
-    """The reason under which a record of this type is counted as skipped."""
-    return f"unknown record {str(kind)[:40]!r}" if kind else "unknown record"
+def before_compaction(last: Request, summary_chars: int) -> Request:
+    """Return the last request before a compaction, marked with that compaction's likely output.
+
+    The model writes about twice the summary, as it first goes through the conversation.
+    """
+    summary = int(summary_chars / 3.5) or USUAL_SUMMARY
+    return msgspec.structs.replace(last, unlogged_summary=2 * summary)
 
 
 def restore(state: bytes, kind: type[S]) -> S:

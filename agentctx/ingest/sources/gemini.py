@@ -57,6 +57,7 @@ class Line(Record, rename="camel"):
 class State(Position):
     thread: Thread | None = None
     seen: set[int] = set()  # Of a document: the versions of messages that have been logged.
+    last: Request | None = None
 
 
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
@@ -78,7 +79,7 @@ class _Parser(Parser[State]):
         stamp = instant(line.timestamp or line.start_time)
         state.at = stamp or state.at or self.transcript.modified_at
         if state.thread is None or line.session_id not in (None, state.thread.native):
-            state.thread = self._open(line)
+            state.thread, state.last = self._open(line), None
         if line.type == "user":
             self._user(line, self.log.of(state.thread))
         elif line.type == "gemini":
@@ -90,7 +91,7 @@ class _Parser(Parser[State]):
             or line.patch
             or line.rewind
         ):
-            self.transcript.skipped[fields.unknown(line.type)] += 1
+            self.transcript.skip_unknown(line.type)
         # Messages that an update removes were paid for all the same.
         for message in (line.update or line).messages or ():
             self.feed(message)
@@ -120,6 +121,8 @@ class _Parser(Parser[State]):
             pieces += [("instructions", loaded, "GEMINI.md")] * bool(loaded)
         elif "<state_snapshot>" in text[:200]:
             pieces += [("compaction", 0, ""), ("summary", len(text), "")]
+            if last := self.state.last:
+                out.bill(fields.before_compaction(last, len(text)))
         elif text:
             pieces.append(("prompt", len(text), ""))
         if isinstance(line.content, list):
@@ -150,7 +153,10 @@ class _Parser(Parser[State]):
             key = fingerprint(id if len(id) >= 32 else f"{out.thread.native} {id}")
             usage = max(0, (counts.input or 0) - cached), cached, 0, 0
             output = (counts.output or 0) + (counts.thoughts or 0)
-            out.bill(Request(seq, at, key, line.model or "", *usage, output, visible=visible))
+            self.state.last = Request(
+                seq, at, key, line.model or "", *usage, output, visible=visible
+            )
+            out.bill(self.state.last)
 
 
 def _has(part: Any, name: str) -> bool:

@@ -21,7 +21,7 @@ _NAMES: dict[CallKind, str] = {
     "shell": "bash shell exec_command shell_command local_shell container.exec run_shell_command"
     " run_terminal_cmd run_terminal_command run_terminal_command_v2",
     "poll": "bashoutput write_stdin",
-    "agent": "task agent taskoutput invoke_agent delegate_to_agent spawn_agent wait_agent"
+    "agent": "task agent subagent taskoutput invoke_agent delegate_to_agent spawn_agent wait_agent"
     " close_agent send_input followup_task task_v2",
     "web": "webfetch websearch web_fetch web_search google_web_search",
     "skill": "skill activate_skill",
@@ -60,9 +60,8 @@ def call(seq: int, at: int, id: str, tool: str, args: Any, cwd: str) -> tuple[Ca
         patch = "" if path else _text(named, "input", "patch", "patchText")
         made.targets = edits([path] if path else _PATCHED.findall(patch), cwd)
     elif made.kind in ("skill", "agent"):
-        made.command = _text(named, "skill", "subagent_type", "agent_type", "agent_name", "name")[
-            :80
-        ]
+        names = "skill", "subagent_type", "agent_type", "agent_name", "agent", "name"
+        made.command = _text(named, *names)[:80]
     return made, len(encoded) + len(tool)
 
 

@@ -4,12 +4,12 @@ import json
 import os
 from collections import Counter
 
+from agentctx.core import skips
 from agentctx.core.formats import plural
-from agentctx.ingest.sources import fields
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
 from agentctx.operations.doctor.patient import History, Patient
 
-_MOVERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "CURSOR_CONFIG_DIR", "GEMINI_CLI_HOME")
+_MOVERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "CURSOR_DATA_DIR", "GEMINI_CLI_HOME")
 
 
 def roots(patient: Patient) -> Findings:
@@ -41,8 +41,9 @@ def formats(patient: Patient) -> Findings:
     if not patient.scan.files:
         raise Blocked("There are no transcripts.")
     history = patient.history
-    reasons = Counter[str](history.skipped["reasons"])
-    unknown = Counter({why: n for why, n in reasons.items() if why.startswith(fields.unknown(""))})
+    skipped = history.skipped["reasons"].items()
+    reasons = Counter({why: count for why, count in skipped if skips.may_hide_usage(why)})
+    unknown = Counter({why: n for why, n in reasons.items() if why.startswith(skips.UNKNOWN)})
     if unknown:
         yield Finding(
             "warn",
@@ -59,7 +60,7 @@ def formats(patient: Patient) -> Findings:
             "for many, upgrade agentctx. After mending a file, run `agentctx sources --reingest`.",
         )
     if not reasons:
-        yield Finding("ok", f"No line was skipped.{_extent(history)}")
+        yield Finding("ok", f"Nothing that may hold usage was skipped.{_extent(history)}")
 
 
 def prices(patient: Patient) -> Findings:

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from textual.widget import Widget
 
 from agentctx.core import phrases
-from agentctx.core.formats import count, percent, plural
+from agentctx.core.formats import count, percent
 from agentctx.tui import prose
 from agentctx.tui.courier import Question, Result
 from agentctx.tui.pane import Page, Pane
@@ -49,9 +49,8 @@ def _overview(audit: Result) -> Iterator[RenderableType]:
     yield prose.table((), phrases.metric_rows(audit["metrics"], totals), "<><")
     yield prose.say()
     yield from map(prose.note, caveats(audit))
-    if (skipped := audit["ingest"]["skipped"]).get("reasons"):
-        files = plural(skipped["file_count"], "file")
-        yield prose.note(f"Something was skipped in {files}. `agentctx sources` says where.")
+    if audit["ingest"]["skipped"].get("may_be_short"):
+        yield prose.note("Totals may be short: `agentctx sources` says what was skipped.")
 
 
 def causes(result: Result) -> Iterator[RenderableType]:

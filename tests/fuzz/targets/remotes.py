@@ -1,6 +1,6 @@
 """A project's name for the team never holds what came before the host."""
 
-from agentctx.team.naming import of_url
+from agentctx.core.git.identity import remote_name
 
 
 def seeds():
@@ -9,5 +9,8 @@ def seeds():
 
 def check(data):
     text = data.decode(errors="replace")
-    assert "\0" not in of_url(text)
-    assert of_url(f"https://ann:{text}@example.com/tea/kettle") in ("example.com/tea/kettle", "")
+    assert "\0" not in remote_name(text)
+    assert remote_name(f"https://ann:{text}@example.com/tea/kettle") in (
+        "example.com/tea/kettle",
+        "",
+    )

@@ -1,0 +1,78 @@
+"""The parts of OpenCode's records that we use, in the shape that version 1 gives them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import field
+
+from agentctx.ingest.sources.fields import Dollars, ExitCode, Record, Stamp, Tokens, Total
+
+_BUILT_IN = {"apply_patch", "plan_enter", "plan_exit"}  # Other names with "_" are server_tool.
+
+
+class Cache(Record):
+    read: Tokens = None
+    write: Tokens = None
+
+
+class Counts(Record):
+    input: Tokens = None
+    output: Tokens = None
+    reasoning: Tokens = None
+    total: Total = None
+    cache: Cache = field(default_factory=Cache)
+
+
+class Time(Record):
+    created: Stamp = None
+
+
+class Session(Record):
+    id: str = ""
+    parent: str | None = field(default=None, name="parentID")
+    directory: str | None = None
+    time: Time = field(default_factory=Time)
+    version: str | None = None  # Of the release that began it.
+
+
+class Message(Record):
+    id: str = ""
+    role: str = ""
+    model: str | None = field(default=None, name="modelID")
+    summary: bool | Record | None = None
+    tokens: Counts | None = None
+    cost: Dollars = None
+    time: Time = field(default_factory=Time)
+
+
+class Metadata(Record):
+    exit: ExitCode = None
+
+
+class ToolState(Record):
+    status: str = ""
+    input: Any = None
+    output: str | None = None
+    error: str | None = None
+    metadata: Metadata | None = None
+
+
+class Part(Record):
+    type: str = ""
+    text: str | None = None
+    synthetic: bool | None = None
+    mime: str | None = None
+    tool: str = ""
+    state: ToolState | None = None
+    tokens: Counts | None = None
+    cost: Dollars = None
+
+
+Messages = Iterator[tuple[Message, list[Part | None]]]
+
+
+def tool_name(name: str) -> str:
+    """Return the name as other agents spell it, which marks an MCP server's tools."""
+    if "_" in name and name not in _BUILT_IN and not name.startswith("mcp__"):
+        return "mcp__" + name.replace("_", "__", 1)
+    return name

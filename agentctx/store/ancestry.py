@@ -1,0 +1,112 @@
+"""Decides which requests a thread inherited, where a copy is known only by its running totals.
+
+Codex's forks and subagents replay their ancestors' counters. Siblings can reach equal counters by
+requests of their own, so equal counters make a copy only along a line of descent.
+"""
+
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+from agentctx.store import unsettled
+from agentctx.store.database import Store
+from agentctx.store.writer import family_of
+
+
+class _Copy(NamedTuple):
+    thread: int
+    reading: int
+    key: int
+    family: int  # 0 where the key is the response's own id.
+    at: int
+    copied: bool
+    own: bool
+    inherited: bool
+
+
+_RIVALS = f"""
+    SELECT counters, tree.family, thread, reading, key, sighting.family, at, copied, own, inherited
+    FROM (
+        SELECT DISTINCT counters FROM {unsettled.SIGHTINGS} WHERE counters != 0 AND EXISTS (
+            SELECT 1 FROM sighting WHERE counters = one.counters AND counters != 0
+            AND thread != one.thread)
+    ) CROSS JOIN sighting USING (counters) JOIN thread AS tree ON tree.id = thread
+    WHERE sighting.counters != 0 ORDER BY 1, 2, tree.opened_at, tree.native
+"""
+_ABOVE = """
+    SELECT above.id FROM thread JOIN thread AS above ON above.agent = thread.agent
+    AND above.native = iif(thread.forked_from = '', thread.parent, thread.forked_from)
+    WHERE thread.id = ?
+"""
+_FORK_OF_NEWCOMER = f"""
+    family IN (SELECT family FROM thread WHERE dirty = 1) AND forked_from IN (
+        SELECT native FROM thread WHERE id IN {unsettled.THREADS} AND NOT EXISTS (
+            SELECT 1 FROM sighting WHERE thread = id AND at < dirty_since))
+"""
+_FORK_OF_UNKNOWN = """
+    SELECT forked_from != '' AND NOT EXISTS (
+        SELECT 1 FROM thread AS above JOIN sighting ON sighting.thread = above.id
+        WHERE above.agent = thread.agent AND above.native = thread.forked_from)
+    FROM thread WHERE id = ?
+"""
+
+
+def resolve(db: Store) -> None:
+    """Mark inherited copies, and keep equal requests of different threads apart."""
+    unsettled.mark_where(db, _FORK_OF_NEWCOMER)
+    lines = _Lines(db)
+    changes = []
+    for (counters, tree), rows in groupby(db.execute(_RIVALS), key=itemgetter(0, 1)):
+        copies = [_Copy._make(row[2:]) for row in rows]
+        query = "SELECT 1 FROM forgotten WHERE key = ? AND family = ?"
+        forgotten = bool(db.execute(query, (counters, tree)).fetchone())
+        makers = lines.makers(copies, forgotten)
+        for copy in copies:
+            inherited = copy.thread not in makers
+            # The first maker keeps the family's key, which is how other machines know it.
+            apart = not inherited and (forgotten or copy.thread != makers[0])
+            family = copy.family and (lines.own_family(copy.thread) if apart else tree)
+            if (inherited, family) != (copy.inherited, copy.family):
+                changes.append((inherited, family, copy))
+    db.executemany(
+        "UPDATE sighting SET inherited = ?, family = ?, counted = 0"
+        " WHERE thread = ? AND reading = ? AND key = ?",
+        [(inherited, family, *copy[:3]) for inherited, family, copy in changes],
+    )
+    unsettled.mark(db, {copy.thread for _, _, copy in changes})
+
+
+class _Lines:
+    """Remembers what it has looked up about threads."""
+
+    def __init__(self, db: Store) -> None:
+        self._db = db
+        self._ancestors = cache(self._find_ancestors)
+        self._is_orphan = cache(lambda id: db.execute(_FORK_OF_UNKNOWN, (id,)).fetchone()[0])
+
+    def makers(self, copies: list[_Copy], forgotten: bool) -> list[int]:
+        """Return the threads that made a request with these counters, the earliest first."""
+        by_thread = {copy.thread: copy for copy in copies}
+        makers: list[int] = []
+        shared = forgotten  # Whether the request of an ancestor that we lack has been given out.
+        for thread, copy in by_thread.items():
+            above = [by_thread[each] for each in self._ancestors(thread) & by_thread.keys()]
+            if any(copy.key == other.key or copy.family or other.family for other in above):
+                continue
+            if copy.own or not (forgotten or copy.copied or self._is_orphan(thread)):
+                makers.append(thread)
+            elif not shared:
+                makers.append(thread)
+                shared = True
+        return makers or ([] if forgotten else [copies[0].thread])
+
+    def own_family(self, thread: int) -> int:
+        (native,) = self._db.execute("SELECT native FROM thread WHERE id = ?", (thread,)).fetchone()
+        return family_of(f"{native} alone")
+
+    def _find_ancestors(self, thread: int) -> set[int]:
+        found, below = {thread}, thread
+        while (row := self._db.execute(_ABOVE, (below,)).fetchone()) and row[0] not in found:
+            found.add(below := row[0])
+        return found - {thread}
