@@ -23,7 +23,7 @@ def dispatch(
         from agentctx.operations import demo as demonstration
 
         return demonstration.run(op, params, caller.current())
-    with _progress() as progress:
+    with progress_bar() as progress:
         return perform(op, params, progress, here, meanwhile)
 
 
@@ -46,7 +46,7 @@ def perform(
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
     """A bar on the terminal. It appears only when there is enough to read to report progress."""
     with ExitStack() as stack:
         bar = None

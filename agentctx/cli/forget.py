@@ -1,5 +1,6 @@
 """`agentctx forget`"""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from agentctx.cli import options
@@ -19,17 +20,23 @@ def forget(
     yes: options.Yes = False,
     as_json: options.Json = False,
 ) -> None:
-    """Remove history from the store for good. The agents' own files are not touched."""
+    """Remove history from all that agentctx keeps. The agents' own files are not touched."""
     what: Result = {"project": project, "session": session, "since": since, "until": until}
     what["here"] = True  # It loads SQLModel, which would stay in the daemon's memory.
     if not (yes or dry_run):
-        warn(_sentence(dispatch("forget", dry_run=True, **what)))
+        for line in _lines(dispatch("forget", dry_run=True, **what)):
+            warn(line)
         confirm("This cannot be undone. Forget it?", yes)
     result = dispatch("forget", dry_run=dry_run, **what)
-    show(result, as_json, lambda done: print(safe(_sentence(done))))
+    show(result, as_json, lambda done: print(*map(safe, _lines(done)), sep="\n"))
 
 
-def _sentence(result: Result) -> str:
+def _lines(result: Result) -> Iterator[str]:
     verb = "Forgot" if result["forgotten"] else "This would forget"
     what = f"{plural(result['requests'], 'request')} in {plural(result['sessions'], 'session')}"
-    return f"{verb} {what}" + (f" of {result['project']}." if result["project"] else ".")
+    yield f"{verb} {what}" + (f" of {result['project']}." if result["project"] else ".")
+    removed = "Removed" if result["forgotten"] else "To remove"
+    for each in result["files"]:
+        yield f"  {removed}, {each['kind']}: {each['path']}"
+    if any(each["kind"] == "record of a fix" for each in result["files"]):
+        yield "A fix stays applied, and without its record `agentctx fix undo` cannot take it back."

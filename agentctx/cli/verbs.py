@@ -12,7 +12,7 @@ GROUPS = {
     "Give agents context": "task add continue sync status decide decisions gotcha gotchas hook",
     "Read and carry less": "read log search policy route handoff",
     "Measure what helps": "savings benchmark rig improve counterfactual",
-    "Set up": "connect disconnect mcp models config completion doctor sources forget",
+    "Set up": "connect disconnect mcp models config completion doctor sources store forget",
 }
 NAMES = " ".join(GROUPS.values()).split()
 

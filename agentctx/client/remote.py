@@ -1,9 +1,10 @@
 """Asks the daemon to run an operation.
 
 Each side sends JSON lines. The client greets with `{caller, build}` and then sends
-`{op, params}`. The daemon answers the greeting with `{accepted, under, build}` at once, then sends
-any number of `{progress}`, then `{result}` or `{error, usage}`. After a greeting with `mcp`, the
-connection carries MCP instead. After one with `probe`, the daemon says what it sees, for `doctor`.
+`{op, params}`. The daemon answers the greeting with `{accepted, under, build, store, format}` at
+once, then sends any number of `{progress}`, then `{result}` or `{error, usage}`. After a greeting
+with `mcp`, the connection carries MCP instead. After one with `probe`, the daemon says what it
+sees, for `doctor`.
 """
 
 import json

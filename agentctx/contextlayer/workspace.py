@@ -62,7 +62,7 @@ class Workspace:
     @property
     def key(self) -> str:
         """Names the repository among the user's files. Its worktrees share it."""
-        return hashlib.sha256(os.fsencode(self.project)).hexdigest()[:16]
+        return key_of(self.project)
 
     @property
     def is_initialised(self) -> bool:
@@ -158,3 +158,7 @@ class Workspace:
         """One writer at a time, among all processes."""
         with locks.holding(self.root):
             yield
+
+
+def key_of(project: str) -> str:
+    return hashlib.sha256(os.fsencode(project)).hexdigest()[:16]

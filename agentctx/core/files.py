@@ -23,23 +23,33 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o644, durable: bool =
 
 @contextmanager
 def replacing(path: Path, mode: int | None = None, durable: bool = True) -> Iterator[BinaryIO]:
-    """It takes the path's place if the block ends well. Without `mode`, the umask decides."""
+    """Yield a file that takes the path's place if the block ends well."""
+    with drafting(path, mode, durable) as draft, draft.open("wb") as file:
+        yield file
+
+
+@contextmanager
+def drafting(path: Path, mode: int | None = None, durable: bool = True) -> Iterator[Path]:
+    """Yield an empty file's name. The file takes the path's place if the block ends well.
+
+    A file that is there already keeps its permissions. Without `mode`, the umask decides.
+    """
     path = path.resolve()
     with suppress(FileNotFoundError):
         mode = stat.S_IMODE(path.stat().st_mode)
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".agentctx-{os.urandom(6).hex()}")
+    draft = path.with_name(f".agentctx-{os.urandom(6).hex()}")
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-    descriptor = os.open(temporary, flags, 0o666 if mode is None else 0o600)
+    descriptor = os.open(draft, flags, 0o666 if mode is None else 0o600)
     try:
-        with open(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            if mode is not None:
-                os.fchmod(descriptor, mode)
-            if durable:
-                os.fsync(descriptor)
-        os.replace(temporary, path)
+        yield draft
+        if mode is not None:
+            os.fchmod(descriptor, mode)
+        if durable:
+            os.fsync(descriptor)
+        os.replace(draft, path)
     except BaseException:
-        temporary.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
         raise
+    finally:
+        os.close(descriptor)

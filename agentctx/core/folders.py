@@ -68,3 +68,7 @@ def is_store(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(72)[68:] == APPLICATION_ID.to_bytes(4)
+
+
+def backups_of(store: Path) -> Path:
+    return store.with_name(f"{store.stem}-backups")

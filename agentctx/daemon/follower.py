@@ -1,6 +1,7 @@
 """Keeps the store current: by file events, by polling busy files, and by occasional full scans."""
 
 import time
+from contextlib import suppress
 
 import structlog
 
@@ -13,6 +14,7 @@ from agentctx.daemon.jobs import Backoff
 from agentctx.ingest import discovery
 from agentctx.ingest.discovery import Found, Root, Scan
 from agentctx.operations import context
+from agentctx.service import notify
 from agentctx.store import database
 
 TICK = 0.5  # Seconds between polls of the busy files.
@@ -20,6 +22,7 @@ BUSY = 32  # How many of the most recently changed files are polled.
 SCAN_SHARE = 0.001  # Of one core. The larger the history, the rarer its full scans.
 SCAN_EVERY = (2.0, 300.0)  # Seconds, at least and at most.
 RETRY = 30  # Seconds at most before a read that failed is tried again.
+STALLED_AFTER = 5  # Failures in a row, which take about 15 seconds.
 
 log = structlog.get_logger()
 
@@ -33,6 +36,7 @@ class Follower:
         self._busy: dict[bytes, Found] = {}
         self._next_scan = 0.0
         self._backoff = Backoff(RETRY)
+        self._failures, self._may_notify = 0, True
         self._errand = Errand("sources")  # It catches up.
 
     @property
@@ -53,8 +57,9 @@ class Follower:
             return False
         try:
             return self._step()
-        except Exception:
+        except Exception as error:
             self._backoff.failed()
+            self._tell_of_stall(error)
             self._next_scan = 0.0  # The hints are spent, so only a scan finds what was not stored.
             raise
 
@@ -85,7 +90,7 @@ class Follower:
     def _scan_all(self) -> bool:
         started = time.thread_time()
         with context.opened(self._caller, self._folders) as opened:
-            self._roots = opened.roots
+            self._roots, self._may_notify = opened.roots, opened.settings.notify.desktop
             self._hints.follow(self._roots)
             self._hints.take()
             scan = discovery.scan(self._roots)
@@ -106,8 +111,15 @@ class Follower:
             self._errand.start()
             return 0
         read = opened.ingest.catch_up(scan, partial=partial)
-        self._backoff = Backoff(RETRY)
+        self._backoff, self._failures = Backoff(RETRY), 0
         return read
+
+    def _tell_of_stall(self, error: Exception) -> None:
+        """Notify the user once that nothing is being stored. Nobody reads a daemon's log."""
+        self._failures += 1
+        if self._failures == STALLED_AFTER and self._may_notify:
+            with suppress(AgentctxError):
+                notify.desktop("agentctx has stopped recording", str(error))
 
     def _remember(self, files: dict[bytes, Found]) -> None:
         self._busy = dict(sorted(files.items(), key=lambda item: item[1].mtime_ns)[-BUSY:])

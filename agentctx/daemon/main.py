@@ -19,6 +19,7 @@ from agentctx.core.git.repository import Repository
 from agentctx.core.version import VERSION, build
 from agentctx.daemon import jobs, requests
 from agentctx.daemon.alerter import Alerter
+from agentctx.daemon.backup_job import BackupJob
 from agentctx.daemon.follower import Follower
 from agentctx.daemon.heads import Heads
 from agentctx.daemon.listener import Listener
@@ -87,6 +88,7 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
         closing(Follower(caller, user_folders())) as follower,
         closing(Summariser(caller)) as summariser,
         closing(Pusher(caller)) as pusher,
+        closing(BackupJob(caller)) as backups,
     ):
         listener.keep_bound()
         jobs.schedule(caller, guard)
@@ -99,6 +101,7 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
             if not follower.is_behind:
                 alerter.step(changed)
                 summariser.step(changed)
+                guard.attempt("backup", backups.step)
 
         while _installation() == installed:
             if not lock.is_at(address.lock_path(caller.home)):

@@ -17,6 +17,7 @@ from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import user_folders
 from agentctx.daemon import hints, mcp_server, tools
 from agentctx.operations import table
+from agentctx.store.migrations import STEPS
 
 T = TypeVar("T")
 
@@ -59,7 +60,8 @@ def serve(
             mcp_server.serve(connection, own._replace(cwd=binding.repo), binding.tools, bool(build))
             return
         accepted = greeting.build == build and greeting.caller.locations() == own.locations()
-        connection.sendall(encoded({"accepted": accepted, "under": under, "build": build}))
+        store = {"store": own.store() or str(user_folders().store), "format": len(STEPS)}
+        connection.sendall(encoded({"accepted": accepted, "under": under, "build": build} | store))
         if greeting.probe:
             from agentctx.operations.doctor import sight
 

@@ -99,7 +99,7 @@ class Ingest:
         return _verdicts.get(self.store, compare, (readings.state(self.db), scan.files))
 
     def _known(self, scan: Scan, partial: bool) -> dict[bytes, readings.Known]:
-        return readings.known(self.db, list(scan.files) if partial else None)
+        return readings.known(self.db, scan.files, only_those=partial)
 
     def _read(self, tasks: list[Task], lock: locks.Lock) -> None:
         left = [max(0, t.size - (t.bookmark.position if t.bookmark else 0)) for t in tasks]

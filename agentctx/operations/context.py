@@ -5,19 +5,28 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from agentctx.core import clock, settings
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.errors import UsageError
-from agentctx.core.folders import Folders
+from agentctx.core.folders import Folders, backups_of
 from agentctx.core.prices import NONE, PriceTable
 from agentctx.core.projects import Place, place, storable
 from agentctx.ingest import discovery
 from agentctx.ingest.catchup import Ingest, Progress
-from agentctx.store import database, learned_prices, queries, readings, repositories, rollups
+from agentctx.operations import older_daemon
+from agentctx.store import (
+    backups,
+    database,
+    learned_prices,
+    queries,
+    readings,
+    repositories,
+    rollups,
+)
 
 Result = dict[str, Any]
 
@@ -53,6 +62,10 @@ class Context:
         # What is stored never depends on one caller's environment.
         listed = self.prices if self.prices.overrides == NONE else PriceTable(self.settings)
         return Ingest(self.db, self.store, listed, self.caller.home, self.progress)
+
+    def warn(self, notice: str) -> None:
+        if notice not in self.warnings:
+            self.warnings.append(notice)
 
     def here(self) -> Place:
         return self._place(self.caller.cwd)
@@ -93,9 +106,12 @@ class Context:
             self.ingest.catch_up(scan, again=again)
             self.prices.learn(self.ingest.prices.learned)
         else:
-            notice = f"This may not be up to date. {database.read_only(self.store)}"
-            if notice not in self.warnings:
-                self.warnings.append(notice)
+            self.warn(f"This may not be up to date. {database.read_only(self.store)}")
+        if backups.of_other_stores(self.db, self.store):
+            self.warn(
+                "The store was started anew, and older history is only in its backups. Run "
+                f"`agentctx store rescue` to add it, or delete {backups_of(self.store)}."
+            )
         if self.prices.overrides != NONE:
             rollups.shadow(self.db, self.prices)
         report = {"transcripts": len(scan.files), "skipped": readings.skips(self.db, scan.closed)}
@@ -117,5 +133,6 @@ def opened(caller: Caller, folders: Folders, progress: Progress = unwatched) -> 
             import tempfile
 
             store = Path(stack.enter_context(tempfile.TemporaryDirectory()), "store.db")
-        db = stack.enter_context(database.opened(store))
+        may_migrate = partial(older_daemon.make_way, caller, folders, store)
+        db = stack.enter_context(database.opened(store, may_migrate))
         yield Context(caller, folders, loaded, store, db, progress)

@@ -1,11 +1,16 @@
-"""Removes a project, a session or a period from the store, for good."""
+"""Removes a project, a session or a period from the store, its backups and our other files."""
+
+from functools import partial
 
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
-from agentctx.operations import alerting
+from agentctx.core.prices import PriceTable
+from agentctx.core.projects import storable
+from agentctx.operations import alerting, forget_files
 from agentctx.operations.context import Context, Result
-from agentctx.store import forgetting, looks, queries
+from agentctx.store import backups, database, forgetting, jobs, looks, queries
 from agentctx.store.queries import Scope
+from agentctx.store.settle import settle
 
 
 def forget(
@@ -26,12 +31,19 @@ def forget(
         end = min(end, clock.now() + 1)  # Work that is yet to be done is recorded as usual.
     order = forgetting.Order(project and _project(context, project), found and found.id, start, end)
 
+    origins = forgetting.origins_of(context.db, order.project)
+    whole = bool(project) and not (session or since or until)
+    leftovers = forget_files.find(context, order, origins, whole)
     with context.ingest.turn():
         sessions, totals = forgetting.extent(context.db, order)
         if not dry_run:
-            forgetting.place_order(context.db, order)
+            # The store comes last, so that after a crash the same command finds its project again.
+            forget_files.remove(leftovers)
+            backups.amend(context.store, partial(_in_backup, context, order, origins, found))
+            forgetting.place_order(context.db, order, origins)
             context.ingest.settle()
             alerting.drop_forgotten(context)
+            jobs.drop_notices(context.db, [each.path.stem for each in leftovers])
             # Rows that were rewritten earlier have left copies in free pages and in the log.
             context.db.execute("VACUUM")
             context.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -42,7 +54,25 @@ def forget(
         "sessions": sessions,
         "requests": totals.requests,
         "tokens": totals.tokens,
+        "files": [{"kind": each.kind, "path": storable(str(each.path))} for each in leftovers],
     }
+
+
+def _in_backup(
+    context: Context,
+    order: forgetting.Order,
+    origins: list[str | None],
+    session: queries.Session | None,
+    db: database.Store,
+) -> None:
+    database.migrate(db)
+    if session:
+        if (id := queries.session_of(db, session.native)) is None:
+            return
+        order = order._replace(session=id)
+    forgetting.place_order(db, order, origins)
+    settle(db, PriceTable(context.settings), context.caller.home)
+    jobs.drop_notices(db, None)
 
 
 def _project(context: Context, path: str) -> str:

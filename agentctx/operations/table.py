@@ -42,6 +42,7 @@ _MODULES = {
     "sources": "acknowledge_skips sources",
     "spending": "spending",
     "statusline": "statusline",
+    "store_upkeep": "backup_due daily_backup store_backup store_merge",
     "team_pushing": "team_push team_push_due team_status",
     "team_reports": "team_audit team_usage",
     "usage": "usage",

@@ -13,7 +13,7 @@ from agentctx.client import address, life
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
-from agentctx.core.folders import Folders, is_store, make_private
+from agentctx.core.folders import Folders, backups_of, is_store, make_private
 from agentctx.service import launchd, systemd
 from agentctx.service.spec import MARKER, Manager, Spec, launcher
 
@@ -148,6 +148,7 @@ class Control:
         ours = is_store(store) if self._caller.store() else store.is_file()
         endings = ("", "-wal", "-shm", ".lock") if ours else ()
         paths = [*(Path(f"{store}{end}") for end in endings), self._folders.digests]
+        paths += [backups_of(store), *store.parent.glob(f"damaged-*/{store.name}*")]
         paths += [self._folders.alerts, self._folders.alerts.with_suffix(".lock")]
         return [path for path in [*paths, self._folders.logs, self._folders.cache] if path.exists()]
 

@@ -1,20 +1,25 @@
 """Opens the store, brings its schema up to date, and explains what can go wrong with it."""
 
 import os
-import shlex
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from agentctx.core import locks
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import APPLICATION_ID, make_private
 from agentctx.store.migrations import STEPS
 
 PATIENCE = 60  # Seconds to wait for another writer.
 ROOM = 1 << 20  # Bytes. With less than this free, a write that failed is put down to the disk.
+SMALLEST = 512  # Bytes. SQLite has no smaller page.
+RESCUE = (
+    "It was left as it is. To build a new store from all that can be read of it, its backups and "
+    "the transcripts, run:\n  agentctx store rescue --yes"
+)
 
 Store = sqlite3.Connection
 
@@ -30,14 +35,19 @@ class Damaged(sqlite3.DatabaseError):
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Store]:
+def opened(path: Path, may_migrate: Callable[[int], None] | None = None) -> Iterator[Store]:
+    """Open the store, made or migrated if need be. `may_migrate` raises to keep the old format."""
     make_private(path.parent)
     try:
-        if not path.exists():
-            os.close(os.open(path, os.O_CREAT, 0o600))
+        if not path.exists() or path.stat().st_size < SMALLEST:
+            _create(path)
         with _connected(path) as db:
-            if _version(db, path) < len(STEPS):
-                _migrate(db, path)
+            if (version := _version(db, path)) < len(STEPS):
+                if isinstance(db, ReadOnly):
+                    raise AgentctxError(read_only(path))
+                if version and may_migrate:
+                    may_migrate(len(STEPS))
+                _back_up_and_migrate(db, path)
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA journal_size_limit = 8000000")
             db.execute("PRAGMA cache_size = -24000")
@@ -51,6 +61,21 @@ def opened(path: Path) -> Iterator[Store]:
         raise AgentctxError(
             f"Cannot use {error.filename}: {error.strerror}. Check its owner and permissions."
         ) from error
+
+
+def was_emptied(path: Path) -> bool:
+    """Return whether the file has been cut to nothing. Its lock file shows that it was in use."""
+    return path.is_file() and path.stat().st_size < SMALLEST and os.path.exists(f"{path}.lock")
+
+
+def _create(path: Path) -> None:
+    with locks.holding(path.parent):  # Or another process would take the new file for a cut one.
+        if was_emptied(path):
+            raise Damaged("it has been cut to nothing")
+        os.close(os.open(path, os.O_CREAT, 0o600))
+        with _connected(path) as db:
+            if not isinstance(db, ReadOnly) and _version(db, path) == 0:
+                migrate(db)
 
 
 @contextmanager
@@ -101,6 +126,8 @@ def _version(db: Store, path: Path) -> int:
         " FROM pragma_user_version, pragma_application_id"
     ).fetchone()
     if tables and owner != APPLICATION_ID:
+        if not owner and has_our_tables(db):
+            raise Damaged("its header is missing, as after a dump")
         raise AgentctxError(
             f"{path} is another program's database, and was left as it is. Move it, or give "
             "AGENTCTX_AUDIT_DB another path."
@@ -113,7 +140,22 @@ def _version(db: Store, path: Path) -> int:
     return int(version)
 
 
-def _migrate(db: Store, path: Path) -> None:
+def has_our_tables(db: Store) -> bool:
+    query = "SELECT count(*) FROM sqlite_master WHERE name IN ('sighting', 'segment', 'rollup')"
+    return bool(db.execute(query).fetchone()[0] == 3)
+
+
+def _back_up_and_migrate(db: Store, path: Path) -> None:
+    from agentctx.store import backups
+
+    with backups.turn(path):
+        if 0 < (version := _version(db, path)) < len(STEPS):
+            backups.keep(db, path, f"format-{version}")
+        migrate(db)
+
+
+def migrate(db: Store) -> None:
+    """Take the steps that the store lacks, all in one transaction."""
     deadline = time.monotonic() + PATIENCE
     while True:
         try:
@@ -125,7 +167,7 @@ def _migrate(db: Store, path: Path) -> None:
                 raise
             time.sleep(0.01)
     with writing(db):
-        for step in STEPS[_version(db, path) :]:
+        for step in STEPS[db.execute("PRAGMA user_version").fetchone()[0] :]:
             for statement in step.split(";"):
                 db.execute(statement)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
@@ -136,7 +178,7 @@ def _explain(error: sqlite3.DatabaseError, path: Path) -> str | None:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     # Python reports text that is not UTF-8 without a code, and we store no such text.
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "decode to UTF-8" in str(error):
-        return f"The store {path} is damaged ({str(error)[:200]}). {_set_aside(path)}"
+        return f"The store {path} is damaged ({str(error)[:200]}). {RESCUE}"
     if code == sqlite3.SQLITE_BUSY:
         return f"Another program has kept {path} locked for {PATIENCE} s. Close it and try again."
     if code == sqlite3.SQLITE_READONLY:
@@ -150,11 +192,3 @@ def _explain(error: sqlite3.DatabaseError, path: Path) -> str | None:
 
 def read_only(path: Path) -> str:
     return f"The store {path} is read-only. Check its permissions, and how its disk is mounted."
-
-
-def _set_aside(path: Path) -> str:
-    aside = shlex.quote(f"{path.parent}/damaged-{time.strftime('%Y%m%d-%H%M%S')}")
-    return (
-        "It was left as it is. Restore a backup, or move it aside and agentctx starts again from "
-        f"the transcripts still on disk:\n  mkdir {aside} && mv {shlex.quote(str(path))}* {aside}"
-    )

@@ -1,5 +1,7 @@
 """Removes what the user asked to forget, now and whenever a transcript brings it back."""
 
+import json
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -8,16 +10,19 @@ import msgspec
 
 from agentctx.core import clock
 from agentctx.core.totals import Totals
-from agentctx.store import timelines, unsettled
+from agentctx.store import timelines, traces, unsettled
 from agentctx.store.database import Store
 
-_THREADS = """
+_MEMBERS = """
     SELECT thread.id FROM thread JOIN thread AS main ON main.id = thread.session
-    WHERE (:project IS NULL OR main.{} = :project) AND (:session IS NULL OR main.id = :session)
+    WHERE (:session IS NULL OR main.id = :session)
 """
-# An order is given for a project, and kept for each of its origins. So a history that joins the
-# project later is not swept away, and one that leaves it does not come back.
-_THREADS, _ORDERED = _THREADS.format("project"), _THREADS.format("origin")
+_THREADS = f"{_MEMBERS} AND (:project IS NULL OR main.project = :project)"
+# An order is given for a project, and kept for each of its origins, as a hash. So a history that
+# joins the project later is not swept away, and one that leaves it does not come back.
+_ORDERED = (
+    f"{_MEMBERS} AND thread.dirty = 1 AND (:project IS NULL OR hashed(main.origin) = :project)"
+)
 _WITHIN = "at >= :since AND at < :until"
 # A reader's call does not know its session, so it goes with any that was under way in its project.
 _LOOKS = f"""
@@ -52,32 +57,40 @@ def extent(db: Store, order: Order) -> tuple[int, Totals]:
     return sessions, Totals(*map(int, usage))
 
 
-def place_order(db: Store, order: Order) -> None:
-    """It takes effect when the store is next settled."""
+def origins_of(db: Store, project: str | None) -> list[str | None]:
+    """Return every folder whose history the project has; for no project, just None."""
+    query = "SELECT origin FROM thread WHERE project = ?1 UNION SELECT ?1"
+    return [origin for (origin,) in db.execute(query, (project,))]
+
+
+def place_order(db: Store, order: Order, origins: list[str | None]) -> None:
+    """Keep the order for each of these origins. It takes effect when the store is next settled."""
     from agentctx.store import tables
 
     with tables.writing(db) as session:
-        # Cursor's sessions may be dated by their file's time, which can move out of the period.
-        undated = db.execute(
-            f"SELECT id FROM thread WHERE id IN ({_THREADS}) AND id = session AND NOT metered"
-            " AND opened_at < :until AND first_at >= :since AND last_at < :until",
-            order._asdict(),
-        ).fetchall()
-        query = "SELECT origin FROM thread WHERE project = ?1 UNION SELECT ?1"
-        origins = db.execute(query, (order.project,)).fetchall()
-        orders = [order._replace(project=origin) for (origin,) in origins]
-        db.executemany(_LOOKS, [each._asdict() for each in orders])
-        for each in [*orders, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
-            session.add(tables.Forgetting(**each._asdict()))
-        unsettled.mark_where(db, f"id IN ({_THREADS})", order._asdict())
+        for each in (order._replace(project=origin) for origin in origins):
+            threads = f"{_MEMBERS} AND (:project IS NULL OR main.origin = :project)"
+            terms = each._asdict()
+            # Cursor's sessions may be dated by their file's time, which can move out of the period.
+            undated = db.execute(
+                f"SELECT id FROM thread WHERE id IN ({threads}) AND id = session AND NOT metered"
+                " AND opened_at < :until AND first_at >= :since AND last_at < :until",
+                terms,
+            ).fetchall()
+            db.execute(_LOOKS, terms)
+            kept = each._replace(project=each.project and traces.hashed(each.project))
+            for row in [kept, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
+                session.add(tables.Forgetting(**row._asdict()))
+            unsettled.mark_where(db, f"id IN ({threads})", terms)
 
 
 def periods(db: Store) -> dict[int, list[tuple[int, int]]]:
     """What has been forgotten of each session."""
+    db.create_function("hashed", 1, traces.hashed)
     rows = db.execute(
         "SELECT DISTINCT main.id, since, until FROM forgetting JOIN thread AS main"
         " ON main.id = main.session AND coalesce(forgetting.session, main.id) = main.id"
-        " AND coalesce(forgetting.project, main.origin) = main.origin"
+        " AND (forgetting.project IS NULL OR hashed(forgetting.project) = hashed(main.origin))"
         " WHERE main.last_at IS NULL OR min(main.opened_at, main.first_at) < until ORDER BY 1, 2, 3"
     )
     return {id: [row[1:] for row in group] for id, group in groupby(rows, itemgetter(0))}
@@ -89,9 +102,13 @@ def enforce(db: Store) -> None:
     if not orders:
         return
     db.execute("PRAGMA secure_delete = ON")
-    threads = f"thread IN ({_ORDERED} AND thread.dirty = 1)"
+    db.create_function("hashed", 1, cache(traces.hashed))
+    db.execute("UPDATE forgetting SET project = hashed(project) WHERE project != hashed(project)")
+    threads, sessions = f"thread IN ({_ORDERED})", set[int]()
     for order in map(Order._make, orders):
-        terms = order._asdict()
+        terms = order._asdict() | {"project": order.project and traces.hashed(order.project)}
+        query = f"SELECT session FROM thread WHERE id IN ({_ORDERED})"
+        sessions.update(session for (session,) in db.execute(query, terms))
         hit = f"id IN (SELECT thread FROM sighting WHERE {threads} AND {_WITHIN})"
         unsettled.mark_where(db, hit, terms)
         db.execute(
@@ -117,6 +134,7 @@ def enforce(db: Store) -> None:
         "UPDATE sighting SET counted = 0 WHERE (thread, reading, key) IN (SELECT thread, reading,"
         f" key FROM {unsettled.SIGHTINGS} WHERE counted AND (key, family) IN forgotten)"
     )
+    traces.erase(db, json.dumps(list(sessions)))
 
 
 def _cut(db: Store, segment: int, packed: bytes, order: Order) -> None:

@@ -55,3 +55,12 @@ def latest_failures(db: Store) -> list[Delivery]:
     """The channels whose last attempt failed."""
     rows = db.execute("SELECT period, channel, max(at), error FROM delivery GROUP BY channel")
     return [Delivery(*row) for row in rows if row[3]]
+
+
+def drop_notices(db: Store, periods: list[str] | None) -> None:
+    """Take the text out of these periods' digests, or of all. That they were made is kept."""
+    db.execute(
+        "UPDATE run SET outcome = json_replace(outcome, '$.notice', NULL)"
+        " WHERE ?1 = 'null' OR period IN (SELECT value FROM json_each(?1))",
+        (json.dumps(periods),),
+    )

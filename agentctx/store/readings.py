@@ -3,12 +3,14 @@
 import json
 import os
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 from agentctx.core.batches import Bookmark
 from agentctx.core.events import fingerprint
 from agentctx.core.skips import UNKNOWN, may_hide_usage
 from agentctx.store.database import Store
+from agentctx.store.traces import hashed_path
 
 EXAMPLES = 20
 _FLAWED = """
@@ -20,13 +22,21 @@ _FLAWED = """
 Known = tuple[int, int, int, int]  # Size, time, parser and id. There are too many to name them.
 
 
-def known(db: Store, paths: list[bytes] | None = None) -> dict[bytes, Known]:
+def known(db: Store, paths: Collection[bytes], only_those: bool = False) -> dict[bytes, Known]:
+    """Return the readings by path. Those of forgotten history are found only among `paths`."""
     query = "SELECT path, size, mtime_ns, parser, id FROM reading WHERE path"
-    if paths is None:
-        rows = db.execute(f"{query} IS NOT NULL").fetchall()
-    else:
+    if only_those:
         rows = [row for path in paths for row in db.execute(f"{query} = ?", (path,))]
-    return {row[0]: row[1:] for row in rows}
+    else:
+        rows = db.execute(f"{query} IS NOT NULL").fetchall()
+    found = {row[0]: row[1:] for row in rows}
+    if db.execute("SELECT 1 FROM forgetting").fetchone():
+        for path in paths:
+            if path not in found and (
+                row := db.execute(f"{query} = ?", (hashed_path(path),)).fetchone()
+            ):
+                found[path] = row[1:]
+    return found
 
 
 def state(db: Store) -> tuple[object, ...]:

@@ -83,7 +83,7 @@ def _insert(db: Store, statement: str, values: tuple[object, ...]) -> int:
     return db.execute(statement, values).lastrowid or 0
 
 
-def _add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
+def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
     """Its id, its family and whether it is new. What was seen earliest wins, in any order."""
     row = db.execute(
         f"SELECT id, family, {_DESCRIBED} FROM thread WHERE agent = ? AND native = ?",
@@ -108,7 +108,7 @@ def _add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
 
 def add_placeholder(db: Store, agent: str, native: str) -> int:
     """A session of which only subagents have been seen."""
-    id, _, _ = _add_thread(db, agent, Thread(native, clock.FOREVER, metered=False))
+    id, _, _ = add_thread(db, agent, Thread(native, clock.FOREVER, metered=False))
     db.execute("UPDATE thread SET session = id WHERE id = ?", (id,))
     return id
 
@@ -118,7 +118,7 @@ def family_of(native: str) -> int:
 
 
 def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None:
-    thread, family, new = _add_thread(db, agent, rows.thread)
+    thread, family, new = add_thread(db, agent, rows.thread)
     if not rows.last_at:
         return  # An ancestor that is only named.
     requests = rows.requests

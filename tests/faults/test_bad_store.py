@@ -6,6 +6,7 @@ import random
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -112,8 +113,8 @@ def test_a_damaged_store_is_left_untouched_with_a_remedy_that_works(home, damage
     message = home.cli(*AUDIT, code=1).stderr
     assert "is damaged" in message
     assert home.store.read_bytes() == damaged
-    subprocess.run(message.splitlines()[-1], shell=True, check=True)
-    assert home.audit()["totals"] == totals
+    aside = home.json(*message.splitlines()[-1].split()[1:])["set_aside"]
+    assert (home.audit()["totals"], Path(aside).read_bytes()) == (totals, damaged)
 
 
 def test_damage_to_what_can_be_made_again_is_passed_over(home):
@@ -135,7 +136,7 @@ def test_a_store_damaged_under_the_daemon_is_rebuilt_without_a_restart(home):
     until(lambda: "job=ingest" in home.log())
     assert "is damaged" in agent.usage()
     assert home.json("daemon", "status", code=1)["running"]
-    subprocess.run(home.cli("usage", code=1).stderr.splitlines()[-1], shell=True, check=True)
+    home.cli(*home.cli("usage", code=1).stderr.splitlines()[-1].split()[1:])
     until(lambda: home.stored() == 2)
     assert "1 request" in agent.usage()
     assert (daemon.poll(), home.log().count("job=ingest")) == (None, 1)

@@ -2,8 +2,41 @@ import pytest
 from freezegun import freeze_time
 
 from agentctx.core.errors import UsageError
-from tests.support.home import repository
+from tests.support.home import git, repository
 from tests.support.transcripts import Claude, Codex, actions
+
+
+def traces(home, text):
+    """Return the files of ours that hold the text."""
+    files = [file for folder in home.folders[1:] for file in folder.rglob("*") if file.is_file()]
+    return [file.name for file in files if text in file.read_bytes()]
+
+
+def test_a_forgotten_project_leaves_no_trace_in_any_file_of_ours(home):
+    diary = repository(home.path / "my diary")
+    home.write(diary / "secret_plans.py", "def run_away():\n    pass\n")
+    git(diary, "remote", "add", "origin", "https://example.com/me/diary")
+    session = Claude("private", diary, branch="diary-work").read("secret_plans.py").turn()
+    path = home.write(".claude/projects/-my-diary/private.jsonl", session.data)
+    home.add(Codex("also", diary).run("cat secret_plans.py", 50), Claude("other").turn())
+    for command in ("init --yes", "task run_away --dry-run", "daemon stop"):
+        home.cli(*command.split(), cwd=diary)
+    home.configure("[notify]\ndesktop = false")
+    home.run("digest", days=0, send=True)
+    home.run("daily_backup")
+    home.write(home.folders.log, f'event=synced root="{diary}"\nevent=started\n')
+    home.write(home.store.parent / "damaged-1/store.db", home.store.read_bytes())
+    assert len(traces(home, b"diary")) >= 7
+
+    home.cli("forget", "--project", diary, "--yes")
+    assert traces(home, b"diary") == traces(home, b"secret_plans") == []
+    assert home.log() == "event=started\n"
+    path.write_bytes(session.turn().data)  # An old line that arrives late.
+    assert home.rows("session") == home.rows("session", reingest=True) == {"other": 1}
+    assert home.sql("SELECT count(*) FROM thread WHERE cwd LIKE '%diary'") == [(0,)]
+    home.store.write_bytes(b"")
+    path.unlink()
+    assert home.json("store", "rescue", "--yes")["totals"]["requests"] == 1
 
 
 def test_a_forgotten_session_stays_forgotten(home):
@@ -11,7 +44,7 @@ def test_a_forgotten_session_stays_forgotten(home):
     path = home.add(session.subagent("a").read("DIARY.md"), Claude("other").turn(), session)
     home.audit()
     assert home.run("forget", session="priv")["requests"] == 2
-    assert not any(b"DIARY" in file.read_bytes() for file in home.store.parent.iterdir())
+    assert traces(home, b"DIARY") == []
     path.unlink()
     home.write(".claude/projects/moved/copy.jsonl", session.turn().data)
     assert home.rows("session", reingest=True) == {"other": 1}

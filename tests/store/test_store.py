@@ -50,7 +50,7 @@ def test_a_damaged_store_is_refused_untouched_with_a_remedy_that_works(home, kep
     message = home.cli("usage", code=1).stderr
     assert "damaged" in message
     assert home.store.read_bytes() == damaged
-    assert home.spawn(message.splitlines()[-1], program=["sh", "-c"]).wait() == 0
+    home.cli(*message.splitlines()[-1].split()[1:])
     assert home.totals() == before
 
 

@@ -4,21 +4,22 @@ import os
 import shlex
 import shutil
 import sqlite3
-import time
 from contextlib import closing
+from datetime import UTC
 from pathlib import Path
 
 from agentctx.client import life
-from agentctx.core import locks
-from agentctx.core.folders import APPLICATION_ID
+from agentctx.core import clock, locks
+from agentctx.core.folders import APPLICATION_ID, backups_of
 from agentctx.core.formats import plural
 from agentctx.core.git.repository import stamp
 from agentctx.operations.doctor.finding import Finding
-from agentctx.store import queries, timelines
+from agentctx.store import backups, database, queries
 from agentctx.store.migrations import STEPS
 
 PATIENCE = 3.0  # Seconds to wait for a writer.
 ROOM = 50 << 20  # Bytes.
+_RESCUE = "Run `agentctx store rescue --yes`, which gets back all that can be read."
 
 
 def files(store: Path) -> list[Path]:
@@ -44,6 +45,10 @@ def of(store: Path) -> Finding:
         return Finding("fail", f"{closed[-1]} is read-only, or not yours.", remedy)
     if (free := shutil.disk_usage(folder).free) < ROOM:
         return Finding("fail", f"Only {free / 1e6:.0f} MB are free in {folder}.", "Make room.")
+    if database.was_emptied(store):
+        return _damaged(store, "it has been cut to nothing")
+    if not store.exists() and backups.listed(store):
+        return Finding("fail", f"{store} is gone, but it has backups.", _RESCUE)
     if not store.exists() or not store.stat().st_size:
         return Finding("ok", f"There is none yet. The first report makes {store}.")
     try:
@@ -72,17 +77,21 @@ def _contents(db: sqlite3.Connection, store: Path) -> Finding:
         " FROM pragma_user_version, pragma_application_id"
     ).fetchone()
     if tables and owner != APPLICATION_ID:
+        if not owner and database.has_our_tables(db):
+            return _damaged(store, "its header is missing, as after a dump")
         remedy = "Move it, or give AGENTCTX_AUDIT_DB another path."
         return Finding("fail", f"{store} is another program's database.", remedy)
     if version > len(STEPS):
         found = f"{store} has format {version}, and this agentctx reads up to {len(STEPS)}."
         return Finding("fail", found, "Upgrade agentctx.")
-    if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-        return _damaged(store, verdict.splitlines()[-1])
-    for (packed,) in db.execute("SELECT events FROM segment") if version else ():
-        timelines.unpack(packed)  # SQLite does not look inside a value.
+    backups.verify(db)
+    if version and backups.of_other_stores(db, store):
+        found = "The store was started anew, and older history is only in its backups."
+        return Finding("warn", found, f"{_RESCUE} Or delete {backups_of(store)}.")
     held = plural(queries.stored_requests(db) if version else 0, "request")
-    return Finding("ok", f"Intact: {held} in {store.stat().st_size / 1e6:,.1f} MB.")
+    kept = backups.listed(store)
+    last = f"Last backup: {clock.local(kept[0].at, UTC):%Y-%m-%d}." if kept else "No backup yet."
+    return Finding("ok", f"Intact: {held} in {store.stat().st_size / 1e6:,.1f} MB. {last}")
 
 
 def _contention(store: Path) -> Finding | None:
@@ -103,10 +112,4 @@ def _contention(store: Path) -> Finding | None:
 
 
 def _damaged(store: Path, how: str) -> Finding:
-    aside = shlex.quote(f"{store.parent}/damaged-{time.strftime('%Y%m%d-%H%M%S')}")
-    return Finding(
-        "fail",
-        f"{store} is damaged ({how}). It was left as it is.",
-        "Stop the daemon and restore a backup. Or move it aside, and agentctx starts again from "
-        f"the transcripts still on disk: `mkdir {aside} && mv {shlex.quote(str(store))}* {aside}`",
-    )
+    return Finding("fail", f"{store} is damaged ({how}). It was left as it is.", _RESCUE)

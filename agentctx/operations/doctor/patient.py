@@ -122,7 +122,7 @@ class Patient:
 
 
 def _catch_up(opened: context.Context, scan: discovery.Scan) -> int:
-    known = readings.known(opened.db)
+    known = readings.known(opened.db, scan.files)
     unread = [
         (path, file)
         for path, file in sorted(scan.files.items(), key=lambda item: -item[1].mtime_ns)
