@@ -41,7 +41,7 @@ def task(
             raise UsageError('--target needs a task, as in `agentctx task "..." --target codex`.')
         return show(dispatch("saved_task", repo=repo), as_json, _current)
     if text == "-":
-        from agentctx.core.decoding import text_of
+        from agentctx.core.text_files import text_of
 
         text = text_of(sys.stdin.buffer.read())
     result = dispatch("task", text=text, repo=repo, target=target, dry_run=dry_run)

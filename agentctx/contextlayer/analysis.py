@@ -5,8 +5,9 @@ from collections import Counter
 
 from msgspec import Struct
 
-from agentctx.core.decoding import is_binary, lines_of, text_of
+from agentctx.core.text_files import lines_of, text_of
 from agentctx.reading import kinds, structure, words
+from agentctx.reading.binary import is_binary
 from agentctx.reading.chunks import Chunk, chunks
 from agentctx.reading.languages import language_of_script
 from agentctx.reading.parsing import parsed

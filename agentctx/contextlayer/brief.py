@@ -22,11 +22,11 @@ from agentctx.contextlayer.quoting import quoted
 from agentctx.contextlayer.ranking import Hit
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import tokens
-from agentctx.core.decoding import lines_of, text_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import plural, shorten
 from agentctx.core.git.repository import Repository
 from agentctx.core.text import shown
+from agentctx.core.text_files import lines_of, text_of
 from agentctx.reading import question
 
 RANKED = 10

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from agentctx.core.decoding import lines_of
+from agentctx.core.text_files import lines_of
 from agentctx.reading.sections import sections, unfenced
 from agentctx.reading.structure import Definition
 

@@ -37,7 +37,12 @@ _HEADING = re.compile(
 
 
 def read(workspace: Workspace, kind: Kind) -> list[Note]:
-    return parse(workspace.text(workspace.own(kind.file)))
+    return parse(_text(workspace, workspace.own(kind.file)))
+
+
+def _text(workspace: Workspace, name: str) -> str:
+    """In Markdown a lone CR ends a line too."""
+    return workspace.text(name).replace("\r", "\n")
 
 
 def one_line(text: str) -> str:
@@ -58,7 +63,7 @@ def append(
     said, name = Note("", title, "accepted", given).remarks, workspace.own(kind.file)
     workspace.require_folder()
     with workspace.changing():
-        text = workspace.text(name)
+        text = _text(workspace, name)
         for note in parse(text):
             same = note.title == title and set(said) <= set(note.remarks)
             if same and (pending or note.status == "accepted"):
@@ -70,7 +75,7 @@ def append(
 
 def addition(workspace: Workspace, kind: Kind, title: str, fields: dict[str, str]) -> str:
     """What `append` would add to the file."""
-    text = workspace.text(name := workspace.own(kind.file))
+    text = _text(workspace, name := workspace.own(kind.file))
     given = {label: one_line(value) for label, value in fields.items()}
     lines = _entry(text, name, kind, one_line(title), given)
     return _extended(text, kind, lines, "\n")[len(text) :]
@@ -94,22 +99,20 @@ def _entry(text: str, name: str, kind: Kind, title: str, fields: dict[str, str])
 
 
 def _extended(old: str, kind: Kind, lines: list[str], newline: str) -> str:
-    if "\n" not in old[:-1] and "\r" in old.removesuffix("\r\n"):
-        # Lines end in CR. A last LF, which an editor added, would become the only line end.
-        old, newline = old.removesuffix("\n"), "\r"
-    return newline.join([(old or kind.introduction).removesuffix(newline), "", *lines, ""])
+    old = old or kind.introduction
+    return old + ("" if old.endswith(("\r", "\n")) else newline) + newline.join(["", *lines, ""])
 
 
 def review(workspace: Workspace, wanted: list[str], status: Status, day: str) -> list[Note]:
     """Changes the tag in each decision's heading and its status line, and nothing else."""
     name = workspace.own(DECISIONS.file)
     with workspace.changing():
-        known = parse(text := workspace.text(name))
+        known = parse(text := _text(workspace, name))
         chosen = {(note := _find(known, each)).start: note for each in wanted}
 
         def marked(old: str, newline: str) -> str:
-            # Lines at the even places, counted as `text_of` does, and their ends between them.
-            parts = re.split(r"(\r?\n)" if "\n" in old[:-1] else r"(\r\n?|\n)", old)
+            # Lines at the even places, and their ends between them.
+            parts = re.split(r"(\r\n?|\n)", old)
             lines = parts[::2]
             for note in (each for each in chosen.values() if each.status != status):
                 tag = "[REJECTED] " if status == "rejected" else ""

@@ -7,9 +7,9 @@ from agentctx.contextlayer.analysis import Detail, analyse
 from agentctx.contextlayer.excerpts import WEAK, Excerpt
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import Refused, confined, is_secret
-from agentctx.core.decoding import lines_of, text_of
 from agentctx.core.errors import UsageError
 from agentctx.core.text import shown
+from agentctx.core.text_files import lines_of, text_of
 from agentctx.reading import kinds, question
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from agentctx.contextlayer import manifests
 from agentctx.contextlayer.manifests import Manifest
 from agentctx.contextlayer.workspace import Workspace
-from agentctx.core.decoding import text_of
 from agentctx.core.memo import Memo
+from agentctx.core.text_files import text_of
 from agentctx.reading.kinds import LARGEST
 
 _stamps: Memo["Stamp"] = Memo(64)

@@ -21,9 +21,9 @@ from agentctx.contextlayer.index import Index
 from agentctx.contextlayer.structure import Stamp, Structure
 from agentctx.contextlayer.workspace import LARGEST, Workspace
 from agentctx.core import tokens
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.git import history
+from agentctx.core.text_files import text_of
 
 ARCHITECTURE, SYMBOLS, IGNORE = "ARCHITECTURE.md", "SYMBOLS.md", ".gitignore"
 _LOCAL = [tasks.CURRENT, tasks.SESSION, tasks.HISTORY, "tasks/", ".agentctx-*"]

@@ -1,6 +1,7 @@
 """Delivers a brief through the files that agents read when they start."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from agentctx.contextlayer import blocks
@@ -8,6 +9,7 @@ from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import Refused, confined
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.settings import Output
+from agentctx.core.text_files import edited
 
 # A clone's config.toml chooses custom files, and must not choose a script or a setting.
 _INSTRUCTIONS = re.compile(
@@ -40,7 +42,7 @@ def chosen(workspace: Workspace, wanted: str) -> list[str]:
             raise UsageError(f"There is no target called {name}. Use one of {known}, or all.")
     for name in names:
         file = _file(workspace, name)
-        blocks.placed(workspace.text(file), "\n", file, "", old=blocks.CRAM)
+        edited(file, workspace.data(file) or b"", partial(_with_block, name, file, ""))
     return list(dict.fromkeys(names))
 
 
@@ -48,12 +50,7 @@ def deliver(workspace: Workspace, name: str, brief: str) -> str:
     """Returns the file. An empty brief leaves only the rules for command output."""
     file = _file(workspace, name)
     body = "\n\n".join(filter(None, [brief, _rules(workspace.settings.output)]))
-
-    def change(text: str, newline: str) -> str:
-        text = text or _FRONT_MATTER.get(name, "")
-        return blocks.placed(text, newline, file, body, old=blocks.CRAM)
-
-    workspace.edit(file, change)
+    workspace.edit(file, partial(_with_block, name, file, body))
     return file
 
 
@@ -64,6 +61,10 @@ def withdraw(workspace: Workspace, name: str) -> list[str]:
     file = _file(workspace, name)
     has_block = blocks.inside(workspace.text(file), file) is not None
     return [deliver(workspace, name, "")] if has_block else []
+
+
+def _with_block(name: str, file: str, body: str, text: str, newline: str) -> str:
+    return blocks.placed(text or _FRONT_MATTER.get(name, ""), newline, file, body, old=blocks.CRAM)
 
 
 def _detected(workspace: Workspace) -> list[str]:

@@ -11,8 +11,8 @@ from typing import Any
 from agentctx.contextlayer import task_files
 from agentctx.contextlayer.task_files import NO_TASK, additions, task_in
 from agentctx.contextlayer.workspace import Workspace
-from agentctx.core.decoding import lines_of
 from agentctx.core.errors import AgentctxError
+from agentctx.core.text_files import lines_of
 
 CURRENT, SESSION, HISTORY = "CURRENT_TASK.md", "session.json", "TASK_HISTORY.jsonl"
 SLOT_LIFE = 24 * 3600  # Seconds.
@@ -56,7 +56,7 @@ def begin(
     written = [workspace.own(CURRENT), slot] if displaces or task == before else [slot]
     text = task_files.composed(task, brief, added_to(workspace, task))
     for name in written:
-        workspace.write(name, text)
+        _write(workspace, name, text)
     if displaces or (task == before and targets is not None):
         by = "agent" if targets is None else "user"
         fresh = {"by": by, "head": head, "targets": targets or [], "last_slot": _slug(slot)}
@@ -73,9 +73,9 @@ def extend(workspace: Workspace, task: str, sections: list[str]) -> None:
     known = added_to(workspace, task)
     added = "\n\n".join(filter(None, [known, *(s for s in sections if s not in f"{text}{known}")]))
     text = task_files.composed(task, task_files.brief_in(text), added)
-    workspace.write(_slot(workspace, task), text)
+    _write(workspace, _slot(workspace, task), text)
     if task == current(workspace):
-        workspace.write(workspace.own(CURRENT), text)
+        _write(workspace, workspace.own(CURRENT), text)
 
 
 def prolong(workspace: Workspace) -> str:
@@ -102,7 +102,7 @@ def end_if_due(workspace: Workspace, head: str, committed_at: int) -> str:
     if not (task and due and state.get("head") != head):
         return ""
     _shelve(workspace)
-    workspace.write(workspace.own(CURRENT), NO_TASK)
+    _write(workspace, workspace.own(CURRENT), NO_TASK)
     _save(workspace, {"last_slot": state.get("last_slot")})
     return task
 
@@ -115,6 +115,12 @@ def history(workspace: Workspace) -> list[dict[str, str]]:
             entry = {"ts": "", "slug": ""} | json.loads(line)
             found.append({key: str(entry[key]) for key in ("ts", "task", "slug")})
     return found
+
+
+def _write(workspace: Workspace, name: str, text: str) -> None:
+    """People write in these files too, so one that could not be read exactly is left alone."""
+    workspace.path(name, links=False)
+    workspace.edit(name, lambda _, newline: text.replace("\n", newline), durable=False)
 
 
 def _no_task() -> AgentctxError:
@@ -164,7 +170,7 @@ def _shelve(workspace: Workspace) -> None:
     slot, added = _slot(workspace, task), added_to(workspace, task)
     if added != additions(text):
         text = task_files.composed(task, task_files.brief_in(text), added)
-    workspace.write(slot, text)
+    _write(workspace, slot, text)
     if not task_files.is_ours(text) and all(each["task"] != task for each in history(workspace)):
         _record(workspace, task, slot)
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,6 @@ from agentctx.contextlayer import config
 from agentctx.core import globs, locks
 from agentctx.core.caller import Caller
 from agentctx.core.confinement import Refused, confined, is_secret, open_regular
-from agentctx.core.decoding import form_of, text_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders
@@ -19,6 +18,7 @@ from agentctx.core.git.ownership import repository_at
 from agentctx.core.git.repository import Repository
 from agentctx.core.projects import place
 from agentctx.core.settings import Layer, Settings, Target
+from agentctx.core.text_files import NotUnicode, edited, exact_text_of, text_of
 from agentctx.core.tokens import Tokenizer
 
 FOLDERS = (".ai-context", ".cram-ai-context")  # The second is cram-ai's older name.
@@ -57,7 +57,16 @@ class Workspace:
 
     @property
     def warnings(self) -> list[str]:
-        return self._configuration[1]
+        shared = map(self.own, ("config.toml", "ARCHITECTURE.md", "DECISIONS.md", "GOTCHAS.md"))
+        return self._configuration[1] + [*filter(None, map(self._misreading, shared))]
+
+    def _misreading(self, name: str) -> str:
+        try:
+            with suppress(Refused):  # Whatever needs the file says so.
+                exact_text_of(self.data(name) or b"")
+        except NotUnicode as error:
+            return f"Some characters of {name} cannot be read: {error}. Convert it, as with iconv."
+        return ""
 
     @property
     def key(self) -> str:
@@ -135,19 +144,17 @@ class Workspace:
     def write(self, name: str, text: str) -> bool:
         """For a file that is wholly ours. Returns whether it changed."""
         self.path(name, links=False)
-        return self.edit(name, lambda _, newline: text.replace("\n", newline), durable=False)
+        newline = "\r\n" if b"\r\n" in (self.data(name) or b"")[:1000] else "\n"  # As git left it.
+        return self.put(name, text.replace("\n", newline).encode(errors="replace"), durable=False)
 
     def edit(self, name: str, change: Callable[[str, str], str], durable: bool = True) -> bool:
         """`change` gets the text and its line end. What it leaves alone keeps its bytes."""
-        data = self.data(name) or b""
-        form = form_of(data)
-        old = form.decode(data)
-        if (new := change(old, form.newline)) == old:
-            return False
-        if form.encode(old) != data:
-            raise Refused(f"{name} is damaged {form.encoding}, and was left alone. Save it anew.")
+        old = self.data(name) or b""
+        return (new := edited(name, old, change)) != old and self.put(name, new, durable)
+
+    def put(self, name: str, data: bytes, durable: bool = True) -> bool:
         try:
-            return write_atomically(self.path(name), form.encode(new), durable=durable)
+            return write_atomically(self.path(name), data, durable=durable)
         except OSError as error:
             raise AgentctxError(
                 f"Cannot write {name}: {error.strerror}. Check its permissions and the free space."

@@ -12,8 +12,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from agentctx.core.caller import Caller
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.text_files import exact_text_of
 
 S = TypeVar("S", bound=Struct)
 Agent = Literal["claude", "codex", "cursor", "gemini", "opencode"]
@@ -250,7 +250,7 @@ _PRICE_VARIABLES = {
 
 def load(path: Path, caller: Caller) -> Settings:
     try:
-        settings = msgspec.convert(parse(text_of(path.read_bytes())), Settings)
+        settings = msgspec.convert(parse(exact_text_of(path.read_bytes())), Settings)
     except (FileNotFoundError, NotADirectoryError):
         settings = Settings()
     except OSError as error:

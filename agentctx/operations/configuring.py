@@ -6,11 +6,11 @@ from typing import Any
 from agentctx.core import clock
 from agentctx.core import setting_keys as keys
 from agentctx.core.caller import Caller
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
 from agentctx.core.setting_keys import ANY, Key
 from agentctx.core.settings import parse
+from agentctx.core.text_files import text_of
 from agentctx.operations import settings_files
 from agentctx.operations.setting_sources import (
     POLICY,

@@ -4,8 +4,8 @@ from agentctx.contextlayer import catalog, notes, sync, tasks, worktree
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
 from agentctx.core import clock, tokens
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import UsageError
+from agentctx.core.text_files import text_of
 from agentctx.core.totals import dollars
 from agentctx.operations import checkouts
 from agentctx.operations.context import Context, Result

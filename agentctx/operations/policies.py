@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import confined, open_regular
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.text_files import text_of
 from agentctx.operations import checkouts, settings_files
 from agentctx.operations.context import Context, Result
 from agentctx.reading import policy as policies

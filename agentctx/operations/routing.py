@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural
+from agentctx.core.text_files import exact_text_of, text_of
 from agentctx.ingest.conversations.source import SQLITE, ZSTD, TooLarge
 from agentctx.operations import routing_report
 from agentctx.operations.context import Context, Result
@@ -92,7 +92,7 @@ def _document(path: Path) -> object:
         may_be_lines = path.suffix == ".jsonl" or not is_meant
         if start.startswith(ZSTD) or (may_be_lines and _JSON_LINES.match(opening)):
             return None
-        document = json.loads(text_of(path.read_bytes()))
+        document = json.loads(exact_text_of(path.read_bytes()))
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     except (ValueError, RecursionError) as error:

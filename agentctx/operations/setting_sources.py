@@ -15,10 +15,10 @@ from agentctx.core import masking, settings
 from agentctx.core import setting_keys as keys
 from agentctx.core import setting_meanings as meanings
 from agentctx.core.caller import Caller
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
 from agentctx.core.setting_keys import ANY, REQUIRED, Key, Setting
+from agentctx.core.text_files import exact_text_of
 from agentctx.operations.settings_files import at
 
 Row = dict[str, Any]
@@ -65,7 +65,7 @@ class Sources:
     @cached_property
     def users(self) -> dict[str, Any]:
         try:
-            return settings.parse(text_of(self.file.read_bytes()))
+            return settings.parse(exact_text_of(self.file.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (OSError, ValueError, RecursionError) as error:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from agentctx.core import locks
-from agentctx.core.decoding import form_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
+from agentctx.core.text_files import edited
 
 Changes = dict[tuple[str, ...], Any]  # None removes a key.
 
@@ -20,10 +20,8 @@ def edit(file: Path, change: Callable[[str], str]) -> None:
     make_private(file.parent)
     with locks.holding(file.parent):
         data = file.read_bytes() if file.exists() else b""
-        form = form_of(data)
-        old = form.decode(data)
-        if (new := change(old)) != old:
-            write_atomically(file, form.encode(new), mode=0o600)
+        if (new := edited(file, data, lambda text, _: change(text))) != data:
+            write_atomically(file, new, mode=0o600)
 
 
 def save(file: Path, changes: Changes) -> None:

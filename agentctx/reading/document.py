@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 
-from agentctx.core.decoding import lines_of
+from agentctx.core.text_files import lines_of
 from agentctx.reading import chunks, keys, kinds, notebooks, words
 from agentctx.reading.chunks import Chunk
 from agentctx.reading.languages import language_of_script

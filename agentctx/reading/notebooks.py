@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from agentctx.core.decoding import lines_of
+from agentctx.core.text_files import lines_of
 from agentctx.reading.sections import Heading, nested
 from agentctx.reading.structure import Import, Outline
 

@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Iterable
 from typing import BinaryIO, NamedTuple
 
-from agentctx.core.decoding import is_binary, text_of
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural, shorten
 from agentctx.core.memo import Memo
+from agentctx.core.text_files import text_of
 from agentctx.reading import extraction, kinds, logs, pages, question, skeleton, streams
+from agentctx.reading.binary import is_binary
 from agentctx.reading.document import Document
 from agentctx.reading.pages import Page
 from agentctx.reading.policy import Policy, Rule
@@ -17,6 +18,7 @@ from agentctx.reading.question import Question
 LARGEST_NOTEBOOK = 50_000_000  # Bytes. Most of it is images.
 REPLY = 27_000  # Characters, which leaves room for notes within an MCP reply.
 FOOTER = 300
+REPLACED = "[Each \ufffd may stand for a byte that is not UTF-8. Do not copy it into the file.]"
 
 # From a text, a question and a number of characters. None if no model is to be had.
 Summariser = Callable[[str, str, int], str | None]
@@ -55,6 +57,10 @@ class Reader:
             self.kind = "code"
 
     def view(self, policy: Policy, query: str = "", full: bool = False, lines: str = "") -> View:
+        made = self._view(policy, query, full, lines)
+        return made._replace(text=f"{made.text}\n{REPLACED}") if "\ufffd" in made.text else made
+
+    def _view(self, policy: Policy, query: str, full: bool, lines: str) -> View:
         if lines.strip():
             made = self._range(lines)
         elif full:

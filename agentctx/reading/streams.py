@@ -10,9 +10,12 @@ from heapq import heappush, heappushpop
 from itertools import islice
 from typing import IO, NamedTuple
 
-from agentctx.core.decoding import form_of, has_only_strays, is_binary
+import webencodings
+
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.text_files import line_end, text_of
 from agentctx.reading import pages
+from agentctx.reading.binary import has_only_strays, is_binary
 from agentctx.reading.pages import Page
 from agentctx.reading.question import Question
 
@@ -37,19 +40,19 @@ def lines_in(file: IO[bytes]) -> Iterator[str]:
         source: IO[bytes] = io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file
         # Truncating a log under its writer leaves NULs before its text.
         start = source.read(SNIFFED)
-        after = start.lstrip(b"\0").decode(form_of(start).encoding, "replace")
+        after = text_of(start).lstrip("\0")
         if is_binary(start) and after and not has_only_strays(after):
             raise Unreadable("This is a binary file. Use a tool that knows its format.")
-        form = form_of(start.replace(b"\0", b"") if is_binary(start) else start)
-        source.seek(len(form.mark))
-        end = form.newline[-1]
-        text = io.TextIOWrapper(source, form.encoding, "replace", newline=end)
+        opening, encoding = webencodings.decode(start, "utf-8")
+        source.seek(0)
+        end = line_end(opening.rstrip("\0"))[-1]
+        text = io.TextIOWrapper(source, encoding.name, "replace", newline=end)
         try:
             while line := text.readline(LONGEST):
                 rest = line
                 while rest and not rest.endswith(end):
                     rest = text.readline(LONGEST)
-                yield line.removesuffix("\n").removesuffix("\r").lstrip("\0")
+                yield line.removesuffix("\n").removesuffix("\r").lstrip("\0\ufeff")
         finally:
             if not text.closed:
                 text.detach()  # Or it would close the caller's file.

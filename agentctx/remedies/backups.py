@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentctx.connect.user_files import read, refusal, write
-from agentctx.core.decoding import form_of, text_of
+from agentctx.core.text_files import edited, text_of
 from agentctx.remedies.offer import Backup
 
 
@@ -19,8 +19,7 @@ def put_back(backup: Backup, data: bytes | None) -> None:
 def with_addition(path: Path, text: str) -> Backup:
     """In the file's own encoding and line ends."""
     before = read(path)
-    form = form_of(before or b"")
-    after = form.encode(form.decode(before or b"") + text.replace("\n", form.newline))
+    after = edited(path, before or b"", lambda old, newline: old + text.replace("\n", newline))
     return Backup(str(path), before, after)
 
 
@@ -34,12 +33,14 @@ def without_addition(backup: Backup, now: bytes | None) -> bytes | None:
     """A file that we appended to, less what we appended. Git may have changed its line ends."""
     if now in (backup.after, backup.before):
         return backup.before
-    form = form_of(now or b"")
-    text, added = form.decode(now or b""), addition(backup).replace("\n", form.newline)
-    if added.partition("]")[0] not in text:
+    if addition(backup).partition("]")[0] not in text_of(now or b""):
         return now
-    start, found, rest = text.partition(added)
-    if not found or (rest.strip() and not rest.lstrip().startswith("#")):
-        why = "has had that entry changed since"
-        raise refusal(Path(backup.path), why, "Delete the entry by hand, then undo again.")
-    return form.encode(start + rest.lstrip("\r\n"))
+
+    def without(text: str, newline: str) -> str:
+        start, found, rest = text.partition(addition(backup).replace("\n", newline))
+        if not found or (rest.strip() and not rest.lstrip().startswith("#")):
+            why = "has had that entry changed since"
+            raise refusal(Path(backup.path), why, "Delete the entry by hand, then undo again.")
+        return start + rest.lstrip("\r\n")
+
+    return edited(backup.path, now or b"", without)

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.text_files import exact_text_of
 
 BASELINE = "baseline"
 _ALIASES = {"cram": "context"}
@@ -76,7 +76,7 @@ def missing(arm: Arm, runner: str) -> list[str]:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads(text_of(path.read_bytes())))
+        return dict(json.loads(exact_text_of(path.read_bytes())))
     except (OSError, ValueError, TypeError, RecursionError) as error:
         raise AgentctxError(
             f"Cannot read arms from {path}: {error}. Make it a JSON object of them."

@@ -11,8 +11,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.text_files import exact_text_of
 
 BENCHMARK = "benchmark"
 HELD_OUT = 1 / 3
@@ -100,7 +100,7 @@ def load(given: str, path: Path) -> Corpus:
     if given == BENCHMARK and not path.is_file():
         path = Path(__file__).with_name("benchmark.json")
     try:
-        whole = json.loads(text_of(path.read_bytes()))
+        whole = json.loads(exact_text_of(path.read_bytes()))
         json.dumps(whole, ensure_ascii=False).encode()
     except UnicodeEncodeError as error:
         half = ascii(error.object[error.start])

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from agentctx.core import globs
-from agentctx.core.decoding import text_of
+from agentctx.core.text_files import text_of
 from agentctx.reading import kinds
 from agentctx.rig import checks, trees
 from agentctx.rig.corpus import Task

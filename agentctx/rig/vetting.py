@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from agentctx.core.confinement import confined
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.processes import Ended
+from agentctx.core.text_files import text_of
 from agentctx.rig import oracle, trees
 from agentctx.rig.corpus import Task
 from agentctx.rig.protection import Protection

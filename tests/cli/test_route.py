@@ -82,7 +82,6 @@ def test_a_second_run_replaces_the_bundle_and_nothing_else(home):
     [
         lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-16"),
-        lambda text: text.encode("latin-1"),
         lambda text: text.replace('"age_turns": 9', '"age_turns": 9.0'),
     ],
 )
@@ -95,6 +94,7 @@ def test_a_file_as_people_save_it_gives_the_same_plan(home, saved):
     ("given", "said"),
     [
         ("", "not valid JSON"),
+        (b'{"blocks": [{"content": "Caf\xe9"}]}', "not saved as UTF-8"),
         ('{"blocks": [', "not valid JSON"),
         ("[" * 100_000, "not valid JSON"),
         ('{"blocks": 3}', "has no blocks"),

@@ -69,7 +69,7 @@ def test_reviewing_keeps_a_persons_words_and_needs_no_number(project):
     assert project.text("DECISIONS.md").endswith("(was: Agreed in review)\n")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_entries_are_appended_and_approved_without_touching_other_bytes(project, encoding, end):
     def saved(text):

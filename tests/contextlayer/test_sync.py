@@ -66,7 +66,7 @@ def test_generated_files_depend_on_the_commit_alone(project):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\n")]
+    ("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\n")]
 )
 def test_what_a_person_adds_around_the_map_survives(project, encoding, end):
     project.init()

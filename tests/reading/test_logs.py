@@ -216,11 +216,15 @@ def test_an_abridged_stack_keeps_its_causes():
     assert "Caused by: java.io.IOException: b" in read(log).text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_encodings_and_line_ends_give_the_same_digest(encoding, newline):
     log = f"{NOISE}ERROR café fermé\n{REAL['python'].decode()}"
     assert read(log.replace("\n", newline).encode(encoding)) == read(log)
+
+
+def test_a_stray_byte_spoils_only_itself():
+    assert "ERROR caf\ufffd, thé" in read(b"ERROR caf\xe9, " + f"thé\n{NOISE}".encode()).text
 
 
 def test_gzip_is_read_even_if_unfinished():

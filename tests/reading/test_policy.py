@@ -59,7 +59,7 @@ def test_any_text_is_a_policy_for_every_file_or_a_clear_error(text):
         assert policy.parse(text, "p").rule_for("log", 5, True).strategy in policy.STRATEGIES
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_policy_reads_the_same_however_it_was_saved(project, encoding):
     project.write({"my policy.yaml": HEADS.replace("\n", "\r\n").encode(encoding)})
     assert project.json("policy", "show", "my policy.yaml")["text"] == HEADS

@@ -53,11 +53,16 @@ def test_extract_gives_the_method_its_class_and_the_imports_that_it_uses(project
     assert project.cli("read", "pot.py", "--query", "how does brew work?").stdout == f"{text}\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("asked", [{"query": "café"}, {}, {"lines": "1610-"}], ids=str)
 def test_a_file_reads_the_same_however_it_was_saved(project, encoding, asked):
     saved = SOURCE.replace("\n", "\r\n").encode(encoding)
     assert read(project, "a b.py", saved, **asked) == read(project, "é.py", SOURCE, **asked)
+
+
+def test_bytes_that_are_not_utf8_are_marked_and_explained(project):
+    text = read(project, "a.py", b"drink = 'caf\xe9'\n")["text"]
+    assert text.startswith("drink = 'caf\ufffd'\n") and "not UTF-8" in text
 
 
 @pytest.mark.parametrize("fixture", OUTLINED, ids=lambda path: path.name)

@@ -1,17 +1,19 @@
 """A log as a terminal would leave it, in blocks of whole UTF-8 lines of a bounded length."""
 
-import codecs
 import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO
 
-from agentctx.core.decoding import SNIFFED, form_of, has_only_strays, is_binary
+import webencodings
+
 from agentctx.core.errors import AgentctxError
+from agentctx.core.text_files import line_end, text_of
+from agentctx.reading.binary import SNIFFED, has_only_strays, is_binary
 
 BLOCK = 1 << 18
 CUT = " [...] "  # Stands for the middle of a long line.
@@ -72,24 +74,22 @@ def _decoded(file: BinaryIO) -> tuple[str, Iterator[bytes]]:
     chunks, start = _chunks(file), b""
     while len(start) < SNIFFED and (chunk := next(chunks, b"")):
         start = _past_hole(start + chunk)
-    form = form_of(start[:SNIFFED])
-    if is_binary(start) and not has_only_strays(start[:SNIFFED].decode(form.encoding, "replace")):
+    if is_binary(start) and not has_only_strays(text_of(start[:SNIFFED])):
         raise AgentctxError(
             "This is a binary file, not a log. Give a text or gzip file; "
             "unpack or export any other kind first."
         )
-    text: Iterable[bytes] = chain([start[len(form.mark) :]], chunks)
-    if form.encoding not in ("utf-8", "cp1252"):
-        text = (part.encode() for part in codecs.iterdecode(text, form.encoding, "replace"))
-    return form.newline, (chunk.replace(b"\0", b"") for chunk in text)
+    newline = line_end(webencodings.decode(start, "utf-8")[0].rstrip("\0"))
+    text, _ = webencodings.iter_decode(chain([start], chunks), "utf-8")
+    return newline, (part.replace("\0", "").encode() for part in text)
 
 
 def _past_hole(start: bytes) -> bytes:
-    """Truncating a log under its writer leaves NULs for all that was there. Two or three stay,
-    which may begin a byte order mark, and keep a file of nothing else from passing for empty.
+    """Truncating a log under its writer leaves NULs for all that was there. One stays,
+    which keeps a file of nothing else from passing for empty.
     """
     hole = len(start) - len(start.lstrip(b"\0"))
-    return start[max(hole - 2 - hole % 2, 0) :]
+    return start[max(hole - 1, 0) :]
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:
@@ -130,19 +130,4 @@ def _clean(block: bytes) -> bytes:
     if b"\r" in block:
         lines = block.split(b"\n")
         block = b"\n".join([line.rstrip(b"\r").rpartition(b"\r")[2] for line in lines])
-    try:
-        if not block.isascii():
-            block.decode()
-    except UnicodeDecodeError:
-        # Many programs write to one log, so each line may have an encoding of its own.
-        return b"\n".join([line if line.isascii() else _utf8(line) for line in block.split(b"\n")])
     return block
-
-
-def _utf8(line: bytes) -> bytes:
-    try:
-        line.decode()
-    except UnicodeDecodeError:
-        # The space keeps the start of a line from passing for a byte order mark.
-        return line.decode(form_of(b" " + line).encoding, "replace").encode()
-    return line

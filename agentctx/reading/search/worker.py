@@ -13,11 +13,12 @@ from itertools import islice
 from pathlib import Path
 
 from agentctx.core.confinement import Refused, confined, holds_key, open_regular
-from agentctx.core.decoding import is_binary, lines_of, text_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import plural
 from agentctx.core.text import safe_lines, shown
+from agentctx.core.text_files import lines_of, text_of
 from agentctx.reading import kinds, pages, streams
+from agentctx.reading.binary import is_binary
 from agentctx.reading.kinds import LARGEST
 from agentctx.reading.search import Found, patterns, ripgrep
 from agentctx.reading.structure import symbols

@@ -7,7 +7,7 @@ from typing import Any
 
 from agentctx.connect.agents import claude_files
 from agentctx.core import processes
-from agentctx.core.decoding import text_of
+from agentctx.core.text_files import text_of
 from agentctx.ingest.discovery import Root
 from agentctx.models.access import Setup
 from agentctx.rig.runners.runner import Assignment, Means, Outcome, absent, concluded, lent

@@ -9,7 +9,7 @@ import msgspec
 import tomlkit
 
 from agentctx.core import processes
-from agentctx.core.decoding import text_of
+from agentctx.core.text_files import text_of
 from agentctx.ingest.discovery import Root
 from agentctx.models.access import Setup
 from agentctx.rig.runners.runner import Assignment, Means, Outcome, absent, concluded, lent

@@ -5,9 +5,10 @@ import gzip
 import io
 from unittest import mock
 
-from agentctx.core.decoding import SNIFFED, lines_of
 from agentctx.core.errors import AgentctxError
+from agentctx.core.text_files import lines_of
 from agentctx.reading import streams
+from agentctx.reading.binary import SNIFFED
 from agentctx.reading.logs import blocks, digest
 from tests.reading.test_logs import REAL, clean, quoted
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from agentctx.contextlayer import applicability, entries, notes
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.caller import Caller
-from agentctx.core.decoding import form_of, lines_of, text_of
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
 from agentctx.core.settings import Settings
+from agentctx.core.text_files import exact_text_of, lines_of, text_of
 from agentctx.reading import question
 from tests.contextlayer.test_notes import BY_HAND, STYLES
 
@@ -23,11 +23,11 @@ def seeds():
     return [*map(str.encode, texts), *saved]
 
 
-FORMS = [("\r\n", "utf-8-sig"), ("\r", "cp1252"), ("\n", "utf-16")]
+FORMS = [("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\n", "utf-16")]
 
 
 def check(data):
-    found, last = entries.parse(text := text_of(data)), 0
+    found, last = entries.parse(text := text_of(data).replace("\r", "\n")), 0
     for note in found:
         assert last < note.start <= note.end <= len(lines_of(text))
         assert "\n" not in applicability.as_line(note)
@@ -54,8 +54,7 @@ def _append(workspace, file, found):
         added, new = notes.append(workspace, notes.DECISIONS, "Zinc", {"Why": "Cheap"}, True)
     except AgentctxError:
         new = False
-    kept = before.rstrip(b"\n\0") if b"\r" in before else before
-    assert file.read_bytes().startswith(kept) if new else file.read_bytes() == before
+    assert file.read_bytes().startswith(before) if new else file.read_bytes() == before
     if new:
         assert (added.title, added.status, added.fields) == ("Zinc", "pending", {"Why": "Cheap"})
         assert added.id not in [note.id for note in found]
@@ -69,18 +68,12 @@ def _review(workspace, file, found, note):
     except AgentctxError:
         assert file.read_bytes() == before
         return
-    if form_of(file.read_bytes()).encoding != form_of(before).encoding:
-        # In a file of two encodings, the old status had the accent that tipped the guess.
-        assert sum(byte > 127 for byte in file.read_bytes()) < sum(byte > 127 for byte in before)
-        return
     after = notes.read(workspace, notes.DECISIONS)
     assert [each for each in after if each != changed] == [
         each for each in found if each.start != changed.start
     ]
     (was,) = (each for each in found if each.start == changed.start)
     assert (changed.status, changed.id, changed.prose) == (status, was.id, was.prose)
-    old, new = (form_of(each).decode(each) for each in (before, file.read_bytes()))
-    ends = r"(\r?\n)" if "\n" in old[:-1] else r"(\r\n?|\n)"
-    old, new = re.split(ends, old), re.split(ends, new)
+    old, new = (re.split(r"[\r\n]", exact_text_of(each)) for each in (before, file.read_bytes()))
     differing = [b for a, b in zip(old, new, strict=True) if a != b]
     assert sum("2026-01-02" not in line for line in differing) <= 1  # The heading.

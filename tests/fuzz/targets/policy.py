@@ -3,8 +3,8 @@
 import re
 from itertools import product
 
-from agentctx.core.decoding import text_of
 from agentctx.core.errors import AgentctxError
+from agentctx.core.text_files import text_of
 from agentctx.reading import policy
 from agentctx.reading.reader import REPLY
 
