@@ -7,7 +7,7 @@ from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.output import Result, show
 from agentctx.cli.quick import Option
-from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.errors import UsageError
 from agentctx.core.text import safe
 
 Layer = Literal[
@@ -85,19 +85,15 @@ def audit(
 def _report(file: str, params: Result, as_json: bool) -> None:
     form = "html" if file.lower().endswith((".html", ".htm")) else "markdown"
     result = dispatch("report", form=form, demo_label=params["demo"], **params)
+    from agentctx.cli import documents
+
+    private = not (params["redact"] or params["demo"])
     if file == STDOUT:
+        if private:
+            documents.hide_standard_output()
         show(result | {"demo": params["demo"] and as_json}, as_json, _print)
         return
-    from pathlib import Path
-
-    from agentctx.core.files import write_atomically
-
-    try:
-        write_atomically(Path(file).expanduser(), result.pop("document").encode(errors="replace"))
-    except OSError as error:
-        raise AgentctxError(
-            f"Cannot write {file}: {error.strerror}. Choose another path."
-        ) from error
+    documents.save(file, result.pop("document"), private)
     show(result | {"file": file}, as_json, lambda _: print(f"Wrote {safe(file)}"))
 
 

@@ -39,12 +39,20 @@ def export(
     file = None if out in STDOUT else caller.current().absolute(str(out))
     if as_json and not file:
         raise UsageError("--json prints a summary, so add --out FILE. For rows, --format jsonl.")
+    from pathlib import Path
+
+    from agentctx.cli import documents
+
+    if not file:
+        documents.hide_standard_output()
     scope: Result = {"since": since, "until": until, "agent": agent, "repo": repo}
     result = dispatch(
         "export", demo=demo, here=True, out=file, format=format, reingest=reingest, **scope
     )
     with redirect_stdout(sys.stdout if file else sys.stderr):
         show(result, as_json, _view)
+    if file:
+        documents.say_if_ignored(Path(file))
 
 
 def _view(result: Result) -> None:

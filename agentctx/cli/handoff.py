@@ -22,7 +22,11 @@ def handoff(
 ) -> None:
     """Print a brief from which a fresh session, or another agent, can carry on."""
     # Here, so that a whole transcript does not stay in the daemon's memory.
-    show(dispatch("handoff", here=True, session=session, budget=budget), as_json, _view)
+    result = dispatch("handoff", here=True, session=session, budget=budget)
+    from agentctx.cli import documents
+
+    documents.hide_standard_output()
+    show(result, as_json, _view)
 
 
 def _view(result: Result) -> None:

@@ -49,8 +49,8 @@ def _done(result: Result) -> None:
     print("Git hooks:")
     context.hooks(result)
     print(
-        f"Nothing was staged. Commit {result['folder']}/ to share it. A commit that adds or",
-        "removes files will refresh ARCHITECTURE.md, for you to commit in turn. Next:",
+        f"Nothing was staged. Commit {result['folder']}/ to share its notes and settings. git",
+        "ignores your tasks and the generated files, which each commit refreshes. Next:",
         '  agentctx task "..."     the files and definitions for a task',
         '  agentctx gotcha "..."   record what the code does not show',
         "  agentctx connect all    let your agents call get_context",

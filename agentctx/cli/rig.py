@@ -1,7 +1,6 @@
 """Referee an optimisation: `agentctx rig CORPUS --arms baseline,readers`."""
 
 import shlex
-from pathlib import Path
 from typing import Annotated
 
 from agentctx.cli import options, rigging
@@ -88,13 +87,13 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """A run's means, spreads and pairs, as Markdown or HTML."""
-    from agentctx.core.files import write_atomically
+    from agentctx.cli import documents
 
     form = "html" if (out or "").lower().endswith((".html", ".htm")) else "markdown"
     result = dispatch("rig_report", here=True, run=name, held_only=held_only, form=form)
     document = result.pop("document")
     if out:
-        write_atomically(Path(out).expanduser(), document.encode(errors="replace"))
+        documents.save(out, document)
     show(result, as_json, lambda _: print(safe(f"Wrote {out}") if out else document.rstrip()))
 
 

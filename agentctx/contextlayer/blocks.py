@@ -13,6 +13,7 @@ class Markers(NamedTuple):
 
 MARKDOWN = Markers("<!-- agentctx: start -->", "<!-- agentctx: end -->")
 COMMENTS = Markers("# agentctx: start", "# agentctx: end")
+OVERVIEW = Markers("<!-- agentctx: overview, by a model -->", "<!-- agentctx: overview ends -->")
 CRAM = Markers("<!-- cram-ai: start -->", "<!-- cram-ai: end -->")
 
 
@@ -20,6 +21,14 @@ def inside(text: str, name: str, markers: Markers = MARKDOWN) -> str | None:
     if (span := _span(text, name, markers)) is None:
         return None
     return "\n".join(re.split(r"\r\n?|\n", text[slice(*span)])[1:-1])
+
+
+def outside(text: str, name: str, *ours: Markers) -> str:
+    """What people have written around these blocks, without the blanks at its ends."""
+    for markers in ours:
+        if span := _span(text, name, markers):
+            text = text[: span[0]] + text[span[1] :]
+    return text.strip()
 
 
 def placed(

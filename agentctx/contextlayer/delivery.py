@@ -1,6 +1,6 @@
 """Keeps the targets in step with the current task, so that no agent starts with an old one."""
 
-from agentctx.contextlayer import brief, targets, task_files, tasks
+from agentctx.contextlayer import brief, ignores, targets, task_files, tasks
 from agentctx.contextlayer.workspace import Workspace
 
 
@@ -17,18 +17,21 @@ def begin(
             return [
                 targets.deliver(workspace, n, as_delivered(task, body, "")) for n in chosen or ()
             ]
-        before = tasks.delivered(workspace)
+        ignores.protect_tasks(workspace)
+        before, left = tasks.delivered(workspace), tasks.left_in(workspace)
         if chosen is not None and task == tasks.current(workspace):
             chosen = list(dict.fromkeys(chosen + before))
         written = tasks.begin(workspace, task, body, head, chosen)
+        tasks.leave_in(workspace, left if chosen is None else [])
         if chosen is not None:
-            written += _withdraw(workspace, [name for name in before if name not in chosen])
+            written += _withdraw(workspace, [name for name in before + left if name not in chosen])
             written += _deliver(workspace)
     return list(dict.fromkeys(written))
 
 
 def extend(workspace: Workspace, task: str, sections: list[str], to_targets: bool) -> None:
     with workspace.changing():
+        ignores.protect_tasks(workspace)
         tasks.extend(workspace, task, sections)
         if to_targets:
             _deliver(workspace)
@@ -36,9 +39,18 @@ def extend(workspace: Workspace, task: str, sections: list[str], to_targets: boo
 
 def end_if_due(workspace: Workspace, head: str, committed_at: int) -> tuple[str, list[str]]:
     """The task that has ended, if one has, and the targets that it was taken out of."""
-    before = tasks.delivered(workspace)
-    ended = tasks.end_if_due(workspace, head, committed_at)
-    return ended, _withdraw(workspace, before) if ended else []
+    before, left = tasks.delivered(workspace), tasks.left_in(workspace)
+    if not (ended := tasks.end_if_due(workspace, head, committed_at)):
+        return "", []
+    tasks.leave_in(workspace, before + left)
+    return ended, [file for name in before for file in targets.withdraw_unasked(workspace, name)]
+
+
+def withdraw_ended(workspace: Workspace) -> list[str]:
+    """Takes ended tasks out of the targets that they were committed in, and returns the files."""
+    left = tasks.left_in(workspace)
+    tasks.leave_in(workspace, [])
+    return _withdraw(workspace, left)
 
 
 def _deliver(workspace: Workspace) -> list[str]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from agentctx.contextlayer import blocks, notes, staleness, sync, tasks
-from agentctx.contextlayer.workspace import Workspace
+from agentctx.contextlayer import blocks, enrolment, notes, staleness, tasks
+from agentctx.contextlayer.workspace import ARCHITECTURE, SYMBOLS, Workspace
 from agentctx.core import tokens
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import plural
@@ -12,21 +12,35 @@ NEAR = 0.8
 SURELY_WITHIN = 0.8  # An estimate below this share of the budget needs no exact count to warn by.
 
 
-def check(workspace: Workspace, head: str, thorough: bool = True) -> dict[str, Any]:
-    """`problems` is what `status --check` fails on. It is the same whether `thorough` or not."""
-    stale = staleness.of(workspace, workspace.own(sync.ARCHITECTURE), head)
+def check(
+    workspace: Workspace, head: str, thorough: bool = True, for_brief: bool = False
+) -> dict[str, Any]:
+    """`problems` is what `status --check` fails on. It is the same whether `thorough` or not.
+
+    A brief does not hear of a committed map's age: its agent is served the fresh map, and a `sync`
+    would leave a change in the user's tree.
+    """
+    name = workspace.own(ARCHITECTURE)
+    committed = workspace.tracks(name)
+    # git brings no generated files, so a clone that was never set up has none to be behind.
+    is_kept = committed or workspace.data(name) is not None or enrolment.is_enrolled(workspace)
+    if not is_kept or (committed and for_brief):
+        stale = staleness.FRESH
+    else:
+        stale = staleness.of(workspace, name, head)
     sizes = _sizes(workspace, thorough)
+    subject = "The committed map" if committed else "The context"
     problems = []
     if stale.commits is None:
-        problems.append(f"{workspace.own(sync.ARCHITECTURE)} is missing. Run `agentctx sync`.")
+        problems.append(f"{name} is missing. Run `agentctx sync`.")
     elif stale.band in ("stale", "critical"):
         behind = plural(stale.commits, "structural commit")
         problems.append(
-            f"The context is {stale.band} ({stale.score}/10), {behind} behind. Run `agentctx sync`."
+            f"{subject} is {stale.band} ({stale.score}/10), {behind} behind. Run `agentctx sync`."
         )
     elif stale.commits and workspace.require_repository().is_shallow():
         problems.append(
-            "The context is behind, and a shallow clone cannot tell how far. Run `agentctx sync`, "
+            f"{subject} is behind, and a shallow clone cannot tell how far. Run `agentctx sync`, "
             "or `git fetch --unshallow`."
         )
     problems += _damage(workspace)
@@ -44,7 +58,7 @@ def is_conflicted(text: str) -> bool:
 
 
 def _damage(workspace: Workspace) -> list[str]:
-    names = [workspace.own(f) for f in (sync.ARCHITECTURE, *(kind.file for kind in notes.KINDS))]
+    names = [workspace.own(f) for f in (ARCHITECTURE, *(kind.file for kind in notes.KINDS))]
     found = [
         f"{n} has a merge conflict. Resolve it." for n in names if is_conflicted(workspace.text(n))
     ]
@@ -58,11 +72,11 @@ def _damage(workspace: Workspace) -> list[str]:
 def _sizes(workspace: Workspace, thorough: bool) -> list[dict[str, Any]]:
     limits = workspace.settings.budgets
     budgets: dict[str, int | None] = {
-        sync.ARCHITECTURE: limits.architecture,
+        ARCHITECTURE: limits.architecture,
         notes.DECISIONS.file: limits.decisions,
         notes.GOTCHAS.file: limits.gotchas,
     }
-    budgets |= {tasks.CURRENT: limits.task, sync.SYMBOLS: None} if thorough else {}
+    budgets |= {tasks.CURRENT: limits.task, SYMBOLS: None} if thorough else {}
     texts = {file: workspace.text(workspace.own(file)) for file in budgets}
     if not thorough:
         texts = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agentctx.contextlayer.entries import FIELD, Note, Status, parse, status_lines
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.errors import UsageError
+from agentctx.core.prose_masking import masked
 from agentctx.core.text import shown
 
 LONGEST = 4000  # Characters in one field of a new entry.
@@ -46,8 +47,8 @@ def _text(workspace: Workspace, name: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """A new entry's text must not be able to start another entry, or a comment that hides one."""
-    text = " ".join(shown(text).split())
+    """The text as a new entry has it: masked, and unable to start another entry or hide one."""
+    text = " ".join(shown(masked(text)).split())
     if len(text) > LONGEST:
         raise UsageError(f"That has {len(text):,} characters. Say it in {LONGEST:,} at most.")
     return text.replace("<!--", "<\\!--")

@@ -21,6 +21,9 @@ class Staleness(NamedTuple):
     commits: int | None  # None if there is no map.
 
 
+FRESH = Staleness(0, BANDS[0], 0)
+
+
 def of(workspace: Workspace, name: str, head: str) -> Staleness:
     if workspace.data(name) is None:
         return Staleness(10, BANDS[10], None)

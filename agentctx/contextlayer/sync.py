@@ -1,7 +1,14 @@
-"""Brings the generated files up to HEAD. It never stages, and writes only what has changed."""
+"""Brings the generated files up to HEAD. It never stages, and writes only what has changed.
 
+A file that git tracks changes only when the user runs `sync`: modified, it would stop a pull.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
+from agentctx.client import life
 from agentctx.contextlayer import (
     architecture,
     blocks,
@@ -9,6 +16,7 @@ from agentctx.contextlayer import (
     config,
     delivery,
     drafts,
+    ignores,
     notes,
     structure,
     symbols,
@@ -19,14 +27,18 @@ from agentctx.contextlayer import (
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
 from agentctx.contextlayer.structure import Stamp, Structure
-from agentctx.contextlayer.workspace import LARGEST, Workspace
+from agentctx.contextlayer.workspace import ARCHITECTURE, LARGEST, SYMBOLS, Workspace
 from agentctx.core import tokens
 from agentctx.core.errors import AgentctxError
 from agentctx.core.git import history
+from agentctx.core.memo import Memo
 from agentctx.core.text_files import text_of
 
-ARCHITECTURE, SYMBOLS, IGNORE = "ARCHITECTURE.md", "SYMBOLS.md", ".gitignore"
-_LOCAL = [tasks.CURRENT, tasks.SESSION, tasks.HISTORY, "tasks/", ".agentctx-*"]
+PATIENCE = 10  # Seconds for another git command to let go of the index.
+
+Cause = Literal["sync", "init", "hook"]
+
+_maps: Memo[str] = Memo(8)
 
 
 @dataclass
@@ -44,39 +56,74 @@ def scaffold(workspace: Workspace) -> list[str]:
     wanted = {kind.file: kind.introduction for kind in notes.KINDS}
     wanted |= {"config.toml": config.TEMPLATE, tasks.CURRENT: task_files.NO_TASK}
     with workspace.changing():
+        ignores.exclude(workspace)
         tasks.adopt(workspace, workspace.require_repository().head())
         named = {workspace.own(name): text for name, text in wanted.items()}
         return [n for n, t in named.items() if workspace.data(n) is None and workspace.write(n, t)]
 
 
-def run(workspace: Workspace, unasked: bool = False) -> Outcome | None:
-    """None if it ran `unasked` and git was in the middle of something."""
+def run(workspace: Workspace, cause: Cause = "sync") -> Outcome | None:
+    """None if a hook is the cause and git was in the middle of something."""
     repository = workspace.require_repository()
     while True:
         head = repository.head()
         # Asked to resolve a conflict, it maps what is about to be committed.
-        staged = repository.staged() if repository.is_busy() and not unasked else None
-        sync = _Sync(workspace, head, structure.of(workspace, head, staged))
+        staged = repository.staged() if repository.is_busy() and cause != "hook" else None
+        sync = _Sync(workspace, head, structure.of(workspace, head, staged), cause)
         sync.prepare()
         with workspace.changing():
             drafts.sweep(workspace)
-            if unasked and repository.is_busy():
+            if cause == "hook" and (not _is_unlocked(workspace) or repository.is_busy()):
                 return None
             if repository.head() == head:
-                return sync.write(unasked)
+                return sync.write()
+
+
+def current_map(workspace: Workspace) -> str:
+    """ARCHITECTURE.md with the map of HEAD in it, however old the file is. It writes nothing."""
+    text = workspace.text(name := workspace.own(ARCHITECTURE))
+    if not workspace.repository:
+        return text
+    head, settings = workspace.repository.head(), workspace.settings
+
+    def draw() -> str:
+        shape, budget = structure.of(workspace, head), settings.budgets.architecture
+        return catalog.consult(
+            workspace,
+            lambda known, index: architecture.draw(shape, known, index, budget),
+            _indexed(shape),
+        )
+
+    drawn = _maps.get(workspace.root, draw, (head, settings))
+    with suppress(AgentctxError):  # A marker is missing, which `status` reports.
+        return _with_map(text, "\n", name, drawn)
+    return _with_map("", "\n", name, drawn)
+
+
+def _with_map(text: str, newline: str, name: str, drawn: str) -> str:
+    return blocks.placed(text or "# Architecture\n", newline, name, drawn)
+
+
+def _indexed(shape: Structure) -> dict[str, str]:
+    return {path: shape.tree[path] for path in shape.paths if worktree.is_indexed(path)}
+
+
+def _is_unlocked(workspace: Workspace) -> bool:
+    return life.eventually(lambda: not workspace.require_repository().is_locked(), PATIENCE)
 
 
 class _Sync:
-    def __init__(self, workspace: Workspace, head: str, shape: Structure) -> None:
-        self._workspace, self._head, self._shape = workspace, head, shape
+    def __init__(self, workspace: Workspace, head: str, shape: Structure, cause: Cause) -> None:
+        self._workspace, self._head, self._shape, self._cause = workspace, head, shape, cause
         self._repository, self._outcome = workspace.require_repository(), Outcome()
         self._map = self._symbols = ""
 
     def prepare(self) -> None:
         shape, budget = self._shape, self._workspace.settings.budgets.architecture
-        # Imports change with ordinary edits, and must not make the tree dirty after each commit.
+        # Imports change with ordinary edits, which are not worth a commit of the map each.
         committed = self._committed_map()
         stands = Stamp.within(committed) == shape.stamp and tokens.estimate(committed) <= budget
+        stands |= self._cause != "sync" and self._workspace.own(ARCHITECTURE) in shape.tree
 
         def survey(known: Catalog, index: Index) -> None:
             self._symbols = symbols.listing(known, index)
@@ -84,53 +131,51 @@ class _Sync:
             self._outcome.files, self._outcome.skipped = len(known.entries), known.flaws()
             self._outcome.symbols = symbols.count(known, index)
 
-        blobs = {path: shape.tree[path] for path in shape.paths if worktree.is_indexed(path)}
-        catalog.consult(self._workspace, survey, blobs)
+        catalog.consult(self._workspace, survey, _indexed(shape))
 
-    def write(self, unasked: bool) -> Outcome:
+    def write(self) -> Outcome:
         workspace, outcome = self._workspace, self._outcome
-        move = self._repository.last_move()
-        # A changed file would stop someone who only looks at a commit from leaving it again. On a
-        # topic branch it would also conflict with every other branch's.
-        holding_back = unasked and (move == "visit" or not self._repository.is_on_trunk())
-        if unasked and workspace.data(workspace.own(ARCHITECTURE)) is None:
-            return outcome  # A commit from before `init`: new files would be in a checkout's way.
-        steps = {
-            IGNORE: self._write_ignore,
+        if self._cause == "hook" and not workspace.is_initialised:
+            return outcome  # A checkout has taken the folder away meanwhile.
+        ignores.exclude(workspace)
+        steps: dict[str, Callable[[str], bool]] = {
+            ignores.IGNORE: lambda name: ignores.write_rules(workspace, name),
             ARCHITECTURE: self._write_map,
             SYMBOLS: self._write_symbols,
         }
+        if self._cause == "hook" and workspace.settings.sync.commit_symbols:
+            del steps[SYMBOLS]  # Not ignored, it would be in the way of a branch that has it.
         for file, step in steps.items():
             name = workspace.own(file)
             try:
-                if not (holding_back and self._is_as_committed(name)) and step(name):
+                if step(name) if self._cause == "sync" else self._if_untracked(name, step):
                     outcome.changed.append(name)
             except AgentctxError as error:
                 outcome.errors.append(str(error))
         try:
-            if move == "commit" and tasks.current(workspace):
+            if self._repository.has_just_committed() and tasks.current(workspace):
                 self._end_task()
+            if self._cause == "sync":
+                outcome.changed += delivery.withdraw_ended(workspace)
         except AgentctxError as error:
             outcome.errors.append(str(error))
         return outcome
 
-    def _write_map(self, name: str) -> bool:
-        def change(text: str, newline: str) -> str:
-            return blocks.placed(text or "# Architecture\n", newline, name, self._map)
+    def _if_untracked(self, name: str, step: Callable[[str], bool]) -> bool:
+        """git does not wait for us, so a checkout may bring its own file just before ours lands."""
+        workspace = self._workspace
+        if name in self._shape.tree or workspace.tracks(name) or not step(name):
+            return False
+        if _is_unlocked(workspace) and workspace.tracks(name):
+            workspace.put(name, workspace.as_staged(name))
+            return False
+        return True
 
-        return self._workspace.edit(name, change)
+    def _write_map(self, name: str) -> bool:
+        return self._workspace.edit(name, lambda text, end: _with_map(text, end, name, self._map))
 
     def _write_symbols(self, name: str) -> bool:
         return self._workspace.write(name, self._symbols or "No definitions are committed yet.\n")
-
-    def _write_ignore(self, name: str) -> bool:
-        local = "\n".join(
-            _LOCAL if self._workspace.settings.sync.commit_symbols else [*_LOCAL, SYMBOLS]
-        )
-        self._workspace.path(name, links=False)
-        return self._workspace.edit(
-            name, lambda text, newline: blocks.placed(text, newline, name, local, blocks.COMMENTS)
-        )
 
     def _end_task(self) -> None:
         for commit in history.commits(self._repository, "-1", self._head or "HEAD", changes=False):
@@ -138,17 +183,10 @@ class _Sync:
             self._outcome.ended_task = ended
             self._outcome.changed += files
 
-    def _committed(self, name: str) -> str | None:
-        blob = self._shape.tree.get(name)
-        data = self._repository.blobs([blob], LARGEST).get(blob) if blob else None
-        return None if data is None else text_of(data)
-
-    def _is_as_committed(self, name: str) -> bool:
-        return self._committed(name) == self._workspace.text(name)
-
     def _committed_map(self) -> str:
-        name = self._workspace.own(ARCHITECTURE)
+        blob = self._shape.tree.get(name := self._workspace.own(ARCHITECTURE))
+        data = self._repository.blobs([blob], LARGEST).get(blob) if blob else None
         try:
-            return blocks.inside(self._committed(name) or "", name) or ""
+            return blocks.inside(text_of(data or b""), name) or ""
         except AgentctxError:
             return ""

@@ -1,6 +1,7 @@
 """Delivers a brief through the files that agents read when they start."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from agentctx.contextlayer import blocks
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import Refused, confined
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.git import ignoring
+from agentctx.core.prose_masking import masked
 from agentctx.core.settings import Output
 from agentctx.core.text_files import edited
 
@@ -21,6 +24,7 @@ _FRONT_MATTER = {
     "cursor": "---\ndescription: The current task\nalwaysApply: true\n---\n",
     "windsurf": "---\ntrigger: always_on\n---\n",
 }
+_IGNORED = "<!-- git ignores this file. To share it, write outside this block and `git add -f`. -->"
 _OTHER_SIGNS = {
     "claude": ".claude",
     "gemini": ".gemini",
@@ -47,20 +51,59 @@ def chosen(workspace: Workspace, wanted: str) -> list[str]:
 
 
 def deliver(workspace: Workspace, name: str, brief: str) -> str:
-    """Returns the file. An empty brief leaves only the rules for command output."""
+    """Returns the file. An empty brief leaves only the rules for command output.
+
+    The brief is masked, as the file is tracked or may come to be.
+    """
     file = _file(workspace, name)
-    body = "\n\n".join(filter(None, [brief, _rules(workspace.settings.output)]))
-    workspace.edit(file, partial(_with_block, name, file, body))
+    is_ours = _is_only_ours(workspace, name, file) and not workspace.tracks(file)
+    parts = [_IGNORED if is_ours else "", masked(brief), _rules(workspace.settings.output)]
+    body = "\n\n".join(filter(None, parts))
+    with ignoring.excluding([workspace.path(file)] if is_ours else []):
+        workspace.edit(file, partial(_with_block, name, file, body))
+    if not is_ours:
+        ignoring.include(workspace.path(file))
     return file
 
 
 def withdraw(workspace: Workspace, name: str) -> list[str]:
-    """Takes a task that has ended out of a file that still has our block."""
+    """Takes a task that has ended out of a file that still has it."""
     if name not in workspace.targets:
         return []
     file = _file(workspace, name)
-    has_block = blocks.inside(workspace.text(file), file) is not None
-    return [deliver(workspace, name, "")] if has_block else []
+    body, rules = blocks.inside(workspace.text(file), file), _rules(workspace.settings.output)
+    has_task = body is not None and body.removeprefix(_IGNORED).strip() != rules
+    return [deliver(workspace, name, "")] if has_task else []
+
+
+def withdraw_unasked(workspace: Workspace, name: str) -> list[str]:
+    """Like `withdraw`, but a tracked file with no change other than ours becomes unmodified."""
+    if name in workspace.targets and workspace.tracks(file := _file(workspace, name)):
+        staged, now = workspace.as_staged(file), workspace.data(file)
+        if now == staged:
+            return []
+        body = blocks.inside(workspace.text(file), file) or ""
+        if now == edited(file, staged, partial(_with_block, name, file, body)):
+            workspace.put(file, staged)
+            return [file]
+    return withdraw(workspace, name)
+
+
+def exclude(workspace: Workspace) -> None:
+    """Has git ignore each file that we made, for as long as nobody else has written in it."""
+    for name in workspace.targets:
+        with suppress(AgentctxError):
+            if not workspace.data(file := _file(workspace, name)):
+                continue
+            if _is_only_ours(workspace, name, file) and not workspace.tracks(file):
+                ignoring.exclude([workspace.path(file)])
+            else:
+                ignoring.include(workspace.path(file))
+
+
+def _is_only_ours(workspace: Workspace, name: str, file: str) -> bool:
+    rest = blocks.outside(workspace.text(file), file, blocks.MARKDOWN)
+    return rest in ("", _FRONT_MATTER.get(name, "").strip())
 
 
 def _with_block(name: str, file: str, body: str, text: str, newline: str) -> str:

@@ -15,32 +15,48 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.text_files import lines_of
 
 CURRENT, SESSION, HISTORY = "CURRENT_TASK.md", "session.json", "TASK_HISTORY.jsonl"
+ASIDE = "local"  # The folder that takes a task's file whose usual place git tracks.
 SLOT_LIFE = 24 * 3600  # Seconds.
 
 
+def place(workspace: Workspace, file: str) -> str:
+    """Where a task's file is kept. No rule could keep a tracked one out of the next commit."""
+    name = workspace.own(file)
+    return workspace.own(f"{ASIDE}/{file}") if workspace.tracks(name) else name
+
+
 def current(workspace: Workspace) -> str:
-    return task_in(workspace.text(workspace.own(CURRENT)))
+    return task_in(_text(workspace, place(workspace, CURRENT)))
 
 
 def saved(workspace: Workspace, task: str = "") -> str:
     """The file of this task, or of the current one. Empty if there is none."""
-    text = workspace.text(workspace.own(CURRENT))
+    text = _text(workspace, place(workspace, CURRENT))
     if task and task != task_in(text):
-        text = workspace.text(_slot(workspace, task))
+        text = _text(workspace, _slot(workspace, task))
     return text if task_in(text) else ""
 
 
 def added_to(workspace: Workspace, task: str) -> str:
     """A person may have written in its slot, or in the current task's file, or in both."""
-    texts = saved(workspace, task), workspace.text(_slot(workspace, task))
+    texts = saved(workspace, task), _text(workspace, _slot(workspace, task))
     first, second = map(additions, texts)
     return second if first in second else first if second in first else f"{first}\n\n{second}"
 
 
 def delivered(workspace: Workspace) -> list[str]:
     """The targets that have the current task."""
-    names = _session(workspace).get("targets")
-    return [*map(str, names)] if isinstance(names, list) else []
+    return _listed(workspace, "targets")
+
+
+def left_in(workspace: Workspace) -> list[str]:
+    """The targets that may still have an ended task, as a hook could not change them."""
+    return _listed(workspace, "left_in")
+
+
+def leave_in(workspace: Workspace, names: list[str]) -> None:
+    if names != left_in(workspace):
+        _save(workspace, _session(workspace) | {"left_in": names})
 
 
 def begin(
@@ -53,7 +69,7 @@ def begin(
         _shelve(workspace)
     if displaces or (task != before and workspace.data(slot) is None):
         _record(workspace, task, slot)
-    written = [workspace.own(CURRENT), slot] if displaces or task == before else [slot]
+    written = [place(workspace, CURRENT), slot] if displaces or task == before else [slot]
     text = task_files.composed(task, brief, added_to(workspace, task))
     for name in written:
         _write(workspace, name, text)
@@ -75,7 +91,7 @@ def extend(workspace: Workspace, task: str, sections: list[str]) -> None:
     text = task_files.composed(task, task_files.brief_in(text), added)
     _write(workspace, _slot(workspace, task), text)
     if task == current(workspace):
-        _write(workspace, workspace.own(CURRENT), text)
+        _write(workspace, place(workspace, CURRENT), text)
 
 
 def prolong(workspace: Workspace) -> str:
@@ -102,19 +118,25 @@ def end_if_due(workspace: Workspace, head: str, committed_at: int) -> str:
     if not (task and due and state.get("head") != head):
         return ""
     _shelve(workspace)
-    _write(workspace, workspace.own(CURRENT), NO_TASK)
+    _write(workspace, place(workspace, CURRENT), NO_TASK)
     _save(workspace, {"last_slot": state.get("last_slot")})
     return task
 
 
 def history(workspace: Workspace) -> list[dict[str, str]]:
     """Newest first. A line that cannot be read is passed over."""
-    found = []
-    for line in reversed(lines_of(workspace.text(workspace.own(HISTORY)))):
+    found, files = [], map(workspace.own, (HISTORY, f"{ASIDE}/{HISTORY}"))
+    for line in reversed([line for name in files for line in lines_of(workspace.text(name))]):
         with suppress(ValueError, TypeError, KeyError, RecursionError):
             entry = {"ts": "", "slug": ""} | json.loads(line)
             found.append({key: str(entry[key]) for key in ("ts", "task", "slug")})
     return found
+
+
+def _text(workspace: Workspace, name: str) -> str:
+    """A file that is kept aside begins as the tracked one."""
+    usual = name.replace(f"/{ASIDE}/", "/", 1)
+    return workspace.text(usual if usual == name or workspace.data(name) is None else name)
 
 
 def _write(workspace: Workspace, name: str, text: str) -> None:
@@ -134,22 +156,29 @@ def _started(workspace: Workspace, task: str) -> dict[str, Any]:
 
 def _session(workspace: Workspace) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        if isinstance(found := json.loads(workspace.text(workspace.own(SESSION))), dict):
+        if isinstance(found := json.loads(_text(workspace, place(workspace, SESSION))), dict):
             return found
     return {}
 
 
+def _listed(workspace: Workspace, key: str) -> list[str]:
+    names = _session(workspace).get(key)
+    return [*map(str, names)] if isinstance(names, list) else []
+
+
 def _save(workspace: Workspace, state: dict[str, Any]) -> None:
-    workspace.write(workspace.own(SESSION), json.dumps(state, indent=2) + "\n")
+    workspace.write(place(workspace, SESSION), json.dumps(state, indent=2) + "\n")
 
 
 def _slot(workspace: Workspace, task: str) -> str:
     """Two tasks that begin alike get two slots."""
     slug = re.sub(r"[^a-z0-9]+", "-", task.lower())[:40].strip("-") or "unnamed"
-    plain, unique = (workspace.own(f"tasks/{name}.md") for name in (slug, f"{slug}-{_hash(task)}"))
+    plain, unique = (
+        place(workspace, f"tasks/{name}.md") for name in (slug, f"{slug}-{_hash(task)}")
+    )
     if workspace.data(unique) is not None:
         return unique
-    return plain if not (text := workspace.text(plain)) or task_in(text) == task else unique
+    return plain if not (text := _text(workspace, plain)) or task_in(text) == task else unique
 
 
 def _slug(slot: str) -> str:
@@ -162,10 +191,10 @@ def _hash(text: str) -> str:
 
 def _shelve(workspace: Workspace) -> None:
     """Whatever was written into the current task's file is kept in a slot."""
-    text = workspace.text(workspace.own(CURRENT))
+    text = _text(workspace, place(workspace, CURRENT))
     if not (task := task_in(text)):
         if additions(text):
-            workspace.write(workspace.own(f"tasks/unnamed-{_hash(text)}.md"), text)
+            workspace.write(place(workspace, f"tasks/unnamed-{_hash(text)}.md"), text)
         return
     slot, added = _slot(workspace, task), added_to(workspace, task)
     if added != additions(text):
@@ -177,7 +206,10 @@ def _shelve(workspace: Workspace) -> None:
 
 def _record(workspace: Workspace, task: str, slot: str) -> None:
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    line, name = json.dumps({"ts": now, "task": task, "slug": _slug(slot)}), workspace.own(HISTORY)
+    line, name = (
+        json.dumps({"ts": now, "task": task, "slug": _slug(slot)}),
+        place(workspace, HISTORY),
+    )
     workspace.path(name, links=False)
     workspace.edit(name, lambda old, end: f"{old.removesuffix(end)}{end}{line}{end}".lstrip(end))
 
@@ -187,6 +219,6 @@ def _prune(workspace: Workspace) -> None:
     for path in workspace.path(workspace.own("tasks")).glob("*.md"):
         with suppress(OSError, AgentctxError):
             if time.time() - path.lstat().st_mtime > SLOT_LIFE:
-                text = workspace.text(workspace.own(f"tasks/{path.name}"))
-                if task_files.is_ours(text) and not additions(text):
+                text = workspace.text(name := workspace.own(f"tasks/{path.name}"))
+                if task_files.is_ours(text) and not (additions(text) or workspace.tracks(name)):
                     path.unlink()

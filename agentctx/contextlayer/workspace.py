@@ -14,6 +14,7 @@ from agentctx.core.confinement import Refused, confined, is_secret, open_regular
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders
+from agentctx.core.git import ignoring
 from agentctx.core.git.ownership import repository_at
 from agentctx.core.git.repository import Repository
 from agentctx.core.projects import place
@@ -22,6 +23,7 @@ from agentctx.core.text_files import NotUnicode, edited, exact_text_of, text_of
 from agentctx.core.tokens import Tokenizer
 
 FOLDERS = (".ai-context", ".cram-ai-context")  # The second is cram-ai's older name.
+ARCHITECTURE, SYMBOLS = "ARCHITECTURE.md", "SYMBOLS.md"
 LARGEST = 64 << 20  # Bytes in one of our own files.
 TARGETS = {
     "codex": Target("AGENTS.md", "AGENTS.md"),
@@ -57,7 +59,7 @@ class Workspace:
 
     @property
     def warnings(self) -> list[str]:
-        shared = map(self.own, ("config.toml", "ARCHITECTURE.md", "DECISIONS.md", "GOTCHAS.md"))
+        shared = map(self.own, ("config.toml", ARCHITECTURE, "DECISIONS.md", "GOTCHAS.md"))
         return self._configuration[1] + [*filter(None, map(self._misreading, shared))]
 
     def _misreading(self, name: str) -> str:
@@ -123,6 +125,15 @@ class Workspace:
             if not (links and alike):
                 raise Refused(f"{name} is a link to {path}, and was left alone. Remove the link.")
         return path
+
+    def tracks(self, name: str) -> bool:
+        """Whether the file is in git's index, so that a change to it would be git's concern."""
+        return ignoring.is_tracked(self.path(name))
+
+    def as_staged(self, name: str) -> bytes:
+        """The bytes with which git would call a tracked file unmodified."""
+        path = self.path(name)
+        return (ignoring.repository_of(path) or self.require_repository()).checked_out(path)
 
     def data(self, name: str) -> bytes | None:
         try:

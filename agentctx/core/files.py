@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+DRAFTS = ".agentctx-" + "?" * 12  # A pattern for the names of files that are being written.
+
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o644, durable: bool = True) -> bool:
     """Returns whether anything changed. A link stays a link, and a file keeps its permissions."""

@@ -1,4 +1,7 @@
-"""Notices when an enrolled repository's HEAD moves, which a reset or a GUI does without a hook."""
+"""Notices when an enrolled repository's HEAD moves, which a reset or a GUI does without a hook.
+
+It also notices when a person writes in a file that git ignores as ours, and must ignore no longer.
+"""
 
 import threading
 import time
@@ -7,11 +10,11 @@ from pathlib import Path
 
 import structlog
 
-from agentctx.contextlayer import enrolment
+from agentctx.contextlayer import enrolment, ignores
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
-from agentctx.core.git.repository import Repository
+from agentctx.core.git.repository import Repository, stamp
 from agentctx.daemon.jobs import Backoff, Guard
 from agentctx.operations import table
 
@@ -29,6 +32,7 @@ class Heads:
         self._caller, self._folders, self._guard = caller, folders, guard
         self._checkouts: list[Repository] = []
         self._seen: dict[Path, object] = {}
+        self._files: dict[Path, set[object]] = {}
         self._failing: dict[Path, Backoff] = {}
 
     def start(self) -> None:
@@ -48,12 +52,16 @@ class Heads:
         self._checkouts = enrolled + linked
         roots = {each.root for each in self._checkouts}
         self._seen = {root: pulse for root, pulse in self._seen.items() if root in roots}
+        self._files = {root: each for root, each in self._files.items() if root in roots}
         self._failing = {root: each for root, each in self._failing.items() if root in roots}
 
     def _look(self, repository: Repository) -> None:
         root, pulse = repository.root, repository.pulse()
         again = root in self._failing and time.monotonic() >= self._failing[root].due
-        if (self._seen.get(root) == pulse and not again) or repository.is_busy() or not any(pulse):
+        is_known = self._seen.get(root) == pulse and _stamps(root) <= self._files.get(root, set())
+        if (is_known and not again) or not any(pulse):
+            return
+        if repository.is_busy() or repository.is_locked():
             return
         self._seen[root] = pulse
         try:
@@ -61,6 +69,8 @@ class Heads:
         except Exception:
             self._failing.setdefault(root, Backoff(RETRY)).failed()
             raise
+        finally:
+            self._files[root] = _stamps(root)
         self._failing.pop(root, None)
 
     def _sync(self, root: Path) -> None:
@@ -71,3 +81,7 @@ class Heads:
             log.info("synced", root=str(root), changed=done["changed"])
         if done.get("errors"):
             raise AgentctxError(" ".join(done["errors"]))
+
+
+def _stamps(root: Path) -> set[object]:
+    return {*filter(None, (stamp(f"{root}/{name}") for name in ignores.SHAREABLE))}

@@ -8,6 +8,7 @@ from agentctx.contextlayer import (
     delivery,
     enrolment,
     health,
+    ignores,
     kinship,
     quoting,
     targets,
@@ -102,6 +103,7 @@ def add(
 def prolong(context: Context, repo: str | None = None) -> Result:
     workspace = checkouts.initialised(context, repo)
     with workspace.changing():
+        ignores.protect_tasks(workspace)
         kept = tasks.prolong(workspace)
     return {"task": kept, "grace_seconds": workspace.settings.task.grace_seconds}
 
@@ -126,6 +128,7 @@ def _warnings(workspace: Workspace, head: str) -> list[str]:
     if not (workspace.repository and workspace.is_initialised):
         return workspace.warnings
     try:
-        return [*health.check(workspace, head, thorough=False)["problems"], *workspace.warnings]
+        checked = health.check(workspace, head, thorough=False, for_brief=True)
+        return [*checked["problems"], *workspace.warnings]
     except AgentctxError as error:
         return [str(error), *workspace.warnings]

@@ -7,6 +7,7 @@ import msgspec
 
 from agentctx.core.errors import UsageError
 from agentctx.core.files import write_atomically
+from agentctx.core.git import ignoring
 from agentctx.operations import checkouts
 from agentctx.operations.context import Context, Result
 from agentctx.operations.refereeing import Say, staged
@@ -33,7 +34,7 @@ def rig_mine(
         raise UsageError(f"{out} is there already. Give --out a new folder.")
     folder.mkdir(parents=True, exist_ok=True)
     file, tasks, passed_over = folder / "corpus.json", [], []
-    with staged(context, folder) as stage:
+    with ignoring.excluding([folder]), staged(context, folder) as stage:
         for commit, task, why in mining.mined(repository, stage, folder, words, commits, seconds):
             subject = commit.message.partition("\n")[0]
             say(f"{commit.id[:12]} {subject[:50]}: {why}")
@@ -49,4 +50,5 @@ def rig_mine(
                 break
     if not tasks:
         trees.remove(folder)
+        ignoring.include(folder)
     return {"corpus": str(file) if tasks else None, "tasks": tasks, "passed_over": passed_over}

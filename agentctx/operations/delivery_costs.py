@@ -3,6 +3,7 @@
 from agentctx.contextlayer import catalog, notes, sync, tasks, worktree
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
+from agentctx.contextlayer.workspace import SYMBOLS
 from agentctx.core import clock, tokens
 from agentctx.core.errors import UsageError
 from agentctx.core.text_files import text_of
@@ -21,8 +22,8 @@ def benchmark(
     workspace, model = checkouts.workspace(context, repo), model or MODEL
     if (rates := context.prices.rates_for(model, "", clock.now(), 0)) is None:
         raise UsageError(f"{model} has no known price. Give it one under [prices] in the settings.")
-    shared = [sync.ARCHITECTURE, *(kind.file for kind in notes.KINDS)]
-    texts = [workspace.text(workspace.own(name)) for name in (*shared, sync.SYMBOLS)]
+    files = [*(kind.file for kind in notes.KINDS), SYMBOLS]
+    texts = [sync.current_map(workspace), *(workspace.text(workspace.own(name)) for name in files)]
     *counts, current = (
         c.tokens for c in workspace.tokenizer.count([*texts, tasks.saved(workspace)])
     )

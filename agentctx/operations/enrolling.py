@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 
-from agentctx.contextlayer import enrolment, overview, sync
-from agentctx.contextlayer.workspace import Workspace
+from agentctx.contextlayer import enrolment, ignores, overview, sync
+from agentctx.contextlayer.workspace import ARCHITECTURE, SYMBOLS, Workspace
 from agentctx.core.git.command import GitError
 from agentctx.core.git.repository import Repository
 from agentctx.hooks import git_hooks, launcher
@@ -25,17 +25,18 @@ def init(context: Context, repo: str | None = None, dry_run: bool = False) -> Re
     if dry_run:
         return result
     created = sync.scaffold(workspace)
-    outcome = synced(context, workspace)
+    outcome = synced(context, workspace, "init")
     outcome.changed[:0] = created
     enrolment.enrol(workspace)
     hooks = _install(context, repository)
     return result | asdict(outcome) | {"hooks": hooks, "tokenizer": workspace.tokenizer.fetch()}
 
 
-def synced(context: Context, workspace: Workspace) -> sync.Outcome:
+def synced(context: Context, workspace: Workspace, cause: sync.Cause) -> sync.Outcome:
     """A sync that the user has asked for, which alone may call a model."""
-    outcome, name = sync.run(workspace) or sync.Outcome(), workspace.own(sync.ARCHITECTURE)
-    if assistance.is_wanted(context, "architecture") and not outcome.errors:
+    outcome, name = sync.run(workspace, cause) or sync.Outcome(), workspace.own(ARCHITECTURE)
+    wanted = assistance.is_wanted(context, "architecture") and not outcome.errors
+    if wanted and (cause == "sync" or not workspace.tracks(name)):
         write = partial(assistance.overview, context)
         if overview.refresh(workspace, write, name in outcome.changed):
             outcome.changed = list(dict.fromkeys([*outcome.changed, name]))
@@ -90,11 +91,15 @@ def _plain(changes: list[Change]) -> list[Result]:
 
 
 def _warnings(workspace: Workspace, repository: Repository) -> list[str]:
-    found, symbols = [], workspace.own(sync.SYMBOLS)
+    found = []
     if git_hooks.runs_cram(places(repository)):
         found.append(
             "cram-ai's hook rewrites the same files. Remove it with `cram hook uninstall`."
         )
-    if not workspace.settings.sync.commit_symbols and repository.git("ls-files", "--", symbols):
-        found.append(f"{symbols} is tracked. To have git ignore it: git rm --cached {symbols}")
+    local = [*ignores.PRIVATE, *([] if workspace.settings.sync.commit_symbols else [SYMBOLS])]
+    for name in map(workspace.own, local):
+        if repository.git("ls-files", "--", name):
+            found.append(f"{name} is tracked. To have git ignore it: git rm -r --cached {name}")
+    if workspace.tracks(name := workspace.own(ARCHITECTURE)):
+        found.append(f"{name} is tracked, so only `agentctx sync` changes it. Agents get it fresh.")
     return found

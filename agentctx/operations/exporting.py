@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from agentctx.core import clock, extras, files
+from agentctx.core import clock, extras, files, private_output
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.events import fingerprint
 from agentctx.core.totals import Totals, add_up, dollars
@@ -97,6 +97,7 @@ def _destination(path: Path | None) -> Iterator[BinaryIO]:
     else:
         with ExitStack() as stack:
             try:
+                stack.enter_context(private_output.file(path))
                 whole = stack.enter_context(files.replacing(path))
             except OSError as error:
                 raise AgentctxError(

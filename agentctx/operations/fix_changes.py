@@ -37,10 +37,10 @@ def applying(context: Context, project: str, offer: Offer) -> Change:
         path = settings_file.place(project)
         backup = settings_file.planned(path, offer.setting)
         diff = settings_file.difference(path, offer.setting, backup.before, backup.after)
-    else:
-        path, text = learning.entry_for(context, offer.lesson, project)
-        backup = backups.with_addition(path, text)
-        diff = [f"+ {line}" for line in text.strip().splitlines()]
+        return Change(str(path), diff, partial(settings_file.save, backup), backup)
+    path, text = learning.entry_for(context, offer.lesson, project)
+    backup = backups.with_addition(path, text)
+    diff = [f"+ {line}" for line in text.strip().splitlines()]
     return Change(str(path), diff, partial(user_files.write, path, backup.after), backup)
 
 

@@ -3,9 +3,10 @@
 from dataclasses import asdict
 
 from agentctx.client import life
-from agentctx.contextlayer import enrolment, kinship, notes, outdated, tasks
+from agentctx.contextlayer import enrolment, ignores, kinship, notes, outdated, tasks
 from agentctx.contextlayer import health as checks
 from agentctx.contextlayer import sync as syncing
+from agentctx.contextlayer.workspace import ARCHITECTURE
 from agentctx.core import context_phrases
 from agentctx.core.errors import AgentctxError
 from agentctx.core.projects import storable
@@ -20,13 +21,13 @@ LINGERING = {"post-rewrite": 10, "post-checkout": 5, "post-merge": 5, "post-comm
 
 def sync(context: Context, repo: str | None = None) -> Result:
     workspace = checkouts.initialised(context, repo)
-    name = workspace.own(syncing.ARCHITECTURE)
+    name = workspace.own(ARCHITECTURE)
     if workspace.require_repository().is_busy() and not checks.is_conflicted(workspace.text(name)):
         raise AgentctxError(
             "Nothing was written, as git is in the middle of a rebase, a merge or a cherry-pick. "
             "Finish or abort it first."
         )
-    outcome = enrolling.synced(context, workspace)
+    outcome = enrolling.synced(context, workspace, "sync")
     return {"root": str(workspace.root), **asdict(outcome), "warnings": workspace.warnings}
 
 
@@ -40,8 +41,10 @@ def refresh(context: Context, repo: str | None = None, event: str = "") -> Resul
         if not (event and launcher.path(enrolling.places(repository)).exists()):
             return {}
         enrolment.enrol(workspace)
+    ignores.exclude(workspace)  # At once, as the user's next command may be `git add -A`.
+    enrolment.add_token(workspace)
     idle = life.eventually(lambda: not repository.is_busy(), LINGERING.get(event, 0))
-    if not idle or (outcome := syncing.run(workspace, unasked=True)) is None:
+    if not idle or (outcome := syncing.run(workspace, "hook")) is None:
         return {"busy": True}
     if not event:  # In the daemon, which will be asked for this next.
         kinship.of_commits(repository, repository.head())

@@ -1,7 +1,8 @@
 """Recording, reviewing and mining decisions and gotchas."""
 
-from agentctx.contextlayer import mining, notes
+from agentctx.contextlayer import mining, notes, sync
 from agentctx.contextlayer.entries import Note, Status
+from agentctx.contextlayer.workspace import ARCHITECTURE
 from agentctx.core import clock
 from agentctx.operations import assistance, checkouts
 from agentctx.operations.context import Context, Result
@@ -85,6 +86,8 @@ def mine(
 
 def document(context: Context, name: str, repo: str | None = None) -> Result:
     workspace = checkouts.initialised(context, repo)
+    if name == ARCHITECTURE:
+        return {"text": sync.current_map(workspace)}
     return {"text": workspace.text(workspace.own(name))}
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentctx.connect.user_files import read, refusal, write
+from agentctx.core.git import ignoring
 from agentctx.core.text_files import edited, text_of
 from agentctx.remedies.offer import Backup
 
@@ -11,6 +12,8 @@ from agentctx.remedies.offer import Backup
 def put_back(backup: Backup, data: bytes | None) -> None:
     """Without data the file goes, and so does a folder that was made only for it."""
     write(path := Path(backup.path), data)
+    if data is None:
+        ignoring.include(path)
     if data is None and backup.made_folder:
         with suppress(OSError):
             path.parent.rmdir()

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from agentctx.connect import json_text
-from agentctx.connect.user_files import UNSAFE, encoded, read, refusal
+from agentctx.connect.user_files import UNSAFE, encoded, read, refusal, write
 from agentctx.core.confinement import confined
+from agentctx.core.git import ignoring
 from agentctx.remedies.offer import Backup, Setting
 
 # Claude Code applies it in the repository's subfolders and worktrees too.
@@ -54,6 +55,13 @@ def planned(path: Path, setting: Setting) -> Backup:
     if not holds(path, after, setting):
         raise refusal(path, UNSAFE)
     return Backup(str(path), before, after, not path.parent.exists())
+
+
+def save(backup: Backup) -> None:
+    """The settings are personal, so git ignores a file that is made for them."""
+    path = Path(backup.path)
+    with ignoring.excluding([path] if backup.before is None else []):
+        write(path, backup.after)
 
 
 def reverted(backup: Backup, now: bytes | None, setting: Setting) -> bytes | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from agentctx.core import private_output
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
@@ -30,11 +31,13 @@ def write(plan: Plan, folder: Path) -> None:
     """It replaces an earlier bundle, and nothing else."""
     prepare(folder)
     try:
-        _clear(folder)
-        for name in FOLDERS:
-            make_private(folder / name)
-        for name, content in _files(plan):
-            put(folder / name, content)
+        earlier = _earlier(folder)
+        with private_output.files(folder, [*FOLDERS, *FILES]):
+            _clear(earlier)
+            for name in FOLDERS:
+                make_private(folder / name)
+            for name, content in _files(plan):
+                _save(folder / name, content)
     except OSError as error:
         raise AgentctxError(
             f"Cannot write in {folder}: {error.strerror}. Give another --out."
@@ -42,19 +45,30 @@ def write(plan: Plan, folder: Path) -> None:
 
 
 def put(path: Path, content: str | bytes) -> None:
+    """Adds one private file to a folder."""
+    with private_output.files(path.parent, [path.name]):
+        _save(path, content)
+
+
+def _save(path: Path, content: str | bytes) -> None:
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     write_atomically(path, data, 0o600, durable=False)
 
 
-def _clear(folder: Path) -> None:
+def _earlier(folder: Path) -> list[Path]:
+    """The parts of the bundle that is there. It raises if something else has one of their names."""
     present = [path for path in folder.iterdir() if path.name in (*FOLDERS, *FILES)]
-    earlier = _has_plan(folder)
+    is_ours = _has_plan(folder)
     for path in present:
-        if not earlier or path.is_symlink() or (path.is_dir() and not _has_only_artifacts(path)):
+        if not is_ours or path.is_symlink() or (path.is_dir() and not _has_only_artifacts(path)):
             raise UsageError(
                 f"{path} is not a bundle's, or holds other files. Move it, or give another --out."
             )
-    for path in present:
+    return present
+
+
+def _clear(parts: list[Path]) -> None:
+    for path in parts:
         if path.is_dir():
             for artifact in path.glob("[!.]*"):
                 artifact.unlink()

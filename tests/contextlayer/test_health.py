@@ -36,7 +36,7 @@ def test_only_structural_commits_count_and_the_bands_are_crams(project):
 
 @pytest.mark.parametrize("committed", [False, True])
 def test_editing_the_map_does_not_hide_that_it_is_stale(project, committed):
-    project.init().commit({"first.py": ""})
+    project.init(commit_map=committed).commit({"first.py": ""})
     project.run("sync")
     add_files(project, 7)
     project.own("ARCHITECTURE.md").write_text(project.text("ARCHITECTURE.md") + "A remark.\n")
@@ -60,10 +60,17 @@ def test_merged_commits_and_changed_manifests_count(project):
 def test_a_shallow_clone_passes_the_check_only_with_a_current_map(
     project,
 ):
-    project.init().clone("fresh", "--depth=1").cli("status", "--check")
+    project.init(commit_map=True).clone("fresh", "--depth=1").cli("status", "--check")
     add_files(project, 8)
     assert "shallow" in project.clone("behind", "--depth=1").cli("status", "--check", code=1).stderr
     assert "critical" in project.clone("whole").cli("status", "--check", code=1).stderr
+
+
+def test_a_clone_without_generated_files_passes_the_check_and_is_served_the_map(project):
+    clone = project.init().clone("theirs")
+    clone.cli("status", "--check")
+    assert clone.run("document", name="ARCHITECTURE.md")["text"] == project.text("ARCHITECTURE.md")
+    assert clone.git("status", "--porcelain", "--ignored") == ""
 
 
 def test_staleness_and_budgets_show_wherever_context_is_used(project):

@@ -6,7 +6,6 @@ import pytest
 
 from agentctx.contextlayer import indexing
 from agentctx.core import tokens
-from agentctx.core.errors import AgentctxError
 from tests.support.home import until
 from tests.support.project import FILES, Project
 
@@ -28,7 +27,7 @@ def test_init_asks_first_and_then_maps_the_repository(project):
     )
     assert project.dirty() == ["?? .ai-context/"]
     project.commit()
-    shared = ".gitignore ARCHITECTURE.md DECISIONS.md GOTCHAS.md config.toml".split()
+    shared = "DECISIONS.md GOTCHAS.md config.toml".split()
     assert project.git("ls-files", ".ai-context").split() == [f".ai-context/{n}" for n in shared]
     assert project.json("init", "--yes")["changed"] == []
 
@@ -36,7 +35,7 @@ def test_init_asks_first_and_then_maps_the_repository(project):
 @pytest.mark.parametrize("symbols", ["", "[sync]\ncommit_symbols = true\n"])
 def test_a_content_only_commit_leaves_the_tree_clean(project, symbols):
     project.write({".ai-context/config.toml": symbols})
-    project.init()
+    project.init(commit_map=True)
     assert ("SYMBOLS.md" in project.git("ls-files")) == bool(symbols)
     moved = "from kettle import heater, main\n\n\n" + FILES["kettle/lid.py"]
     project.commit(
@@ -47,7 +46,7 @@ def test_a_content_only_commit_leaves_the_tree_clean(project, symbols):
 
 
 def test_committing_the_refreshed_files_leaves_the_tree_clean(project):
-    project.init().commit(NEW)
+    project.init(commit_map=True).commit(NEW)
     project.run("sync")
     assert project.dirty() == [" M .ai-context/ARCHITECTURE.md"]
     assert "whistle" in project.text("ARCHITECTURE.md")
@@ -95,7 +94,7 @@ def test_a_map_with_a_marker_missing_is_left_alone_and_the_rest_is_synced(projec
 
 
 def test_sync_resolves_a_merge_conflict_in_the_map(project):
-    project.init().git("branch", "other")
+    project.init(commit_map=True).git("branch", "other")
     for branch in ("other", "main"):
         project.git("checkout", branch)
         project.commit({f"kettle/on_{branch}.py": "volts = 1\n"})
@@ -107,16 +106,6 @@ def test_sync_resolves_a_merge_conflict_in_the_map(project):
     project.commit()
     assert "on_other" in project.text("ARCHITECTURE.md")
     assert project.run("sync")["changed"] == []
-
-
-def test_the_map_is_not_refreshed_unasked_on_a_topic_branch(project):
-    clone = project.init().clone("mine").init()
-    clone.git("checkout", "-b", "topic")
-    clone.commit(NEW)
-    assert clone.run("refresh")["changed"] == [".ai-context/SYMBOLS.md"]
-    clone.git("checkout", "main")
-    clone.git("merge", "topic")
-    assert clone.run("refresh")["changed"] == [".ai-context/ARCHITECTURE.md"]
 
 
 def test_scripts_and_packages_with_misleading_names_are_mapped_as_source(project):
@@ -232,34 +221,9 @@ def test_looking_at_another_commit_never_blocks_the_way_back(project):
     for visited in ("main", "topic", "HEAD~2", "topic~0"):
         project.git("checkout", visited)
         project.run("refresh")
-        assert not [line for line in project.dirty() if not line.startswith("??")]
-        assert project.own("ARCHITECTURE.md").exists() == (visited != "HEAD~2")
+        assert project.dirty() == []
+        assert ("whistle" in project.text("ARCHITECTURE.md")) == visited.startswith("topic")
     assert "blow" in project.text("SYMBOLS.md")
-
-
-def test_a_clone_is_not_written_to_until_its_user_enrols_it(project):
-    clone = project.init().clone("theirs")
-    clone.commit(NEW)
-    assert clone.run("refresh", event="post-commit") == {}
-    assert clone.run("task", text="the lid", by_agent=True)["written"] == []
-    with pytest.raises(AgentctxError, match="not enrolled"):
-        clone.run("decide", text="Use gas", by_agent=True)
-    assert clone.git("status", "--porcelain", "--ignored") == ""
-
-
-def test_undoing_init_stops_the_syncing_and_keeps_the_notes(project):
-    hooks = sorted(os.listdir(project.root / ".git/hooks"))
-    project.init(hooks=True).write({".ai-context/config.toml": "[broken"})
-    project.cli("init", "--undo")
-    assert sorted(os.listdir(project.root / ".git/hooks")) == hooks
-    assert project.run("refresh", event="post-commit") == {}
-    assert project.own("DECISIONS.md").exists()
-
-
-def test_a_moved_repository_keeps_syncing(project):
-    project.init(hooks=True).root.rename(project.home.path / "moved")
-    moved = Project(project.home, "moved", EDIT)
-    until(lambda: "slam" in moved.text("SYMBOLS.md"))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from agentctx.audit.reports import digest as documents
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
-from tests.support.home import repository
+from tests.support.home import git, repository
 from tests.support.transcripts import Claude
 
 CAP = "cap-shell-output"
@@ -64,6 +64,14 @@ def test_the_cache_lifetime_that_suits_the_pauses_is_offered(home, ttl):
         made.wait(minutes=10 * (ttl == "1h")).turn(cached=ttl == "5m", hourly=ttl == "5m")
     home.add(made)
     assert [each["id"] for each in home.run("fixes", cwd=path)["fixes"]] == [f"cache-ttl-{ttl}"]
+
+
+def test_git_ignores_the_personal_settings_that_a_fix_makes(app):
+    rules = (exclude := app.path / ".git/info/exclude").read_bytes()
+    app.run("apply_fix", id=CAP)
+    assert app.settings.exists() and git(app.path, "status", "--porcelain") == ""
+    app.run("undo_fix", id=CAP)
+    assert exclude.read_bytes() == rules
 
 
 @pytest.mark.parametrize("id", [CAP, "disable-mcp-idle"])

@@ -245,11 +245,12 @@ def test_a_corpus_is_mined_from_commits_whose_tests_fail_before_and_pass_after(p
     project.commit({"kettle/lid.py": "", "tests/test_true.py": test.format("True")}, "Tidy")
     project.commit({"kettle/lid.py": "x = 1", "tests/test_never.py": test.format("False")}, "Hope")
     found = project.json(
-        "rig", "mine", "--out", "../mined", "--check", f"{shlex.quote(sys.executable)} {{tests}}"
+        "rig", "mine", "--out", "mined", "--check", f"{shlex.quote(sys.executable)} {{tests}}"
     )
     assert [each["prompt"] for each in found["tasks"]] == ["Add kelvin"] and len(
         found["passed_over"]
     ) == 2
+    assert project.addable() == []
     assert project.json("rig", "verify", found["corpus"])["tasks"][0]["proven"]
     blind = '[ "$(git rev-list --all --count)" = 1 ] && [ ! -e tests/test_k.py ]'
     command = f"{blind} && echo 'kelvin = lambda: 1' >> kettle/units.py"

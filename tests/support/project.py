@@ -94,10 +94,12 @@ class Project:
     def json(self, *args, **more):
         return json.loads(self.cli(*args, "--json", **more).stdout)
 
-    def init(self, hooks=False):
+    def init(self, hooks=False, commit_map=False):
         """Initialised, with the new files committed."""
         self.run("init")
         self.run("hook_uninstall")
+        if commit_map:
+            self.git("add", "--force", ".ai-context/ARCHITECTURE.md")
         self.commit()
         if hooks:
             self.run("hook_install")
@@ -111,6 +113,11 @@ class Project:
 
     def dirty(self):
         return self.git("--no-optional-locks", "status", "--porcelain").splitlines()
+
+    def addable(self):
+        """The files that `git add -A` would take."""
+        listed = self.git("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        return sorted(listed.split("\0")[:-1])
 
     def ranked(self, task, **params):
         return [row["path"] for row in self.run("task", text=task, dry_run=True, **params)["files"]]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from agentctx.core.git import command, objects
 
@@ -53,20 +53,18 @@ class Repository:
     def is_busy(self) -> bool:
         return any((self.private / name).exists() for name in _UNDER_WAY)
 
-    def last_move(self) -> Literal["commit", "visit", "other"]:
-        """How HEAD came to its commit. A visit is a checkout, a reset or an aborted rebase."""
-        entry = self.git("reflog", "-1", "--no-show-signature", "--format=%gs", check=False)
-        if (action := entry.partition(":")[0]) in ("checkout", "reset") or "(abort)" in action:
-            return "visit"
-        return "commit" if action.startswith("commit") or not action else "other"
+    def is_locked(self) -> bool:
+        """Whether a git command is changing the index, as in a checkout that is writing files."""
+        return (self.private / "index.lock").exists()
 
-    def is_on_trunk(self) -> bool:
-        """Whether this is origin's default branch. With no such remote, any branch is."""
-        own, trunk = (
-            self.git("symbolic-ref", "--quiet", "--short", name, check=False)
-            for name in ("HEAD", "refs/remotes/origin/HEAD")
-        )
-        return bool(own) and trunk in ("", f"origin/{own}")
+    def has_just_committed(self) -> bool:
+        """Whether HEAD came to its commit by `git commit`, rather than by a pull or a checkout."""
+        entry = self.git("reflog", "-1", "--no-show-signature", "--format=%gs", check=False)
+        return entry.startswith("commit") or not entry
+
+    def checked_out(self, path: Path) -> bytes:
+        """A tracked file as git would write it from the index, with its line ends."""
+        return command.run(self.root, "cat-file", "--filters", f":0:{path.relative_to(self.root)}")
 
     def is_shallow(self) -> bool:
         return (self.common / "shallow").exists()

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from agentctx.contextlayer import enrolment
 from agentctx.core import settings
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
@@ -28,7 +29,7 @@ def of(own: Caller, folders: Folders, unwatched: dict[str, int]) -> dict[str, An
 
 def _enrolled(folders: Folders) -> list[str]:
     """From the records: `enrolment.repositories` leaves out one that it cannot look into."""
-    return [os.fsdecode(record.read_bytes()) for record in folders.enrolled.glob("[!.]*")]
+    return [str(record.root) for record in enrolment.records(folders)]
 
 
 def _denial(path: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from agentctx.core import private_output
 from agentctx.core.phrases import Plain
 from agentctx.models.protocol import Prompt
 from agentctx.rig.counterfactual import report, requests
@@ -19,9 +20,12 @@ PAGE, CARD, RESULT = "counterfactual.html", "counterfactual-card.svg", "counterf
 def begin(folder: Path, case: Case, prompts: Mapping[str, Prompt], model: str) -> dict[str, str]:
     """Writes what is known before any call, and returns the hash of each request's file."""
     bundle.prepare(folder)
-    # An earlier run's answers must not be left beside these requests if a call fails.
-    for name in (PAGE, CARD, RESULT, *(f"{arm}-response.json" for arm in ARMS)):
-        (folder / name).unlink(missing_ok=True)
+    answers = [PAGE, CARD, RESULT, *(f"{arm}-response.json" for arm in ARMS)]
+    asked = ["counterfactual-input.json", "routed-artifacts", *(f"{a}-request.json" for a in ARMS)]
+    with private_output.files(folder, [*asked, *answers]):
+        # An earlier run's answers must not be left beside these requests if a call fails.
+        for name in answers:
+            (folder / name).unlink(missing_ok=True)
     given = {"name": case.name, "task": case.task, "evaluation": case.evaluation}
     _save(folder / "counterfactual-input.json", given | {"blocks": list(case.blocks)})
     return {

@@ -1,0 +1,71 @@
+"""What git must not see of the context folder: tasks, and files that are wholly generated.
+
+The clone's exclude file has the rules, and so has the folder's .gitignore. The first holds on a
+branch that removes the second; the second outranks a `!*.md` at the top of the repository.
+"""
+
+from contextlib import suppress
+
+from agentctx.contextlayer import blocks, targets, tasks
+from agentctx.contextlayer.workspace import ARCHITECTURE, FOLDERS, SYMBOLS, TARGETS, Workspace
+from agentctx.core.errors import AgentctxError
+from agentctx.core.git import ignoring
+
+IGNORE = ".gitignore"
+PRIVATE = [tasks.CURRENT, tasks.SESSION, tasks.HISTORY, "tasks/"]
+# Files that git ignores only until a person writes in them.
+SHAREABLE = [f"{FOLDERS[0]}/{ARCHITECTURE}", *(target.file for target in TARGETS.values())]
+
+
+def exclude(workspace: Workspace) -> None:
+    """Brings the clone's exclude file up to date. It changes nothing in the working tree."""
+    generated = [*_symbols(workspace), *([] if _holds_own_text(workspace) else [ARCHITECTURE])]
+    folder = workspace.path(workspace.folder)
+    ignoring.exclude_within(folder, [*PRIVATE, f"{tasks.ASIDE}/", *generated])
+    targets.exclude(workspace)
+    if workspace.repository:
+        ignoring.tidy(workspace.repository)
+
+
+def write_rules(workspace: Workspace, name: str) -> bool:
+    """Writes our block of the .gitignore, which ignores itself unless it is somebody else's too."""
+    workspace.path(name, links=False)
+    rules = [*PRIVATE, ".agentctx-*", *_symbols(workspace)]
+    if not (workspace.tracks(name) or blocks.outside(workspace.text(name), name, blocks.COMMENTS)):
+        the_map = f"!{ARCHITECTURE}" if _holds_own_text(workspace) else ARCHITECTURE
+        rules += [the_map, f"{tasks.ASIDE}/", IGNORE]
+    body = "\n".join(rules)
+    return workspace.edit(
+        name, lambda text, newline: blocks.placed(text, newline, name, body, blocks.COMMENTS)
+    )
+
+
+def protect_tasks(workspace: Workspace) -> None:
+    """Call it before a task is saved. It raises if git would see the task."""
+    exclude(workspace)
+    with suppress(AgentctxError):
+        if not workspace.tracks(name := workspace.own(IGNORE)):
+            write_rules(workspace, name)
+            if not blocks.outside(workspace.text(name), name, blocks.COMMENTS):
+                return
+    files = [tasks.CURRENT, tasks.SESSION, tasks.HISTORY, "tasks/any.md"]
+    places = [tasks.place(workspace, file).partition("/")[2] for file in files]
+    if seen := ignoring.exposed(workspace.path(workspace.folder), places):
+        raise AgentctxError(
+            f"git does not ignore {workspace.own(seen[0])}, and would commit your task. Add "
+            f"`{''.join(seen[0].partition('/')[:2])}` to the end of {workspace.own(IGNORE)}."
+        )
+
+
+def _symbols(workspace: Workspace) -> list[str]:
+    return [] if workspace.settings.sync.commit_symbols else [SYMBOLS]
+
+
+def _holds_own_text(workspace: Workspace) -> bool:
+    """Whether a person has written in an untracked map. git overwrites ignored files unasked."""
+    name = workspace.own(ARCHITECTURE)
+    try:
+        rest = blocks.outside(workspace.text(name), name, blocks.MARKDOWN, blocks.OVERVIEW)
+        return rest not in ("", "# Architecture") and not workspace.tracks(name)
+    except AgentctxError:
+        return True

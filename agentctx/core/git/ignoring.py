@@ -1,0 +1,132 @@
+"""Keeps files of ours out of `git add -A`. Paths are absolute, with links resolved.
+
+The rules go in the clone's `info/exclude`, which holds on every branch and in every worktree, and
+which no commit carries.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from agentctx.core import locks
+from agentctx.core.files import DRAFTS, write_atomically
+from agentctx.core.git import command
+from agentctx.core.git.ownership import repository_at
+from agentctx.core.git.repository import Repository, stamp
+from agentctx.core.memo import Memo
+
+_SINGLE = "single files"
+
+_listings: Memo[frozenset[str]] = Memo(32)
+
+
+def repository_of(path: Path) -> Repository | None:
+    """The checkout whose `git add` would take the path, be it one of dotfiles in the home."""
+    top = next((each for each in path.parents if os.path.lexists(each / ".git")), None)
+    return repository_at(top) if top else None
+
+
+def is_tracked(path: Path) -> bool:
+    if not (repository := repository_of(path)):
+        return False
+    name = path.relative_to(repository.root)
+
+    def listing() -> frozenset[str]:
+        listed = command.run(repository.root, "ls-files", "-z", "--", name.parts[0])
+        return frozenset(command.fields(listed))
+
+    index = stamp(repository.private / "index")
+    return str(name) in _listings.get(repository.root / name.parts[0], listing, index)
+
+
+def exposed(folder: Path, names: Iterable[str]) -> list[str]:
+    """The names in a folder that git would add: tracked ones, and those that no rule ignores."""
+    if not (repository := repository_of(folder / "any")):
+        return []
+    asked = {f"./{(folder / name).relative_to(repository.root)}": name for name in names}
+    query = "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", "-v", "--non-matching"
+    fields = []
+    with suppress(command.GitError):  # Where git does not run, it adds nothing either.
+        listed = os.fsencode("\0".join(asked))
+        fields = command.fields(command.run(repository.root, *query, stdin=listed, check=False))
+    rules = zip(fields[2::4], fields[3::4], strict=True)
+    return [asked[path] for rule, path in rules if rule[:1] in ("", "!")]
+
+
+def exclude_within(folder: Path, patterns: list[str]) -> None:
+    """Replaces the rules for a folder of ours."""
+    if repository := repository_of(folder / "any"):
+        start = _pattern(repository, folder).rstrip("/")
+        _revise(repository, f"{start}/", lambda _: [f"{start}/{each}" for each in patterns])
+
+
+def exclude(paths: list[Path]) -> None:
+    """For paths in one checkout. Their rules last until `tidy` finds them gone."""
+    if paths and (repository := repository_of(paths[0])):
+        added = [_pattern(repository, path) for path in paths]
+        _revise(repository, _SINGLE, lambda rules: sorted({*rules, *added}))
+
+
+def include(path: Path) -> None:
+    """Takes back `exclude`."""
+    if repository := repository_of(path):
+        gone = _pattern(repository, path)
+        _revise(repository, _SINGLE, lambda rules: [each for each in rules if each != gone])
+
+
+def tidy(repository: Repository) -> None:
+    """Drops the rules for files that are gone, which would hide a later file of the same name."""
+    roots = {repository.root, repository.common.parent, *repository.worktrees()}
+
+    def is_needed(rule: str) -> bool:
+        name = re.sub(r"\\(.)|\?", lambda found: found[1] or "\n", rule)
+        return any(os.path.lexists(f"{root}{name}") for root in roots)
+
+    _revise(repository, _SINGLE, lambda rules: [*filter(is_needed, rules)])
+
+
+@contextmanager
+def excluding(paths: list[Path]) -> Iterator[None]:
+    """Around the writing of files. A `tidy` that comes before they exist does no lasting harm."""
+    exclude(paths)
+    try:
+        yield
+    finally:
+        exclude(paths)
+        if paths and (repository := repository_of(paths[0])):
+            tidy(repository)
+
+
+def _pattern(repository: Repository, path: Path) -> str:
+    """git has no way to write a line break, so any one character stands for it."""
+    name = "/".join(path.relative_to(repository.root).parts)
+    return "/" + re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[]| \Z", r"\\\g<0>", name))
+
+
+def _revise(repository: Repository, section: str, change: Callable[[list[str]], list[str]]) -> None:
+    """A file that cannot be written stays as it is, which `exposed` then shows."""
+    file, start, end = (
+        repository.common / "info/exclude",
+        f"# agentctx: {section}",
+        "# agentctx: end",
+    )
+    # An archive's link must not choose what is written.
+    if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(repository.common)):
+        return
+    block = rf"^{re.escape(start)}\r?\n((?:(?!# agentctx: ).*\n)*){end}\r?(?:\n|\Z)"
+    with suppress(OSError), locks.holding(repository.common):
+        text = os.fsdecode(file.read_bytes()) if file.is_file() else ""
+        found = re.search(block, text, re.M)
+        old = [
+            each for each in re.findall(r"[^\r\n]+", found[1] if found else "") if each != DRAFTS
+        ]
+        if (new := change(old)) == old:
+            return
+        lines = "\n".join([start, *new, DRAFTS, end, ""]) if new else ""
+        if found:
+            text = text[: found.start()] + lines + text[found.end() :]
+        else:
+            text += lines if text[-1:] in ("", "\n") else f"\n{lines}"
+        write_atomically(file, os.fsencode(text))
