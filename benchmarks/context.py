@@ -140,6 +140,7 @@ def main():
     run(home, AGENTCTX, "init", "--undo", "--repo", repo)
     card.add("sync, map not yet committed", sync_time(home, repo, file), " s", target(0.5))
     git(home, repo, "add", ".ai-context")
+    git(home, repo, "add", "--force", ".ai-context/ARCHITECTURE.md")
     git(home, repo, "commit", "-m", "Add the context")
     card.add("sync, daemon down", sync_time(home, repo, file), " s", target(0.5))
     with daemon(home):

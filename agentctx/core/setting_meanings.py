@@ -48,7 +48,7 @@ SETTINGS = {
     "context.task.max_lines": "Lines quoted from one file",
     "context.task.grace_seconds": "For how long a commit does not end the task",
     "context.sync.exclude": "Patterns of paths that are neither mapped nor ranked",
-    "context.sync.commit_symbols": "Leaves SYMBOLS.md out of .gitignore",
+    "context.sync.commit_symbols": "Lets git track SYMBOLS.md, which then changes only on `sync`",
     "context.sync.critical_commits": "Structural commits for a staleness of 10",
     "context.output.byte_cap": "The byte limit in the command-output rules of targets",
     "context.output.line_cap": "The line limit in those rules",
