@@ -16,7 +16,7 @@ from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders
 from agentctx.core.git import ignoring
 from agentctx.core.git.ownership import repository_at
-from agentctx.core.git.repository import Repository
+from agentctx.core.git.repository import Repository, stamp
 from agentctx.core.projects import place
 from agentctx.core.settings import Layer, Settings, Target
 from agentctx.core.text_files import NotUnicode, edited, exact_text_of, text_of
@@ -46,6 +46,7 @@ class Workspace:
         self.folder = next((name for name in FOLDERS if (self.root / name).is_dir()), FOLDERS[0])
         self.users = settings
         self.tokenizer = Tokenizer(caller, folders)
+        self._tracked: dict[object, bool] = {}
 
     @cached_property
     def _configuration(self) -> tuple[Layer, list[str]]:
@@ -128,7 +129,10 @@ class Workspace:
 
     def tracks(self, name: str) -> bool:
         """Whether the file is in git's index, so that a change to it would be git's concern."""
-        return ignoring.is_tracked(self.path(name))
+        key = name, self.repository and stamp(self.repository.private / "index")
+        if key not in self._tracked:  # Saving one task asks some thirty times.
+            self._tracked[key] = ignoring.is_tracked(self.path(name))
+        return self._tracked[key]
 
     def as_staged(self, name: str) -> bytes:
         """The bytes with which git would call a tracked file unmodified."""
