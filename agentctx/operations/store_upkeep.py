@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agentctx.core import clock
+from agentctx.core import clock, private_output
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import backups_of, is_store
 from agentctx.core.projects import storable
@@ -27,7 +27,8 @@ def store_backup(context: Context, file: str) -> Result:
     if path.exists() and path.stat().st_size and not is_store(path):
         raise UsageError(f"{path} exists and is no agentctx store. Name a new file.")
     context.catch_up()
-    backups.write(context.db, path)
+    with private_output.file(path):
+        backups.write(context.db, path)
     size = path.stat().st_size
     return {"file": storable(str(path)), "bytes": size, "totals": stored(context.db).plain()}
 
