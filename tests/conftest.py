@@ -1,9 +1,7 @@
-import os
-
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.home import Home
+from tests.support.home import Home, isolated
 from tests.support.project import Project
 
 settings.register_profile(
@@ -20,17 +18,16 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test runs in a scratch home, with none of the user's environment."""
-    made = Home(tmp_path_factory.mktemp("home"))
-    for name in list(os.environ):
-        if not name.startswith(("PYTEST", "LD_")):
-            monkeypatch.delenv(name)
-    for name, value in made.env.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.chdir(made.path)
-    yield made
-    made.end_processes()
+    with isolated(Home(tmp_path_factory.mktemp("home")), monkeypatch) as made:
+        yield made
 
 
 @pytest.fixture
 def project(home):
     return Project(home)
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--update-screens", action="store_true", help="Rewrite tests/contract/screens.txt."
+    )

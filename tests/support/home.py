@@ -1,13 +1,14 @@
 """A scratch home, and agentctx run against it."""
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -151,6 +152,19 @@ class Home:
             with process, suppress(OSError):
                 pass
         life.stop(str(self.path))  # One that a command under test started for itself.
+
+
+@contextmanager
+def isolated(home, monkeypatch):
+    """Put this process in the home, with none of the user's environment."""
+    for name in list(os.environ):
+        if not name.startswith(("PYTEST", "LD_")):
+            monkeypatch.delenv(name)
+    for name, value in home.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(home.path)
+    yield home
+    home.end_processes()
 
 
 def git(folder, *args):
