@@ -60,7 +60,7 @@ def report(card, postgres, home, args):
     for session in (sessions := list(history(args.pause))):
         write(home / session.name, session.data)
     own = measure.agentctx(home, "audit", "--all", "--days", "0")["totals"]
-    card.add(f"first push of {own['requests']:,} requests", timed("team", "push"), " s")
+    card.add(f"first push of {own['requests']:,} requests", timed("team", "push", "--yes"), " s")
 
     with servers.connected(f"{url}?password={PASSWORD}", may_hold_password=True) as server:
         server.run(_OTHERS.format(args.machines - 1))

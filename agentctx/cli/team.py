@@ -1,75 +1,95 @@
 """One view of several machines, in your own PostgreSQL."""
 
 import sys
+from typing import Annotated
 
 from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
-from agentctx.cli.output import Result, show
-from agentctx.core.formats import minute, money, plural
+from agentctx.cli.output import Result, confirm, show, warn
+from agentctx.cli.quick import Option
+from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.formats import plural
 
 
 def push(
-    dry_run: options.DryRun = False, as_json: options.Json = False, yes: options.NoQuestions = False
+    project: Annotated[
+        list[str] | None,
+        Option(metavar="PATH|NAME", help="Agree to this project, from now on. Repeatable."),
+    ] = None,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Agree to every project that waits.")] = False,
 ) -> None:
-    """Send new and corrected numbers. No prompt, path or command is among them."""
+    """Send the numbers of the projects that you agree to. No prompt, path or command is sent."""
+    from agentctx.cli.views import team as views
+
+    asks = sys.stdin.isatty() and not (yes or project or dry_run)
+    word = _ask() if asks else {"yes": yes, "projects": project or []}
     # Here, because the password is in the caller's environment.
-    show(dispatch("team_push", here=True, dry_run=dry_run), as_json, _pushed)
+    result = dispatch("team_push", here=True, dry_run=dry_run, **word)
+    show(result, as_json, views.pushed)
+    if dry_run or not result["waiting"]:
+        return
+    if not asks:
+        waiting = ", ".join(each["name"] for each in result["waiting"])
+        warn(f"Not sent until you agree: {waiting}.")
+    advice = "Run `agentctx team push` at a terminal, or add --project PATH, or --yes for all."
+    if not result["shared"]:
+        nothing = "No project has been agreed to."
+        raise AgentctxError(nothing) if asks else UsageError(f"{nothing} {advice}")
+    if not asks:
+        warn(advice)
 
 
 def status(as_json: options.Json = False) -> None:
-    """The server, its machines, and how the last push went."""
+    """The server, its machines, which projects are pushed, and how the last push went."""
+    from agentctx.cli.views import team as views
+
     result = dispatch("team_status", here=True)
-    show(result, as_json, _status)
+    show(result, as_json, views.status)
     if result["error"]:
         sys.exit(1)
 
 
-def _pushed(result: Result) -> None:
-    from agentctx.cli.views.screen import Screen
+def leave(
+    host: Annotated[str | None, Option(metavar="NAME", help="Only this machine of yours.")] = None,
+    dry_run: options.DryRun = False,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
+) -> None:
+    """Remove your rows from the server, and push no more. Your own history stays."""
+    from agentctx.cli.views import team as views
 
-    screen, planned = Screen(), result["dry_run"]
-    where = f"{result['server'] or 'the server'} as {result['user']} on {result['host']}"
-    if not (result["requests"] or result["sessions"] or result["removed"]):
-        screen.say(f"Nothing new to send to {where}.")
-        return
-    if result["requests"] or result["sessions"]:
-        screen.say(
-            f"{'Would send' if planned else 'Sent'} {plural(result['requests'], 'request')} "
-            f"({money(result['cost_usd'])}) and the figures of "
-            f"{plural(result['sessions'], 'session')} to {where}."
-        )
-    if result["removed"]:
-        removed = plural(result["removed"], "request")
-        screen.say(f"{'Would take' if planned else 'Took'} {removed} off the server.")
-    if planned:
-        for kind in ("projects", "branches", "models"):
-            screen.say(", ".join(result[kind]) or "none", lead=f"{kind.capitalize():<10}")
-        screen.note("The rest is numbers, times and ids. Add --json to see every row.")
+    if not (yes or dry_run):
+        warn(views.departure(dispatch("team_leave", here=True, host=host, dry_run=True)))
+        confirm("What no store of yours still has cannot be sent again. Leave?", yes)
+    show(dispatch("team_leave", here=True, host=host, dry_run=dry_run), as_json, views.left)
 
 
-def _status(result: Result) -> None:
-    from agentctx.cli.views.screen import Screen
+def _ask() -> Result:
+    """Return the origins that the user agrees to and declines. No answer decides nothing."""
+    state = dispatch("team_status", here=True)
+    if not (waiting := state["waiting"]):
+        return {}
+    warn(f"These projects do not go to {state['team']['server']} yet:")
+    numbered = {str(number): each for number, each in enumerate(waiting, 1)}
+    for number, each in numbered.items():
+        sessions = plural(each["sessions"], "session")
+        warn(f"{number:>4}  {each['name']}  ({sessions} in {each['folder'] or 'no folder'})")
+    warn("The team would see their names, branches and numbers. Those you leave out stay here.")
+    while True:
+        question = "Send which? Numbers, all or none; Enter decides later: "
+        print(question, end="", file=sys.stderr, flush=True)
+        words = set(sys.stdin.readline().lower().replace(",", " ").split())
+        if words <= {"n", "no"}:
+            return {}
+        if words in ({"all"}, {"y"}, {"yes"}):
+            words = set(numbered)
+        if words == {"none"} or words <= numbered.keys():
+            answer: Result = {"agree": [], "decline": []}
+            for number, each in numbered.items():
+                answer["agree" if number in words else "decline"] += each["origins"]
+            return answer
 
-    screen, last, minutes = Screen(), result["last_push"], result["every_minutes"]
-    when = f"every {plural(minutes, 'minute')} while the daemon runs" if minutes else "by hand"
-    screen.say(f"This machine pushes as {result['user']} on {result['host']}, {when}.")
-    if last and last["error"]:
-        screen.say(f"The last push, at {_time(last['at'])}, failed. {last['error']}")
-    if not (team := result["team"]):
-        screen.say(result["error"])
-        return
-    screen.say(f"{team['server']} has {plural(len(team['machines']), 'machine')}.")
-    rows = [
-        [each["user"], each["host"], _time(each["pushed_at"]), "this one" * each["this"]]
-        for each in team["machines"]
-    ]
-    if rows:
-        screen.say()
-        screen.table(["User", "Host", "Last push", ""], rows, align="<<<<", flexible=1)
 
-
-def _time(stamp: str | None) -> str:
-    return minute(stamp) if stamp else "unfinished"
-
-
-VERBS = [push, status]
+VERBS = [push, status, leave]

@@ -61,6 +61,7 @@ class Request(Event, tag=0):
     expected_output: int = 0  # Going by the response's size, if it was not logged to its end.
     unlogged_summary: int = 0  # Output tokens of a compaction that followed.
     unlogged_searches: int = 0
+    cwd: str = ""  # Where `branch` was read, if the thread has left its first folder.
 
     @property
     def context(self) -> int:

@@ -70,7 +70,8 @@ SETTINGS = {
     "team.user": "Your name in the team's reports, the same on all your machines; else your login",
     "team.host": "This machine's name in the team's reports; else its host name",
     "team.every_minutes": "Minutes between the daemon's pushes; 0 is by hand only",
-    "team.exclude": "Folders whose sessions are not pushed, and are taken back if they were",
+    "team.projects": "The only projects to push, by folder or name; if empty, those you agree to",
+    "team.exclude": "Folders whose repositories are never pushed, and are taken back if they were",
 }
 
 # Those without a key. Each works with the prefix AGENTCTX_, and with cram-ai's.

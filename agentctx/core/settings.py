@@ -193,6 +193,7 @@ class Team(Section, frozen=True):
     user: str = ""
     host: str = ""
     every_minutes: Pause = 0
+    projects: list[str] = []
     exclude: list[str] = []
 
 

@@ -19,10 +19,14 @@ class Pusher:
         self._caller = own
         self._errand = Errand("team_push", PATIENCE)
         self._not_before = 0.0
+        self._waiting = 0
 
     def step(self) -> None:
         if (done := self._errand.collect()) and done["requests"]:
             log.info("pushed to the team", requests=done["requests"])
+        if done and (waiting := len(done["waiting"])) != self._waiting:
+            self._waiting = waiting
+            log.info("projects wait for `agentctx team push`", projects=waiting)
         if not self._errand.is_out and time.monotonic() >= self._not_before:
             self._not_before = time.monotonic() + LOOK
             if table.run("team_push_due", {}, self._caller)["due"]:

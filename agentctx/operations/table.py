@@ -43,6 +43,7 @@ _MODULES = {
     "spending": "spending",
     "statusline": "statusline",
     "store_upkeep": "backup_due daily_backup store_backup store_merge",
+    "team_leaving": "team_leave",
     "team_pushing": "team_push team_push_due team_status",
     "team_reports": "team_audit team_usage",
     "usage": "usage",

@@ -7,7 +7,9 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.settings import Team
 from agentctx.operations.context import Context, Result
+from agentctx.store import consents, repositories
 from agentctx.team import naming, queries, schema
+from agentctx.team.renames import Renames
 from agentctx.team.server import Server, connected
 
 
@@ -28,8 +30,23 @@ def machine(context: Context) -> naming.Machine:
     return naming.machine(context.db, context.store, context.settings.team)
 
 
-def project(context: Context, folder: str) -> naming.Project:
-    return naming.project(context.db, folder, context.caller.home)
+def lock(context: Context) -> str:
+    """Return the path of the lock that lets one process at a time change the server."""
+    return f"{context.store}.team.lock"
+
+
+def project(context: Context, server: Server, folder: str) -> str:
+    """Return the name that the team's reports have for the project in the folder."""
+    sent = consents.load(context.db, server.name)
+    name = naming.project(folder, context.caller.home, repositories.remotes(context.db), sent).name
+    if (
+        folder in sent
+        and sent[folder].answer == "yes"
+        and naming.is_renamed(sent[folder].name, name)
+    ):
+        name = sent[folder].name  # The server hears of a rename with the next push.
+    renames = Renames(server)
+    return renames.current(name, naming.founded_at(folder)) if renames.is_former(name) else name
 
 
 def coverage(context: Context, server: Server) -> Result:

@@ -1,22 +1,22 @@
 """Sends this machine's numbers to the team's server, by hand or when it is due."""
 
-import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import partial
+from typing import NamedTuple
 
 from agentctx.audit.collect import Collector
 from agentctx.audit.sessions import Rules
 from agentctx.core import clock, locks
-from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.projects import storable
+from agentctx.core.errors import AgentctxError
 from agentctx.core.totals import dollars
-from agentctx.operations import team_access
+from agentctx.operations import team_access, team_choosing
 from agentctx.operations.context import Context, Result
-from agentctx.store import jobs, sharing
+from agentctx.store import consents, jobs
 from agentctx.store.queries import Scope
-from agentctx.team import lineage, push, schema
+from agentctx.team import leaving, lineage, naming, push, queries, renames, schema
+from agentctx.team.branches import Branches
+from agentctx.team.consent import Choices
 from agentctx.team.naming import Machine
 from agentctx.team.outbox import Outbox
 from agentctx.team.server import Server
@@ -24,14 +24,31 @@ from agentctx.team.server import Server
 JOB = "team"
 
 
-def team_push(context: Context, dry_run: bool = False) -> Result:
+class _Word(NamedTuple):
+    """What the user says with this push. The daemon says nothing."""
+
+    yes: bool  # To all that waits, unless projects are named.
+    projects: Sequence[str]  # By folder or name.
+    agree: Sequence[str]  # These two are origins, from the answer to a question.
+    decline: Sequence[str]
+
+
+def team_push(
+    context: Context,
+    dry_run: bool = False,
+    yes: bool = False,
+    projects: Sequence[str] = (),
+    agree: Sequence[str] = (),
+    decline: Sequence[str] = (),
+) -> Result:
+    word = _Word(yes, projects, agree, decline)
     if dry_run:
-        return _rehearse(context)
+        return _rehearse(context, word)
     connection = team_access.connect(context)
-    with locks.holding(f"{context.store}.team.lock"):
+    with locks.holding(team_access.lock(context)):
         try:
             with connection as server:
-                result = _send(context, server)
+                result = _send(context, server, word)
         except AgentctxError as error:
             _record(context, str(error))
             raise
@@ -56,35 +73,61 @@ def team_status(context: Context) -> Result:
         if last
         else None,
     }
+    result |= {"team": None, "error": None, "shared": [], "waiting": [], "kept": [], "left": False}
     try:
         with team_access.connect(context) as server:
-            return result | {"team": team_access.coverage(context, server), "error": None}
+            result["team"] = team_access.coverage(context, server)
+            context.catch_up()
+            return result | team_choosing.described(_standing(context, server), folders=True)
     except AgentctxError as error:
-        return result | {"team": None, "error": str(error)}
+        return result | {"error": str(error)}
 
 
 def _record(context: Context, error: str | None) -> None:
     jobs.record(context.db, jobs.Run(JOB, "", clock.now(), {"error": error}))
 
 
-def _send(context: Context, server: Server) -> Result:
+def _send(context: Context, server: Server, word: _Word) -> Result:
     report, parcels = context.catch_up(), _Tally()
+    report.pop("looked_in", None)
+    choices = _standing(context, server)
+    consents.replace_pins(context.db, choices.exclusions.pins)
+    choices.exclusions.check()
+    agreed = _hear(context, choices, word)
     schema.migrate(server)
+    if agreed:
+        leaving.rejoin(server, team_access.machine(context).id)
+    choices.save()
+    if not choices.has_left:
+        _deliver(context, server, choices, parcels, join=word.yes)
+    result = parcels.result(team_access.machine(context), server.name)
+    described = team_choosing.described(choices)
+    return result | described | {"agreed": agreed, "dry_run": False, "ingest": report}
+
+
+def _deliver(
+    context: Context, server: Server, choices: Choices, parcels: "_Tally", join: bool
+) -> None:
+    """A machine that has nothing to share does not even send its name, unless it is to `join`."""
     if lineage.is_overtaken(context.db, server, team_access.machine(context)):
         lineage.part(context.db)
     machine = team_access.machine(context)
-    outbox = _outbox(context, machine)
-    push.begin(server, machine)
+    if is_member := join or any(each.id == machine.id for each in queries.members(server)):
+        push.begin(server, machine)
+    outbox = _outbox(context, machine, choices, schema.version(server))
     for change in push.changes(outbox, server, context.progress):
+        if not is_member:
+            push.begin(server, machine)
+            is_member = True
         push.apply(server, change)
         parcels.add(change)
-    push.finish(context.db, server, machine)
-    report.pop("looked_in", None)
-    return parcels.result(machine, server.name) | {"dry_run": False, "ingest": report}
+    if is_member:
+        renames.publish(server, machine.id, (choices.answers[s.origin] for s in choices.shared()))
+        push.finish(context.db, server, machine)
 
 
-def _rehearse(context: Context) -> Result:
-    """It changes nothing on the server, and does without one."""
+def _rehearse(context: Context, word: _Word) -> Result:
+    """It changes nothing, does without a server, and includes the projects that wait."""
     context.catch_up()
     machine, parcels = team_access.machine(context), _Tally(keep=True)
     with ExitStack() as stack:
@@ -93,39 +136,46 @@ def _rehearse(context: Context) -> Result:
             server = stack.enter_context(team_access.connect(context))
         except AgentctxError as error:
             context.warnings.append(f"This is what a first push would send. {error}")
-        known = server if server and schema.version(server) == len(schema.STEPS) else None
+        choices = _standing(context, server)
+        described = team_choosing.described(choices)
+        agreed = _hear(context, choices, word._replace(yes=True))
+        steps = schema.version(server) if server else 0
+        known = server if steps else None
         if known and lineage.is_overtaken(context.db, known, machine):
             machine = machine._replace(id=0)  # The push will give it a new one.
-        for change in push.changes(_outbox(context, machine), known, context.progress):
+        outbox = _outbox(context, machine, choices, steps)
+        for change in push.changes(outbox, known, context.progress):
             parcels.add(change)
     result = parcels.result(machine, server.name if server else None)
-    return result | {"dry_run": True, "rows": parcels.rows}
+    return result | described | {"agreed": agreed, "dry_run": True, "rows": parcels.rows}
 
 
-def _outbox(context: Context, machine: Machine) -> Outbox:
-    is_private, prices = _exclusions(context), context.ingest.prices
-    collector = Collector(context.db, Rules(prices, context.settings.audit), context.progress)
-    collector.prepare(Scope())
-    name = partial(team_access.project, context)
-    return Outbox(context.db, machine, prices, collector, name, is_private)
+def _standing(context: Context, server: Server | None) -> Choices:
+    machine = team_access.machine(context)
+    choices = team_choosing.standing(context.db, context.caller, context.folders, machine, server)
+    context.warnings += team_choosing.unmatched(choices, context.caller, context.folders)
+    return choices
 
 
-def _exclusions(context: Context) -> Callable[[str], bool]:
-    """A mistake in them would share what was meant to stay, so it does not pass in silence."""
-    at_home, private = context.caller._replace(cwd=context.caller.home), []
-    for given in context.settings.team.exclude:
-        folder = at_home.absolute(given)
-        spellings = [storable(spell(folder)).rstrip("/") + "/" for spell in (str, os.path.realpath)]
-        private += spellings
-        if os.path.isdir(folder) or any(sharing.ran_in(context.db, each) for each in spellings):
-            continue
-        if "*" in given or "$" in given:
-            raise UsageError(
-                f"Nothing was sent: team.exclude has {given}, and takes no patterns or variables. "
-                "Name the folder itself, such as ~/personal."
-            )
-        context.warnings.append(f"team.exclude has {given}, but there is no folder {folder}.")
-    return lambda folder: f"{storable(folder)}/".startswith(tuple(private))
+def _hear(context: Context, choices: Choices, word: _Word) -> list[str]:
+    """Take in the user's word. Return the names of the projects that are shared from now on."""
+    before, waiting = set(choices.shared()), {source.origin for source in choices.waiting()}
+    for given in word.projects:
+        team_choosing.name(choices, given, context.caller)
+    choices.answer(waiting.intersection(word.decline), "no")
+    to_all = word.yes and not word.projects
+    choices.answer(waiting if to_all else waiting.intersection(word.agree), "yes")
+    choices.extend()
+    return sorted({naming.label(source.name) for source in set(choices.shared()) - before})
+
+
+def _outbox(context: Context, machine: Machine, choices: Choices, steps: int) -> Outbox:
+    db, prices = context.db, context.ingest.prices
+    collector = Collector(db, Rules(prices, context.settings.audit), context.progress)
+    for project in {source.project for source in choices.shared()}:
+        collector.prepare(Scope(project=project))
+    branches = Branches(db, choices, context.caller.home)
+    return Outbox(db, machine, prices, collector, choices, branches, steps)
 
 
 class _Tally:
@@ -134,7 +184,9 @@ class _Tally:
         self._counts = Counter(dict.fromkeys(("requests", "sessions", "removed"), 0))
         self._cost = 0
         self._names: dict[str, set[str]] = {"projects": set(), "branches": set(), "models": set()}
-        self.rows: dict[str, list[Result]] = {"threads": [], "requests": [], "figures": []}
+        self.rows: dict[str, list[Result]] = {
+            kind: [] for kind in ("threads", "requests", "figures", "descents")
+        }
 
     def add(self, change: push.Change) -> None:
         parcels, sent = change.parcels, change.sent
@@ -147,6 +199,7 @@ class _Tally:
         if self._keep:
             self.rows["threads"] += (p.holding._asdict() for p in parcels)
             self.rows["requests"] += (row._asdict() for row in sent)
+            self.rows["descents"] += (p.descent._asdict() for p in parcels if p.descent)
             self.rows["figures"] += (
                 {"holding": p.holding.id, **p.numbers._asdict()} for p in parcels if p.numbers
             )

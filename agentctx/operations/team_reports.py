@@ -30,8 +30,8 @@ def team_usage(
         raise UsageError("A block is one account's window, so --by block has no --team.")
     start, end = clock.period(since, until, context.zone)
     folder = None if repo is None else context.place(repo).project
-    scope = Scope(start, end, _project(context, folder), agent)
     with _reading(context) as server:
+        scope = Scope(start, end, _project(context, server, folder), agent)
         groups = _grouped(context, server, scope, by)
         totals, silent = add_up(groups.values()), queries.unmeasured(server, scope, by)
         models = _grouped(context, server, scope, "model") if totals.unpriced_requests else {}
@@ -48,9 +48,9 @@ def team_usage(
 
 def team_audit(context: Context, **asked: Any) -> Result:
     question = scoping.Question(context, **asked)
-    scope = Scope(*question.selection[:2], _project(context, question.project()), question.agent)
-    name = Namer(set(), question.redact)
+    folder, name = question.project(), Namer(set(), question.redact)
     with _reading(context) as server:
+        scope = Scope(*question.selection[:2], _project(context, server, folder), question.agent)
         models = _grouped(context, server, scope, "model")
         figures, scaled = queries.audit(server, scope, add_up(models.values()))
         result = explained(figures, context.settings.audit, name)
@@ -75,7 +75,7 @@ def _reading(context: Context) -> Iterator[Server]:
     if context.prices.overrides != NONE:
         context.warnings.append("Price variables do not apply to --team: machines price their own.")
     with team_access.connect(context) as server, server.snapshot():
-        if schema.version(server) < len(schema.STEPS):
+        if not schema.version(server):
             raise AgentctxError(f"{server.name} is not set up yet. Run `agentctx team push`.")
         yield server
 
@@ -84,5 +84,5 @@ def _grouped(context: Context, server: Server, scope: Scope, by: str) -> dict[st
     return usage.gathered(context, partial(queries.usage, server, scope), by)
 
 
-def _project(context: Context, folder: str | None) -> str | None:
-    return None if folder is None else team_access.project(context, folder).name
+def _project(context: Context, server: Server, folder: str | None) -> str | None:
+    return None if folder is None else team_access.project(context, server, folder)

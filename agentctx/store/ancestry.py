@@ -4,7 +4,8 @@ Codex's forks and subagents replay their ancestors' counters. Siblings can reach
 requests of their own, so equal counters make a copy only along a line of descent.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from agentctx.store.database import Store
 from agentctx.store.writer import family_of
 
 
-class _Copy(NamedTuple):
+class Copy(NamedTuple):
     thread: int
     reading: int
     key: int
@@ -58,10 +59,10 @@ def resolve(db: Store) -> None:
     lines = _Lines(db)
     changes = []
     for (counters, tree), rows in groupby(db.execute(_RIVALS), key=itemgetter(0, 1)):
-        copies = [_Copy._make(row[2:]) for row in rows]
+        copies = [Copy._make(row[2:]) for row in rows]
         query = "SELECT 1 FROM forgotten WHERE key = ? AND family = ?"
         forgotten = bool(db.execute(query, (counters, tree)).fetchone())
-        makers = lines.makers(copies, forgotten)
+        makers = find_makers(copies, lines.ancestors, lines.is_orphan, forgotten)
         for copy in copies:
             inherited = copy.thread not in makers
             # The first maker keeps the family's key, which is how other machines know it.
@@ -77,36 +78,48 @@ def resolve(db: Store) -> None:
     unsettled.mark(db, {copy.thread for _, _, copy in changes})
 
 
+def find_makers(
+    copies: list[Copy],
+    ancestors: Callable[[int], set[int]],
+    is_orphan: Callable[[int], bool],
+    forgotten: bool = False,
+) -> list[int]:
+    """Return the threads that made a request with these copies' counters, the earliest first."""
+    by_thread = {copy.thread: copy for copy in copies}
+    makers: list[int] = []
+    shared = forgotten  # Whether the request of an ancestor that we lack has been given out.
+    for thread, copy in by_thread.items():
+        above = [by_thread[each] for each in ancestors(thread) & by_thread.keys()]
+        if any(copy.key == other.key or copy.family or other.family for other in above):
+            continue
+        if copy.own or not (forgotten or copy.copied or is_orphan(thread)):
+            makers.append(thread)
+        elif not shared:
+            makers.append(thread)
+            shared = True
+    return makers or ([] if forgotten else [copies[0].thread])
+
+
 class _Lines:
     """Remembers what it has looked up about threads."""
 
     def __init__(self, db: Store) -> None:
         self._db = db
-        self._ancestors = cache(self._find_ancestors)
-        self._is_orphan = cache(lambda id: db.execute(_FORK_OF_UNKNOWN, (id,)).fetchone()[0])
-
-    def makers(self, copies: list[_Copy], forgotten: bool) -> list[int]:
-        """Return the threads that made a request with these counters, the earliest first."""
-        by_thread = {copy.thread: copy for copy in copies}
-        makers: list[int] = []
-        shared = forgotten  # Whether the request of an ancestor that we lack has been given out.
-        for thread, copy in by_thread.items():
-            above = [by_thread[each] for each in self._ancestors(thread) & by_thread.keys()]
-            if any(copy.key == other.key or copy.family or other.family for other in above):
-                continue
-            if copy.own or not (forgotten or copy.copied or self._is_orphan(thread)):
-                makers.append(thread)
-            elif not shared:
-                makers.append(thread)
-                shared = True
-        return makers or ([] if forgotten else [copies[0].thread])
+        self.ancestors = cache(partial(ancestors, db))
+        self.is_orphan = cache(partial(is_orphan, db))
 
     def own_family(self, thread: int) -> int:
         (native,) = self._db.execute("SELECT native FROM thread WHERE id = ?", (thread,)).fetchone()
         return family_of(f"{native} alone")
 
-    def _find_ancestors(self, thread: int) -> set[int]:
-        found, below = {thread}, thread
-        while (row := self._db.execute(_ABOVE, (below,)).fetchone()) and row[0] not in found:
-            found.add(below := row[0])
-        return found - {thread}
+
+def is_orphan(db: Store, thread: int) -> bool:
+    """Return whether the thread is a fork of one whose requests the store lacks."""
+    return bool(db.execute(_FORK_OF_UNKNOWN, (thread,)).fetchone()[0])
+
+
+def ancestors(db: Store, thread: int) -> set[int]:
+    found, below = {thread}, thread
+    while (row := db.execute(_ABOVE, (below,)).fetchone()) and row[0] not in found:
+        found.add(below := row[0])
+    return found - {thread}

@@ -146,6 +146,22 @@ STEPS = [
         cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
         cache_write_1h INTEGER NOT NULL, output INTEGER NOT NULL, search INTEGER NOT NULL,
         PRIMARY KEY (model, tier)
+    );
+
+    DROP TABLE remote;
+    ALTER TABLE repository ADD COLUMN cloned_at INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE repository ADD COLUMN seen_at INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE repository ADD COLUMN replaced_at INTEGER NOT NULL DEFAULT 0;
+    UPDATE repository SET seen_at = coalesce((SELECT value FROM fact WHERE name = 'pushed'), 0);
+    ALTER TABLE sighting ADD COLUMN cwd VARCHAR NOT NULL DEFAULT '';
+    CREATE TABLE consent (
+        server VARCHAR NOT NULL, origin VARCHAR NOT NULL, answer VARCHAR NOT NULL,
+        name VARCHAR NOT NULL, former VARCHAR NOT NULL, founded_at INTEGER NOT NULL,
+        PRIMARY KEY (server, origin)
+    );
+    CREATE TABLE exclusion (
+        folder VARCHAR NOT NULL, origin VARCHAR NOT NULL, remote VARCHAR NOT NULL,
+        PRIMARY KEY (folder, origin, remote)
     )
     """,
 ]

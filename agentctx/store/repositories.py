@@ -1,7 +1,8 @@
 """Keeps one history for a repository whose folder was moved, cloned again or removed.
 
-A thread's `origin` is where it was first located, and never changes. Its `project` is worked out
-from the origins and the disk, so a wrong match loses nothing and ends when the folder is back.
+A thread's `origin` is where it was first located, and changes only if another repository takes
+that folder (`replacement.py`). Its `project` is worked out from the origins and the disk, so a
+wrong match loses nothing and ends when the folder is back.
 """
 
 import os
@@ -9,11 +10,11 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from agentctx.core.clock import FOREVER
+from agentctx.core.clock import FOREVER, now
 from agentctx.core.events import fingerprint
 from agentctx.core.git import identity
 from agentctx.core.projects import Place, is_worktree_path, place, storable
-from agentctx.store import unsettled
+from agentctx.store import replacement, unsettled
 from agentctx.store.database import Store, fact, set_fact, writing
 
 
@@ -54,9 +55,10 @@ def locate(db: Store, threads: Iterable[tuple[int, str, str]], home: str) -> Non
         return found
 
     rows = [(*where(cwd, remote), id) for id, cwd, remote in threads]
-    db.executemany("UPDATE thread SET checkout = ?1, project = ?2, origin = ?2 WHERE id = ?3", rows)
     for folder in {origin for _, origin, _ in rows}:
         _register(db, folder, identify(folder))
+    rows = replacement.backdated(db, rows)
+    db.executemany("UPDATE thread SET checkout = ?1, project = ?2, origin = ?2 WHERE id = ?3", rows)
     if not all(os.path.isdir(origin) for _, origin, _ in rows) or fact(db, "folders") != _stamp(db):
         follow(db, home)
 
@@ -77,8 +79,21 @@ def keep_up(db: Store, home: str, visited: str = "") -> bool:
     return True
 
 
+def remotes(db: Store) -> dict[str, str]:
+    """Return the remote that each origin was last known to have, or an empty name."""
+    return {folder: remote for folder, remote, *_ in db.execute(_KNOWN)}
+
+
+def seen_on_disk(db: Store) -> list[str]:
+    """Return the origins in which a repository was once found."""
+    return [folder for (folder,) in db.execute("SELECT folder FROM repository WHERE head != ''")]
+
+
 def follow(db: Store, home: str) -> None:
     """Move the threads of each folder that is gone to where its repository is now."""
+    for folder, cloned_at in db.execute("SELECT folder, cloned_at FROM repository").fetchall():
+        if identity.cloned_at(folder) not in (0, cloned_at):
+            _register(db, folder, identity.read(folder))
     known = [_Repository(*row) for row in db.execute(_KNOWN)]
     here = {each.folder for each in known if _is_there(each.folder, each.head)}
     # Among several with one remote: one that exists, then no worktree, then the latest in use.
@@ -129,9 +144,14 @@ def _move(db: Store, origin: str, project: str) -> None:
 
 def _register(db: Store, folder: str, found: identity.Identity) -> None:
     """Note what the folder holds now. One that holds no repository keeps what was noted."""
-    verb = "REPLACE" if found.head or found.remote else "IGNORE"
+    cloned_at = identity.cloned_at(folder)
+    if is_repository := bool(found.head or found.remote or cloned_at):
+        replacement.notice(db, folder, found, cloned_at)
     db.execute(
-        f"INSERT OR {verb} INTO repository VALUES (?, ?, ?)", (folder, found.remote, found.head)
+        "INSERT INTO repository (folder, remote, head, cloned_at, seen_at)"
+        " VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE"
+        " SET (remote, head, cloned_at, seen_at) = (?2, iif(?3 = '', head, ?3), ?4, ?5) WHERE ?6",
+        (folder, found.remote, found.head, cloned_at, now(), is_repository),
     )
 
 
@@ -144,4 +164,8 @@ def _is_there(folder: str, head: str) -> bool:
 
 def _stamp(db: Store) -> int:
     rows = db.execute("SELECT folder, remote, head FROM repository ORDER BY folder")
-    return fingerprint(repr([(*row[:2], _is_there(row[0], row[2])) for row in rows]))
+    states = [
+        (folder, remote, _is_there(folder, head) and 1 + identity.cloned_at(folder))
+        for folder, remote, head in rows
+    ]
+    return fingerprint(repr(states))

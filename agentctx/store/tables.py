@@ -67,6 +67,9 @@ class Repository(SQLModel, table=True):
     folder: str = Field(primary_key=True)
     remote: str
     head: str  # The commit that was checked out at the last look.
+    cloned_at: int
+    seen_at: int  # The last look.
+    replaced_at: int  # When another repository took its folder; else 0.
 
 
 class Sighting(SQLModel, table=True):
@@ -98,6 +101,7 @@ class Sighting(SQLModel, table=True):
     expected_output: int
     unlogged_summary: int
     unlogged_searches: int
+    cwd: str  # Where `branch` was read, if not in the thread's own folder.
 
 
 class Segment(SQLModel, table=True):
@@ -232,11 +236,23 @@ class Look(SQLModel, table=True):
     schemas: int
 
 
-class Remote(SQLModel, table=True):
-    """The name under which the team knows a project, kept for when its folder is gone."""
+class Consent(SQLModel, table=True):
+    """Whether the sessions of one origin may go to one server. `consents.py` has the columns."""
 
-    project: str = Field(primary_key=True)
+    server: str = Field(primary_key=True)
+    origin: str = Field(primary_key=True)
+    answer: str
     name: str
+    former: str
+    founded_at: int
+
+
+class Exclusion(SQLModel, table=True):
+    """A place or a repository that was found to belong to a folder of `team.exclude`."""
+
+    folder: str = Field(primary_key=True)
+    origin: str = Field(primary_key=True)
+    remote: str = Field(primary_key=True)
 
 
 @contextmanager

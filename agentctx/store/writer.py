@@ -13,7 +13,7 @@ _COMMON = (
     "seq, at, key, model, input, cache_read, cache_write, cache_write_1h, output, tier, branch,"
     " visible, purpose, counters, expected_output"
 )
-_RARE = "searches, last_pass, own, unlogged_summary, unlogged_searches"
+_RARE = "searches, last_pass, own, unlogged_summary, unlogged_searches, cwd"
 _common, _rare = attrgetter(*_COMMON.split(", ")), attrgetter(*_RARE.split(", "))
 _ONE = "thread = ? AND reading = ? AND key = ?"
 # One response spans several lines, each with its usage so far, and polls can fall between them.

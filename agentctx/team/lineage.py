@@ -40,5 +40,14 @@ def forerunners(db: Store, server: Server, machine: Machine) -> list[int]:
     )
 
 
+def projects_sent(db: Store, server: Server, machine: Machine) -> dict[int, str]:
+    """Return the project of each session that this machine or a forerunner has on the server."""
+    query = (
+        "SELECT thread, project FROM holding WHERE machine = ANY(%s::bigint[])"
+        " AND first_at IS NOT NULL ORDER BY machine = %s"
+    )
+    return dict(server.rows(query, [[machine.id, *forerunners(db, server, machine)], machine.id]))
+
+
 def _first_push(machine: Machine) -> str:
     return f"first push {machine.id}"

@@ -1,8 +1,6 @@
 """What this machine has for the server. These rows are all that ever leaves it."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 from agentctx.audit.collect import Collector
@@ -13,8 +11,11 @@ from agentctx.core.prices import PriceTable
 from agentctx.store import forgetting, queries, sharing
 from agentctx.store.database import Store
 from agentctx.store.writer import family_of
-from agentctx.team import figures
-from agentctx.team.naming import Machine, Project, model, text
+from agentctx.team import figures, naming
+from agentctx.team.branches import Branches
+from agentctx.team.consent import Choices, Source
+from agentctx.team.descent import Descent
+from agentctx.team.naming import Machine, model, text
 
 
 class Holding(NamedTuple):
@@ -59,11 +60,13 @@ class Parcel(NamedTuple):
     kin: int  # What its own forks know as their family.
     sightings: list[Sighting]
     numbers: figures.Numbers | None
+    descent: Descent | None
 
 
 class Entry(NamedTuple):
     holding: Holding
     local: sharing.Member
+    main: sharing.Member
 
 
 class Listing(NamedTuple):
@@ -79,73 +82,110 @@ class Outbox:
         machine: Machine,
         prices: PriceTable,
         collector: Collector,
-        name: Callable[[str], Project],
-        is_private: Callable[[str], bool],
+        choices: Choices,
+        branches: Branches,
+        steps: int,
     ) -> None:
+        """`steps` is the server's format: it needs each thread again when it gains a table."""
         self.db, self.machine, self._prices, self._collector = db, machine, prices, collector
-        self._name, self._is_private = cache(name), cache(is_private)
+        self.choices, self._branches, self._steps = choices, branches, steps
 
-    def listing(self) -> Listing:
-        db = self.db
+    def listing(self, held: set[int]) -> Listing:
+        """`held` are the threads that the server has from any of this user's machines."""
         sessions: defaultdict[int, list[sharing.Member]] = defaultdict(list)
-        for member in sharing.members(db):
+        for member in sharing.members(self.db):
             sessions[member.session].append(member)
-        periods = forgetting.periods(db)
-        unmeasured = {each.id for each in queries.unmeasured_sessions(db, queries.Scope())}
-        listing = Listing([], set(), set())
+        periods = forgetting.periods(self.db)
+        unmeasured = {each.id for each in queries.unmeasured_sessions(self.db, queries.Scope())}
+        choices, listing = self.choices, Listing([], set(), set())
         for id, members in sessions.items():
             main = next((member for member in members if member.id == id), None)
             if main is None:
                 continue
-            if any(map(self._is_private, (main.project, main.checkout, main.cwd))):
-                for holding in (self._bare(member, main) for member in members):
-                    listing.withheld.add(holding.id)
-                    listing.excluded.add(holding.thread)
-                continue
-            project, forgotten = self._name(main.project), tuple(periods.get(id, ()))
-            entries = []
-            for member in members:
-                holding = self._bare(member, main)
-                if main.last_at is not None:
-                    holding = _described(holding, member, project, id in unmeasured)
-                elif not (forgotten and member is main):
-                    listing.withheld.add(holding.id)
-                    continue
-                holding = holding._replace(forgotten=forgotten if member is main else ())
-                state = holding, member.revision, member.sums, self._collector.stamp
-                entries.append(Entry(holding._replace(stamp=fingerprint(repr(state))), member))
+            forgotten = tuple(periods.get(id, ()))
+            holdings = {member: self._bare(member, main) for member in members}
+            ids, entries = {holding.id for holding in holdings.values()}, []
+            is_agreed = choices.said(main.origin) == "yes"
+            if choices.is_excluded_session(main) or choices.follows_exclusion(main.origin):
+                listing.excluded.update(holding.thread for holding in holdings.values())
+                listing.withheld.update(ids)
+                is_agreed = False
+            elif main.last_at is None:
+                listing.withheld.update(ids)
+            elif choices.shares(main.origin):
+                source = choices.sources[main.origin]
+                for member, holding in holdings.items():
+                    holding = _described(holding, member, source, id in unmeasured)
+                    entries.append(self._entry(holding, member, main, forgotten))
+            if forgotten and not entries and (is_agreed or holdings[main].thread in held):
+                # The order goes by itself, and names nothing. It reaches all this user's copies.
+                order = holdings[main]._replace(id=fingerprint(f"{holdings[main].id} order"))
+                entries.append(self._entry(order, main, main, forgotten))
             listing.sessions.append(entries)
         return listing
 
     def parcel(self, entry: Entry) -> Parcel | None:
         """Call it in a snapshot. A thread that is being ingested may hold what was forgotten."""
-        holding, local = entry
+        holding, local, _ = entry
         if not sharing.is_settled(self.db, local.session):
             return None
-        sightings = [
-            self._sighting(holding.id, request) for request in sharing.requests(self.db, local.id)
-        ]
+        if not holding.native:
+            return Parcel(holding, family_of(local.native), [], None, None)
+        requests = sharing.requests(self.db, local)
         numbers = None
         if holding.last_at is not None and (session := queries.session_at(self.db, local.id)):
             tallied = self._collector.one(session, EVERYTHING)
             numbers = figures.numbers(tallied) if tallied["sessions"] else None
-        holding = holding._replace(latest=sharing.latest(self.db, local.id))
-        return Parcel(holding, family_of(local.native), sightings, numbers)
+        return Parcel(
+            holding._replace(latest=sharing.latest(self.db, local.id)),
+            family_of(local.native),
+            [self._sighting(entry, request) for request in requests],
+            numbers,
+            self._descent(entry, requests),
+        )
 
     def _bare(self, member: sharing.Member, main: sharing.Member) -> Holding:
-        thread, session = (fingerprint(f"{each.agent} {each.native}") for each in (member, main))
+        thread, session = naming.thread(member), naming.thread(main)
         id = fingerprint(f"{self.machine.id} {thread}")
         return Holding(id, self.machine.id, 0, thread, session, member.family, member.agent)
 
-    def _sighting(self, holding: int, r: Request) -> Sighting:
+    def _entry(
+        self,
+        holding: Holding,
+        member: sharing.Member,
+        main: sharing.Member,
+        forgotten: tuple[tuple[int, int], ...],
+    ) -> Entry:
+        holding = holding._replace(forgotten=forgotten if member is main else ())
+        hidden = self._branches.hidden(member, main)
+        state = holding, member.revision, member.sums, hidden, self._collector.stamp, self._steps
+        return Entry(holding._replace(stamp=fingerprint(repr(state))), member, main)
+
+    def _sighting(self, entry: Entry, r: Request) -> Sighting:
         rates = self._prices.rates(r)
         usage = r.input, r.cache_read, r.cache_write, r.cache_write_1h, r.output
-        rest = bool(r.relative), bool(r.copied), model(r.model), text(r.branch)
-        return Sighting(holding, r.key, r.at, *usage, rates.cost(r) if rates else None, *rest)
+        may_name = self._branches.may_name(entry.local, entry.main, r.cwd, r.branch)
+        rest = bool(r.relative), bool(r.copied), model(r.model), text(r.branch if may_name else "")
+        cost = rates.cost(r) if rates else None
+        return Sighting(entry.holding.id, r.key, r.at, *usage, cost, *rest)
+
+    def _descent(self, entry: Entry, requests: list[Request]) -> Descent | None:
+        local = entry.local
+        if (ancestors := sharing.ancestors(self.db, local.id)) is None:
+            return None
+        itemised = [r for r in requests if r.counters and not r.relative]
+        return Descent(
+            entry.holding.id,
+            [naming.thread(local, native) for native in ancestors],
+            naming.thread(local, local.forked_from) if local.forked_from else None,
+            [r.key for r in requests if r.own],
+            [r.key for r in itemised],
+            [r.counters for r in itemised],
+        )
 
 
 def _described(
-    holding: Holding, member: sharing.Member, project: Project, unmeasured: bool
+    holding: Holding, member: sharing.Member, project: Source, unmeasured: bool
 ) -> Holding:
     opened_at = member.opened_at if member.opened_at < clock.FOREVER else None
     holding = holding._replace(native=text(member.native), opened_at=opened_at)

@@ -9,14 +9,30 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from agentctx.core import clock
+from agentctx.core.errors import AgentctxError
 from agentctx.store.database import Store, snapshot
 from agentctx.team import kinship, lineage, settle
+from agentctx.team.descent import Descent
 from agentctx.team.figures import Numbers
-from agentctx.team.naming import Machine
+from agentctx.team.naming import Machine, text
 from agentctx.team.outbox import Holding, Outbox, Parcel, Sighting
 from agentctx.team.server import Server
 
 BATCH = 10_000  # Requests, with ten more for each thread. Other machines wait for one batch.
+
+_OF_USER = """
+    SELECT thread FROM holding WHERE machine IN (SELECT id FROM machine WHERE "user" = %s)
+"""
+# An earlier store may have sent sessions that this one never knew. Their project's name tells
+# them, unless colleagues have that project too.
+_OF_FORERUNNERS = """
+    SELECT id FROM holding WHERE machine = ANY(%(machines)s::bigint[]) AND (
+        thread = ANY(%(threads)s::bigint[]) OR session IN (
+            SELECT session FROM holding WHERE machine = ANY(%(machines)s::bigint[])
+            AND project IN (
+                SELECT unnest(%(names)s::text[]) EXCEPT SELECT project FROM session
+                JOIN machine ON machine.id = session.machine WHERE "user" != %(user)s)))
+"""
 
 
 class Change(NamedTuple):
@@ -32,16 +48,13 @@ def changes(
     """Without a server, they are all that a first push would send."""
     query = "SELECT id, stamp FROM holding WHERE machine = %s"
     stamps = dict(server.rows(query, [outbox.machine.id])) if server else {}
-    sessions, withheld, excluded = outbox.listing()
+    held = set(server.column(_OF_USER, [outbox.machine.user])) if server else set()
+    sessions, withheld, excluded = outbox.listing(held)
     withdrawn = sorted(withheld & stamps.keys())
-    if server and excluded:
-        withdrawn += server.column(
-            "SELECT id FROM holding WHERE machine = ANY(%s::bigint[])"
-            " AND thread = ANY(%s::bigint[])",
-            [lineage.forerunners(outbox.db, server, outbox.machine), list(excluded)],
-        )
+    if server:
+        withdrawn += _excluded_earlier(outbox, server, excluded)
     if withdrawn:
-        yield Change([], [], list(_held(server, withdrawn)), withdrawn)
+        yield withdrawal(server, withdrawn)
     waiting = [
         changed
         for entries in sessions
@@ -61,6 +74,25 @@ def changes(
             parcels, size = [], 0
 
 
+def _excluded_earlier(outbox: Outbox, server: Server, threads: set[int]) -> list[int]:
+    """Return what this machine sent under its earlier ids, and excludes now."""
+    choices = outbox.choices
+    names = choices.exclusions.names() - {
+        source.name
+        for source in choices.sources.values()
+        if not choices.follows_exclusion(source.origin)
+    }
+    machines = lineage.forerunners(outbox.db, server, outbox.machine)
+    if not (machines and (threads or names)):
+        return []
+    terms = {"machines": machines, "threads": list(threads), "names": list(map(text, names))}
+    return server.column(_OF_FORERUNNERS, terms | {"user": outbox.machine.user})
+
+
+def withdrawal(server: Server | None, holdings: list[int]) -> Change:
+    return Change([], [], list(_held(server, holdings)), holdings)
+
+
 def difference(server: Server | None, parcels: list[Parcel]) -> Change:
     held = _held(server, [parcel.holding.id for parcel in parcels])
     wanted = {row[:2]: row for parcel in parcels for row in parcel.sightings}
@@ -75,9 +107,9 @@ def _held(server: Server | None, holdings: list[int]) -> dict[tuple[int, int], t
 
 def begin(server: Server, machine: Machine) -> None:
     server.run(
-        "INSERT INTO machine VALUES (%s, %s, %s) ON CONFLICT (id)"
+        "INSERT INTO machine SELECT %s, %s, %s WHERE %s NOT IN (TABLE departure) ON CONFLICT (id)"
         ' DO UPDATE SET "user" = excluded."user", host = excluded.host',
-        machine,
+        [*machine, machine.id],
     )
 
 
@@ -91,20 +123,27 @@ def apply(server: Server, change: Change) -> None:
     with server.writing():
         # The tables grow faster in a first push than their statistics are renewed.
         server.run("SET LOCAL enable_seqscan = off")
+        senders = list({parcel.holding.machine for parcel in change.parcels})
+        if server.rows("SELECT 1 FROM departure WHERE machine = ANY(%s::bigint[])", [senders]):
+            raise AgentctxError("The push was stopped: `agentctx team leave` was run meanwhile.")
         holdings, sessions = kinship.join(server, change.parcels)
-        query = "DELETE FROM holding WHERE id = ANY(%s::bigint[]) RETURNING session"
-        sessions.update(server.column(query, [ids]), (each.session for each in holdings))
+        query = "DELETE FROM holding WHERE id = ANY(%s::bigint[]) RETURNING session, family"
+        replaced = server.rows(query, [ids])
+        sessions.update((row[0] for row in replaced), (each.session for each in holdings))
         rows = (each._replace(forgotten=json.dumps(each.forgotten)) for each in holdings)  # type: ignore[arg-type]
         server.copy("holding", Holding._fields, rows)
 
-        server.run("DELETE FROM figures WHERE holding = ANY(%s::bigint[])", [ids])
+        for table in ("figures", "descent"):
+            server.run(f"DELETE FROM {table} WHERE holding = ANY(%s::bigint[])", [ids])
+        server.copy("descent", Descent._fields, (p.descent for p in change.parcels if p.descent))
         server.copy(
             "figures",
             ["holding", *Numbers._fields],
             ((p.holding.id, *map(json.dumps, p.numbers)) for p in change.parcels if p.numbers),
         )
         _replace_sightings(server, change)
-        settle.settle(server, sessions, [key for _, key in change.removed])
+        families = {family for _, family in replaced}
+        settle.settle(server, sessions, families, [key for _, key in change.removed])
 
 
 def _replace_sightings(server: Server, change: Change) -> None:

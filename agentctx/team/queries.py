@@ -1,5 +1,6 @@
 """Questions about the team's usage. The server does the adding up."""
 
+import json
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -7,19 +8,21 @@ from agentctx.audit.figures import Figures
 from agentctx.core.totals import Totals
 from agentctx.store.queries import Scope
 from agentctx.team import figures
+from agentctx.team.renames import Renames
 from agentctx.team.server import Server
 
 _SUMS = ", ".join(f"sum({name}) AS {name}" for name in Totals._fields)
 _PERIOD = "bucket >= %(since)s AND bucket < %(until)s"
-_IN_SCOPE = """
-    (%(project)s::text IS NULL OR project = %(project)s)
+_PROJECT = "coalesce(%(renamed)s::jsonb ->> (session.machine || ' ' || project), project)"
+_IN_SCOPE = f"""
+    (%(project)s::text IS NULL OR {_PROJECT} = %(project)s)
     AND (%(agent)s::text IS NULL OR agent = %(agent)s)
 """
 _UNMEASURED = "unmeasured AND last_at >= %(since)s AND first_at < %(until)s"
 # Each grouping that is not a column of the rollups: its table, and its column there.
 _NAMES = {
     "agent": ("session", "agent"),
-    "project": ("session", "project"),
+    "project": ("session", _PROJECT),
     "session": ("session", "native"),
     "user": ("machine", '"user"'),
     "host": ("machine", "host"),
@@ -72,7 +75,9 @@ def usage(server: Server, scope: Scope, by: str) -> list[tuple[int | str, Totals
             f"SELECT coalesce({name}, ''), {_SUMS} FROM ({query}) AS sums"
             f" LEFT JOIN {table} USING (id) GROUP BY 1"
         )
-    return [(row[0], Totals(*map(int, row[1:]))) for row in server.rows(query, scope._asdict())]
+    return [
+        (row[0], Totals(*map(int, row[1:]))) for row in server.rows(query, _terms(server, scope))
+    ]
 
 
 def unmeasured(server: Server, scope: Scope, by: str) -> Counter[str]:
@@ -81,24 +86,30 @@ def unmeasured(server: Server, scope: Scope, by: str) -> Counter[str]:
     rows = server.rows(
         f"SELECT {name}, count(*) FROM session JOIN machine ON machine.id = session.machine"
         f" WHERE {_UNMEASURED} AND {_IN_SCOPE} GROUP BY 1",
-        scope._asdict(),
+        _terms(server, scope),
     )
     return Counter(dict(rows))
 
 
 def sessions(server: Server, scope: Scope) -> int:
     query = "SELECT count(*) FROM session WHERE last_at >= %(since)s AND first_at < %(until)s"
-    return int(server.value(f"{query} AND {_IN_SCOPE} AND figures IS NOT NULL", scope._asdict()))
+    return int(
+        server.value(f"{query} AND {_IN_SCOPE} AND figures IS NOT NULL", _terms(server, scope))
+    )
 
 
 def audit(server: Server, scope: Scope, totals: Totals) -> tuple[Figures, int]:
     """The figures, and how many sessions count only in part, so that theirs were scaled."""
     sums: dict[str, dict[str, Any]] = {"counts": {}, "tokens": {}, "cost": {}, "partial": {}}
-    for kind, name, amount in server.rows(_FIGURES, scope._asdict()):
+    for kind, name, amount in server.rows(_FIGURES, _terms(server, scope)):
         sums[kind][name] = float(amount) if kind == "counts" else int(amount)
-    breaks = server.column(_BREAKS, scope._asdict())
+    breaks = server.column(_BREAKS, _terms(server, scope))
     whole = figures.combined(totals, sums["counts"], sums["tokens"], sums["cost"], breaks)
     return whole, sums["partial"][""]
+
+
+def _terms(server: Server, scope: Scope) -> dict[str, Any]:
+    return scope._asdict() | {"renamed": json.dumps(Renames(server).by_machine())}
 
 
 def members(server: Server) -> list[Member]:

@@ -1,4 +1,8 @@
-"""The server's schema. Only ever append a step: teams upgrade one machine at a time."""
+"""The server's schema. Only ever append a step, and let it only add tables.
+
+Teams upgrade one machine at a time. Machines that lag behind go on without the new tables, and
+one that is ahead, but may not create them, makes do with temporary ones.
+"""
 
 from agentctx.core.errors import AgentctxError
 from agentctx.team.server import Server
@@ -80,29 +84,74 @@ STEPS = [
         AND fuller.key = one.key
     WHERE one.counts_from IS NOT NULL
     """,
+    """
+    -- A project with a remote as one machine knows it, and the names that it had there before.
+    CREATE TABLE project (
+        machine bigint NOT NULL, name text NOT NULL, founded_at bigint NOT NULL,
+        former text[] NOT NULL, PRIMARY KEY (machine, name)
+    );
+
+    -- Of a thread whose requests may be known by their running totals. See descent.py.
+    CREATE TABLE descent (
+        holding bigint PRIMARY KEY, ancestors bigint[] NOT NULL, forked_from bigint,
+        own bigint[] NOT NULL, keys bigint[] NOT NULL, counters bigint[] NOT NULL
+    );
+
+    -- A machine whose user has left. It pushes again only when told to.
+    CREATE TABLE departure (machine bigint PRIMARY KEY)
+    """,
 ]
+# What `format.version` holds: a program that knows fewer steps than this refuses the server.
+NEEDED = 1
+
+_MAY_MIGRATE = """
+    SELECT has_schema_privilege(relnamespace, 'CREATE') AND pg_has_role(relowner, 'USAGE')
+    FROM pg_class WHERE oid = 'agentctx.format'::regclass
+"""
+# Each role gets the rights that it has on the requests.
+_GRANTS = """
+    SELECT format('GRANT %s ON %s TO %s', privilege_type, new.oid::regclass,
+        CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+    FROM pg_class AS old, aclexplode(coalesce(old.relacl, acldefault('r', old.relowner))),
+        pg_class AS new
+    WHERE old.oid = 'agentctx.sighting'::regclass AND new.relnamespace = old.relnamespace
+    AND new.relkind = 'r' AND new.relacl IS NULL AND grantee != new.relowner
+"""
 
 
 def version(server: Server) -> int:
-    """0 for a database that nobody has pushed to."""
-    if not server.value("SELECT to_regclass('agentctx.format')"):
+    """Return how many steps the server has taken: 0 for a database that nobody has pushed to."""
+    if not has(server, "agentctx.format"):
         return 0
-    found = int(server.value("SELECT version FROM format"))
-    if found > len(STEPS):
+    found = server.value("SELECT to_jsonb(format) FROM format")
+    if found["version"] > len(STEPS):
         raise AgentctxError(
-            f"{server.name} was set up by a newer agentctx (format {found}; this one reads up to "
-            f"{len(STEPS)}). Nothing was changed. Upgrade agentctx to use it."
+            f"{server.name} was set up by a newer agentctx (format {found['version']}; this one "
+            f"reads up to {len(STEPS)}). Nothing was changed. Upgrade agentctx to use it."
         )
-    return found
+    return int(found.get("steps", found["version"]))
 
 
-def migrate(server: Server) -> None:
-    if version(server) == len(STEPS):
-        return
+def has(server: Server, table: str) -> bool:
+    return bool(server.value("SELECT to_regclass(%s)", [table]))
+
+
+def migrate(server: Server) -> bool:
+    """Add the missing tables. Return False if they will last only as long as the connection."""
+    if (found := version(server)) >= len(STEPS):
+        return True
+    if found and not server.value(_MAY_MIGRATE):
+        for step in STEPS[found:]:
+            server.run(step.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+        return False
     with server.writing():
         # IF NOT EXISTS would still ask for the right to create a schema.
         if not server.value("SELECT to_regnamespace('agentctx')"):
             server.run("CREATE SCHEMA agentctx")
         for step in STEPS[version(server) :]:
             server.run(step)
-        server.run("UPDATE format SET version = %s", [len(STEPS)])
+        for grant in server.column(_GRANTS):
+            server.run(grant)
+        server.run("ALTER TABLE format ADD COLUMN IF NOT EXISTS steps integer")
+        server.run("UPDATE format SET version = %s, steps = %s", [NEEDED, len(STEPS)])
+    return True

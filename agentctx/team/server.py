@@ -1,8 +1,10 @@
 """Connects to the team's PostgreSQL, and explains what can go wrong without showing a password."""
 
+import ipaddress
 import os
+import socket
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from agentctx.core import extras
@@ -73,6 +75,8 @@ def connected(url: str, may_hold_password: bool = False) -> Iterator[Server]:
         raise UsageError(f"team.url holds a password, so it is not used. Take it out. {_PASSWORD}")
     name = _name(given)
     defaults = _DEFAULTS | {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT") or "5"}
+    if must_encrypt(given):
+        defaults["sslmode"] = "require"
     try:
         # A plan that is kept for all sizes of batch would suit none.
         with psycopg.connect(
@@ -84,6 +88,33 @@ def connected(url: str, may_hold_password: bool = False) -> Iterator[Server]:
             yield Server(connection, name)
     except psycopg.Error as error:
         raise AgentctxError(_explain(error, name)) from None
+
+
+def name_of(url: str) -> str:
+    """Return the name that messages use for the server, and under which answers are kept."""
+    with suppress(AgentctxError):
+        return _name(_parsed(extras.need("psycopg", "team"), url))
+    return ""
+
+
+def must_encrypt(given: Mapping[str, str]) -> bool:
+    """Return whether the server is on the internet, and the user has not chosen an `sslmode`.
+
+    libpq would fall back to plain text, for the password too.
+    """
+    if _option(given, "sslmode") or _option(given, "service"):
+        return False
+    for host in (_option(given, "hostaddr") or _option(given, "host")).split(","):
+        if host and not host.startswith(("/", "@")):
+            with suppress(OSError, ValueError):
+                addresses = {found[4][0] for found in socket.getaddrinfo(host, None)}
+                if any(ipaddress.ip_address(address).is_global for address in addresses):
+                    return True
+    return False
+
+
+def _option(given: Mapping[str, str], name: str) -> str:
+    return given.get(name) or os.environ.get(f"PG{name.replace('dbname', 'database').upper()}", "")
 
 
 def _parsed(psycopg: Any, url: str) -> dict[str, str]:
@@ -103,9 +134,10 @@ def _parsed(psycopg: Any, url: str) -> dict[str, str]:
 
 
 def _name(given: dict[str, str]) -> str:
-    host = given.get("host") or given.get("service") or "localhost"
-    port = f":{given['port']}" if "port" in given else ""
-    return f"{host}{port}/{given.get('dbname', '')}".rstrip("/")
+    host = given.get("host") or given.get("service")
+    host = host or _option(given, "hostaddr") or _option(given, "host") or "localhost"
+    port = f":{port}" if (port := _option(given, "port")) else ""
+    return f"{host}{port}/{_option(given, 'dbname')}".rstrip("/")
 
 
 def _explain(error: Any, name: str) -> str:
@@ -115,6 +147,8 @@ def _explain(error: Any, name: str) -> str:
         remedy = _PASSWORD
     elif error.sqlstate in ("42501", "25006"):
         remedy = "Ask for the right to write there; docs/team.md has the statements."
+    elif "SSL was required" in said:
+        remedy = "Turn on TLS there, or add ?sslmode=disable to team.url if the network is safe."
     elif "does not exist" in said:
         remedy = "Create it, or correct team.url."
     else:

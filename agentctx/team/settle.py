@@ -1,9 +1,11 @@
 """Works out on the server what counts, by the rules of `store/duplicates.py`, and sums it."""
 
 from agentctx.core.clock import BUCKET
+from agentctx.team import descent
 from agentctx.team.server import Server
 
 _TOUCHED = "ANY(%(sessions)s::bigint[])"
+_FAMILIES = "ANY(%(families)s::bigint[])"
 _TOKENS = "input::bigint + cache_read + cache_write + output"
 
 # What a user forgot on one machine, with that user's copies of it from any.
@@ -22,25 +24,35 @@ _FORGOTTEN = f"""
         WHERE (machine, session) IN (
             SELECT machine, session FROM forgotten WHERE first_at >= since AND last_at < until)
         RETURNING id
-    ), unexplained AS (DELETE FROM figures WHERE holding IN (SELECT id FROM emptied))
+    ), unexplained AS (DELETE FROM figures WHERE holding IN (SELECT id FROM emptied)),
+    unrelated AS (DELETE FROM descent WHERE holding IN (SELECT id FROM emptied))
     DELETE FROM sighting USING forgotten WHERE holding = id AND at >= since AND at < until
     RETURNING key
 """
 # The original is in the thread that opened first, and on the machine that sent it first. Its
 # counts are those of the fullest copy, since another may have been taken in mid-stream. Among
 # one user and host's copies the latest has the price, as the others may be a deleted store's.
+# Between relatives with equal counters, `descent.py` has decided.
 _RESOLVE = f"""
-    WITH doubted AS MATERIALIZED (
-        SELECT unnest(%(keys)s::bigint[]) AS key
+    WITH lineal AS MATERIALIZED (
+        SELECT * FROM unnest(%(thread)s::bigint[], %(key)s::bigint[], %(made)s::boolean[])
+        AS lineal (thread, key, made)
+    ), doubted AS MATERIALIZED (
+        SELECT unnest(%(keys)s::bigint[]) AS key UNION SELECT key FROM lineal
+        UNION SELECT key FROM holding JOIN sighting ON sighting.holding = holding.id
+        WHERE family = {_FAMILIES} AND counts_from IS NULL
         UNION SELECT key FROM holding JOIN sighting AS one ON one.holding = holding.id
         WHERE session = {_TOUCHED} AND (
             SELECT true FROM sighting WHERE key = one.key AND holding != one.holding LIMIT 1)
     ), copy AS MATERIALIZED (
         SELECT sighting.*, thread, session, {_TOKENS} AS tokens,
-            CASE WHEN relative THEN family END AS family, min(arrived) OVER (
+            CASE WHEN made IS false OR (made AND relative) THEN thread
+                WHEN relative THEN family END AS family,
+            made IS false AS inherited, min(arrived) OVER (
                 PARTITION BY key, CASE WHEN relative THEN family END, "user", host) AS known_since
         FROM doubted JOIN sighting USING (key) JOIN holding ON holding.id = sighting.holding
-        JOIN machine ON machine.id = holding.machine
+        JOIN machine ON machine.id = holding.machine LEFT JOIN lineal USING (thread, key)
+        WHERE NOT relative OR family = {_FAMILIES}
     ), thread AS MATERIALIZED (
         SELECT thread AS id, min(opened_at) AS opened_at, max(latest) AS latest,
             max(native COLLATE "C") AS native
@@ -50,7 +62,7 @@ _RESOLVE = f"""
         SELECT holding, key, session, counts_from AS before, CASE WHEN row_number() OVER (
             PARTITION BY key, family
             ORDER BY copied, main.opened_at, own.opened_at, own.latest, own.native, arrived, holding
-        ) = 1 THEN first_value(holding) OVER (
+        ) = 1 AND NOT inherited THEN first_value(holding) OVER (
             PARTITION BY key, family
             ORDER BY tokens DESC, cost IS NULL, known_since, arrived DESC, holding
         ) END AS after
@@ -84,10 +96,17 @@ _SESSIONS = f"""
 """
 
 
-def settle(server: Server, sessions: set[int], removed: list[int]) -> None:
-    """`removed` are keys that have lost a copy. Running it twice changes nothing."""
+def settle(server: Server, sessions: set[int], families: set[int], removed: list[int]) -> None:
+    """`families` and the `removed` keys have lost a copy. Running it twice changes nothing."""
     terms = {"sessions": list(sessions)}
     terms["keys"] = removed + server.column(_FORGOTTEN, terms)
+    touched = server.column(
+        f"SELECT DISTINCT family FROM holding WHERE session = {_TOUCHED}", terms
+    )
+    terms["families"] = list({*families, *touched})
+    verdicts = descent.verdicts(server, terms["families"])
+    for column, name in enumerate(descent.Verdict._fields):
+        terms[name] = [verdict[column] for verdict in verdicts]
     summarise(server, {*sessions, *server.column(_RESOLVE, terms)})
 
 

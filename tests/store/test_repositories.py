@@ -1,6 +1,11 @@
 """One history for a repository, wherever its folder is now."""
 
+import os
 import shutil
+import time
+from datetime import UTC, datetime
+
+import pytest
 
 from tests.support.home import git, repository
 from tests.support.transcripts import Claude, Codex
@@ -74,3 +79,62 @@ def test_forgetting_follows_a_move_and_spares_what_joins_later(home):
     home.cli("forget", "--project", second, "--yes")
     checkout(first, URL)
     assert home.rows("session", reingest=True) == {}
+
+
+@pytest.mark.parametrize("urls", [(URL, "https://example.com/tea/pot"), (None, None), (None, URL)])
+def test_another_repository_in_a_deleted_ones_folder_starts_its_own_history(home, urls):
+    folder = checkout(home.path / "app", urls[0])
+    home.add(Claude("old", folder).turn().turn())
+    home.totals()
+    shutil.rmtree(folder)
+    repository(folder)
+    git(folder, "commit", "--amend", "--allow-empty", "-m", "Something else")
+    if urls[1]:
+        git(folder, "remote", "add", "origin", urls[1])
+    assert home.totals(repo=str(folder))["requests"] == 0
+    home.add(Claude("new", folder).turn())
+    assert home.rows("project", reingest=True) == {f"{folder} (replaced)": 2, str(folder): 1}
+    home.cli("forget", "--project", f"{folder} (replaced)", "--yes")
+    assert home.rows("session", reingest=True) == {"new": 1}
+
+
+def test_a_replaced_repository_gets_its_history_back_where_it_turns_up(home):
+    folder = checkout(home.path / "app", URL)
+    home.add(Claude("old", folder).turn())
+    home.totals()
+    moved = folder.rename(home.path / "kettle")
+    checkout(home.path / "pot", "https://example.com/tea/pot").rename(folder)
+    assert home.totals(repo=str(folder))["requests"] == 0
+    assert home.totals(repo=str(moved))["requests"] == 1
+
+
+def test_a_session_that_was_not_read_before_a_replacement_belongs_to_the_earlier_one(home):
+    folder = checkout(home.path / "app", URL)
+    home.add(Claude("read", folder).turn())
+    home.totals()
+    home.add(Claude("unread", folder, at=datetime.now(UTC).isoformat()).turn())
+    shutil.rmtree(folder)
+    checkout(home.path / "pot", "https://example.com/tea/pot").rename(folder)
+    os.utime(folder / ".git/description", (later := time.time() + 60, later))
+    assert home.rows("project") == {f"{folder} (replaced)": 2}
+
+
+@pytest.mark.parametrize("change", ["renamed", "cloned again", "rewritten", "begun again"])
+def test_the_same_project_keeps_its_folders_history(home, change):
+    folder = checkout(home.path / "app", URL if change in ("renamed", "cloned again") else None)
+    home.write("app/lid.py", "")
+    home.add(Claude("old", folder).turn())
+    home.totals()
+    if change == "renamed":
+        git(folder, "remote", "set-url", "origin", "https://example.org/urn/samovar")
+    elif change == "cloned again":
+        git(home.path, "clone", folder.rename(home.path / "elsewhere"), "app")
+    elif change == "rewritten":
+        git(folder, "commit", "--amend", "--allow-empty", "-m", "Reworded")
+        git(folder, "reflog", "expire", "--expire=now", "--all")
+        git(folder, "gc", "--prune=now")
+    else:
+        shutil.rmtree(folder / ".git")
+        git(folder, "init")
+    home.add(Claude("new", folder).turn())
+    assert home.rows("project") == {str(folder): 2}

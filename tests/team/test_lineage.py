@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from tests.support.transcripts import SONNET, Claude, jsonl
+from tests.team.support import rows, sent
 from tests.team.test_overlap import assert_same_usage, history
-from tests.team.test_pushing import rows, sent
 
 pytestmark = pytest.mark.slow
 
@@ -31,7 +31,7 @@ def image(member, folder):
 def test_a_clone_does_not_take_off_what_its_twin_sent(team, tmp_path, pushed_before):
     member, session = nameless(team), Claude().turn()
     member.add(session)
-    member.run("team_push" if pushed_before else "usage")
+    member.run("team_push", yes=True) if pushed_before else member.totals()
     twin = image(member, tmp_path / "twin")
     member.add(session.turn().turn())
     sent(member)

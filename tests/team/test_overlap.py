@@ -55,11 +55,11 @@ def test_a_transcript_on_two_machines_counts_once(home, team, seed, monkeypatch)
             member.write(transcript.name, jsonl(cut))
         steps.append((owner, transcript))
     for member in chance.sample(homes, chance.randint(0, 3)):
-        member.run("team_push")
+        member.run("team_push", yes=True)
     for member, transcript in steps:
         member.add(transcript)
     for member in chance.sample(homes, 3):
-        member.run("team_push")
+        member.run("team_push", yes=True)
     assert_same_usage(homes[0], home)
     assert (
         sum(row["requests"] for row in homes[0].run("team_usage", by="host")["rows"])
@@ -73,7 +73,7 @@ def test_forks_are_joined_when_the_one_between_them_arrives_last(home, team):
     third = second.fork("c3").say().count(3000)
     for transcripts in ([first], [third], [first, second]):
         (member := team.join()).add(*transcripts)
-        member.run("team_push")
+        member.run("team_push", yes=True)
     home.add(first, second, third)
     assert assert_same_usage(member, home)["totals"]["requests"] == 3
 
@@ -89,7 +89,7 @@ def test_real_transcripts_spread_over_three_homes_equal_one(home, team, sample):
         for member in chance.sample(homes, chance.randint(0, 2)):
             (member.path / path.relative_to(whole.path)).unlink()
     for member in homes:
-        member.run("team_push")
+        member.run("team_push", yes=True)
     assert_same_usage(homes[0], whole)
 
 
@@ -103,7 +103,7 @@ def test_the_audit_is_that_of_one_home_when_sessions_are_whole(home, team):
     home.add(*sessions)
     for n in range(3):
         (member := team.join(host=f"box{n}")).add(sessions[n], sessions[n - 1])
-        member.run("team_push")
+        member.run("team_push", yes=True)
     ours, theirs = assert_same_usage(member, home), home.audit()
     assert ours["team"]["partial_sessions"] == 0
     assert ours["metrics"] == pytest.approx(theirs["metrics"] | {"repeated_files": None})
@@ -116,7 +116,7 @@ def test_the_audit_is_that_of_one_home_when_sessions_are_whole(home, team):
 def test_a_period_that_cuts_a_session_has_exact_totals_and_says_what_is_scaled(team):
     member = team.join()
     member.add(Claude().prompt().read("a.py").wait(days=2).turn().turn())
-    member.run("team_push")
+    member.run("team_push", yes=True)
     audit = member.audit("team_audit", since="2026-03-03")
     assert audit["totals"] == member.totals(since="2026-03-03")
     assert sum(x["cost_usd"] for x in audit["ledger"]) == pytest.approx(audit["totals"]["cost_usd"])
@@ -131,11 +131,11 @@ def test_a_server_killed_during_a_push_loses_nothing(home, team):
             session.turn()
         for each in (home, homes[n % 3], homes[0]):
             each.add(session)
-    homes[1].run("team_push")
+    homes[1].run("team_push", yes=True)
     before = team.dump()
     with team.postgres.connect(team.url) as obstacle, obstacle.transaction():
         obstacle.execute("LOCK agentctx.session")  # The last table that a batch writes.
-        pushing = homes[0].spawn("team", "push", stderr=subprocess.PIPE, text=True)
+        pushing = homes[0].spawn("team", "push", "--yes", stderr=subprocess.PIPE, text=True)
         until(lambda: team.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
         team.postgres.kill()
         obstacle.close()
@@ -147,6 +147,6 @@ def test_a_server_killed_during_a_push_loses_nothing(home, team):
         team.postgres.start()
     assert homes[1].run("team_usage")["totals"] == homes[1].totals()
     assert len(team.dump()) - len(before) < 100  # Only the machine's name has come.
-    together = [member.spawn("team", "push") for member in homes]
+    together = [member.spawn("team", "push", "--yes") for member in homes]
     assert [each.wait() for each in together] == [0, 0, 0]
     assert_same_usage(homes[0], home)

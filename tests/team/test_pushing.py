@@ -6,32 +6,19 @@ import pytest
 
 from agentctx.core.errors import AgentctxError
 from tests.doctor.support import expect
-from tests.support.home import git, repository, until
+from tests.support.home import repository, until
 from tests.support.postgres import PASSWORD
 from tests.support.transcripts import SONNET, Claude, jsonl
+from tests.team.support import clone, rows, sent
 
 pytestmark = pytest.mark.slow
-
-
-def sent(member, **params):
-    result = member.run("team_push", **params)
-    return result["requests"], result["removed"]
-
-
-def rows(member, by, field="requests", **params):
-    return {row["key"]: row[field] for row in member.run("team_usage", by=by, **params)["rows"]}
-
-
-def clone(home, name, url):
-    git(folder := repository(home.path / name), "remote", "add", "origin", url)
-    return folder
 
 
 def test_a_push_sends_only_what_is_new(team):
     member, session = team.join(), Claude().prompt().turn().turn()
     member.add(session, Claude("other").turn())
     assert sent(member) == (3, 0)
-    assert (sent(member), member.run("team_push")["sessions"]) == ((0, 0), 0)
+    assert (sent(member), member.run("team_push", yes=True)["sessions"]) == ((0, 0), 0)
     member.add(session.turn())
     assert sent(member) == (1, 0)
     assert rows(member, "session") == {"s1": 3, "other": 1}
@@ -52,7 +39,7 @@ def test_later_corrections_are_carried(team):
 
 def test_price_variables_change_nothing_that_is_sent(team):
     (member := team.join()).add(Claude().turn())
-    member.run("team_push", env={"AGENTCTX_PROVIDER": "local"})
+    member.run("team_push", yes=True, env={"AGENTCTX_PROVIDER": "local"})
     assert member.run("team_usage")["totals"] == member.totals()
     assert sent(member) == (0, 0)
 
@@ -82,7 +69,7 @@ def test_forget_reaches_the_server_and_that_users_other_machines(team, pushed_be
     laptop, box = team.join(), team.join(host="box")
     for member in (laptop, box):
         member.add(private, private.subagent("a1").turn(), Claude("open").turn())
-        member.run("team_push" if pushed_before else "usage")
+        member.run("team_push", yes=True) if pushed_before else member.totals()
     laptop.run("forget", session="private")
     for member in (laptop, box, laptop):
         sent(member)
@@ -173,7 +160,7 @@ def test_the_password_comes_from_pgpass_and_is_never_shown(team):
     assert ".pgpass" in member.cli("team", "push", code=1).stderr
     assert "wr0ng" not in member.cli("team", "push", env={"PGPASSWORD": "wr0ng"}, code=1).stderr
     whole = team.url.replace("@", f":{PASSWORD}@")
-    assert PASSWORD not in member.cli("team", "push", env={"AGENTCTX_TEAM_URL": whole}).stdout
+    assert PASSWORD not in member.cli("team", "push", "-y", env={"AGENTCTX_TEAM_URL": whole}).stdout
     member.write(".pgpass", f"*:*:*:owner:{PASSWORD}\n").chmod(0o600)
     assert member.json("team", "status")["team"]["machines"][0]["this"]
     kept = [path for path in member.path.rglob("*") if path.is_file() and path.name != ".pgpass"]
@@ -194,7 +181,7 @@ def test_a_server_that_is_down_blocks_nothing_and_gets_everything_later(team):
 
 
 def test_the_daemon_pushes_on_its_schedule(team):
-    member = team.join(more="every_minutes = 30")
+    member = team.join(more='every_minutes = 30\nprojects = ["kettle"]')
     member.add(Claude().turn())
     member.write(".pgpass", f"*:*:*:owner:{PASSWORD}\n").chmod(0o600)
     daemon = member.start_daemon()
@@ -254,3 +241,8 @@ def test_doctor_tries_the_server_and_knows_of_a_failed_push(team):
     expect(member, "team", "warn", "only in this shell")
     team.sql("UPDATE agentctx.format SET version = 99")
     expect(member, "team", "fail", "newer agentctx")
+
+
+def test_a_server_without_tls_is_refused_with_a_remedy_where_tls_is_required(team):
+    strict = {"AGENTCTX_TEAM_URL": f"{team.url}?sslmode=require"}
+    assert "Turn on TLS" in team.join().cli("team", "push", env=strict, code=1).stderr

@@ -10,6 +10,7 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.git.identity import remote_name
 from agentctx.operations import configuring
+from agentctx.team.server import must_encrypt, name_of
 from tests.doctor.support import expect
 from tests.support.transcripts import Claude
 
@@ -76,6 +77,26 @@ def test_a_password_in_the_settings_is_refused_and_not_repeated(home, url):
         configuring.set_values(*asking, {"team.url": url}, shared=False)
 
 
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"host": "8.8.8.8"}, True),  # A number needs no look-up, and nothing connects.
+        ({"host": "/run/postgresql,2001:4860::1"}, True),
+        ({"host": "8.8.8.8", "sslmode": "disable"}, False),
+        ({"host": "127.0.0.1,10.0.0.7"}, False),
+        ({}, False),
+    ],
+)
+def test_a_server_on_the_internet_must_encrypt_unless_the_url_says_otherwise(given, expected):
+    assert must_encrypt(given) == expected
+
+
+def test_a_server_that_variables_name_is_not_taken_for_the_local_one(monkeypatch):
+    assert name_of("postgresql:///team") == "localhost/team"
+    monkeypatch.setenv("PGHOST", "db.invalid")
+    assert name_of("postgresql:///team") == "db.invalid/team"
+
+
 def test_a_url_of_another_kind_is_not_saved(home):
     asking = Caller(str(home.path), str(home.path), home.env), home.folders
     with pytest.raises(UsageError, match="postgresql://"):
@@ -91,10 +112,11 @@ def test_a_model_that_is_named_by_its_path_leaves_only_its_last_part(home):
     assert sent == ["a.gguf", "b", "c", "d", "qwen/coder:7b"]
 
 
-def test_an_exclusion_that_excludes_nothing_does_not_pass_in_silence(home):
+def test_an_exclusion_that_excludes_nothing_is_refused(home):
     home.add(Claude(cwd="/own/diary").turn())
     home.configure('[team]\nexclude = ["/own", "~/persnal"]')
-    assert ["persnal" in each for each in home.run("team_push", dry_run=True)["notices"][1:]] == [1]
+    with pytest.raises(UsageError, match=r"no folder .*persnal"):
+        home.run("team_push", dry_run=True)
     home.configure('[team]\nexclude = ["/own/*"]')
     with pytest.raises(UsageError, match="no patterns"):
         home.run("team_push", dry_run=True)

@@ -28,7 +28,7 @@ UNKNOWN = Identity((), "")
 
 def read(folder: str) -> Identity:
     """Read the identity from git's own files: starting git for every project would be slow."""
-    git_dir = f"{folder}/.git" if os.path.isdir(f"{folder}/.git") else folder
+    git_dir = _git_dir(folder)
     if not (head := _text(f"{git_dir}/HEAD").strip()):
         return UNKNOWN
     if head.startswith("ref: refs/"):
@@ -38,6 +38,16 @@ def read(folder: str) -> Identity:
     urls = sorted(_REMOTE.findall(_text(f"{git_dir}/config")), key=lambda r: r[0] != "origin")
     commit = _COMMIT.match(head)
     return Identity(tuple(remote_name(url) for _, url in urls), commit[0] if commit else "")
+
+
+def cloned_at(folder: str) -> int:
+    """Return when the folder's repository was cloned or initialised, or 0 if that is unknown."""
+    git_dir = _git_dir(folder)
+    with suppress(OSError, ValueError):
+        if os.path.isfile(f"{git_dir}/HEAD"):
+            # git writes this file once, and moving a folder keeps its time.
+            return os.stat(f"{git_dir}/description").st_mtime_ns // 1_000_000
+    return 0
 
 
 def commits_among(folder: str, commits: set[str]) -> set[str]:
@@ -70,6 +80,10 @@ def remote_name(url: str) -> str:
 
 def last_part(path: str) -> str:
     return re.split(r"[/\\]", path.rstrip("/\\"))[-1]
+
+
+def _git_dir(folder: str) -> str:
+    return f"{folder}/.git" if os.path.isdir(f"{folder}/.git") else folder
 
 
 def _lines(path: str) -> list[str]:

@@ -140,7 +140,7 @@ class _Parser(Parser[State]):
     ) -> None:
         if message.model == "<synthetic>":
             return
-        request = self._request(message.usage or Usage(), message.model)
+        request = self._request(out, message.usage or Usage(), message.model)
         _identify(strand, message.id or line.request_id or line.uuid or "", line, request)
         content = message.content
         for block in [Block(text=content)] if isinstance(content, str) else content or ():
@@ -170,9 +170,13 @@ class _Parser(Parser[State]):
         out.bill(request)
         strand.last = request
 
-    def _request(self, usage: Usage, model: str | None, purpose: Purpose = "") -> Request:
+    def _request(
+        self, out: ThreadLog, usage: Usage, model: str | None, purpose: Purpose = ""
+    ) -> Request:
         request = claude_usage.request(self._next(), self.state.at, usage, model)
         request.branch, request.purpose = self.state.branch, purpose
+        if request.branch and self.state.cwd != out.thread.cwd:
+            request.cwd = self.state.cwd
         return request
 
     def _side_call(self, attachment: Attachment, out: ThreadLog) -> None:
@@ -180,7 +184,7 @@ class _Parser(Parser[State]):
             self.state.side_model = attachment.sent.model or ""
         if (came := attachment.came) and came.usage:
             purpose: Purpose = "compaction" if attachment.source == "compact" else "aside"
-            request = self._request(came.usage, came.model or self.state.side_model, purpose)
+            request = self._request(out, came.usage, came.model or self.state.side_model, purpose)
             request.key = fingerprint(came.request_id or f"{request.at} {request.context}")
             out.bill(request)
 

@@ -57,6 +57,7 @@ def split_iterations(main: Request, iterations: list[Usage]) -> Iterator[Request
             if not billed.tier and main.tier.partition("+")[0] == US_ONLY:
                 billed.tier = US_ONLY
             billed.purpose, billed.branch, billed.copied = "aside", main.branch, main.copied
+            billed.cwd = main.cwd
             yield billed
 
 

@@ -1,21 +1,27 @@
 """Whether pushes reach the team's server. It is only read."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 from agentctx.client import life
 from agentctx.core import clock, settings
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import minute, plural
-from agentctx.operations import team_access
+from agentctx.operations import team_access, team_choosing
+from agentctx.operations.context import Result
 from agentctx.operations.doctor import integrity
-from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained
+from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained, some
 from agentctx.operations.doctor.patient import Patient
 from agentctx.operations.team_pushing import JOB
 from agentctx.store import jobs
-from agentctx.team import queries, schema
+from agentctx.store.database import Store
+from agentctx.team import naming, queries, schema
+from agentctx.team.server import Server
 
+T = TypeVar("T")
 PUSH = "Run `agentctx team push`."
 
 
@@ -26,10 +32,17 @@ def team(patient: Patient) -> Findings:
     try:
         with team_access.reach(wanted, patient.caller) as server:
             machines = len(queries.members(server)) if schema.version(server) else 0
+            projects = _projects(patient, server)
     except AgentctxError as error:
         yield explained("fail", str(error))
         return
+    if projects.get("left"):
+        yield Finding("ok", f"You have left {server.name}, so nothing is pushed.")
+        return
     faults = list(_pushes(patient))
+    if waiting := [each["name"] for each in projects.get("waiting", ())]:
+        found = f"Not pushed until you agree: {some(waiting)}."
+        faults.append(Finding("warn", found, "Run `agentctx team push`, and say which may go."))
     if not (faults or machines):
         faults = [Finding("warn", f"Nothing has been pushed to {server.name} yet.", PUSH)]
     yield from faults or [Finding("ok", f"{server.name} answers: {plural(machines, 'machine')}.")]
@@ -41,7 +54,7 @@ def _pushes(patient: Patient) -> Findings:
         when = minute(clock.iso(last.at, clock.zone(patient.settings.timezone)))
         needs = " The daemon has none of this shell's variables, so it needs ~/.pgpass."
         found = f"The last push, at {when}, failed. {last.outcome['error']}"
-        yield warning(found, PUSH + needs * bool(scheduled))
+        yield warning(found, PUSH + needs if scheduled else PUSH)
     if not scheduled:
         return
     if not settings.load(patient.folders.settings, patient.caller._replace(env={})).team.url:
@@ -51,9 +64,22 @@ def _pushes(patient: Patient) -> Findings:
         yield warning("Pushes are scheduled, but no daemon runs.", "Run `agentctx daemon install`.")
 
 
+def _projects(patient: Patient, server: Server) -> Result:
+    def standing(db: Store) -> Result:
+        machine = naming.machine(db, patient.store, patient.settings.team)
+        choices = team_choosing.standing(db, patient.caller, patient.folders, machine, server)
+        return team_choosing.described(choices)
+
+    return _from_store(patient, standing) or {}
+
+
 def _last_push(patient: Patient) -> jobs.Run | None:
+    return _from_store(patient, lambda db: next(iter(jobs.runs(db, JOB, 1)), None))
+
+
+def _from_store(patient: Patient, read: Callable[[Store], T]) -> T | None:
     if patient.store_state.status != "fail" and patient.store.is_file():
-        # A store in an old format may lack the table.
+        # A store in an old format may lack a table.
         with suppress(sqlite3.OperationalError), integrity.reading(patient.store) as db:
-            return next(iter(jobs.runs(db, JOB, 1)), None)
+            return read(db)
     return None
