@@ -15,6 +15,7 @@ from agentctx.store import backups, database, unsettled, writer
 from agentctx.store.database import Store, set_fact, writing
 from agentctx.store.migrations import STEPS
 from agentctx.store.salvage import LOST
+from agentctx.store.traces import hashed
 
 _COUNTS = "input", "cache_read", "cache_write", "cache_write_1h", "output", "searches"
 _PARSER = "coalesce((SELECT parser FROM {0}.reading WHERE id = {1}.reading), 0)"
@@ -105,6 +106,7 @@ def _merge(db: Store) -> None:
                 _copy_reading(db, terms | {"reading": reading})
         _copy(db, "cost_record", {"thread": ":thread"}, "thread = :old", terms)
     _copy_orders(db, threads, origins)
+    db.execute("INSERT OR IGNORE INTO main.exclusion SELECT * FROM other.exclusion")
     columns = ", ".join(_columns(db, "look")[1:])
     db.execute(
         f"INSERT INTO main.look ({columns})"
@@ -124,12 +126,14 @@ def _origins(db: Store) -> dict[str, str]:
     On two machines, one path can hold different repositories.
     """
     renamed = {}
-    for folder, remote, head in db.execute("SELECT * FROM other.repository").fetchall():
+    for folder, remote, head in db.execute(
+        "SELECT folder, remote, head FROM other.repository"
+    ).fetchall():
         query = "SELECT 1 FROM main.repository WHERE folder = ? AND remote NOT IN ('', ?)"
         if remote and db.execute(query, (folder, remote)).fetchone():
             renamed[folder] = f"{folder} ({remote.replace('/', ' ')})"
         db.execute(
-            "INSERT INTO main.repository VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+            "INSERT INTO main.repository VALUES (?, ?, ?, 0, 0, 0) ON CONFLICT DO UPDATE"
             " SET remote = excluded.remote, head = excluded.head WHERE remote = '' AND head = ''",
             (renamed.get(folder, folder), remote, head),
         )
@@ -150,13 +154,15 @@ def _copy_reading(db: Store, terms: dict[str, object]) -> None:
 
 def _copy_orders(db: Store, threads: dict[int, int], origins: dict[str, str]) -> None:
     """What the user had forgotten in either store is forgotten in the merged one."""
-    query = "SELECT project, session, since, until FROM other.forgetting"
+    hashed_origins = {hashed(old): hashed(new) for old, new in origins.items()}
+    query = "SELECT hashed(project), session, since, until FROM other.forgetting"
+    db.create_function("hashed", 1, hashed)
     for project, session, *period in db.execute(query).fetchall():
         if session is None or session in threads:
             db.execute(
                 "INSERT INTO main.forgetting (project, session, since, until) SELECT ?, ?, ?, ?"
                 " EXCEPT SELECT project, session, since, until FROM main.forgetting",
-                (origins.get(project, project), threads.get(session), *period),
+                (hashed_origins.get(project, project), threads.get(session), *period),
             )
     db.execute("INSERT OR IGNORE INTO main.forgotten SELECT * FROM other.forgotten")
 

@@ -109,11 +109,14 @@ STEPS = [
     CREATE INDEX thread_family ON thread (family);
     CREATE INDEX thread_origin ON thread (origin);
     CREATE TABLE repository (
-        folder VARCHAR NOT NULL PRIMARY KEY, remote VARCHAR NOT NULL, head VARCHAR NOT NULL
+        folder VARCHAR NOT NULL PRIMARY KEY, remote VARCHAR NOT NULL, head VARCHAR NOT NULL,
+        cloned_at INTEGER NOT NULL, seen_at INTEGER NOT NULL, replaced_at INTEGER NOT NULL DEFAULT 0
     );
     INSERT INTO repository SELECT DISTINCT project,
-        coalesce((SELECT name FROM remote WHERE remote.project = thread.project), ''), ''
+        coalesce((SELECT name FROM remote WHERE remote.project = thread.project), ''), '', 0,
+        coalesce((SELECT value FROM fact WHERE name = 'pushed'), 0), 0
         FROM thread WHERE project != '';
+    DROP TABLE remote;
 
     ALTER TABLE sighting ADD COLUMN searches INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE sighting ADD COLUMN last_pass INTEGER NOT NULL DEFAULT 0;
@@ -123,6 +126,7 @@ STEPS = [
     ALTER TABLE sighting ADD COLUMN expected_output INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE sighting ADD COLUMN unlogged_summary INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE sighting ADD COLUMN unlogged_searches INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE sighting ADD COLUMN cwd VARCHAR NOT NULL DEFAULT '';
     UPDATE sighting SET counters = key WHERE family != 0;
     UPDATE sighting SET expected_output = 65 + visible * 0.35 WHERE output < visible / 10
         AND thread IN (SELECT id FROM thread WHERE agent = 'claude');
@@ -148,12 +152,6 @@ STEPS = [
         PRIMARY KEY (model, tier)
     );
 
-    DROP TABLE remote;
-    ALTER TABLE repository ADD COLUMN cloned_at INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE repository ADD COLUMN seen_at INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE repository ADD COLUMN replaced_at INTEGER NOT NULL DEFAULT 0;
-    UPDATE repository SET seen_at = coalesce((SELECT value FROM fact WHERE name = 'pushed'), 0);
-    ALTER TABLE sighting ADD COLUMN cwd VARCHAR NOT NULL DEFAULT '';
     CREATE TABLE consent (
         server VARCHAR NOT NULL, origin VARCHAR NOT NULL, answer VARCHAR NOT NULL,
         name VARCHAR NOT NULL, former VARCHAR NOT NULL, founded_at INTEGER NOT NULL,

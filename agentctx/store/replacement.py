@@ -11,7 +11,7 @@ from itertools import count
 from typing import NamedTuple
 
 from agentctx.core.git import identity
-from agentctx.store import unsettled
+from agentctx.store import traces, unsettled
 from agentctx.store.database import Store
 
 
@@ -75,6 +75,7 @@ def _set_aside(db: Store, folder: str, at: int) -> None:
     names = (f"{folder} (replaced{f' {n}' if n > 1 else ''})" for n in count(1))
     terms = {"old": folder, "new": next(name for name in names if name not in taken), "at": at}
     unsettled.mark_where(db, "origin = :old", terms)
+    db.create_function("hashed", 1, traces.hashed)
     for statement in (
         "UPDATE repository SET folder = :new, replaced_at = :at WHERE folder = :old",
         "UPDATE thread SET origin = :new, project = :new WHERE origin = :old",
@@ -82,6 +83,7 @@ def _set_aside(db: Store, folder: str, at: int) -> None:
         "UPDATE OR REPLACE consent SET origin = :new WHERE origin = :old",
         "UPDATE OR REPLACE exclusion SET origin = :new WHERE origin = :old AND folder != :old",
         "INSERT INTO forgetting (project, session, since, until)"
-        " SELECT :new, session, since, until FROM forgetting WHERE project = :old",
+        " SELECT hashed(:new), session, since, until FROM forgetting"
+        " WHERE hashed(project) = hashed(:old)",
     ):
         db.execute(statement, terms)

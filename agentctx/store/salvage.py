@@ -14,7 +14,10 @@ from agentctx.store.timelines import unpack
 
 LOST = "rescued-"  # Begins the id of a thread whose own row is lost.
 # The tables that cannot be worked out again. No two have the same shape, and nor has an index.
-_TABLES = "thread reading sighting segment forgetting forgotten look repository cost_record fact"
+_TABLES = (
+    "thread reading sighting segment forgetting forgotten look repository cost_record fact"
+    " exclusion"
+)
 _TYPES = {"INTEGER": int, "BOOLEAN": int, "VARCHAR": str, "BLOB": bytes, "FLOAT": int | float}
 _MEND = f"""
     DELETE FROM sighting WHERE at NOT BETWEEN 1 AND {FOREVER}
@@ -23,7 +26,7 @@ _MEND = f"""
     DELETE FROM forgotten WHERE abs(key / 1e9) < 1 OR (family != 0 AND abs(family / 1e9) < 1);
     UPDATE sighting SET counters = key WHERE family != 0;
     UPDATE thread SET origin = project WHERE origin = '';
-    INSERT OR IGNORE INTO repository SELECT origin, '', '' FROM thread WHERE origin != '';
+    INSERT OR IGNORE INTO repository SELECT origin, '', '', 0, 0, 0 FROM thread WHERE origin != '';
     INSERT OR IGNORE INTO thread (id, agent, native, opened_at, cwd, parent, forked_from, metered,
         family, checkout, project, dirty, revision)
     SELECT thread, coalesce((SELECT agent FROM reading WHERE id = reading), ''),

@@ -18,6 +18,13 @@ _UNUSED = """
     SELECT id, path FROM reading WHERE error IS NULL AND (path IS NULL OR size >= 0)
     AND id NOT IN (SELECT reading FROM segment UNION SELECT reading FROM sighting)
 """
+_OF_A_FOLDER = (
+    "DELETE FROM repository WHERE folder = ?1",
+    "DELETE FROM consent WHERE origin = ?1",
+    "DELETE FROM exclusion WHERE origin = ?1 AND folder != ?1",
+    # Another project's session paid it a visit. That it was elsewhere must stay known.
+    "UPDATE sighting SET cwd = '/(forgotten)' WHERE cwd != '' AND instr(cwd || '/', ?1 || '/') = 1",
+)
 
 
 def hashed(folder: str | None) -> str | None:
@@ -41,11 +48,12 @@ def erase(db: Store, sessions: str) -> None:
         " WHERE id = ?",
         [(hashed(origin), id) for id, origin in emptied],
     )
-    db.executemany(
-        "DELETE FROM repository WHERE folder = ?1"
-        " AND NOT EXISTS (SELECT 1 FROM thread WHERE ?1 IN (origin, project))",
-        {(origin,) for _, origin in emptied},
-    )
+    for origin in {origin for _, origin in emptied if origin and origin != hashed(origin)}:
+        if not db.execute(
+            "SELECT 1 FROM thread WHERE ? IN (origin, project)", (origin,)
+        ).fetchone():
+            for statement in _OF_A_FOLDER:
+                db.execute(statement, (origin,))
     # A parser's state names the folder too. Without it, a file that grows is read from its start.
     db.executemany(
         "UPDATE OR REPLACE reading SET path = ?, position = 0, seal = 0, state = x'',"
