@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from measure import Scorecard
 
-from agentctx.core import prose_masking
+from agentctx.core.masking import masked
 from agentctx.router import ContextBlock, RouterConfig, anchors, route_blocks
 
 SIZES = 400, 4000, 40_000
@@ -38,7 +38,7 @@ def repeated(piece):
     """Processor seconds to find the values in 200 KB of it, and to mask that."""
     text, started = piece * (200_000 // len(piece)), time.process_time()
     anchors.find(text)
-    prose_masking.masked(text)
+    masked(text)
     return time.process_time() - started
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from agentctx.audit.corrections import Correction
 from agentctx.audit.variants import Difference
-from agentctx.core import prose_masking
+from agentctx.core.masking import masked
+from agentctx.core.masking.commands import MARK
 from agentctx.core.text import shown
 
 SESSIONS = 2  # That must have made the same correction.
@@ -81,4 +82,4 @@ def _sentence(differences: list[Difference]) -> str:
 
 
 def _fit(text: str) -> str:
-    return " ".join(shown(prose_masking.masked(text)).split())
+    return " ".join(shown(MARK.sub("…", masked(text))).split())

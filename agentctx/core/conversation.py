@@ -23,7 +23,7 @@ class Entry(Struct):
     kind: Kind
     text: str  # Of a tool, its result as the model saw it.
     turn: int  # How many of the model's responses had begun.
-    call: Call | None = None  # With shell commands classified, and their secrets masked.
+    call: Call | None = None  # Classified. Its shell command lacks only here-documents.
     arguments: str = ""  # Of the call: a shell command as it was written, or else JSON.
     failed: bool = False
     phase: str = ""  # Of a reply, where the agent records one.

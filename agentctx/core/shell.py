@@ -26,7 +26,7 @@ _TAKES_VALUE = {
 }
 _SED_RANGE = re.compile(r"\s*(\d+)(?:,\s*(\+?\d+|\$))?\s*p\s*")
 _AWK_RANGE = re.compile(r"\s*NR\s*(?:>=|==)\s*(\d+)\s*(?:&&|,)\s*NR\s*(?:<=|==)\s*(\d+)\s*(\{.*)?")
-_NO_FILE = re.compile(r"[$`*?{]|^[<>]\(|^-?$|^/dev/|…$")
+_NO_FILE = re.compile(r"[$`*?{]|^[<>]\(|^-?$|^/dev/|…")
 
 Lines = tuple[int, int]
 _WHOLE = [(0, 0)]

@@ -4,11 +4,13 @@ import re
 from typing import NamedTuple
 
 _TOKEN = re.compile(
-    r"""(?:[ \t\r]|\\\n)+|\#[^\n]*
+    r"""(?P<gap>(?>[ \t\r]|\\\n)*+)(?:\#[^\n]*
     |(?P<redirect>\d*(?:>>|>&|<&|>\||<<<|<<-?|[<>](?!\())|&>>?)
     |(?P<operator>\|\||&&|\|&|[|;&\n()])
-    |(?P<word>(?>[^\s|;&()<>'"\\`$]+|'[^']*'?|"(?>[^"\\]+|\\.)*+"?|\\.|`[^`]*`?
-        |[$<>]\((?>[^()]+|\([^()]*\))*+\)?|\$)++)""",
+    |(?P<word>(?>[^\s|;&()<>'"\\`$]+|'[^']*'?|\\.|`[^`]*`?
+        |"(?>[^"\\$]+|\\.|\$\((?>[^()]+|\([^()]*\))*+\)|\$)*+"?
+        |[$<>]\((?>[^()]+|\([^()]*\))*+\)?|\$)++)
+    |.?)""",
     re.X | re.S,
 )
 _QUOTED = re.compile(r"""'([^']*)'?|"((?>[^"\\]+|\\.)*+)"?|\\(.)""", re.S)
@@ -34,10 +36,9 @@ def pipelines(command: str) -> list[list[Simple]]:
     streams: dict[str, str] = {}
     redirect = ""
     for token in _TOKEN.finditer(command + "\n"):
-        text = token.group()
+        text = token[token.lastindex or 0]
         if token.lastgroup == "word":
-            plain = not ("'" in text or '"' in text or "\\" in text)
-            word = text if plain else _QUOTED.sub(_unquote, text)
+            word = unquoted(text)
             if redirect:
                 streams[redirect], redirect = word, ""
             else:
@@ -55,6 +56,29 @@ def pipelines(command: str) -> list[list[Simple]]:
     return [pipeline for pipeline in found if pipeline]
 
 
+def token_at(command: str, start: int) -> tuple[str, str | None, str]:
+    """Return the blanks at `start`, and the kind and the text of the token after them.
+
+    The kind is "word", "redirect" or "operator", and anything else for a comment or the end.
+    """
+    found = _TOKEN.match(command, start)
+    assert found
+    return found["gap"], found.lastgroup, command[found.end("gap") : found.end()]
+
+
+def unquoted(word: str) -> str:
+    """Return a word as the program gets it, but for variables and substitutions."""
+    is_plain = not ("'" in word or '"' in word or "\\" in word)
+    return word if is_plain else _QUOTED.sub(_unquote, word)
+
+
+def leads(word: str, wrapped: bool) -> bool:
+    """Whether a word comes before the program: a keyword, a variable, a wrapper or its option."""
+    if wrapped and (word[:1] == "-" or word[:1].isdigit()):
+        return True  # The wrapper's own option, or timeout's duration.
+    return word in _WRAPPERS or word in _KEYWORDS or bool(_ASSIGNMENT.match(word))
+
+
 def _unquote(match: re.Match[str]) -> str:
     if match[2] is not None:
         return re.sub(r'\\(["\\$`])', r"\1", match[2])
@@ -64,11 +88,8 @@ def _unquote(match: re.Match[str]) -> str:
 def _finish(pipeline: list[Simple], words: list[str], streams: dict[str, str]) -> None:
     wrapped = False
     for index, word in enumerate(words):
-        if word in _WRAPPERS:
-            wrapped = True
-        elif wrapped and (word[:1] == "-" or word[:1].isdigit()):
-            continue  # The wrapper's own option, or timeout's duration.
-        elif word not in _KEYWORDS and not _ASSIGNMENT.match(word):
+        wrapped = wrapped or word in _WRAPPERS
+        if not leads(word, wrapped):
             program, args = word.rpartition("/")[2], words[index + 1 :]
             stdin, stdout = streams.get("<", ""), streams.get(">", "")
             pipeline.append(Simple(program, args, stdin, stdout, tuple(words[: index + 1])))

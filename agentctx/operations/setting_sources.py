@@ -203,5 +203,4 @@ def masked(key: str, value: Any) -> Any:
         return value
     if key == "team.url" and holds_password(str(value)) and not _PASSWORD.search(str(value)):
         return masking.MASK
-    hidden = masking.masked(_PASSWORD.sub(rf"\1{masking.MASK}", str(value)))
-    return hidden if masking.MASK in hidden else str(value)
+    return masking.masked(_PASSWORD.sub(rf"\1{masking.MASK}", str(value)))

@@ -51,6 +51,8 @@ _FRAMING = re.compile(
 )
 _COMMIT = re.compile(r"^\[(\S+)(?: [^\]\n]{1,20})? ([0-9a-f]{7,40})\] (.{1,120})", re.M)
 
+_Tree = dict[str | None, "_Tree"]
+
 
 class Run(NamedTuple):
     command: str
@@ -117,12 +119,11 @@ def commits(all_runs: list[Run]) -> list[tuple[str, str, str]]:
 
 def failing(all_runs: list[Run]) -> list[Run]:
     """The latest first."""
-    later: list[Run] = []
-    found = []
+    later, found = _Later(), []
     for run in reversed(all_runs):
-        if run.failed and not any(_settles(each, run) for each in later):
+        if run.failed and not later.settles(run):
             found.append(run)
-        later.append(run)
+        later.add(run)
     return found
 
 
@@ -136,13 +137,34 @@ def error_lines(output: str) -> list[str]:
     return [line if len(line) <= WIDTH else line[:WIDTH] + "…" for line in errors]
 
 
-def _settles(later: Run, run: Run) -> bool:
-    """A check is settled by one at least as wide. Anything else, by the next try at it."""
-    if later.words == run.words:
-        return True
-    if not run.is_check:
-        return bool(_names(later) & (_names(run) - {"git add"} or {"git add", "git commit"}))
-    return later.is_check and not later.failed and _operands(later) <= _operands(run)
+class _Later:
+    """The runs after some point, indexed so that a failure is not compared with each of them."""
+
+    def __init__(self) -> None:
+        self._words: set[tuple[str, ...]] = set()
+        self._names: set[str] = set()
+        self._passed: _Tree = {}  # Each check's sorted operands are a path, which None ends.
+
+    def add(self, run: Run) -> None:
+        self._words.add(run.words)
+        self._names |= _names(run)
+        if run.is_check and not run.failed:
+            node = self._passed
+            for operand in (*sorted(_operands(run)), None):
+                node = node.setdefault(operand, {})
+
+    def settles(self, run: Run) -> bool:
+        """A check is settled by one at least as wide. Anything else, by the next try at it."""
+        if run.words in self._words:
+            return True
+        if not run.is_check:
+            return bool(self._names & (_names(run) - {"git add"} or {"git add", "git commit"}))
+        nodes, operands = [self._passed], _operands(run)
+        while nodes:
+            if None in (node := nodes.pop()):
+                return True
+            nodes += (node[operand] for operand in operands if operand in node)
+        return False
 
 
 def _names(run: Run) -> set[str]:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from agentctx.core import prose_masking, tokens
+from agentctx.core import tokens
 from agentctx.core.conversation import Conversation, Entry
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural
-from agentctx.core.masking import MASK
+from agentctx.core.masking import MASK, masked, masked_together
+from agentctx.core.masking.commands import LONGEST
 from agentctx.core.text import safe_lines, shown
 from agentctx.router import commands, values
 from agentctx.router.directions import Directions, Piece, fenced
@@ -190,18 +191,17 @@ def _cleaned(entries: list[Entry]) -> list[Entry]:
     plain = [
         _COLOUR.sub("", entry.text) if entry.kind == "tool" else entry.text for entry in entries
     ]
-    texts = [*plain, *(entry.arguments for entry in entries)]
-    known = sorted(
-        set().union(*map(prose_masking.secrets, texts)), key=lambda each: (-len(each), each)
-    )
+    written = [entry.call.command if entry.call else "" for entry in entries]
+    # A call's arguments are not quoted, but may name a secret that something else repeats.
+    parts = [*plain, *written, *(entry.arguments for entry in entries)]
+    hidden = masked_together([part.replace("\r\n", "\n") for part in parts])
 
     def clean(text: str) -> str:
-        text = prose_masking.masked(text.replace("\r\n", "\n"), known)
         return safe_lines(text).encode(errors="replace").decode()
 
     cleaned = []
-    for entry, text in zip(entries, plain, strict=True):
-        call = entry.call and replace(entry.call, command=clean(entry.call.command))
+    for entry, text, command in zip(entries, hidden, hidden[len(entries) :], strict=False):
+        call = entry.call and replace(entry.call, command=clean(command[:LONGEST]))
         used = call.kind in ("shell", "poll", "mcp") if call else entry.kind != "injected"
         cleaned.append(replace(entry, text=clean(text) if used else "", call=call, arguments=""))
     return cleaned
@@ -272,6 +272,6 @@ def _relative(path: str, cwd: str) -> str:
 
 
 def _code(text: str) -> str:
-    text = shown(prose_masking.masked(text))
+    text = shown(masked(text))
     ticks = "`" * max(map(len, re.findall("`+", text)), default=0)
     return f"{ticks}` {text} `{ticks}" if ticks else f"`{text}`"

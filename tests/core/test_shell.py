@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentctx.core.masking import LONGEST, masked
+from agentctx.core.masking.commands import LONGEST, abridged
 from agentctx.core.shell import classify
 
 
@@ -58,7 +58,7 @@ def test_other_commands_touch_no_file(command, kind):
     ["sed -i 's/a/b/' f", "cat > f <<'EOF'\ncat g\nEOF", "echo x >> f", "echo x | tee -a f"],
 )
 def test_writing_a_file_is_an_edit(command):
-    effect = classify(masked(command), "/r")
+    effect = classify(abridged(command), "/r")
     assert (effect.kind, [(t.action, t.path) for t in effect.targets]) == (
         "edit",
         [("edit", "/r/f")],
@@ -70,40 +70,6 @@ def test_a_read_beside_another_program_keeps_its_file():
     assert (effect.kind, effect.name, effect.targets[0].path) == ("shell", "uv run pytest", "/r/f")
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "API_KEY=hunter2hunter2 make",
-        "export DB_PASSWORD='hunter2 hunter2'",
-        "deploy --token hunter2",
-        "KEY=hunter2 PASS=hunter2 SECRETKEY=hunter2 run 'x;AccountKey=hunter2' 'y?key=hunter2'",
-        "run --key hunter2 --pass hunter2",
-        "echo 'hunter2' | tee .env",
-        "deploy --client-secret=hunter2",
-        "curl -H 'Authorization: Bearer hunter2' x",
-        "curl -H 'X-Api-Key: hunter2' x",
-        "curl -u me:hunter2 x",
-        'curl -d \'{"password": "hunter2"}\' x',
-        "psql postgres://me:hunter2@db/x",
-        "mysql -uroot -phunter2",
-        "echo hunter2 | docker login --password-stdin",
-        "aws configure set aws_secret_access_key hunter2",
-        "run sk-ant-hunter2hunter2hunter2",
-        "run ghp_hunter2hunter2hunter2",
-        "cat > .env <<EOF\nhunter2\nEOF",
-        "echo 'hunter2 is the whole file' > notes.txt",
-        "x" * (LONGEST - 12) + " TOKEN='hunter2 and more'",
-    ],
-)
-def test_secrets_and_file_contents_are_masked(command):
-    assert "hunt" not in masked(command)
-
-
-@pytest.mark.parametrize("command", ["cat src/token.py", "git log --author me", "pytest -p no:x"])
-def test_ordinary_commands_are_kept(command):
-    assert masked(command) == command
-
-
 _PIECES = "cat sed head tail -n -i awk cd bash -c f 1,5p ' \" \\ | && ; ( ) $( ` < > << EOF \n # 9"
 
 
@@ -111,10 +77,6 @@ _PIECES = "cat sed head tail -n -i awk cd bash -c f 1,5p ' \" \\ | && ; ( ) $( `
 @given(st.lists(st.sampled_from([*_PIECES.split(" "), " ", " ", " "]) | st.text(max_size=3)))
 def test_any_text_can_be_masked_and_classified(pieces):
     for joint in ("", " "):
-        command = masked(joint.join(pieces))
+        command = abridged(joint.join(pieces))
         assert len(command) <= LONGEST + 1
         assert all(target.path for target in classify(command, "/r").targets)
-
-
-def test_a_short_name_for_a_password_is_masked():
-    assert masked("DB_PW=Hunter2xyz make db") == "DB_PW=*** make db"

@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from agentctx.core import prose_masking, tokens
+from agentctx.core import tokens
 from agentctx.core.errors import AgentctxError
 from tests.support.agent import Agent
 from tests.support.home import repository
@@ -147,47 +147,18 @@ def test_the_budget_holds_and_planted_secrets_never_appear(home, seed):
     assert "\x1b" not in text and not [each for each in planted if each[:12] in text]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "the key: use X",
-        "echo foo > bar",
-        "--- PASS: TestFetchV2 (0.01s)",
-        "The password is wrong, so reset the password to something longer.",
-        "token: expired. Use the bearer token from $TOKEN, and set API_KEY=$KEY or TOKEN=<yours>.",
-        "sorted(rows, key=len), max_tokens=4096, sort_key=name, auth: OAuth2",
-        "The secret is in config/secrets.yaml, the key is DATABASE_URL_V2, tests pass 100%.",
-        "curl -u is fine, and mysql --port 3306 too. Fix login -- please.",
-    ],
-)
-def test_ordinary_sentences_are_not_masked(text):
-    assert prose_masking.masked(text) == text
+def test_a_key_is_masked_on_the_line_or_in_the_message_after_its_name(home):
+    first, second = "Zq7xV9w2Lm4Tb8Kp", "f3a9c1d27be84c06a5d1"
+    work = Work().prompt(f"here is my api key:\n{first}").says("Which token is for staging?")
+    work.prompt("Its token:").prompt(second).runs(f"./deploy {first} {second} eu")
+    brief = handoff(home, work)["text"]
+    assert "here is my api key:\n***" in brief and "`./deploy *** *** eu`" in brief
+    assert first not in brief and second not in brief
 
 
-@pytest.mark.parametrize(
-    ("form", "secret"),
-    [
-        ("The password is {}, remember.", "hunter22"),
-        ("The password for the staging db is {}.", "Tr0ub4dor&3"),
-        ("password: {}\nuser: me", "swordfish"),
-        ('DB_PASSWORD="{}" make', "two words"),
-        ("export GITHUB_TOKEN={}", "abcdef"),
-        ("AWS_SECRET_ACCESS_KEY={}", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY"),
-        ("Use `{}`.", KEY),
-        ("https://a.example/?api_key={}&page=2", "0f9e8d7c6b5a"),
-        ("mysql -u root -p{} app", "tiger"),
-        ("-----BEGIN RSA PRIVATE KEY-----{}-----END RSA PRIVATE KEY-----", "\nMIIE\nabc\n"),
-    ],
-)
-def test_a_secret_is_masked_and_its_sentence_kept(form, secret):
-    assert prose_masking.masked(form.format(secret)) == form.format("***")
-
-
-@pytest.mark.parametrize(
-    "secret", ["key=" * 50_000, "aB3" * 5000, "a" * 296 + ".txt" + "1" * 9], ids=len
-)
-def test_a_secret_of_any_length_is_masked_whole(secret):
-    assert prose_masking.masked(f"Use password={secret}, then.") == "Use password=***, then."
+def test_a_command_that_worked_is_quoted_with_the_text_that_the_store_drops(home):
+    command = "pytest -k 'lid and not spout'"
+    assert f"`{command}`" in handoff(home, Work().prompt().runs(command))["text"]
 
 
 def test_both_sides_of_the_cost_count_the_start_up_context(home):

@@ -10,6 +10,7 @@ import msgspec
 from agentctx.core import shell
 from agentctx.core.conversation import Conversation, Entry, Kind
 from agentctx.core.events import Call
+from agentctx.core.masking.commands import without_heredocs
 from agentctx.ingest.conversations.source import Source
 from agentctx.ingest.sources import tools
 
@@ -45,7 +46,10 @@ class Draft:
         return self.called(tools.call(seq, 0, id or str(seq), name, args, self.cwd)[0], args)
 
     def called(self, call: Call, args: Any) -> Entry:
-        self.entries.append(Entry("tool", "", self.turn, call, _written(call, args)))
+        written = _written(call, args)
+        if call.kind == "shell" and isinstance(args, dict):
+            call.command = without_heredocs(written).strip()  # The store's form cannot be run.
+        self.entries.append(Entry("tool", "", self.turn, call, written))
         return self.entries[-1]
 
     def finish(self, agent: str, source: Source) -> Conversation:

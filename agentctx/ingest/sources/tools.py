@@ -8,7 +8,7 @@ from zlib import crc32
 import msgspec
 
 from agentctx.core.events import Call, CallKind, Target, local_id
-from agentctx.core.masking import masked
+from agentctx.core.masking.commands import abridged
 from agentctx.core.shell import locate, shell_script
 
 _NAMES: dict[CallKind, str] = {
@@ -92,7 +92,7 @@ def _shell(made: Call, args: dict[str, Any], cwd: str) -> None:
     if "*** Begin Patch" in command and "apply_patch" in command[:200]:
         made.kind, made.targets = "edit", edits(_PATCHED.findall(command), made.cwd)
     else:
-        made.command = masked(command)
+        made.command = abridged(command)
 
 
 def _lines(args: dict[str, Any]) -> tuple[int, int]:

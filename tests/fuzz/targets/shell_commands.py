@@ -6,7 +6,8 @@ Each input is also tried many times over, so that libFuzzer's time limit catches
 import shlex
 
 from agentctx.audit import variants
-from agentctx.core import masking, shell
+from agentctx.core import shell
+from agentctx.core.masking import commands, masked
 from agentctx.core.shell_syntax import pipelines
 
 LONG = 100_000  # Characters. Only masking sees as many: all else gets what it leaves.
@@ -26,7 +27,11 @@ def seeds():
 
 def check(data):
     text = data.decode(errors="replace")
-    for command in (text, masking.masked(text), masking.masked(text * (LONG // (len(text) or 1)))):
+    for command in (
+        text,
+        commands.abridged(text),
+        commands.abridged(text * (LONG // (len(text) or 1))),
+    ):
         effect = shell.classify(command, CWD)
         assert effect.kind in ("shell", "edit", "read", "search")
         assert effect.kind != "search" or not effect.targets
@@ -35,9 +40,11 @@ def check(data):
             assert -(2**63) < target.start < 2**63 and 0 <= target.end < 2**63
         if run := variants.parse(command, CWD, CWD):
             assert variants.difference(run, run, CWD) is None
-        assert command is text or len(command) <= masking.LONGEST + 1
+        assert command is text or len(command) <= commands.LONGEST + 1
+
+    assert masked(text * (LONG // (len(text) or 1))) or not text
 
     # Whatever is quoted is one word, and does nothing.
     ((quoted,),) = pipelines(f"make {shlex.quote(text)}")
     assert (quoted.program, quoted.args, quoted.stdout) == ("make", [text], "")
-    assert "hunter2" not in masking.masked(f"API_TOKEN=hunter2 {text.replace('hunter2', '')}")
+    assert "hunter2" not in commands.abridged(f"API_TOKEN=hunter2 {text.replace('hunter2', '')}")
