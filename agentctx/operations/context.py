@@ -24,6 +24,7 @@ from agentctx.store import (
     learned_prices,
     queries,
     readings,
+    remasking,
     repositories,
     rollups,
 )
@@ -135,4 +136,5 @@ def opened(caller: Caller, folders: Folders, progress: Progress = unwatched) -> 
             store = Path(stack.enter_context(tempfile.TemporaryDirectory()), "store.db")
         may_migrate = partial(older_daemon.make_way, caller, folders, store)
         db = stack.enter_context(database.opened(store, may_migrate))
+        remasking.bring_up_to_date(db, store, folders)
         yield Context(caller, folders, loaded, store, db, progress)

@@ -1,0 +1,156 @@
+"""Applies today's masking rules to what was stored under earlier ones.
+
+The transcripts may be gone, so the stored commands themselves are rewritten. Each step is recorded
+in the `fact` table, and one that is interrupted is taken up by whoever opens the store next.
+"""
+
+import json
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from agentctx.core import locks
+from agentctx.core.events import Call
+from agentctx.core.folders import Folders
+from agentctx.core.masking import VERSION, masked
+from agentctx.core.masking.commands import abridged_again
+from agentctx.store import timelines
+from agentctx.store.database import PATIENCE, Damaged, ReadOnly, Store, fact, set_fact, writing
+
+STRIDE = 200  # Segments in one transaction, so that an ingest is not kept waiting.
+
+_DONE = "masking"  # The version of the rules that the whole store follows.
+_REACHED = f"masking {VERSION} reached"  # The last segment that has been rewritten.
+_VACUUMED = f"masking {VERSION} vacuumed"
+
+
+def bring_up_to_date(db: Store, store: Path, folders: Folders) -> None:
+    """Rewrite the store and the files beside it, unless they follow today's rules already.
+
+    A damaged store or a full disk is left for the caller's own work to run into and report.
+    """
+    with suppress(sqlite3.DatabaseError, OSError):
+        if isinstance(db, ReadOnly) or (fact(db, _DONE) or 0) >= VERSION:
+            return
+        with locks.opened(f"{store}.lock") as lock:
+            if lock.acquire() and db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                from agentctx.store import remasking_files
+
+                remasking_files.rewrite(folders)
+                rewrite(db)
+
+
+def expire(db: Store) -> None:
+    """Have the store rewritten when it is next opened. Call it after adding others' rows."""
+    db.execute("DELETE FROM fact WHERE name LIKE 'masking%'")
+
+
+def rewrite(db: Store) -> None:
+    """Rewrite all that holds a command, and then wipe the old text from free pages and the log."""
+    if db.execute("SELECT 1 FROM reading UNION ALL SELECT 1 FROM run").fetchone():
+        if not fact(db, _VACUUMED):
+            while _rewrite_some_segments(db):
+                pass
+            with writing(db):
+                _rewrite_parser_states(db)
+                _rewrite_jobs(db)
+            _vacuum(db)
+            set_fact(db, _VACUUMED, 1)
+        if not _empty_the_log(db):
+            return
+    with writing(db):
+        expire(db)
+        set_fact(db, _DONE, VERSION)
+
+
+def _rewrite_some_segments(db: Store) -> bool:
+    """Return whether there may be more."""
+    with writing(db):
+        rows = db.execute(
+            "SELECT id, thread, events FROM segment WHERE id > ? ORDER BY id LIMIT ?",
+            (fact(db, _REACHED) or 0, STRIDE),
+        ).fetchall()
+        threads = set()
+        for id, thread, packed in rows:
+            with suppress(Damaged):
+                events = timelines.unpack(packed)
+                if [each for each in events if isinstance(each, Call) and _abridge(each)]:
+                    packed = msgspec.msgpack.encode(events)
+                    db.execute("UPDATE segment SET events = ? WHERE id = ?", (packed, id))
+                    threads.add((thread,))
+        # Summaries quote commands, and what a daemon remembers of them goes by the revision.
+        session = "(SELECT session FROM thread WHERE id = ?1)"
+        db.executemany(f"DELETE FROM summary WHERE session = {session}", threads)
+        db.executemany(
+            f"UPDATE thread SET revision = revision + 1 WHERE id IN (?1, {session})", threads
+        )
+        if rows:
+            set_fact(db, _REACHED, rows[-1][0])
+    return len(rows) == STRIDE
+
+
+def _abridge(call: Call) -> bool:
+    """Return whether the call has changed."""
+    before = call.command
+    if before and call.kind in ("shell", "poll"):
+        call.command = abridged_again(before)
+    return call.command != before
+
+
+def _rewrite_parser_states(db: Store) -> None:
+    """A parser may hold calls whose output has not come yet."""
+    holding = "instr(state, CAST('shell' AS BLOB)) OR instr(state, CAST('poll' AS BLOB))"
+    for id, packed in db.execute(f"SELECT id, state FROM reading WHERE {holding}").fetchall():
+        with suppress(ValueError, msgspec.DecodeError):
+            state = msgspec.msgpack.encode(_with_calls_abridged(msgspec.msgpack.decode(packed)))
+            db.execute("UPDATE reading SET state = ? WHERE id = ?", (state, id))
+
+
+def _with_calls_abridged(value: Any) -> Any:
+    """The store knows no parser's own types, so a call is any array that reads as one."""
+    if isinstance(value, dict):
+        return {key: _with_calls_abridged(each) for key, each in value.items()}
+    if not isinstance(value, list):
+        return value
+    try:
+        call = msgspec.convert(value, Call)
+    except msgspec.ValidationError:
+        return list(map(_with_calls_abridged, value))
+    return call if _abridge(call) else value
+
+
+def _rewrite_jobs(db: Store) -> None:
+    for id, outcome in db.execute("SELECT rowid, outcome FROM run").fetchall():
+        with suppress(ValueError):
+            outcome = json.dumps(_with_texts_masked(json.loads(outcome)))
+            db.execute("UPDATE run SET outcome = ? WHERE rowid = ?", (outcome, id))
+    for id, error in db.execute("SELECT rowid, error FROM delivery WHERE error > ''").fetchall():
+        db.execute("UPDATE delivery SET error = ? WHERE rowid = ?", (masked(error), id))
+
+
+def _with_texts_masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_texts_masked(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_texts_masked, value))
+    return masked(value) if isinstance(value, str) else value
+
+
+def _vacuum(db: Store) -> None:
+    db.execute("PRAGMA temp_store = FILE")  # Or the daemon would hold a copy of the whole store.
+    try:
+        db.execute("VACUUM")
+    finally:
+        db.execute("PRAGMA temp_store = MEMORY")
+
+
+def _empty_the_log(db: Store) -> bool:
+    """Return False if a reader still needs the log. No command should wait long for that."""
+    db.execute("PRAGMA busy_timeout = 200")
+    try:
+        return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
