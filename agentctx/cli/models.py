@@ -49,6 +49,8 @@ def _view(result: Result) -> None:
     if tried := result["test"]:
         lines.append(_answer(tried))
     print("\n".join(map(safe, lines)), flush=True)
+    if tried and tried["cut"]:
+        warn("The reply was cut short. A model that thinks at length leaves no room for answers.")
     if result["overridden_by"]:
         warn(f"Here, {result['overridden_by']} overrides the settings file.")
     if result["priced"] is False:

@@ -23,6 +23,9 @@ def route(
     recent_turns: Annotated[
         int, Option(metavar="N", min=0, help="Keep exact what is at most this many turns old.")
     ] = 2,
+    keep_secrets: Annotated[
+        bool, Option("--keep-secrets", help="Do not mask keys and passwords.")
+    ] = False,
     plan: Annotated[bool, Option("--plan", help="Print the plan, and write nothing.")] = False,
     demo: Annotated[bool, Option("--demo", help="Route an invented session.")] = False,
     selfcheck: Annotated[
@@ -47,6 +50,7 @@ def route(
         images=not no_images,
         recent_turns=recent_turns,
         selfcheck=selfcheck,
+        keep_secrets=keep_secrets,
     )
     show(result, as_json or plan, _view)
     if open_report:
@@ -71,4 +75,4 @@ def _view(result: Result) -> None:
         print("Only what is old can shrink: see `age_turns`, --recent-turns, and each reason.")
     if totals["images"]:
         print(f"Send {plural(totals['images'], 'image')} with routed.txt, or add --no-images.")
-    print(f"Bundle: {shown(result['out'])} (private, and not cleared of secrets)")
+    print(f"Bundle: {shown(result['out'])} (private, as it holds the conversation)")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from agentctx.core.caller import Caller
 from agentctx.core.folders import Folders
+from agentctx.core.masking import masked_together
 from agentctx.core.prices import NONE, PriceTable
 from agentctx.core.settings import Settings
 from agentctx.models import discovery, table, web, worker
@@ -16,7 +17,17 @@ from agentctx.models.call import Call, Unanswered, first
 from agentctx.models.pricing import Tariff
 from agentctx.models.protocol import Model, ModelError, Prompt, Reply
 
-__all__ = ["Budget", "Setup", "choice", "chosen", "daily", "environment", "open_model", "tariff"]
+__all__ = [
+    "Budget",
+    "Setup",
+    "as_sent",
+    "choice",
+    "chosen",
+    "daily",
+    "environment",
+    "open_model",
+    "tariff",
+]
 
 
 class Setup(NamedTuple):
@@ -77,7 +88,7 @@ class _Metered:
         self._apart = apart and not table.BACKENDS[backend].program
 
     def complete(self, prompt: Prompt) -> Reply:
-        call = replace(self._call, prompt=_checked(prompt))
+        call = replace(self._call, prompt=as_sent(prompt))
         worst = self._tariff.worst(call.prompt)
         hold = self._budget.reserve(worst)
         began, charge = time.monotonic(), worst  # It stands unless we learn better.
@@ -119,9 +130,14 @@ def _prepared(backend: str, model: str, setup: Setup) -> Call:
     return Call(backend, model, Prompt(()), seconds, url, key, headers, env, offline)
 
 
-def _checked(prompt: Prompt) -> Prompt:
+def as_sent(prompt: Prompt) -> Prompt:
+    """Return the prompt as any model gets it: without secrets.
+
+    Images cannot be masked here, so whoever draws text must mask it first.
+    """
     if not prompt.messages or prompt.max_tokens < 1:
         raise ModelError("A prompt needs a message, and room for an answer.")
     # File names and damaged text bring lone surrogates, which no API takes.
-    messages = (replace(m, text=m.text.encode(errors="replace").decode()) for m in prompt.messages)
+    texts = masked_together([m.text.encode(errors="replace").decode() for m in prompt.messages])
+    messages = (replace(m, text=text) for m, text in zip(prompt.messages, texts, strict=True))
     return replace(prompt, messages=tuple(messages))

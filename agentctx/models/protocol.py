@@ -36,6 +36,7 @@ class Reply(Struct, frozen=True):
     model: str  # As the back end names it.
     seconds: float = 0
     simulated: bool = False
+    cut: bool = False  # It was stopped before its end, as at the limit on output. It is billed.
 
 
 class ModelError(AgentctxError):

@@ -11,9 +11,9 @@ from agentctx.models.protocol import ModelError
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 # Claude Code resolves these itself. Until it has, a member of the family gives the price.
 ALIASES = {
-    "haiku": "claude-haiku-4-5",
-    "sonnet": "claude-sonnet-4-6",
-    "opus": "claude-opus-4-6",
+    "haiku": "claude-haiku-5-5",
+    "sonnet": "claude-sonnet-5-6",
+    "opus": "claude-opus-5-6",
     "fable": "",
 }
 

@@ -1,6 +1,6 @@
 """The uses of a model that a user can opt in to. Each returns None where the model does not help.
 
-Only what is committed, or what the caller has named, is ever sent.
+Only what is committed, or what the caller has named, is ever sent, and that without secrets.
 """
 
 import json
@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from agentctx.core.errors import AgentctxError
+from agentctx.core.masking import masked
 from agentctx.models.protocol import Message, Prompt
 from agentctx.operations.context import Context
 
@@ -61,7 +62,8 @@ def reranked(context: Context, task: str, files: dict[str, str]) -> list[str] | 
 
 def decisions(context: Context, messages: dict[str, str]) -> dict[str, str] | None:
     """A sentence for each of these commits that records a decision."""
-    listed = "\n\n".join(f"commit {id[:12]}\n{message[:600]}" for id, message in messages.items())
+    # Masked before they are cut, as half a key is not recognised.
+    listed = "\n\n".join(f"commit {id[:12]}\n{masked(text)[:600]}" for id, text in messages.items())
     if (found := _as_list(_ask(context, "mining", _MINE, listed, 2000))) is None:
         return None
     said = {str(e.get("commit"))[:12]: e.get("decision") for e in found if isinstance(e, dict)}
@@ -89,6 +91,9 @@ def _ask(context: Context, use: str, instruction: str, material: str, tokens: in
         reply = model.complete(Prompt(messages, tokens))
     except AgentctxError as error:
         context.warnings.append(f"Done without a model. {error}")
+        return None
+    if reply.cut:
+        context.warnings.append(f"Done without a model. The reply of {model.name} was cut short.")
         return None
     return f"(Simulated.) {reply.text}".strip() if reply.simulated else reply.text.strip() or None
 

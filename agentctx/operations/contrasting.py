@@ -10,7 +10,7 @@ from agentctx.core.errors import UsageError
 from agentctx.core.formats import money, plural
 from agentctx.core.totals import dollars
 from agentctx.models import access, table
-from agentctx.models.protocol import Model, ModelError, OverBudget, Prompt
+from agentctx.models.protocol import Model, ModelError, OverBudget
 from agentctx.operations import assistance, routing
 from agentctx.operations.context import Context, Result
 from agentctx.rig.counterfactual import cases, folder, pairs, requests
@@ -62,7 +62,10 @@ def counterfactual(
     plan = route_blocks(case.blocks, config)
     controls = requests.Controls(max_tokens, cache, cache_key, config.image_detail)
     contexts = zip(pairs.ARMS, (plan.whole(), plan.routed()), strict=True)
-    prompts = {arm: requests.prompt(messages, case.task, controls) for arm, messages in contexts}
+    prompts = {
+        arm: access.as_sent(requests.prompt(messages, case.task, controls))
+        for arm, messages in contexts
+    }
     worst = dollars(sum(map(access.tariff(asked.name, setup).worst, prompts.values())))
     _afford(worst, budget)
 
@@ -84,7 +87,9 @@ def counterfactual(
             raise ModelError(cause) from None
         stopped = f"Stopped after {plural(done, 'pair')} of {repeats}. {cause}"
     runs = {arm: each[:done] for arm, each in runs.items()}
-    _note_cuts(context, prompts, runs)
+    for arm, each in runs.items():
+        if any(run.reply.cut for run in each):
+            context.warnings.append(f"A {arm} answer was cut short. Raise --max-tokens.")
 
     result = {
         "name": case.name,
@@ -166,12 +171,3 @@ def _reworded(message: str, cache_key: str) -> str:
     """Servers quote what they refuse, and here the time limit has an option of its own."""
     message = message.replace("timeout_seconds under [models]", "--timeout")
     return message.replace(cache_key, "[hidden]") if cache_key else message
-
-
-def _note_cuts(context: Context, prompts: dict[str, Prompt], runs: pairs.Runs) -> None:
-    for arm, each in runs.items():
-        near = 0.85 * prompts[arm].max_tokens
-        if any(
-            not r.score.complete and r.reply.usage and r.reply.usage.output >= near for r in each
-        ):
-            context.warnings.append(f"A {arm} answer may have been cut short. Raise --max-tokens.")

@@ -87,5 +87,6 @@ def _try(name: str, given: access.Setup) -> Result:
         "text": reply.text,
         "seconds": round(reply.seconds, 2),
         "simulated": reply.simulated,
+        "cut": reply.cut,
         "totals": reply.usage.plain() if reply.usage else None,
     }

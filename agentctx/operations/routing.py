@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural
 from agentctx.core.text_files import exact_text_of, text_of
+from agentctx.core.masking import masked_together
 from agentctx.ingest.conversations.source import SQLITE, ZSTD, TooLarge
 from agentctx.operations import routing_report
 from agentctx.operations.context import Context, Result
@@ -39,10 +40,13 @@ def route(
     images: bool = True,
     recent_turns: int = 2,
     selfcheck: bool = False,
+    keep_secrets: bool = False,
 ) -> Result:
     """Without a source, the demo is routed. Without `out`, nothing is written."""
     config = RouterConfig(recent_turns=recent_turns, vision_allowed=images)
     blocks = example.blocks() if source is None else input_of(context, source).blocks
+    if not keep_secrets:
+        blocks = inputs.with_contents(blocks, masked_together([each.content for each in blocks]))
     plan = route_blocks(blocks, config)
     if out is None:
         return plan.to_dict()

@@ -1,7 +1,9 @@
 """Makes blocks out of block JSON, or out of a conversation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+from msgspec.structs import replace
 
 from agentctx.core.conversation import Conversation, Entry, Kind
 from agentctx.core.errors import UsageError
@@ -54,6 +56,11 @@ def from_conversation(conversation: Conversation) -> list[ContextBlock]:
         )
         for number, entry in enumerate(conversation.entries, 1)
     ]
+
+
+def with_contents(blocks: Iterable[ContextBlock], texts: Iterable[str]) -> list[ContextBlock]:
+    """Return the blocks, each with the next of the texts as its content."""
+    return [replace(block, content=text) for block, text in zip(blocks, texts, strict=False)]
 
 
 def _content(entry: Entry) -> str:

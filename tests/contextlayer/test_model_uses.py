@@ -24,11 +24,13 @@ def exercise(project):
     ]
 
 
-def test_nothing_is_sent_without_opting_in_and_a_failing_model_changes_no_result(project):
+@pytest.mark.parametrize("reply", [None, '["kettle/lid.py"] It boils, and'], ids=["error", "cut"])
+def test_nothing_is_sent_without_opting_in_and_a_failing_model_changes_no_result(project, reply):
     with Model(project.home, lambda texts: None) as model:
         without = exercise(project)
     assert model.sent == []
-    with Model(project.home, lambda texts: None, USES) as model:
+    with Model(project.home, lambda texts: reply, USES) as model:
+        model.finish_reason = "length"
         assert "Done without a model" in project.cli("sync").stderr
         assert project.text("ARCHITECTURE.md") == without[0]
         assert project.json("task", "to_celsius", "--dry-run")["files"] == without[1]

@@ -3,7 +3,7 @@ import pytest
 from agentctx.core.settings import Gateway
 from agentctx.models import table
 from agentctx.models.protocol import Image, Message, Prompt
-from tests.models.server import KEY, ask, failure
+from tests.models.server import CHAT, KEY, MESSAGES, RESPONSES, ask, failure
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("keys")]
 PICTURE = "data:image/png;base64,cG5n"
@@ -43,7 +43,7 @@ def test_every_api_gives_the_same_usage(home, server, name, path):
     (request,) = server.requests
     assert request.path.startswith(path)
     assert KEY in str(request.headers)
-    assert (reply.text, reply.simulated) == ("Hi.", False)
+    assert (reply.text, reply.simulated, reply.cut) == ("Hi.", False, False)
     usage = reply.usage
     assert (usage.input, usage.cache_read, usage.cache_write, usage.output) == (100, 2000, 300, 40)
     assert (usage.requests, usage.unpriced_requests) == (1, 0)
@@ -144,3 +144,20 @@ def test_the_mock_is_labelled_and_answers_from_its_prompt(home, server):
 )
 def test_ollama_host_is_read_as_ollama_reads_it(given, url):
     assert table.address("ollama", {"OLLAMA_HOST": given}, Gateway()) == url
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("anthropic/claude-haiku-4-5", MESSAGES | {"stop_reason": "max_tokens"}),
+        ("openai/gpt-4o-mini", RESPONSES | {"status": "incomplete"}),
+        (
+            "proxy/gpt-4o-mini",
+            CHAT | {"choices": [CHAT["choices"][0] | {"finish_reason": "length"}]},
+        ),
+    ],
+)
+def test_a_reply_that_was_cut_says_so_and_is_billed(home, server, name, body):
+    server.script = [(200, {}, body)]
+    reply = ask(home, name, apart=True)
+    assert reply.cut and reply.usage.output == 40

@@ -2,7 +2,7 @@ import pytest
 from freezegun import freeze_time
 
 from agentctx.core.totals import PICO
-from agentctx.models.access import Budget, daily
+from agentctx.models.access import Budget, daily, tariff
 from agentctx.models.pricing import ASSUMED
 from agentctx.models.protocol import ModelError, OverBudget
 from tests.models.server import ask, given
@@ -68,3 +68,8 @@ def test_a_damaged_count_is_not_taken_for_zero(home):
     home.write(home.folders.data / "model-spending", "junk")
     with pytest.raises(ModelError, match="Remove it"):
         ask(home, "proxy/custom")
+
+
+@pytest.mark.parametrize("alias", ["haiku", "sonnet", "opus"])
+def test_an_alias_of_claude_code_is_held_at_a_listed_price(home, alias):
+    assert tariff(f"cli/{alias}", given(home)).rates()

@@ -277,3 +277,15 @@ def test_bad_input_is_explained_and_writes_nothing(home, document, flags, said):
     path = given(home, [{"content": "Hello."}], **document)
     assert said in home.cli("counterfactual", path, *flags, code=2).stderr
     assert not (home.path / "comparison").exists()
+
+
+@pytest.mark.usefixtures("keys")
+def test_an_answer_that_was_cut_is_incomplete_and_decides_nothing(home, server):
+    status, headers, body = answer(f"{COMMIT} {RULE}", 100)
+    whole, cut = (status, headers, body), (status, headers, body | {"stop_reason": "max_tokens"})
+    server.script = [whole, cut, cut, whole] * 3
+    path = given(home, task="Which?", evaluation={"expected_exact": [COMMIT]})
+    result = home.json("counterfactual", path, *CLAUDE, "--repeats", "6", "--max-usd", "20")
+    assert (result["routed"]["cut"], result["routed"]["completed"]) == (6, 0)
+    assert result["verdict"]["verdict"] == "inconclusive"
+    assert result["notices"] == ["A routed answer was cut short. Raise --max-tokens."]

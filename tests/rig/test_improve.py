@@ -127,6 +127,20 @@ def test_the_built_in_agent_searches_and_edits_but_stays_in_its_workspace(home):
     assert (home.path / "secret.py").read_text() == "VALUE = 0"
 
 
+def test_the_built_in_agent_is_told_of_a_reply_that_was_cut_and_tries_again(home):
+    edit = {"do": "edit", "path": "pot/small.py", "old": "0", "new": "1"}
+    script = iter([(json.dumps(edit)[:30], "length"), (json.dumps(edit), "stop"), ("Done", "stop")])
+
+    def reply(texts):
+        text, model.finish_reason = next(script)
+        return text
+
+    with Model(home, reply) as model:
+        given = "--runner", "builtin", "--arms", "baseline", "--repeats", "1", "--yes"
+        (trial,) = home.json("rig", corpus(home, task("small")), *given)["trials"]
+    assert trial["passed"] and "was cut short" in model.sent[1]
+
+
 def history(home, says):
     """Thirty files are read whole, and each is then edited far from its start."""
     session = Claude()

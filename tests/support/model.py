@@ -10,7 +10,7 @@ class Model(ThreadingHTTPServer):
 
     def __init__(self, home, reply, uses=()):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.reply, self.sent = reply, []
+        self.reply, self.sent, self.finish_reason = reply, [], "stop"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
         home.configure(
             f'[models]\nmodel = "proxy/scripted"\nuses = {list(uses)}\n'
@@ -34,8 +34,8 @@ class Handler(BaseHTTPRequestHandler):
             "prompt_tokens": sum(map(len, texts)) // 4,
             "completion_tokens": len(reply or "") // 4,
         }
-        message = {"role": "assistant", "content": reply}
-        body = json.dumps({"model": "scripted", "choices": [{"message": message}], "usage": usage})
+        choice = {"message": {"content": reply}, "finish_reason": self.server.finish_reason}
+        body = json.dumps({"model": "scripted", "choices": [choice], "usage": usage})
         self.send_response(400 if reply is None else 200)
         self.send_header("content-length", str(len(body)))
         self.end_headers()

@@ -7,6 +7,8 @@ from agentctx.models import web
 from agentctx.models.call import Call, encoded, marked, sdk
 from agentctx.models.protocol import Image, Reply
 
+CUT = ("max_tokens", "model_context_window_exceeded", "refusal")  # Reasons for stopping early.
+
 
 def complete(call: Call) -> Reply:
     anthropic = sdk("anthropic", "anthropic")
@@ -26,7 +28,8 @@ def converse(anthropic: Any, client: Any, call: Call) -> Reply:
                 raise
             answer = web.through(anthropic, call, client.messages.create, plain)
     text = "".join(block.text for block in answer.content if block.type == "text")
-    return Reply(text, answer.usage and usage(answer.usage.to_dict()), answer.model or call.model)
+    used = answer.usage and usage(answer.usage.to_dict())
+    return Reply(text, used, answer.model or call.model, cut=answer.stop_reason in CUT)
 
 
 def image_block(image: Image) -> dict[str, Any]:

@@ -8,6 +8,9 @@ from agentctx.models import web
 from agentctx.models.call import Call, data_url, marked, split
 from agentctx.models.protocol import Message, Reply
 
+# Reasons for stopping early: OpenAI's, and those that gateways pass on from other vendors.
+CUT = ("length", "content_filter", "max_tokens", "model_length")
+
 
 def complete(call: Call) -> Reply:
     prompt = call.prompt
@@ -29,10 +32,12 @@ def complete(call: Call) -> Reply:
         if error.status != 400 or "max_completion_tokens" not in str(error):
             raise
         answer = ask("max_completion_tokens")
-    text = answer["choices"][0]["message"].get("content") or ""
+    choice = answer["choices"][0]
+    text = choice["message"].get("content") or ""
     if isinstance(text, list):
         text = "".join(part.get("text", "") for part in text)
-    return Reply(text, _usage(answer.get("usage")), answer.get("model") or call.model)
+    cut = str(choice.get("finish_reason")).lower() in CUT
+    return Reply(text, _usage(answer.get("usage")), answer.get("model") or call.model, cut=cut)
 
 
 def _message(message: Message, cache: bool) -> dict[str, Any]:

@@ -39,7 +39,8 @@ def converse(openai: Any, client: Any, call: Call) -> Reply:
         details = counts.get("input_tokens_details") or {}
         read, written = details.get("cached_tokens"), details.get("cache_write_tokens")
         usage = split(counts["input_tokens"], read, written, counts["output_tokens"])
-    return Reply(text, usage, answer.get("model") or call.model)
+    cut = answer.get("status") == "incomplete"
+    return Reply(text, usage, answer.get("model") or call.model, cut=cut)
 
 
 def _takes_marks(model: str) -> bool:

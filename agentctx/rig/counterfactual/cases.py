@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentctx.core.errors import UsageError
+from agentctx.core.masking import masked_together
 from agentctx.rig.counterfactual.scoring import Evaluation, has_value, loosened
-from agentctx.router import ContextBlock, anchors, demo
+from agentctx.router import ContextBlock, anchors, demo, inputs
 
 MOST_VALUES, MOST_RULES = 24, 8  # So that the answer fits the usual limit on output.
 LONGEST_VALUE, LONGEST_RULE = 120, 240
@@ -50,9 +51,20 @@ def demonstration(task: str = "") -> Case:
 def case_of(
     name: str, blocks: Sequence[ContextBlock], document: Mapping[str, Any], task: str = ""
 ) -> Case:
-    """`task` takes the place of the document's."""
+    """`task` takes the place of the document's.
+
+    Secrets are masked here, before the router draws any into an image or a question quotes one.
+    """
     given = _checked(name, document)
     name, task = given.name or name, task.strip() or (given.task or "").strip()
+    wanted = given.evaluation or Evaluation()
+    expected = [*wanted.expected_exact, *wanted.required_substrings]
+    texts = masked_together([*(block.content for block in blocks), task, *expected])
+    blocks, task = inputs.with_contents(blocks, texts), texts[len(blocks)]
+    if texts[len(blocks) + 1 :] != expected:
+        raise UsageError(
+            f"The evaluation in {name} expects a secret, and no model is sent one. Remove it."
+        )
     if given.evaluation and task:
         return Case(name, task, given.evaluation, blocks)
     values = _values(blocks)

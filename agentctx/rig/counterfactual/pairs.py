@@ -1,7 +1,7 @@
 """Asks both ways, and adds up what came back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ class Run(NamedTuple):
         return {
             "model": reply.model,
             "text": reply.text,
+            "cut": reply.cut,
             "seconds": round(reply.seconds, 3),
             "usage": _usage([reply]),
             **self.score.plain(),
@@ -37,7 +38,8 @@ def ask(
     """The arms take turns to go first, since the second may find the first's start in the cache."""
     for arm in ARMS[::-1] if number % 2 else ARMS:
         reply = model.complete(prompts[arm])
-        yield arm, Run(reply, score(reply.text, evaluation))
+        scored = score(reply.text, evaluation)
+        yield arm, Run(reply, scored._replace(complete=False) if reply.cut else scored)
 
 
 def summary(runs: Sequence[Run]) -> dict[str, Any]:
@@ -47,6 +49,7 @@ def summary(runs: Sequence[Run]) -> dict[str, Any]:
     return {
         "runs": len(runs),
         "completed": sum(each.complete for each in scores),
+        "cut": sum(run.reply.cut for run in runs),
         "complete": all(each.complete for each in scores),
         "json_valid": None if None in valid else all(valid),
         "exact": _worst([each.exact for each in scores]),
@@ -72,6 +75,9 @@ def judged(runs: Runs) -> dict[str, Any]:
         return verdict.Result("task", run.score.complete, cost)
 
     found = verdict.judge(*(map(result, runs[arm]) for arm in ARMS))
+    if any(reply.cut for reply in replies):
+        reason = "An answer was cut short, which says nothing of routing."
+        found = replace(found, verdict="inconclusive", reason=reason, runs_needed=None)
     simulated = any(reply.simulated for reply in replies)
     return asdict(found) | {"basis": "usd" if priced else "tokens", "simulated": simulated}
 

@@ -20,7 +20,6 @@ def prompt(context: Iterable[Message], task: str, controls: Controls) -> Prompt:
     messages = (
         replace(
             message,
-            text=message.text.encode(errors="replace").decode(),  # No API takes a lone surrogate.
             cache=message.cache and controls.cache,
             images=tuple(replace(image, detail=controls.image_detail) for image in message.images),
         )

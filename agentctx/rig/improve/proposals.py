@@ -39,6 +39,8 @@ def _asked(model: Model, policy: Policy, diagnosis: Diagnosis, past: list[Round]
     lines += (f"Failed: {each}" for each in diagnosis.failures[:10])
     lines += (f"Rejected, as {r.reason}:\n{r.policy}" for r in past[-3:] if r.held_out is None)
     reply = model.complete(Prompt((Message("system", _BRIEF), Message("user", "\n".join(lines)))))
+    if reply.cut:  # The start of a policy may well be a valid one.
+        raise AgentctxError("The model's proposal was cut short.")
     fenced = re.search(r"```\w*\n(.*?)```", reply.text, re.S)
     proposed = policies.parse(fenced[1] if fenced else reply.text, "the model's proposal")
     return Proposal(proposed, "the model's policy", model.name)

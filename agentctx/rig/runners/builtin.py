@@ -27,6 +27,7 @@ RULES = """You work in a repository. Reply with exactly one JSON object, and you
 {"do": "search", "pattern": "a regular expression"}
 {"do": "edit", "path": "a.py", "old": "text that occurs once", "new": "its replacement"}
 {"do": "finish", "reply": "your final reply"}"""
+TOO_LONG = "Error: your reply was cut short. Send a shorter one."
 
 
 def lacks(means: Means, setup: Setup) -> str:
@@ -50,6 +51,9 @@ def run(job: Assignment) -> Outcome:
         answer = model.complete(Prompt((*messages[:-1], latest), 2000))
         spent.append(answer.usage)
         action, simulated = _action(answer.text), answer.simulated
+        if action is None and answer.cut:  # It is no final reply, but an action without its end.
+            messages += [Message("assistant", answer.text or "…"), Message("user", TOO_LONG)]
+            continue
         if action is None or action.get("do") == "finish":
             reply, remark = answer.text if action is None else str(action.get("reply", "")), ""
             break
