@@ -60,6 +60,7 @@ PROSE = [
     "| API key | {} |",
     "https://a.example/?api_key={}&page=2",
     "İİ token={}",
+    "Use this one: {}{}.",
 ]
 
 
@@ -80,6 +81,8 @@ def test_a_named_secret_is_masked(form):
         ("my password:\n{}", "swordfish"),
         ('DB_PASSWORD="{}" make', "two words"),
         ("export GITHUB_TOKEN={}", "abcdef"),
+        ("deploy --token {} now", "hunter2"),
+        ("deploy --key {} now", "correct-horse"),
         ("AWS_SECRET_ACCESS_KEY={}", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY"),
         ("https://a.example/?api_key={}&page=2", "0f9e8d7c6b5a"),
         ("mysql -u root -p{} app", "tiger"),

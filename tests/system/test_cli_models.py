@@ -16,3 +16,4 @@ def test_a_real_cli_is_a_bare_model_that_leaves_nothing_behind(play, agents, nam
     assert "PRIVATE" not in sent
     assert not any(each.get("tools") for each in (request, *request.get("input", ())))
     assert result["left"] == []
+    assert result["cut"] == [False, name == "cli/haiku"]

@@ -61,6 +61,7 @@ _PLACEHOLDER = re.compile(
 )
 _ATTRIBUTE = re.compile(r"[&*]?[A-Za-z_]{1,30}(?:\??\.[A-Za-z_]{1,40})+")
 _KEY_LIKE = re.compile(r"[\w.~+/:!@#$%^&*-]+(?:=*|…)", re.A)
+_SHORT_AND_ODD = re.compile(r"(?=.*\d)(?=.*[a-z])(?![uif]\d|u?int|float|sha|base)\S{6,7}")
 _LONE_WORD = re.compile(
     r"""\n(?P<indent>[ \t>*-]{0,12}+)[`"']?(?P<word>[^\s`"']{6,}+)[`"']?[ \t\r]*(?=\n|\Z)"""
 )
@@ -170,6 +171,10 @@ def _is_secret(name: str, found: re.Match[str], value: str, following: str) -> b
         return odd or alone or equals or is_flag or (is_quoted and bool(assigned or found["says"]))
     if sign == Sign.STRONG and (is_quoted or equals) and assigned and len(value) >= 8:
         return " " not in value
+    if (is_flag or (assigned and sign == Sign.STRONG)) and _SHORT_AND_ODD.fullmatch(value):
+        return True
+    if is_flag and len(value) >= 12 and _KEY_LIKE.fullmatch(value):
+        return True
     if not (assigned or is_flag or _KEY_LIKE.fullmatch(value)):
         return False
     if sign == Sign.WEAK:

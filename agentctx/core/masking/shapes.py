@@ -40,6 +40,10 @@ _PREFIXED = re.compile(
     r"(?P<body>[A-Za-z0-9]{30,}+)[\w-]*",
     re.A,
 )
+# Hashes, UUIDs and ULIDs have one case, and an id in a URL or a path does not stand alone.
+_BARE = re.compile(
+    r"""(?<![^\s"'`=(])(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d)[A-Za-z0-9]{32,64}+(?![^\s"'`),.;])""", re.A
+)
 _LONG_WORD = re.compile(b"x" * 19 + b"x*")
 _AS_X = bytes(ord("x" if re.match(rb"[\w.~:%+\\-]", bytes([n])) else " ") for n in range(256))
 _WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,14}|\d{1,4})\d{0,3}(?:[._-]+|\Z))+")
@@ -58,6 +62,9 @@ def spans(text: str) -> Iterator[Span]:
         for found in re.compile(_ISSUED, re.A).finditer(text, start, _end_of_key(text, end)):
             if not _WORDS.fullmatch(found["body"] or ""):
                 yield found.start(), _end_of_key(text, found.end())
+        for found in _BARE.finditer(text, start, end + 1):
+            if is_random(found[0]):
+                yield found.span()
         for found in _PREFIXED.finditer(text, start, end):
             body = found["body"]
             is_inside_base64 = "+" in text[max(start - 1, 0) : end + 1]

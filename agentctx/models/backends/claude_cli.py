@@ -7,7 +7,7 @@ from typing import Any
 
 from agentctx.core.totals import Totals, add_up
 from agentctx.models import processes
-from agentctx.models.backends.anthropic_messages import image_block, usage
+from agentctx.models.backends.anthropic_messages import CUT, image_block, usage
 from agentctx.models.call import Call, Unanswered, flattened
 from agentctx.models.protocol import ModelError, Reply
 
@@ -40,7 +40,8 @@ def complete(call: Call) -> Reply:
         command = ["claude", *FLAGS, "--system-prompt-file", str(file)]
         command += [] if call.model == "default" else ["--model", call.model]
         done = processes.run(command, f"{given}\n".encode(), env, str(empty), call.seconds)
-    results = [each for each in processes.events(done.stdout) if each.get("type") == "result"]
+    events = processes.events(done.stdout)
+    results = [each for each in events if each.get("type") == "result"]
     if not results:
         kind = ModelError if done.returncode > 0 else Unanswered
         raise kind(f"claude ended with status {done.returncode}. {done.stderr}")
@@ -49,7 +50,10 @@ def complete(call: Call) -> Reply:
     if result.get("is_error"):
         reason = result.get("result") or result.get("errors") or result.get("subtype")
         raise (Unanswered if used.tokens else ModelError)(f"claude failed: {reason}")
-    return Reply(result["result"], used, model or call.model)
+    # At the limit, Claude Code has the model go on, and its result is only the last piece.
+    pieces = {each["message"].get("id") for each in events if each.get("type") == "assistant"}
+    cut = len(pieces) > 1 or result.get("stop_reason") in CUT
+    return Reply(result["result"], used, model or call.model, cut=cut)
 
 
 def _usage(result: dict[str, Any]) -> tuple[str, Totals]:

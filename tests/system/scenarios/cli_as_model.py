@@ -42,10 +42,12 @@ reply = open_model(sys.argv[1], setup, budget).complete(
 )
 result = {
     "text": reply.text,
-    "billed": model.bill,
+    "billed": dict(model.bill),
     "counted": {name: getattr(reply.usage, name) for name in model.bill},
     "spent": budget.spent_usd,
     "request": json.loads(model.last_request),
     "left": [str(path) for pattern in ("*.jsonl", "ran") for path in HOME.rglob(pattern)],
 }
-print(json.dumps(result))
+model.cuts = 1
+again = open_model(sys.argv[1], setup, budget).complete(Prompt((Message("user", "And a lid?"),)))
+print(json.dumps(result | {"cut": [reply.cut, again.cut]}))

@@ -17,6 +17,7 @@ class ScriptedModel(HTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.calls, self.bill, self.last_request = list(calls), Counter(), ""
         self.metered, self.cached, self.logins = metered, 0, set()
+        self.cuts = 0  # So many of Anthropic's next replies stop at the limit on output.
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -50,6 +51,8 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         call = server.choose(body)
         for kind, fields in speak(n, json.loads(body)["model"], call, usage):
+            if kind == "message_delta" and server.cuts:
+                fields["delta"]["stop_reason"], server.cuts = "max_tokens", server.cuts - 1
             self.wfile.write(
                 f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
             )
