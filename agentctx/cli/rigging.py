@@ -20,7 +20,8 @@ Command = Annotated[str, Option(metavar="CMD", help="The agent, for --runner com
 Model = Annotated[str, Option(metavar="NAME", help="The agent's model.")]
 Repeats = Annotated[int, Option(min=1, metavar="N", help="Runs of each task under each arm.")]
 MaxUsd = Annotated[
-    float | None, Option(min=0, metavar="USD", help="Stop at this cost. The same command resumes.")
+    float | None,
+    Option(min=0, metavar="USD", help="Stop at this cost; by default, twice the estimate."),
 ]
 Timeout = Annotated[float, Option(min=0.01, metavar="SECONDS", help="For each run of the agent.")]
 CheckTimeout = Annotated[float, Option(min=0.01, metavar="SECONDS", help="For each check.")]
@@ -51,7 +52,8 @@ def outlook(plan: Result) -> list[str]:
     needs = (
         f"{arm} is not scored. It needs {'; '.join(n)}." for arm, n in plan["unavailable"].items()
     )
-    return [*needs, f"{left}{resumed} with the runner {plan['runner']}: {cost}."]
+    cap = "" if plan["max_usd"] is None else f" The run stops at {money(plan['max_usd'])}."
+    return [*needs, f"{left}{resumed} with the runner {plan['runner']}: {cost}.{cap}"]
 
 
 def consent(yes: bool) -> "Consent":
@@ -71,6 +73,6 @@ def consent(yes: bool) -> "Consent":
 def conclude(result: Result) -> None:
     if not result.get("complete", True):
         raise AgentctxError(
-            f"Stopped at --max-usd, with {money(result['spent_usd'])} spent and all of it saved. "
-            "The same command with a higher budget resumes."
+            f"Stopped at the budget, with {money(result['spent_usd'])} spent. Each finished trial "
+            "is saved, and the same command with a higher --max-usd resumes."
         )

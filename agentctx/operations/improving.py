@@ -54,6 +54,7 @@ def improve(
         outlook: Result = (
             plan | refereeing.estimate(context, plan, most, earlier) | {"unavailable": {}}
         )
+        outlook["max_usd"] = max_usd = refereeing.budget(context, max_usd, means, outlook, earlier)
         if dry_run:
             return outlook | {"dry_run": True}
         consent(outlook)

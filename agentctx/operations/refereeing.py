@@ -1,9 +1,9 @@
 """Running the rig, and what goes with that. These always run in the caller's own process."""
 
 import hashlib
+import os
 import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -21,15 +21,17 @@ from agentctx.operations.context import Context, Result
 from agentctx.reading.policy import SHIPPED
 from agentctx.rig import arms as arming
 from agentctx.rig import corpus as corpora
-from agentctx.rig import reports, summary, trees, trials, vetting
+from agentctx.rig import reports, scratch, summary, trials, vetting
 from agentctx.rig.arms import Arm
 from agentctx.rig.corpus import Corpus, Task
 from agentctx.rig.referee import GUESS, Referee
-from agentctx.rig.runners import RUNNERS
+from agentctx.rig.runners import RUNNERS, builtin
 from agentctx.rig.runners.runner import Means
 from agentctx.rig.staging import Stage
 from agentctx.rig.trials import Run, Trial
 from agentctx.rig.vetting import Start
+
+LEAST_BUDGET = 5.0  # Dollars, so that a guess does not stop the first trial of a short run.
 
 Say = Callable[[str], None]
 Consent = Callable[[Result], None]  # Is shown the plan, and raises to refuse it.
@@ -85,6 +87,7 @@ def rig(
         plan |= {"held_out": sorted(loaded.held_out), "unavailable": missing}
         count = len(chosen) * repeats * (len(sides) - len(missing))
         outlook = plan | estimate(context, plan, count, earlier)
+        outlook["max_usd"] = max_usd = budget(context, max_usd, means, outlook, earlier)
         if dry_run:
             named = {name: {"missing": missing.get(name, [])} for name in sides}
             checks = {
@@ -137,16 +140,30 @@ def load(context: Context, corpus: str) -> Corpus:
 
 @contextmanager
 def staged(context: Context, folder: Path, hidden: Sequence[Path] = ()) -> Iterator[Stage]:
-    """Being told to end unwinds as Ctrl-C does, so that agents and workspaces go too."""
-    scratch = Path(tempfile.mkdtemp(prefix="agentctx-rig-")).resolve()
+    """Being told to end unwinds as Ctrl-C does, so that agents and workspaces go too.
+
+    Ctrl-Z is refused, as the agent would go on spending with nobody to stop it.
+    """
+
+    def end(number: int, frame: object) -> None:
+        sys.exit(128 + number)
+
+    def refuse(number: int, frame: object) -> None:
+        os.write(2, b"The rig cannot be suspended. Ctrl-C stops it; the same command resumes.\n")
+
+    scratch.remove_abandoned()
     with ExitStack() as stack:
-        stack.callback(trees.remove, scratch)
-        for number in (signal.SIGTERM, signal.SIGHUP):
+        made = stack.enter_context(scratch.folder("rig"))
+        for number, handler in (
+            (signal.SIGTERM, end),
+            (signal.SIGHUP, end),
+            (signal.SIGTSTP, refuse),
+        ):
             is_main = threading.current_thread() is threading.main_thread()
             if is_main and signal.getsignal(number) is signal.SIG_DFL:
                 stack.callback(signal.signal, number, signal.SIG_DFL)
-                signal.signal(number, lambda number, _: sys.exit(128 + number))
-        yield Stage(folder, scratch, context.folders.cache, context.caller.is_offline(), hidden)
+                signal.signal(number, handler)
+        yield Stage(folder, made, context.folders.cache, context.caller.is_offline(), hidden)
 
 
 def vetted(context: Context, tasks: list[Task], stage: Stage, means: Means, more: object) -> Vetted:
@@ -201,6 +218,20 @@ def estimate(context: Context, plan: Result, count: int, earlier: Run | None) ->
         "estimated_usd": left * each,
         "estimate_basis": basis if costs else f"a guess of ${GUESS:.2f} a trial",
     }
+
+
+def budget(
+    context: Context, given: float | None, means: Means, outlook: Result, earlier: Run | None
+) -> float | None:
+    """Return the run's limit in dollars. Whoever agrees to an estimate does not agree to any cost.
+
+    Nobody is asked about a command of their own, and a local model costs nothing.
+    """
+    is_free = means.runner == "builtin" and builtin.is_free(means, assistance.setup(context))
+    if given is not None or means.runner == "command" or is_free:
+        return given
+    allowed: float = max(LEAST_BUDGET, 2 * outlook["estimated_usd"])
+    return allowed + (earlier.spent(GUESS) if earlier else 0)
 
 
 @contextmanager

@@ -1,19 +1,19 @@
 """Runs trials: each task under each arm, several times, in fresh workspaces and shuffled order."""
 
+import os
 import random
-import statistics
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 
 from agentctx.core import processes
 from agentctx.core.errors import AgentctxError
+from agentctx.core.masking import masked
 from agentctx.core.projects import storable
 from agentctx.models.access import Setup
 from agentctx.models.protocol import OverBudget
-from agentctx.rig import oracle, outfitting, trees
+from agentctx.rig import oracle, outfitting, scratch
 from agentctx.rig.arms import Arm
 from agentctx.rig.corpus import Task
 from agentctx.rig.runners import RUNNERS
@@ -40,9 +40,7 @@ class Referee:
 
     @property
     def spent(self) -> float:
-        """A trial whose cost is not known is taken for an average one."""
-        known = [cost for trial in self.run.trials if (cost := trial.cost()) is not None]
-        return len(self.run.trials) * (statistics.fmean(known) if known else GUESS)
+        return self.run.spent(GUESS)
 
     def play(self, tasks: list[Task], arms: dict[str, Arm], repeats: int) -> list[Trial]:
         """Those that the run has are not made again. Raises OverBudget, with all else saved."""
@@ -50,9 +48,9 @@ class Referee:
         for task, name, repeat in order(tasks, list(arms), repeats, self.run.folder.name):
             if (task.id, name, repeat) in done or name in self.unavailable:
                 continue
-            following = self.spent / len(self.run.trials) if self.run.trials else 0
+            following = self.run.usual_cost(GUESS) if self.run.trials else 0
             if self.max_usd is not None and (
-                self.spent + following > self.max_usd or not self.max_usd
+                self.spent + following > self.max_usd or self.spent >= self.max_usd
             ):
                 raise OverBudget("The next trial would pass the budget.")
             try:
@@ -72,12 +70,13 @@ class Referee:
 
     def _trial(self, task: Task, name: str, arm: Arm, repeat: int) -> Trial:
         # Not within the stage, so that no path from the workspace leads to a solved copy.
-        folder = Path(tempfile.mkdtemp(prefix="agentctx-trial-")).resolve()
-        try:
+        with scratch.folder("trial") as folder:
             job = Assignment(
                 task.request, folder / "work", folder / "private", {}, self.means, self.setup
             )
             job.private.mkdir()
+            attempt = os.urandom(6).hex()
+            job.charge = partial(self.run.charge, attempt)
             job.allowance = None if self.max_usd is None else self.max_usd - self.spent
             job.env = processes.inherited() | {"AGENTCTX_ARM": name, "AGENTCTX_TASK": task.id}
             job.env |= {"AGENTCTX_REPEAT": str(repeat), "AGENTCTX_AUDIT_DB": str(job.store)}
@@ -99,13 +98,12 @@ class Referee:
                 usage=outcome.usage,
                 seconds=seconds,
                 timed_out=outcome.timed_out,
-                detail=storable("; ".join(filter(None, [outcome.remark, judged.detail]))),
+                detail=storable(masked("; ".join(filter(None, [outcome.remark, judged.detail])))),
                 restored=[*map(storable, judged.restored[:20])],
                 simulated=outcome.simulated,
                 readings=_readings(job),
+                attempt=attempt,
             )
-        finally:
-            trees.remove(folder)
 
 
 def order(

@@ -5,6 +5,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import msgspec
@@ -38,12 +39,16 @@ class Trial(Struct):
     restored: list[str] = []
     simulated: bool = False
     readings: list[Reading] = []
+    attempt: str = ""
 
     def cost(self, by_reference: bool = False) -> float | None:
-        if self.usage is None:
-            return None
-        listed = self.usage.cost and not (by_reference or self.usage.unpriced_requests)
-        return dollars(self.usage.cost if listed else REFERENCE.cost(self.usage))
+        return None if self.usage is None else cost_of(self.usage, by_reference)
+
+
+def cost_of(usage: Totals, by_reference: bool = False) -> float:
+    """Return the cost in dollars, at the reference prices where there are no others."""
+    listed = usage.cost and not (by_reference or usage.unpriced_requests)
+    return dollars(usage.cost if listed else REFERENCE.cost(usage))
 
 
 class Run:
@@ -62,6 +67,27 @@ class Run:
             file.write(b"\n" + msgspec.json.encode(trial))
             file.flush()
             os.fsync(file.fileno())
+
+    def spent(self, guess: float) -> float:
+        """Return the dollars spent, also on interrupted trials. An unknown cost is a usual one."""
+        costs = [*map(Trial.cost, self.trials), *self._unfinished_attempts().values()]
+        usual = self.usual_cost(guess)
+        return sum(usual if cost is None else cost for cost in costs)
+
+    def usual_cost(self, guess: float) -> float:
+        """Return the mean cost of a trial, or the guess while none is known."""
+        known = [cost for trial in self.trials if (cost := trial.cost()) is not None]
+        return fmean(known) if known else guess
+
+    def _unfinished_attempts(self) -> dict[str, float | None]:
+        """Return what each attempt that has not become a trial has cost, where that is known."""
+        finished = {trial.attempt for trial in self.trials}
+        return {id: usd for id, usd in self.plan.get("attempts", {}).items() if id not in finished}
+
+    def charge(self, attempt: str, usd: float | None) -> None:
+        """Save what an attempt has cost so far, so that it counts however it ends."""
+        if self.plan.get("attempts", {}).get(attempt, -1) != usd:
+            self.update(attempts=self._unfinished_attempts() | {attempt: usd})
 
     def update(self, **facts: Any) -> None:
         self.plan |= facts

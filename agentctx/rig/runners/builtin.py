@@ -10,6 +10,7 @@ from agentctx.contextlayer.access import Access
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.totals import Totals, add_up
+from agentctx.models import table
 from agentctx.models.access import Budget, Setup, chosen, open_model
 from agentctx.models.protocol import Message, Prompt
 from agentctx.reading import policy, search
@@ -39,6 +40,13 @@ def lacks(means: Means, setup: Setup) -> str:
     )
 
 
+def is_free(means: Means, setup: Setup) -> bool:
+    """Whether the model runs on this machine. Of `auto`, that is not known yet."""
+    with suppress(UsageError):
+        return table.BACKENDS[table.parse(means.model or chosen(setup))[0]].free
+    return False
+
+
 def run(job: Assignment) -> Outcome:
     budget = Budget(UNLIMITED if job.allowance is None else job.allowance)
     model, tools = open_model(job.means.model or chosen(job.setup), job.setup, budget), _Tools(job)
@@ -48,7 +56,10 @@ def run(job: Assignment) -> Outcome:
     reply, remark = "", f"it did not finish in {STEPS} steps"
     while len(spent) < STEPS and time.monotonic() < deadline:
         latest = Message(messages[-1].role, messages[-1].text, cache=True)
-        answer = model.complete(Prompt((*messages[:-1], latest), 2000))
+        try:
+            answer = model.complete(Prompt((*messages[:-1], latest), 2000))
+        finally:  # A call that broke off may have been billed, which only the budget knows.
+            job.charge(budget.spent_usd)
         spent.append(answer.usage)
         action, simulated = _action(answer.text), answer.simulated
         if action is None and answer.cut:  # It is no final reply, but an action without its end.

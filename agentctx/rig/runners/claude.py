@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from agentctx.connect.agents import claude_files
-from agentctx.core import processes
 from agentctx.core.text_files import text_of
 from agentctx.ingest.discovery import Root
 from agentctx.models.access import Setup
-from agentctx.rig.runners.runner import Assignment, Means, Outcome, absent, concluded, lent
+from agentctx.rig.runners.runner import Assignment, Means, Outcome, absent, concluded, lent, metered
 
 INSTRUCTIONS = "CLAUDE.md"
 
@@ -48,12 +47,13 @@ def run(job: Assignment) -> Outcome:
         f"--mcp-config={job.server_file()}",
     ]
     argv += [f"--model={job.means.model}"] if job.means.model else []
+    root = Root("claude", str(own / "projects"))
     with lent(theirs.folder / ".credentials.json", own / ".credentials.json"):
-        ended = processes.run(argv, job.work, env, job.seconds, job.prompt)
+        ended = metered(job, root, argv, env)
     reply = ""
     with suppress(ValueError, KeyError, TypeError):
         reply = str(json.loads(ended.output)["result"])
-    return concluded(job, Root("claude", str(own / "projects")), ended, reply)
+    return concluded(job, root, ended, reply)
 
 
 def _loaded(path: Path) -> dict[str, Any]:

@@ -8,11 +8,10 @@ from typing import Any
 import msgspec
 import tomlkit
 
-from agentctx.core import processes
 from agentctx.core.text_files import text_of
 from agentctx.ingest.discovery import Root
 from agentctx.models.access import Setup
-from agentctx.rig.runners.runner import Assignment, Means, Outcome, absent, concluded, lent
+from agentctx.rig.runners.runner import Assignment, Means, Outcome, absent, concluded, lent, metered
 
 INSTRUCTIONS = "AGENTS.md"
 
@@ -41,9 +40,8 @@ def run(job: Assignment) -> Outcome:
     last = job.private / "reply.txt"
     argv = ["codex", "exec", f"--output-last-message={last}"]
     argv += [f"--model={job.means.model}", "-"] if job.means.model else ["-"]
+    root = Root("codex", str(own / "sessions"))
     with lent(theirs / "auth.json", own / "auth.json"):
-        ended = processes.run(
-            argv, job.work, job.env | {"CODEX_HOME": str(own)}, job.seconds, job.prompt
-        )
+        ended = metered(job, root, argv, job.env | {"CODEX_HOME": str(own)})
     reply = text_of(last.read_bytes()) if last.exists() else ""
-    return concluded(job, Root("codex", str(own / "sessions")), ended, reply)
+    return concluded(job, root, ended, reply)

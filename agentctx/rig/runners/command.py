@@ -1,7 +1,8 @@
 """Any agent, as a shell command: it gets the prompt as input, and prints its usage last."""
 
 import re
-from typing import Annotated
+from contextlib import suppress
+from typing import IO, Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,9 +12,12 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.totals import Totals
 from agentctx.models.access import Setup
 from agentctx.rig.runners.runner import Assignment, Means, Outcome
+from agentctx.rig.trials import cost_of
 
 INSTRUCTIONS = "AGENTS.md"
+WATCHED = 1 << 16  # Bytes at the end of the output.
 
+_USAGE_LINE = re.compile(r'\s*\{.*"(?:in|out)put"')
 Tokens = Annotated[float, Meta(ge=0, le=1e12)]
 
 
@@ -33,22 +37,49 @@ def lacks(means: Means, setup: Setup) -> str:
 
 
 def run(job: Assignment) -> Outcome:
+    def watch(output: IO[bytes]) -> None:
+        if so_far := _latest(job, processes.end_of(output, WATCHED)):
+            job.meter(so_far)
+
     env = job.env | {"AGENTCTX_MCP_CONFIG": str(job.server_file())}
-    ended = processes.run(["sh", "-c", job.means.command], job.work, env, job.seconds, job.prompt)
-    reply, _, last = ended.output.rstrip().rpartition("\n")
+    if job.allowance is not None:
+        env["AGENTCTX_USD_LEFT"] = f"{job.allowance:.4f}"
+    job.charge(None)
+    argv = ["sh", "-c", job.means.command]
+    ended = processes.run(argv, job.work, env, job.seconds, job.prompt, watch)
+    lines = ended.output.rstrip().split("\n")
+    earlier = [line for line in lines[:-1] if not _latest(job, line)]
+    reply = "\n".join(earlier if _USAGE_LINE.match(lines[-1]) else [*earlier, lines[-1]])
     try:
-        given = msgspec.json.decode(last, type=_Usage)
+        usage = _usage(job, lines[-1])
     except (ValueError, RecursionError) as error:
         if ended.code and not ended.output and _cannot_start(ended):
+            job.charge(0)
             raise AgentctxError(
                 f"The command cannot be run: {ended.last_words}. It starts in the task's "
                 "workspace, so give it a full path."
             ) from None
         said = f" (it said: {ended.last_words})" if ended.errors.strip() else ""
-        reply = reply if re.match(r'\s*\{.*"(?:in|out)put"', last) else ended.output
         return Outcome(
             reply, None, ended.code is None, f"its last line is not usage: {error}{said}"
         )
+    if not usage.tokens:
+        return Outcome(reply, None, ended.code is None, "it reported no tokens")
+    job.charge(cost_of(usage))
+    failed = ended.code and ended.errors.strip()
+    return Outcome(reply, usage, ended.code is None, ended.last_words if failed else "")
+
+
+def _latest(job: Assignment, output: str) -> Totals | None:
+    """Return the usage on the latest line that has it. A command may print it as it goes."""
+    for line in filter(_USAGE_LINE.match, reversed(output.split("\n"))):
+        with suppress(ValueError, RecursionError):
+            return _usage(job, line)
+    return None
+
+
+def _usage(job: Assignment, line: str) -> Totals:
+    given = msgspec.json.decode(line, type=_Usage)
     written = given.cache_write or 0
     counts = (
         given.input,
@@ -58,13 +89,9 @@ def run(job: Assignment) -> Outcome:
         given.output,
     )
     usage = Totals(1, *map(round, counts))
-    if not usage.tokens:
-        return Outcome(reply, None, ended.code is None, "it reported no tokens")
-    failed = ended.code and ended.errors.strip()
     model = given.model or job.means.model
     rates = job.setup.prices.rates_for(model, "", clock.now(), 0) if model else None
-    usage = usage._replace(cost=rates.cost(usage)) if rates else usage._replace(unpriced_requests=1)
-    return Outcome(reply, usage, ended.code is None, ended.last_words if failed else "")
+    return usage._replace(cost=rates.cost(usage)) if rates else usage._replace(unpriced_requests=1)
 
 
 def _cannot_start(ended: processes.Ended) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol
 import msgspec
 
 from agentctx.contextlayer.workspace import Workspace
+from agentctx.core import processes
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
@@ -21,7 +22,9 @@ from agentctx.core.totals import Totals, add_up
 from agentctx.ingest import discovery
 from agentctx.ingest.catchup import Ingest
 from agentctx.models.access import Setup
+from agentctx.models.protocol import OverBudget
 from agentctx.rig.arms import Server
+from agentctx.rig.trials import cost_of
 from agentctx.store import database, queries
 
 
@@ -43,7 +46,8 @@ class Assignment:
     env: dict[str, str]
     means: Means
     setup: Setup
-    allowance: float | None = None  # Dollars that are left, for a runner that can keep to them.
+    allowance: float | None = None  # Dollars that are left of the run's budget.
+    charge: Callable[[float | None], None] = lambda usd: None  # Saves the trial's cost so far.
     servers: dict[str, Server] = field(default_factory=dict)
     instructions: str = ""
     policy: str = ""
@@ -59,6 +63,12 @@ class Assignment:
     @property
     def store(self) -> Path:
         return self.private / "store.db"
+
+    def meter(self, usage: Totals) -> None:
+        """Save the trial's usage so far. Raise OverBudget if the agent must not go on."""
+        self.charge(usd := cost_of(usage))
+        if self.allowance is not None and usd >= self.allowance:
+            raise OverBudget("The trial under way has reached the budget.")
 
     def workspace(self) -> Workspace:
         """As seen from a home of its own, without the user's settings."""
@@ -94,12 +104,29 @@ def absent(program: str) -> str:
     return "" if shutil.which(program) else f"{program} is not on the PATH. Install it, and log in."
 
 
-def concluded(job: Assignment, root: discovery.Root, ended: Ended, reply: str) -> Outcome:
-    """Usage is counted from the transcripts, as an agent's own total leaves its subagents out."""
+def metered(job: Assignment, root: discovery.Root, argv: list[str], env: dict[str, str]) -> Ended:
+    """Run an agent that writes its transcripts to `root`, and stop it at the budget.
+
+    Claude Code's own cap is not used: it tells the model what is left, which would differ by arm.
+    """
+    try:
+        return processes.run(
+            argv, job.work, env, job.seconds, job.prompt, lambda _: job.meter(_usage(job, root))
+        )
+    finally:
+        job.charge(cost_of(_usage(job, root)))
+
+
+def _usage(job: Assignment, root: discovery.Root) -> Totals:
+    """Counted from the transcripts, as an agent's own total leaves its subagents out."""
     with database.opened(job.store) as db:
         ingest = Ingest(db, job.store, job.setup.prices, job.home, lambda done, total: None)
         ingest.catch_up(discovery.scan([root]))
-        usage = add_up(totals for _, totals in queries.usage(db, queries.Scope(), "model"))
+        return add_up(totals for _, totals in queries.usage(db, queries.Scope(), "model"))
+
+
+def concluded(job: Assignment, root: discovery.Root, ended: Ended, reply: str) -> Outcome:
+    usage = _usage(job, root)
     if ended.code and not usage.requests:
         raise AgentctxError(
             f"{root.agent} failed before its first request: {reply or ended.last_words}. Check "
