@@ -100,6 +100,11 @@ def run(
     under: Annotated[Literal["systemd", "launchd", "detached"] | None, Option(hidden=True)] = None,
 ) -> None:
     """Run the daemon in the foreground."""
+    from agentctx.core import logs
+    from agentctx.core.folders import user_folders
+
+    if under in ("systemd", "launchd"):
+        logs.take_errors(user_folders().startup_log)
     from agentctx.daemon import main
 
     raise SystemExit(main.run(caller.current(), under))

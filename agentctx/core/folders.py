@@ -45,6 +45,11 @@ class Folders(NamedTuple):
     def log(self) -> Path:
         return self.logs / "daemon.log"
 
+    @property
+    def startup_log(self) -> Path:
+        """What the daemon prints before it has opened its log."""
+        return self.logs / "startup.log"
+
 
 def user_folders() -> Folders:
     dirs = platformdirs.PlatformDirs("agentctx")

@@ -1,13 +1,17 @@
 """The daemon's log: one line for each event, in a rotated file and on a terminal."""
 
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import make_private
+from agentctx.core.masking import masked
 
 LARGEST = 1 << 20
 KEPT = 3
@@ -30,9 +34,18 @@ def start(path: Path, echo: bool) -> None:
             structlog.processors.add_log_level,
             structlog.processors.format_exc_info,
             structlog.processors.LogfmtRenderer(key_order=["time", "level", "event"]),
+            lambda logger, level, line: masked(str(line)),  # Errors can quote their input.
         ],
         logger_factory=lambda *_: logging.getLogger("agentctx"),
     )
+
+
+def take_errors(path: Path) -> None:
+    """Send standard error to the file. A service manager would fail for a missing folder."""
+    with suppress(OSError, AgentctxError):
+        make_private(path.parent)
+        with path.open("wb") as file:
+            os.dup2(file.fileno(), 2)
 
 
 def tail(path: Path, count: int, follow: bool) -> Iterator[str]:

@@ -27,9 +27,10 @@ from agentctx.daemon.memory import Trimmer
 from agentctx.daemon.pusher import Pusher
 from agentctx.daemon.summariser import Summariser
 from agentctx.operations import table
-from agentctx.service.spec import ask
+from agentctx.service.spec import WAITING, ask
 
 RETIRED = 75  # Not 0, so that a service manager starts the new version.
+REINSTALL_SECONDS = 3600
 
 log = structlog.get_logger()
 
@@ -41,7 +42,7 @@ def run(caller: Caller, under: str | None) -> int:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             if signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, lambda *_: sys.exit(0))
-        table.run("status", {}, caller)  # Bad settings or a bad store are refused at once.
+        _check(caller, under)
         _take(lock)
         Path(address.stopped_path(caller.home)).unlink(missing_ok=True)
         logs.start(user_folders().log, echo=under is None)
@@ -51,7 +52,7 @@ def run(caller: Caller, under: str | None) -> int:
         finally:
             log.info("stopped")
     if under == "detached":
-        _hand_over()
+        _hand_over(caller.home)
     return RETIRED
 
 
@@ -60,12 +61,27 @@ def _installation() -> tuple[str, str]:
     return build(), os.path.realpath(sys.argv[0])
 
 
-def _hand_over() -> None:
+def _check(caller: Caller, under: str | None) -> None:
+    """Refuse bad settings or a bad store at once. A manager would only start us again and again."""
+    try:
+        table.run("status", {}, caller)
+    except AgentctxError as error:
+        if under in (None, "detached"):
+            raise
+        print(WAITING, error, file=sys.stderr, flush=True)
+
+
+def _hand_over(home: str) -> None:
     """With no manager to do it, become the new version once its installation is complete."""
     command = sys.orig_argv[1:] if sys.argv[0] == sys.orig_argv[1] else sys.orig_argv
     launcher = command[: command.index("daemon")]
-    if life.eventually(lambda: ask(*launcher, "--version").returncode == 0):
-        os.execv(command[0], command)
+    deadline = time.monotonic() + REINSTALL_SECONDS
+    while time.monotonic() < deadline and os.path.isdir(home):
+        if life.pid(home) or os.path.exists(address.stopped_path(home)):
+            return
+        if ask(*launcher, "--version").returncode == 0:
+            os.execv(command[0], command)
+        time.sleep(1)
 
 
 def _take(lock: locks.Lock) -> None:

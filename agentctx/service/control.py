@@ -15,7 +15,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders, backups_of, is_store, make_private
 from agentctx.service import launchd, systemd
-from agentctx.service.spec import MARKER, Manager, Spec, launcher
+from agentctx.service.spec import MARKER, WAITING, Manager, Spec, launcher
 
 
 class Plan(NamedTuple):
@@ -35,7 +35,7 @@ class Control:
     def __init__(self, caller: Caller, folders: Folders) -> None:
         self._caller, self._home, self._folders = caller, caller.home, folders
         self._manager: Manager = launchd if sys.platform == "darwin" else systemd
-        self._errors = folders.logs / "startup.log"
+        self._errors = folders.startup_log
 
     @property
     def installed(self) -> str | None:
@@ -61,7 +61,7 @@ class Control:
 
     def _files(self, env: dict[str, str] | None = None) -> dict[Path, bytes]:
         env = env or life.environment(self._caller, session=False)
-        spec = Spec(launcher(self._home), env, address.socket_path(self._home), str(self._errors))
+        spec = Spec(launcher(self._home), env, address.socket_path(self._home))
         return dict(zip(self._manager.paths(self._home), self._manager.render(spec), strict=True))
 
     def renew(self, folders: bool) -> int | None:
@@ -101,7 +101,7 @@ class Control:
         with suppress(FileNotFoundError):
             os.unlink(address.stopped_path(self._home))
         failed = None
-        if life.pid(self._home) is None:
+        if is_new := life.pid(self._home) is None:
             make_private(self._folders.logs)
             self._errors.write_bytes(b"")
             if self._is_managed():
@@ -112,9 +112,11 @@ class Control:
         life.eventually(
             lambda: life.inquire(self._caller) or (failed and failed() and not life.pid(self._home))
         )
-        if life.inquire(self._caller) and (pid := life.pid(self._home)):
-            return pid
         said = self._errors.read_text(errors="replace").strip() if self._errors.exists() else ""
+        if life.inquire(self._caller) and (pid := life.pid(self._home)):
+            if is_new and self._is_managed() and said.startswith(WAITING):
+                raise AgentctxError(said)
+            return pid
         why = said[-600:].removeprefix("agentctx: ") or "`agentctx daemon logs` may say why."
         raise AgentctxError(f"The daemon does not answer. {why}\n`agentctx doctor` checks more.")
 

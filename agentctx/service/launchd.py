@@ -37,8 +37,7 @@ def render(spec: Spec) -> list[bytes]:
         "RunAtLoad": True,
         "KeepAlive": {"SuccessfulExit": False},
         "Nice": 10,
-        "LowPriorityIO": True,
-        "StandardErrorPath": spec.errors,
+        "ProcessType": "Interactive",  # Any other is throttled, and agents wait for its answers.
     }
     return [plistlib.dumps(job)]
 

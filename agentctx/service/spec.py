@@ -10,13 +10,13 @@ from typing import NamedTuple, Protocol
 from agentctx.core.errors import AgentctxError
 
 MARKER = "Written by `agentctx daemon install`, which replaces it."
+WAITING = "The daemon runs, but records nothing until this is mended:"
 
 
 class Spec(NamedTuple):
     launcher: list[str]
     env: dict[str, str]
     socket: str
-    errors: str  # A file for what the daemon prints before it has opened its log.
 
 
 class Manager(Protocol):

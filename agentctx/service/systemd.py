@@ -32,6 +32,7 @@ def paths(home: str) -> list[Path]:
 
 
 def render(spec: Spec) -> list[bytes]:
+    """Neither unit limits its starts: the program may be missing for long, as in a reinstall."""
     launcher = " ".join(map(_quoted, spec.launcher))
     variables = "".join(f"Environment={_quoted(f'{k}={v}')}\n" for k, v in sorted(spec.env.items()))
     service = f"""# {MARKER}
@@ -39,15 +40,13 @@ def render(spec: Spec) -> list[bytes]:
 Description=agentctx: token accounting for coding agents
 Wants=agentctx.socket
 After=agentctx.socket
-StartLimitIntervalSec=60
-StartLimitBurst=10
+StartLimitIntervalSec=0
 
 [Service]
 ExecStart={launcher} daemon run --under systemd
 {variables}UnsetEnvironment={" ".join(name for name in caller.LOCATIONS if name not in spec.env)}
-StandardError=truncate:{_literal(spec.errors)}
 Restart=on-failure
-RestartSec=1
+RestartSec=3
 Nice=10
 IOSchedulingClass=best-effort
 IOSchedulingPriority=7
@@ -64,6 +63,7 @@ ListenStream={_literal(spec.socket)}
 SocketMode=0600
 DirectoryMode=0700
 RemoveOnStop=yes
+TriggerLimitIntervalSec=0
 
 [Install]
 WantedBy=sockets.target

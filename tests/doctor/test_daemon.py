@@ -21,7 +21,7 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="systemd and inotify"
 
 
 def install_unit(home, launcher=PROGRAM, **env):
-    spec = Spec([launcher], {"HOME": str(home.path)} | env, "/s", "/e")
+    spec = Spec([launcher], {"HOME": str(home.path)} | env, "/s")
     for path, data in zip(systemd.paths(str(home.path)), systemd.render(spec), strict=True):
         home.write(path, data)
     return systemd.paths(str(home.path))[0]
@@ -29,7 +29,7 @@ def install_unit(home, launcher=PROGRAM, **env):
 
 @pytest.mark.parametrize("manager", [systemd, launchd])
 def test_a_unit_is_read_as_it_was_written(manager):
-    spec = Spec(['/é 100%/"a"\\/agentctx'], {"CODEX_HOME": "/it's = 5%%"}, "/s", "/e")
+    spec = Spec(['/é 100%/"a"\\/agentctx'], {"CODEX_HOME": "/it's = 5%%"}, "/s")
     command, env = manager.read(manager.render(spec)[0])
     assert (command[:2], env) == ([*spec.launcher, "daemon"], spec.env)
 

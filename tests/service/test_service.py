@@ -33,7 +33,7 @@ if verb == "bootstrap" and (job.exists() or cooling.exists()):
     sys.exit(5)
 if verb == "bootstrap":
     plist = plistlib.loads(pathlib.Path(rest[1]).read_bytes())
-    errors = open(plist["StandardErrorPath"], "a")
+    errors = open(os.devnull, "w")
     env = plist["EnvironmentVariables"]
     daemon = subprocess.Popen(plist["ProgramArguments"], env=env, stdout=errors, stderr=errors)
     job.write_text(str(daemon.pid))
@@ -43,14 +43,11 @@ if verb == "bootstrap":
 def reference(manager):
     home = "/home/you" if manager is systemd else "/Users/you"
     state = f"{home}/.local/state/agentctx"
-    errors = f"{state}/log" if manager is systemd else f"{home}/Library/Logs/agentctx"
     env = {
         "HOME": home,
         "PATH": f"{home}/.local/bin:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin",
     }
-    spec = Spec(
-        [f"{home}/.local/bin/agentctx"], env, f"{state}/run/daemon.sock", f"{errors}/startup.log"
-    )
+    spec = Spec([f"{home}/.local/bin/agentctx"], env, f"{state}/run/daemon.sock")
     names = [ROOT / manager.NAME / path.name for path in manager.paths(home)]
     return dict(zip(names, manager.render(spec), strict=True))
 

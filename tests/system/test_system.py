@@ -7,7 +7,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_service_lives_and_dies_under_a_real_systemd(play):
-    steps = ["installed", "restarted", "activated", "rebound", "upgraded", "stopped", "uninstalled"]
+    steps = ["installed", "restarted", "activated", "rebound", "upgraded", "reinstalled"]
+    steps += ["cleaned", "mended", "stopped", "uninstalled"]
     assert play("under_systemd.py", wrapper=["--systemd"]).split() == steps
 
 
@@ -57,3 +58,9 @@ def test_a_real_agent_completes_a_two_arm_rig_with_usage_equal_to_the_bill(play,
     assert {name: sum(arm["totals"][name] for arm in arms) for name in billed} == billed
     assert outcome["logins"] == ["Bearer dummy-login"]
     assert not any(outcome[name] for name in ("leaked", "audited", "looks", "daemon"))
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_real_agent_is_ended_by_the_budget_and_by_the_rigs_death(play, agents, agent):
+    outcome = json.loads(play("endless_agent.py", agent))
+    assert outcome["trials"] == [] and 0.02 <= outcome["spent_usd"] < 0.06

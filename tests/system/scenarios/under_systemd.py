@@ -1,12 +1,15 @@
 import os
 import shutil
 import signal
+import subprocess
 
 from steps import HOME, STAGE, agentctx, run, status, until, write
 from transcripts import Claude
 
 UNITS = HOME / ".config/systemd/user"
 LINK = HOME / ".local/bin/agentctx"
+SETTINGS = HOME / ".config/agentctx/settings.toml"
+LOG = HOME / ".local/state/agentctx/log/daemon.log"
 
 
 def unit(name="agentctx.service", field="MainPID"):
@@ -19,6 +22,12 @@ def replaced(old):
     pid = status()["pid"]
     assert str(pid) == unit()
     return pid
+
+
+def unasked(old):
+    """As `replaced`, but no client calls on the socket until the next daemon has started."""
+    until(lambda: (new := unit()) != str(old) and LOG.exists() and f"pid={new} " in LOG.read_text())
+    return replaced(old)
 
 
 os.environ["CLAUDE_CONFIG_DIR"] = moved = f'{HOME}/100% "real" $work'
@@ -62,6 +71,30 @@ pid = replaced(pid)
 assert "retiring" in agentctx("daemon", "logs")
 print("upgraded")
 
+restarts = int(unit(field="NRestarts"))
+LINK.unlink()
+until(lambda: int(unit(field="NRestarts")) > restarts + 1)
+assert unit(field="StartLimitIntervalUSec") == "0"  # So it would go on for any length of time.
+LINK.symlink_to(STAGE / "venv/bin/agentctx")
+pid = unasked(pid)
+print("reinstalled")
+
+os.kill(pid, signal.SIGSTOP)
+shutil.rmtree(HOME / ".local/state")
+os.kill(pid, signal.SIGKILL)
+pid = unasked(pid)
+print("cleaned")
+
+write(SETTINGS, b"timezone = ")
+refused = subprocess.run([LINK, "daemon", "restart"], capture_output=True, text=True)
+assert refused.returncode == 1 and "settings.toml" in refused.stderr, refused
+pid = int(unit())
+SETTINGS.unlink()
+write(f"{moved}/projects/p/t.jsonl", Claude("t").turn().data)
+until(lambda: status()["requests"] == 2)
+assert status()["pid"] == pid
+print("mended")
+
 agentctx("daemon", "stop")
 agentctx("usage")
 assert (status()["running"], unit("agentctx.socket", "ActiveState")) == (False, "inactive")
@@ -71,5 +104,5 @@ print("stopped")
 
 agentctx("daemon", "uninstall")
 assert (list(UNITS.rglob("agentctx*")), unit(field="LoadState")) == ([], "not-found")
-assert (status()["running"], status()["requests"]) == (False, 1)
+assert (status()["running"], status()["requests"]) == (False, 2)
 print("uninstalled")
