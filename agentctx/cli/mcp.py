@@ -14,6 +14,8 @@ def mcp(
     tools: Annotated[Literal["core", "all"], Option(help="Which tools to offer.")] = "core",
 ) -> None:
     """Serve MCP on standard input and output. `agentctx connect` registers this with agents."""
+    if repo in ("", bridge.WORKSPACE):
+        repo = None
     if repo is not None and not os.path.isdir(os.path.expanduser(repo)):
         raise UsageError(f"{repo} is not a folder. Give --repo the path of a repository.")
     bridge.run(repo, tools)

@@ -5,17 +5,16 @@ import os
 import select
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-from agentctx.client import life, remote, uplink
+from agentctx.client import batches, life, remote, uplink
+from agentctx.client.batches import Message
 from agentctx.core import caller
 
 ATTEMPTS = 3  # For one request, in case it is the request that brings the server down.
 SUSPICION = 5  # Seconds without a reply, after which the daemon is asked for a sign of life.
+WORKSPACE = "${workspaceFolder}"  # Cursor fills it in, unless no folder is open.
 REPLAY = "agentctx-replayed-handshake"
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
-
-Message = dict[str, Any]
 
 
 class Lines:
@@ -39,7 +38,12 @@ class Lines:
 class Bridge:
     def __init__(self, repo: str | None, profile: str) -> None:
         self._caller = caller.current()
-        self._binding = {"repo": self._caller.absolute(repo or "."), "tools": profile}
+        self._binding: dict[str, object] = {
+            "repo": self._caller.absolute(repo or "."),
+            "tools": profile,
+        }
+        self._binding["pinned"] = repo is not None
+        self._batches = batches.Batches()
         self._link: uplink.Link | None = None
         self._replies = Lines()
         self._open: dict[str | int, tuple[Message, int]] = {}  # With the times that it was sent.
@@ -62,24 +66,44 @@ class Bridge:
                 self._from_server()
 
     def _from_agent(self, line: bytes | None) -> None:
+        """Anything that the server might drop without a reply is refused here."""
         if line is None:
-            _refuse(None, INVALID_REQUEST, "A message may have at most 16 MB.")
-        elif line.strip() and (message := _parsed(line)):
-            method, params = message.get("method"), message.get("params")
-            if method == "initialize":
-                # A connection's first request fixes its protocol, and a client may probe first.
-                self._handshake = []
-                if not self._open:
-                    self._hang_up()
-            elif method == "notifications/initialized":
-                self._handshake[1:] = [message]
-            elif method == "notifications/cancelled" and isinstance(params, dict):
-                with suppress(TypeError):
-                    self._open.pop(params.get("requestId"), None)  # type: ignore[arg-type]
-            if method and "id" in message:
-                self._request(message, 1)
-            else:
-                self._send(message)
+            self._refuse(None, INVALID_REQUEST, "A message may have at most 16 MB.")
+        elif line.strip():
+            try:
+                received = json.loads(line.decode("utf-8-sig"), parse_constant=int)
+            except (ValueError, RecursionError):
+                self._refuse(None, PARSE_ERROR, "Each line must be one JSON value.")
+                return
+            for message in self._batches.split(received):
+                if wrong := batches.fault(message):
+                    self._refuse(wrong[0], INVALID_REQUEST, wrong[1])
+                else:
+                    self._relay(message)
+
+    def _relay(self, message: Message) -> None:
+        method = message.get("method")
+        if method == "initialize":
+            # A connection's first request fixes its protocol, and a client may probe first.
+            self._handshake = []
+            if not self._open:
+                self._hang_up()
+        elif method == "notifications/initialized":
+            self._handshake[1:] = [message]
+        elif (id := batches.cancelled(message)) is not None:
+            self._open.pop(id, None)
+            self._answer(id, None)
+        if method and "id" in message:
+            self._request(message, 1)
+        else:
+            self._send(message)
+
+    def _refuse(self, id: str | int | None, code: int, text: str) -> None:
+        self._answer(id, batches.error(id, code, text))
+
+    def _answer(self, id: object, reply: Message | None) -> None:
+        if due := self._batches.settle(id, reply):
+            _write(remote.encoded(due))
 
     def _request(self, message: Message, attempt: int) -> None:
         if self._link is None:
@@ -88,7 +112,7 @@ class Bridge:
                 self._send(earlier)
         if self._link is None:
             text = "agentctx could not start its server. `agentctx doctor` shows why."
-            _refuse(message["id"], INTERNAL_ERROR, text)
+            self._refuse(message["id"], INTERNAL_ERROR, text)
             return
         self._open[message["id"]] = message, attempt
         self._send(message)
@@ -114,7 +138,10 @@ class Bridge:
             )
             if request.get("method") == "initialize" and "result" in reply:
                 self._handshake.insert(0, request | {"id": REPLAY})
-            _write(line + b"\n")
+            if self._batches and "method" not in reply:
+                self._answer(reply.get("id"), reply)
+            else:
+                _write(line + b"\n")
 
     def _check_pulse(self) -> None:
         """A long call is fine, but not a daemon that answers nobody. Our own server has no name."""
@@ -133,7 +160,7 @@ class Bridge:
             if attempt < ATTEMPTS and (message["method"] != "tools/call" or tool in read_only):
                 self._request(message, attempt + 1)
             else:
-                _refuse(
+                self._refuse(
                     id, INTERNAL_ERROR, "The agentctx daemon stopped during the call. Try again."
                 )
 
@@ -141,33 +168,6 @@ class Bridge:
         if self._link:
             self._link[0].close()
         self._link = None
-
-
-def _parsed(line: bytes) -> Message | None:
-    """Anything that the server might drop without a reply is refused here."""
-    try:
-        message = json.loads(line.decode("utf-8-sig"), parse_constant=int)
-    except (ValueError, RecursionError):
-        _refuse(None, PARSE_ERROR, "Each line must be one JSON value.")
-        return None
-    id = message.get("id", 0) if isinstance(message, dict) else None
-    if type(id) not in (int, str):
-        _refuse(None, INVALID_REQUEST, "Expected one JSON-RPC object, with a string or integer id.")
-    elif message.get("jsonrpc") != "2.0" or not _has_one_role(message):
-        _refuse(message.get("id"), INVALID_REQUEST, "Expected a JSON-RPC 2.0 message.")
-    else:
-        return dict(message)
-    return None
-
-
-def _has_one_role(message: Message) -> bool:
-    method = message.get("method", "a reply")
-    roles = message.keys() & {"method", "result", "error"}
-    return len(roles) == 1 and isinstance(method, str) and method != ""
-
-
-def _refuse(id: str | int | None, code: int, text: str) -> None:
-    _write(remote.encoded({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": text}}))
 
 
 def _write(data: bytes) -> None:

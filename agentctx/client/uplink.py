@@ -18,7 +18,7 @@ PATIENCE = 10.0  # Seconds. A daemon that its socket has just woken takes a mome
 Link = tuple[socket.socket, set[str]]  # With the names of the tools that are safe to call twice.
 
 
-def dial(caller: Caller, binding: dict[str, str]) -> Link | None:
+def dial(caller: Caller, binding: dict[str, object]) -> Link | None:
     with suppress(TimeoutError):  # A daemon that is stuck would be so again.
         for _ in range(0 if caller.env.get(PRIVATE) else ATTEMPTS):
             if link := _accepted(remote.greet(caller, mcp=binding), PATIENCE):
@@ -61,7 +61,7 @@ def _start_daemon(caller: Caller) -> bool:
     return False
 
 
-def _private(caller: Caller, binding: dict[str, str]) -> Link | None:
+def _private(caller: Caller, binding: dict[str, object]) -> Link | None:
     """A server of our own, in a child that ends with the connection."""
     ours, theirs = socket.socketpair()
     with theirs, suppress(OSError):

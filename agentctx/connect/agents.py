@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentctx.client import address
+from agentctx.client.bridge import WORKSPACE
 from agentctx.core.caller import Caller
 
 
@@ -15,6 +16,7 @@ class Config(NamedTuple):
     extra: dict[str, Any]  # Fields of a new entry besides the command.
     folder: Path  # Exists once the agent has been used.
     joined: bool = False  # The command and its arguments are one list.
+    repo: str = ""  # Stands for the open folder, if the agent starts its servers elsewhere.
 
     def entry(self, argv: list[str]) -> dict[str, Any]:
         return {"command": argv} if self.joined else {"command": argv[0], "args": argv[1:]}
@@ -43,7 +45,8 @@ def records(home: str) -> Path:
 
 def configs(caller: Caller) -> dict[str, Config]:
     claude = claude_files(caller)
-    codex, cursor = Path(caller.location("CODEX_HOME")), Path(caller.home, ".cursor")
+    codex = Path(caller.location("CODEX_HOME"))
+    cursor = Path(caller.home, ".cursor")  # None of Cursor's variables moves mcp.json.
     gemini = Path(caller.location("GEMINI_CLI_HOME"), ".gemini")
     opencode = Path(caller.location("XDG_CONFIG_HOME"), "opencode")
     # OpenCode reads both. We stay with the one that names us, if either does.
@@ -51,7 +54,7 @@ def configs(caller: Caller) -> dict[str, Config]:
     return {
         "claude": Config(claude.account, "mcpServers", False, {"type": "stdio"}, claude.folder),
         "codex": Config(codex / "config.toml", "mcp_servers", False, {}, codex),
-        "cursor": Config(cursor / "mcp.json", "mcpServers", True, {}, cursor),
+        "cursor": Config(cursor / "mcp.json", "mcpServers", True, {}, cursor, repo=WORKSPACE),
         "gemini": Config(gemini / "settings.json", "mcpServers", True, {}, gemini),
         "opencode": Config(opencode / name, "mcp", True, {"type": "local"}, opencode, joined=True),
     }

@@ -30,6 +30,8 @@ class Registration(Entry):
         current = self.current()
         argv = ["mcp"] if current is None else self._our_command(current)
         argv = argv[argv.index("mcp") :]
+        if self._config.repo and not any(str(word).startswith("--repo") for word in argv):
+            argv += ["--repo", self._config.repo]
         if self._tools:
             pairs = zip(["", *argv], argv, strict=False)
             argv = [b for a, b in pairs if a != "--tools" and not b.startswith("--tools")]

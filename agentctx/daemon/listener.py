@@ -18,6 +18,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import make_private
 
 SYSTEMD_FD = 3
+SOL_LOCAL, LOCAL_PEERCRED, LOCAL_PEERPID = 0, 1, 2  # From <sys/un.h> on macOS.
 
 log = structlog.get_logger()
 
@@ -25,8 +26,8 @@ log = structlog.get_logger()
 class Listener:
     """Only the holder of the daemon's lock may make one, since it replaces any old socket."""
 
-    def __init__(self, path: str, serve: Callable[[socket.socket, str], None]) -> None:
-        """`serve` gets each connection, and its process's directory where that can be known."""
+    def __init__(self, path: str, serve: Callable[[socket.socket, int], None]) -> None:
+        """`serve` gets each connection, and the id of the process at its other end."""
         self._path = path
         self._serve = serve
         self._socket: socket.socket | None = None
@@ -96,7 +97,7 @@ class Listener:
             with connection:
                 pid, uid = _peer(connection)
                 if uid == os.getuid():
-                    self._serve(connection, _directory(pid))
+                    self._serve(connection, pid)
                 else:
                     log.warning("refused another user", uid=uid)
         except OSError:
@@ -117,12 +118,5 @@ def _peer(connection: socket.socket) -> tuple[int, int]:
     if sys.platform == "linux":
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
         return struct.unpack_from("II", credentials)
-    credentials = connection.getsockopt(0, 1, 76)  # SOL_LOCAL, LOCAL_PEERCRED: a struct xucred.
-    return 0, struct.unpack_from("II", credentials)[1]
-
-
-def _directory(pid: int) -> str:
-    try:
-        return os.readlink(f"/proc/{pid}/cwd")
-    except OSError:
-        return os.path.expanduser("~")
+    credentials = connection.getsockopt(SOL_LOCAL, LOCAL_PEERCRED, 76)  # A struct xucred.
+    return connection.getsockopt(SOL_LOCAL, LOCAL_PEERPID), struct.unpack_from("II", credentials)[1]

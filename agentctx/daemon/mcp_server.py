@@ -1,10 +1,8 @@
 """Serves MCP to one client with the official SDK, in either of the protocol's two eras."""
 
-import json
 import socket
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -12,13 +10,11 @@ import anyio
 import anyio.abc
 import msgspec
 import structlog
-from anyio.streams.buffered import BufferedByteReceiveStream
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from agentctx.client.remote import LARGEST
 from agentctx.core import tokens
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
@@ -26,6 +22,8 @@ from agentctx.core.folders import user_folders
 from agentctx.core.text import shown
 from agentctx.core.version import VERSION
 from agentctx.daemon import tools
+from agentctx.daemon.mcp_lines import Lines
+from agentctx.daemon.mcp_roots import Roots
 from agentctx.daemon.tools.tool import Call, Client, page
 from agentctx.operations.context import opened
 
@@ -36,40 +34,14 @@ _AT_ONCE = {slow: threading.BoundedSemaphore(2) for slow in (False, True)}
 log = structlog.get_logger()
 
 
-class _Lines:
-    """The socket, in the shape of the files that the SDK's stdio transport works on."""
+def serve(
+    connection: socket.socket, caller: Caller, profile: str, followed: bool, pinned: bool = False
+) -> None:
+    """Serve one client, in this thread and an event loop of its own.
 
-    def __init__(self, stream: anyio.abc.SocketStream) -> None:
-        self._stream = stream
-        self._buffer = BufferedByteReceiveStream(stream)
-
-    def __aiter__(self) -> "_Lines":
-        return self
-
-    async def __anext__(self) -> str:
-        try:
-            line = await self._buffer.receive_until(b"\n", LARGEST)
-            if len(line) >= LARGEST:  # anyio's own check is only as exact as its reads.
-                raise anyio.DelimiterNotFound(LARGEST)
-            json.loads(text := line.decode())
-        except (anyio.DelimiterNotFound, ValueError, RecursionError):
-            log.warning("ended a connection for something other than a JSON line of at most 16 MB")
-            raise StopAsyncIteration from None
-        except (anyio.IncompleteRead, anyio.BrokenResourceError):
-            raise StopAsyncIteration from None
-        return text
-
-    async def write(self, text: str) -> None:
-        with suppress(anyio.BrokenResourceError):
-            await self._stream.send(text.encode())
-
-    async def flush(self) -> None:
-        """Nothing is buffered."""
-
-
-def serve(connection: socket.socket, caller: Caller, profile: str, followed: bool) -> None:
-    """The caller's directory is the repository. Each client has its own thread and event loop."""
-    client = Client(_schema_tokens(profile), followed)
+    With `pinned`, the caller's directory is the repository whatever roots the client has.
+    """
+    client, roots = Client(_schema_tokens(profile), followed), Roots(caller, pinned)
 
     async def list_tools(ctx: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listing(profile))
@@ -82,7 +54,9 @@ def serve(connection: socket.socket, caller: Caller, profile: str, followed: boo
             raise MCPError(types.INVALID_PARAMS, f"There is no tool called {params.name[:80]}.")
         if introduction := ctx.session.client_params:
             client.name = introduction.client_info.name
-        arguments = caller, client, params.name, params.arguments or {}, ctx.meta or {}
+        given = params.arguments or {}
+        placed = await roots.caller_for(ctx.session, given)
+        arguments = placed, client, params.name, given, ctx.meta or {}
         text, failed = await anyio.to_thread.run_sync(_answer, *arguments)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
@@ -94,8 +68,11 @@ def serve(connection: socket.socket, caller: Caller, profile: str, followed: boo
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         )
+        server.add_notification_handler(
+            "notifications/roots/list_changed", types.NotificationParams, roots.forget
+        )
         async with await anyio.abc.UNIXSocketStream.from_socket(connection.dup()) as stream:
-            lines: Any = _Lines(stream)
+            lines: Any = Lines(stream)
             async with stdio_server(lines, lines) as (read, write):
                 await server.run(read, write, server.create_initialization_options())
 

@@ -28,6 +28,7 @@ SILENCE = 30  # Seconds that a client may take over a line, until it is known to
 class Binding(msgspec.Struct):
     repo: str
     tools: Literal["core", "all"] = "core"
+    pinned: bool = False  # The user has named the repository.
 
 
 class Greeting(msgspec.Struct):
@@ -42,22 +43,23 @@ class Request(msgspec.Struct):
     params: dict[str, Any]
 
 
-def serve(
-    connection: socket.socket, folder: str, own: Caller, build: str, under: str | None
-) -> None:
-    """`folder` is where the client's process is, for one that does not greet."""
+def serve(connection: socket.socket, pid: int, own: Caller, build: str, under: str | None) -> None:
+    """`pid` is the client's process. One that does not greet is bound to its working directory."""
     connection.settimeout(SILENCE)
     try:
         opening = connection.recv(1 << 16, socket.MSG_PEEK).partition(b"\n")[0]
         if b'"jsonrpc"' in opening and not opening.startswith(b'{"caller"'):
-            mcp_server.serve(connection, own._replace(cwd=folder), "core", bool(build))
+            mcp_server.serve(
+                connection, own._replace(cwd=_directory(pid, own)), "core", bool(build)
+            )
             return
         greeting = _next(connection, Greeting)
         if binding := greeting.mcp:
             # Agents strip their children's environment, so the daemon's own is the better one.
             safe = [name for name, tool in tools.TOOLS.items() if tool.read_only]
             connection.sendall(encoded({"accepted": True, "read_only": safe}))
-            mcp_server.serve(connection, own._replace(cwd=binding.repo), binding.tools, bool(build))
+            bound = own._replace(cwd=binding.repo)
+            mcp_server.serve(connection, bound, binding.tools, bool(build), binding.pinned)
             return
         accepted = greeting.build == build and greeting.caller.locations() == own.locations()
         store = {"store": own.store() or str(user_folders().store), "format": len(STEPS)}
@@ -72,6 +74,14 @@ def serve(
         pass
     except AgentctxError as error:
         connection.sendall(encoded({"error": str(error), "usage": isinstance(error, UsageError)}))
+
+
+def _directory(pid: int, own: Caller) -> str:
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        return (pid and psutil.Process(pid).cwd()) or own.home
+    return own.home
 
 
 def _operate(connection: socket.socket, greeting: Greeting) -> None:
@@ -109,4 +119,4 @@ def _next(connection: socket.socket, kind: type[T]) -> T:
 if __name__ == "__main__":  # A bridge's own server, with its connection as standard input.
     structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
     with suppress(OSError, KeyboardInterrupt):
-        serve(socket.socket(fileno=0), os.getcwd(), caller.current(), "", None)
+        serve(socket.socket(fileno=0), os.getpid(), caller.current(), "", None)

@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from agentctx.connect.denials import Denials
 from agentctx.contextlayer import applicability, notes
 from agentctx.contextlayer.access import Access
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import clock, tokens
+from agentctx.core.confinement import Refused
 from agentctx.core.errors import AgentctxError
 from agentctx.core.projects import storable
 from agentctx.operations import assistance, checkouts, policies
@@ -37,6 +39,7 @@ def read(
     workspace, origin = checkouts.workspace(context, repo), origin or {}
     rules = policies.chosen(workspace, policy).policy
     with Access(workspace).opened(path) as (file, real):
+        _refuse_if_denied(workspace, origin, path, real)
         reader = Reader(
             file, str(real), _shown(workspace, real), partial(assistance.summary, context)
         )
@@ -57,6 +60,7 @@ def log(
 ) -> Result:
     workspace, origin = checkouts.workspace(context, repo), origin or {}
     with Access(workspace).opened(path) as (file, real):
+        _refuse_if_denied(workspace, origin, path, real)
         digest = logs.digest(file, lines)
         size = _native_size(origin, streams.lines_in(file), file)
     result = _recorded(
@@ -75,11 +79,24 @@ def search(
 ) -> Result:
     workspace, origin = checkouts.workspace(context, repo), origin or {}
     folder, paths = Access(workspace).files(root or str(workspace.root))
+    denials = _denials(workspace, origin)
+    paths = [each for each in paths if not denials.source(f"{folder}/{each}")]
     prefix = "" if folder == workspace.root else f"{_shown(workspace, folder)}/"
     found = searching.search(folder, paths, pattern, limit, prefix)
     size = native.printed(_agent(origin), found.plain_size)
     result = _recorded(context, workspace, origin, ("search", "", "search"), found.text, size)
     return result | {"hits": found.hits, "files": found.files}
+
+
+def _denials(workspace: Workspace, origin: Result) -> Denials:
+    return Denials(origin.get("client", ""), workspace.caller, workspace.root)
+
+
+def _refuse_if_denied(workspace: Workspace, origin: Result, given: str, real: Path) -> None:
+    """An agent does not check our tools' paths against what its user has forbidden it to read."""
+    denials, named = _denials(workspace, origin), os.path.normpath(workspace.root / given)
+    if source := denials.source(str(real)) or denials.source(named):
+        raise Refused(f"A rule in {source} keeps you from reading {given}. Ask the user.")
 
 
 def _agent(origin: Result) -> str:

@@ -42,7 +42,7 @@ def test_connect_only_adds_and_disconnect_restores_every_byte(home, agent, windo
     path.chmod(0o640)
     assert f"+ {'{'}" in home.cli("connect", agent, "--yes").stdout
     entry, connected = servers(path)["agentctx"], path.read_bytes()
-    assert [PROGRAM, "mcp"] in (entry["command"], [entry["command"], *entry.get("args", ())])
+    assert [PROGRAM, "mcp"] in (entry["command"], [entry["command"], *entry.get("args", ())[:1]])
     remaining = iter(connected)
     assert all(byte in remaining for byte in original)
     if b"\r\n" in original:
@@ -189,7 +189,16 @@ def test_a_file_that_was_moved_behind_a_link_or_got_a_sibling_is_still_undone(ho
 
 def test_the_profile_can_be_chosen_and_changed(home):
     def arguments(*more):
-        return home.json("connect", "cursor", "--yes", *more)["agents"][0]["after"]["args"]
+        return home.json("connect", "gemini", "--yes", *more)["agents"][0]["after"]["args"]
 
     assert arguments("--tools", "all") == arguments() == ["mcp", "--tools", "all"]
     assert arguments("--tools", "core") == ["mcp", "--tools", "core"]
+
+
+def test_cursor_is_told_to_name_its_open_folder_in_the_one_file_that_it_reads(home):
+    moved = {"CURSOR_CONFIG_DIR": str(home.path / "elsewhere")}
+    for more in ([], ["--tools", "all"]):
+        home.cli("connect", "cursor", "--yes", *more, env=moved)
+        entry = json.loads((home.path / ".cursor/mcp.json").read_text())["mcpServers"]["agentctx"]
+        assert entry["args"] == ["mcp", "--repo", "${workspaceFolder}", *more]
+    assert not (home.path / "elsewhere").exists()

@@ -107,7 +107,7 @@ def test_bad_messages_get_errors_and_the_session_goes_on(home):
     agent = Agent(home)
     garbage = [
         b"\xff{",
-        b"[1]",
+        b"[]",
         b'{"id": {}}',
         b'{"id": 7, "method": "ping"}',
         b'"' + b"x" * (17 << 20),
