@@ -18,9 +18,7 @@ _ALIASES = {
 
 def main() -> None:
     gc.set_threshold(20_000)  # Imports and queries make many objects, and next to no cycles.
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
     try:
         _run(sys.argv[1:])
         gc.freeze()  # Spares the search for garbage on the way out.
@@ -38,6 +36,19 @@ def main() -> None:
         )
     except Exception as error:
         _fail(f"An unexpected {type(error).__name__}: {error}. {_record_crash()}", 1)
+
+
+def _prepare_streams() -> None:
+    """A stream that was closed is one that nobody reads, and a size of 0 is one that is unknown."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # It gets its own number, which is the lowest that is free.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    for name, least in (("COLUMNS", 20), ("LINES", 1)):
+        if not (size := os.environ.get(name, "")).isdecimal() or not least <= int(size[:9]) < 10**4:
+            os.environ.pop(name, None)
 
 
 def _run(args: list[str]) -> None:
@@ -69,11 +80,12 @@ def _record_crash() -> str:
     import traceback
 
     from agentctx.core.folders import user_folders
+    from agentctx.core.masking import masked
 
     path = user_folders().logs / "crash.log"
     try:
         os.makedirs(path.parent, mode=0o700, exist_ok=True)
-        path.write_text(f"agentctx {VERSION}\n{traceback.format_exc()}", errors="replace")
+        path.write_text(f"agentctx {VERSION}\n{masked(traceback.format_exc())}", errors="replace")
     except OSError:
         return "This is a bug; please report it."
     return f"This is a bug; please report it with {path}."

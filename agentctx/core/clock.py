@@ -4,7 +4,7 @@ import io
 import re
 import struct
 import time
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from agentctx.core.errors import AgentctxError, UsageError
@@ -16,6 +16,10 @@ FOREVER = 32_503_680_000_000  # The year 3000.
 BUCKET = 15 * MINUTE
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
+_OFFSET = re.compile(
+    r"(?P<base>[A-Za-z]*) ?(?P<sign>[+\u2212-]) ?(?P<hours>[0-9]{1,2})(?::?(?P<minutes>[0-9]{2}))?"
+)
+_QUARTERS = (0, 15, 30, 45)
 _MILLISECOND = timedelta(milliseconds=1)
 
 
@@ -55,9 +59,15 @@ def is_within(hours: str, at: int, zone: tzinfo) -> bool:
     return start <= shown < end if start <= end else shown >= start or shown < end
 
 
-def zone(name: str) -> tzinfo:
-    """The zone for a `TZ` value; the machine's if it is empty."""
-    name = name.removeprefix(":")
+def zone(name: str, variable: str | None = None) -> tzinfo:
+    """Return the zone that `TZ` (the `variable`) names, or else the setting, or the machine's.
+
+    `TZ` is read as other programs read it, so there UTC+2 is two hours behind. In the setting
+    it is two hours ahead, as people mean it.
+    """
+    if not variable and (offset := _OFFSET.fullmatch(name.strip())):
+        return _fixed(offset)
+    name = (variable or name).removeprefix(":")
     try:
         if name and not name.startswith("/"):
             return _named(name)
@@ -70,6 +80,17 @@ def zone(name: str) -> tzinfo:
             f"Unknown time zone {name!r}. Give TZ, or `timezone` in the settings, a name such as "
             "Europe/Paris."
         ) from error
+
+
+def _fixed(offset: re.Match[str]) -> tzinfo:
+    hours, minutes = int(offset["hours"]), int(offset["minutes"] or 0)
+    if offset["base"].upper() not in ("", "UTC", "GMT") or hours > 14 or minutes not in _QUARTERS:
+        raise AgentctxError(
+            f"The time zone {offset[0]!r} is unclear. Give `timezone` in the settings a name such "
+            "as Europe/Paris, or an offset such as UTC+2 or UTC-03:30."
+        )
+    ahead = timedelta(hours=hours, minutes=minutes)
+    return timezone(ahead if offset["sign"] == "+" else -ahead)
 
 
 def _named(name: str) -> tzinfo:

@@ -7,7 +7,7 @@ _ALERTS = "expiry", "storm", "loop", "unattended", "budget"
 _AGENTS = "claude", "codex", "cursor", "gemini", "opencode"
 
 SETTINGS = {
-    "timezone": "Where days begin, such as Europe/Paris; by default the machine's zone",
+    "timezone": "Where days begin, such as Europe/Paris or UTC+2; by default the machine's zone",
     **{f"roots.{agent}": f"More places with transcripts of {agent}" for agent in _AGENTS},
     "prices.NAME.input": "Dollars per million uncached input tokens of this model",
     "prices.NAME.output": "Dollars per million output tokens",

@@ -46,7 +46,7 @@ class Context:
 
     @cached_property
     def zone(self) -> tzinfo:
-        return clock.zone(self.settings.timezone)
+        return clock.zone(self.settings.timezone, self.caller.env.get("TZ"))
 
     @cached_property
     def prices(self) -> PriceTable:

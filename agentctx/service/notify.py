@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 
 from agentctx.client import life
 from agentctx.core.errors import AgentctxError
+from agentctx.core.masking import masked
 
 PATIENCE = 60  # Seconds, for a command.
 NO_DESKTOP = "Set `desktop = false` under [notify] if this machine has no desktop."
@@ -82,24 +84,29 @@ def _over_dbus(title: str | None, body: str, seconds: float = 10) -> None:
 
 
 def _run(argv: Sequence[str], text: bytes, env: Mapping[str, str]) -> None:
+    """Its streams are files: a pipe would stay open in a viewer that it leaves running."""
     try:
-        with subprocess.Popen(
-            argv,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            env={**os.environ, **env},
-            cwd=Path.home(),
-            start_new_session=True,
-        ) as process:
-            try:
-                complaint = process.communicate(text, PATIENCE)[1]
-            except subprocess.TimeoutExpired:
-                with suppress(OSError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                raise AgentctxError(f"{argv[0]} was stopped after {PATIENCE} s.") from None
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+            given.write(text)
+            given.seek(0)
+            with subprocess.Popen(
+                argv,
+                stdin=given,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                env={**os.environ, **env},
+                cwd=Path.home(),
+                start_new_session=True,
+            ) as process:
+                try:
+                    process.wait(PATIENCE)
+                except subprocess.TimeoutExpired:
+                    with suppress(OSError):
+                        os.killpg(process.pid, signal.SIGKILL)
+                    raise AgentctxError(f"{argv[0]} was stopped after {PATIENCE} s.") from None
+            errors.seek(max(0, errors.seek(0, os.SEEK_END) - 10_000))
+            said = masked(errors.read().decode(errors="replace")).strip()[-300:]
     except (OSError, ValueError) as error:
         raise AgentctxError(f"Cannot run {argv[0]}: {error}. Give its full path.") from error
     if process.returncode:
-        said = complaint.decode(errors="replace").strip()[-300:]
         raise AgentctxError(f"{argv[0]} exited with {process.returncode}. {said}".strip())

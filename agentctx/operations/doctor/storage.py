@@ -18,7 +18,7 @@ from agentctx.operations.doctor.patient import Patient
 def settings(patient: Patient) -> Findings:
     path = patient.folders.settings
     try:
-        clock.zone(patient.load_settings().timezone)
+        clock.zone(patient.load_settings().timezone, patient.caller.env.get("TZ"))
         overrides(patient.caller)
     except AgentctxError as error:
         yield explained("fail", str(error))

@@ -51,7 +51,8 @@ def team(patient: Patient) -> Findings:
 def _pushes(patient: Patient) -> Findings:
     warning, scheduled = partial(Finding, "warn"), patient.settings.team.every_minutes
     if (last := _last_push(patient)) and last.outcome["error"]:
-        when = minute(clock.iso(last.at, clock.zone(patient.settings.timezone)))
+        zone = clock.zone(patient.settings.timezone, patient.caller.env.get("TZ"))
+        when = minute(clock.iso(last.at, zone))
         needs = " The daemon has none of this shell's variables, so it needs ~/.pgpass."
         found = f"The last push, at {when}, failed. {last.outcome['error']}"
         yield warning(found, PUSH + needs if scheduled else PUSH)
