@@ -7,7 +7,8 @@ import pytest
 
 from agentctx.audit.reports import markdown, markup
 from agentctx.ingest.sources import tools
-from agentctx.store import alerts, remasking
+from agentctx.store import alerts
+from agentctx.store.remasking import rows
 from tests.support.transcripts import Claude, Codex
 
 SECRET = "Zq7xV9w2Lm4Tb8Kp"
@@ -72,8 +73,8 @@ def test_the_log_is_emptied_once_no_reader_needs_it(home, stored_as_typed):
 
 def test_a_rewrite_that_was_interrupted_is_taken_up_again(home, stored_as_typed, monkeypatch):
     stored_as_typed(*(Claude(f"s{n}").prompt().shell(f"{COMMAND} {n}") for n in range(3)))
-    monkeypatch.setattr(remasking, "STRIDE", 1)
-    abridge = remasking.abridged_again
+    monkeypatch.setattr(rows, "STRIDE", 1)
+    abridge = rows.abridged_again
 
     def interrupted(command):
         if command.endswith("1"):
@@ -81,7 +82,7 @@ def test_a_rewrite_that_was_interrupted_is_taken_up_again(home, stored_as_typed,
         return abridge(command)
 
     with monkeypatch.context() as dying, pytest.raises(KeyboardInterrupt):
-        dying.setattr(remasking, "abridged_again", interrupted)
+        dying.setattr(rows, "abridged_again", interrupted)
         home.totals()
     assert traces(home)
     assert home.totals()["requests"] == 3 and traces(home) == []

@@ -2,6 +2,7 @@
 
 A secret is known by its shape, by its place in a command or a header, or by the name that it is
 given. Everything else stays as it is, as most sentences with "key" in them hold none.
+After a change that masks more, raise `VERSION` in `store/remasking`.
 """
 
 import re
@@ -13,7 +14,6 @@ from itertools import pairwise
 from agentctx.core.masking import names, places, shapes
 
 MASK = "***"
-VERSION = 1  # Raise this when more is masked or less is kept. Stores are then rewritten to match.
 SHORTEST = 8  # Characters of a secret that is also looked for away from its name.
 
 _WORD = re.compile(rf"\S{{{SHORTEST},}}")

@@ -63,9 +63,11 @@ _SUBSTITUTION = re.compile(
 # no key, no option that takes either, and no program of `_READ_CLOSELY`.
 _ORDINARY = re.compile(
     r"(?>[ \t\n|;]++|&&|2>&1|2>/dev/null|(?:sed -n '[\d,]++p'"
-    rf"|(?!(?:{'|'.join(sorted(_READ_CLOSELY))})\b|--[a-z]|-[a-z]{{0,3}}m\b)"
-    r"(?>[a-z./_@*~,-]++|(?<!\w)[A-Z]++|\d{1,7}+(?![^\W_]))++)(?![^\s|;&]))*+"
+    rf"|(?!(?:{'|'.join(sorted(_READ_CLOSELY))})\b|-[a-z]{{0,3}}m\b"
+    rf"|{_TEXT_OPTION.pattern}|-[\w-]*?(?:{names.KEYWORD}))"
+    r"(?>[a-z./_@*~,-]++|(?<!\w)[A-Z]++|\d{1,7}+(?![^\W_]))++(?:=\d{1,3})?)(?![^\s|;&]))*+"
 )
+_ENDS = " |", " &&", ";", "\n"
 _LAST_OPERATOR = re.compile(r".*(?:[\n|;]|&&)", re.S)
 
 
@@ -90,13 +92,14 @@ def _script(text: str, depth: int) -> str:
     pieces, done = [], 0
     program = previous = redirect = ""
     while done < len(text):
-        is_free = not (redirect or program in _READ_CLOSELY or previous[:1] == "-")
+        is_free = not (redirect or previous[:1] == "-" or program in _READ_CLOSELY)
+        is_free = is_free or text.startswith(_ENDS, done)
         if is_free and (passed := _ORDINARY.match(text, done)) and (piece := passed[0]):
             pieces.append(piece)
             if (done := passed.end()) == len(text):
                 break
             if ended := _LAST_OPERATOR.match(piece):
-                program, previous, piece = "", "", piece[ended.end() :]
+                program, previous, redirect, piece = "", "", "", piece[ended.end() :]
             for word in piece.split():
                 program, previous = _program(program, previous, word), word
         gap, kind, piece = shell_syntax.token_at(text, done)

@@ -21,7 +21,7 @@ class Sign(IntEnum):
     PASSWORD = 3  # Its value may be a plain word.
 
 
-_KEYWORD = (
+KEYWORD = (
     r"pass|pwd|secret|token|credential|key|auth(?!or(?!iz))|(?:pw|pat|sig|signature|salt)(?![a-z])"
 )
 _HINTS = "key", "pass", "token", "secret", "auth", "pw", "credential", "pat", "sig", "salt"
@@ -43,7 +43,7 @@ _NOT_SECRET = {"public", "pub", "publishable", "primary", "foreign", "sort", "ca
 
 # The value is only looked at: if it is no secret, it may hold the name of one.
 _NAMED = re.compile(
-    rf"""(?:{_KEYWORD})[\w-]{{0,60}}+(?=(?P<close>\\?["'`*\]]{{0,3}})(?:(?P<equals>=(?![=>~]))"""
+    rf"""(?:{KEYWORD})[\w-]{{0,60}}+(?=(?P<close>\\?["'`*\]]{{0,3}})(?:(?P<equals>=(?![=>~]))"""
     r"|(?P<assigns>(?:: ?[\w.\[\]|&]{1,30}(?: \| none)?| string)? {1,40}(?::=|\??=)[ \t]{1,8}"
     r"|[ \t]{0,8}(?:=>|:=|:(?!:)|=(?![=~]))\**[ \t]{0,40}"
     r"""|,?\s{0,40}\\?["']?(?:value|content)\\?["']?(?:=|: ?))"""
@@ -95,7 +95,7 @@ def below_a_name(text: str) -> Iterator[Span]:
             continue
         above = text[max(found.start() - 200, 0) : found.start()].splitlines()
         line = next((each.strip() for each in above[::-1] if each and not _GAP.fullmatch(each)), "")
-        if not re.search(_KEYWORD, line, re.I):
+        if not re.search(KEYWORD, line, re.I):
             continue
         words = re.findall(r"[\w-]+", line)
         signs = [sign_of(name) for name in words]

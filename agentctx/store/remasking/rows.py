@@ -1,77 +1,39 @@
-"""Applies today's masking rules to what was stored under earlier ones.
-
-The transcripts may be gone, so the stored commands themselves are rewritten. Each step is recorded
-in the `fact` table, and one that is interrupted is taken up by whoever opens the store next.
-"""
+"""Rewrites the rows that hold commands, and wipes their old text from the store's files."""
 
 import json
-import sqlite3
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from agentctx.core import locks
 from agentctx.core.events import Call
-from agentctx.core.folders import Folders
-from agentctx.core.masking import VERSION, masked
+from agentctx.core.masking import masked
 from agentctx.core.masking.commands import abridged_again
 from agentctx.store import timelines
-from agentctx.store.database import PATIENCE, Damaged, ReadOnly, Store, fact, set_fact, writing
+from agentctx.store.database import PATIENCE, Damaged, Store, fact, set_fact, writing
 
-STRIDE = 200  # Segments in one transaction, so that an ingest is not kept waiting.
-
-_DONE = "masking"  # The version of the rules that the whole store follows.
-_REACHED = f"masking {VERSION} reached"  # The last segment that has been rewritten.
-_VACUUMED = f"masking {VERSION} vacuumed"
+STRIDE = 200  # Segments in one transaction, so that no other writer is kept waiting.
 
 
-def bring_up_to_date(db: Store, store: Path, folders: Folders) -> None:
-    """Rewrite the store and the files beside it, unless they follow today's rules already.
-
-    A damaged store or a full disk is left for the caller's own work to run into and report.
-    """
-    with suppress(sqlite3.DatabaseError, OSError):
-        if isinstance(db, ReadOnly) or (fact(db, _DONE) or 0) >= VERSION:
-            return
-        with locks.opened(f"{store}.lock") as lock:
-            if lock.acquire() and db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
-                from agentctx.store import remasking_files
-
-                remasking_files.rewrite(folders)
-                rewrite(db)
+def rewrite(db: Store, name: str) -> bool:
+    """Return whether no old text is left. Facts that begin with `name` record the progress."""
+    if not fact(db, f"{name} vacuumed"):
+        while _rewrite_some_segments(db, f"{name} reached"):
+            pass
+        with writing(db):
+            _rewrite_parser_states(db)
+            _rewrite_jobs(db)
+        _vacuum(db)
+        set_fact(db, f"{name} vacuumed", 1)
+    return _empty_the_log(db)
 
 
-def expire(db: Store) -> None:
-    """Have the store rewritten when it is next opened. Call it after adding others' rows."""
-    db.execute("DELETE FROM fact WHERE name LIKE 'masking%'")
-
-
-def rewrite(db: Store) -> None:
-    """Rewrite all that holds a command, and then wipe the old text from free pages and the log."""
-    if db.execute("SELECT 1 FROM reading UNION ALL SELECT 1 FROM run").fetchone():
-        if not fact(db, _VACUUMED):
-            while _rewrite_some_segments(db):
-                pass
-            with writing(db):
-                _rewrite_parser_states(db)
-                _rewrite_jobs(db)
-            _vacuum(db)
-            set_fact(db, _VACUUMED, 1)
-        if not _empty_the_log(db):
-            return
-    with writing(db):
-        expire(db)
-        set_fact(db, _DONE, VERSION)
-
-
-def _rewrite_some_segments(db: Store) -> bool:
-    """Return whether there may be more."""
+def _rewrite_some_segments(db: Store, reached: str) -> bool:
+    """Go on after the segment that the fact `reached` names. Return whether there may be more."""
     with writing(db):
         rows = db.execute(
             "SELECT id, thread, events FROM segment WHERE id > ? ORDER BY id LIMIT ?",
-            (fact(db, _REACHED) or 0, STRIDE),
+            (fact(db, reached) or 0, STRIDE),
         ).fetchall()
         threads = set()
         for id, thread, packed in rows:
@@ -88,7 +50,7 @@ def _rewrite_some_segments(db: Store) -> bool:
             f"UPDATE thread SET revision = revision + 1 WHERE id IN (?1, {session})", threads
         )
         if rows:
-            set_fact(db, _REACHED, rows[-1][0])
+            set_fact(db, reached, rows[-1][0])
     return len(rows) == STRIDE
 
 
