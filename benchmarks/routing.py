@@ -7,8 +7,10 @@ from itertools import pairwise
 
 from measure import Scorecard
 
+from agentctx.core.conversation import Conversation, Entry
+from agentctx.core.events import Call
 from agentctx.core.masking import masked
-from agentctx.router import ContextBlock, RouterConfig, anchors, route_blocks
+from agentctx.router import ContextBlock, RouterConfig, anchors, handoff, route_blocks
 
 SIZES = 400, 4000, 40_000
 # Each of these, repeated, offers a pattern thousands of starts and no end.
@@ -42,6 +44,18 @@ def repeated(piece):
     return time.process_time() - started
 
 
+def handoff_seconds(failures):
+    """Processor seconds for the brief of a session in which so many tests fail and then pass."""
+    entries = []
+    for n in range(failures):
+        for flag in ("", " -x"):
+            call = Call(0, 0, n, "Bash", "shell", command=f"pytest tests/test_{n}.py{flag}")
+            entries.append(Entry("tool", "done", n, call, failed=not flag))
+    started = time.process_time()
+    handoff.brief(Conversation("claude", "s1", "/work", entries))
+    return time.process_time() - started
+
+
 def main():
     card = Scorecard()
     for images, name in (False, "without images"), (True, "with images"):
@@ -49,6 +63,8 @@ def main():
             card.add(
                 f"{many:,} lines against {few:,}, {name}", slow / quick, "x", 12, f"{slow:.2f} s"
             )
+    few, many = handoff_seconds(750), handoff_seconds(3000)
+    card.add("a handoff of 3,000 failures against 750", many / few, "x", 6, f"{many:.2f} s")
     slowest, piece = max((repeated(piece), piece) for piece in PIECES)
     card.add("200 KB of one piece, repeated", slowest, " s", 2, repr(piece))
     return card.missed
