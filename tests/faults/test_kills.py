@@ -11,6 +11,7 @@ import pytest
 
 from agentctx.core import clock
 from agentctx.demo import story
+from agentctx.store import database
 from agentctx.store.migrations import STEPS
 from tests.faults import old_store
 from tests.faults.killing import Killer, is_locked, workers
@@ -140,7 +141,8 @@ def migrations(home, project, killer, victim, kills):
         return any(each[3:5] + each[6:7] == ["WRITE", str(process.pid), "120"] for each in held)
 
     def state():
-        tables = "sqlite_master", "thread", "rollup", "segment", "(SELECT count(*) FROM sighting)"
+        schema = "(SELECT name, sql FROM sqlite_master ORDER BY name)"
+        tables = schema, "thread", "rollup", "segment", "(SELECT count(*) FROM sighting)"
         return [home.sql("PRAGMA user_version"), *(home.sql(f"SELECT * FROM {t}") for t in tables)]
 
     old_store.restore(home)
@@ -152,7 +154,9 @@ def migrations(home, project, killer, victim, kills):
             " purpose, 1, 0 FROM sighting, copy"
         )
     original, old = home.store.read_bytes(), state()
-    home.run("status")
+    with database.opened(home.store):
+        migrated = state()
+    home.run("status")  # It also applies today's masking rules, in a transaction of its own.
     new = state()
     assert (old[0], new[0]) == ([(3,)], [(len(STEPS),)])
     totals = home.totals()
@@ -165,7 +169,7 @@ def migrations(home, project, killer, victim, kills):
             home.log,
         )
         if not home.log():
-            assert state() in (old, new)
+            assert state() in (old, migrated, new)
         home.folders.log.unlink(missing_ok=True)
         assert home.totals() == totals
         assert home.sql("PRAGMA integrity_check") == [("ok",)]
