@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agentctx.contextlayer.entries import FIELD, Note, Status, parse, status_lines
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.errors import UsageError
-from agentctx.core.prose_masking import masked
+from agentctx.core.masking import masked
 from agentctx.core.text import shown
 
 LONGEST = 4000  # Characters in one field of a new entry.

@@ -10,7 +10,7 @@ from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import Refused, confined
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.git import ignoring
-from agentctx.core.prose_masking import masked
+from agentctx.core.masking import masked
 from agentctx.core.settings import Output
 from agentctx.core.text_files import edited
 

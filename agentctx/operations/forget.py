@@ -3,7 +3,7 @@
 from functools import partial
 
 from agentctx.core import clock
-from agentctx.core.errors import UsageError
+from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.prices import PriceTable
 from agentctx.core.projects import storable
 from agentctx.operations import alerting, forget_files
@@ -34,12 +34,15 @@ def forget(
     origins = forgetting.origins_of(context.db, order.project)
     whole = bool(project) and not (session or since or until)
     leftovers = forget_files.find(context, order, origins, whole)
+    if isinstance(context.db, database.ReadOnly) and not dry_run:
+        raise AgentctxError(database.read_only(context.store))
+    if not dry_run:
+        # The store comes last, so that after a crash the same command finds its project again.
+        backups.amend(context.store, partial(_in_backup, context, order, origins, found))
+        forget_files.remove(leftovers)
     with context.ingest.turn():
         sessions, totals = forgetting.extent(context.db, order)
         if not dry_run:
-            # The store comes last, so that after a crash the same command finds its project again.
-            forget_files.remove(leftovers)
-            backups.amend(context.store, partial(_in_backup, context, order, origins, found))
             forgetting.place_order(context.db, order, origins)
             context.ingest.settle()
             alerting.drop_forgotten(context)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural
-from agentctx.core.text_files import exact_text_of, text_of
 from agentctx.core.masking import masked_together
+from agentctx.core.text_files import exact_text_of, text_of
 from agentctx.ingest.conversations.source import SQLITE, ZSTD, TooLarge
 from agentctx.operations import routing_report
 from agentctx.operations.context import Context, Result

@@ -11,7 +11,7 @@ from pathlib import Path
 from agentctx.core.errors import AgentctxError
 from agentctx.core.events import Thread
 from agentctx.core.folders import APPLICATION_ID
-from agentctx.store import backups, database, unsettled, writer
+from agentctx.store import backups, database, remasking, unsettled, writer
 from agentctx.store.database import Store, set_fact, writing
 from agentctx.store.migrations import STEPS
 from agentctx.store.salvage import LOST
@@ -73,6 +73,8 @@ def copy_for_merging(source: Path, copy: Path) -> None:
 
 def merge(db: Store, copy: Path) -> None:
     """Add all of the copy in one transaction. It counts once the store has been settled."""
+    with closing(sqlite3.connect(copy, isolation_level=None)) as other:
+        remasking.in_copy(other)
     db.execute("ATTACH ? AS other", (str(copy),))
     try:
         with writing(db):

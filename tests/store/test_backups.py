@@ -6,13 +6,14 @@ import stat
 from contextlib import closing
 from datetime import datetime, timedelta
 
+import msgspec
 import pytest
 from freezegun import freeze_time
 
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.operations import context, older_daemon, store_rescue
-from agentctx.store import backups, migrations
+from agentctx.store import backups, database, migrations, timelines
 from tests.faults import old_store
 from tests.support.home import until
 from tests.support.transcripts import Claude, mixed_history
@@ -170,3 +171,22 @@ def test_the_daemon_makes_a_backup_and_a_newer_copy_does_not_migrate_under_it(ho
         migrations.STEPS.pop()
     home.add(Claude("late").turn())
     until(lambda: home.stored() == 2 and backups.listed(home.store))
+
+
+def test_new_masking_rules_reach_a_backup_and_a_merged_store(home):
+    home.add(Claude().shell("deploy --password=PLACEHOLDER"))
+    home.totals()
+    shutil.rmtree(home.path / ".claude")
+    ((packed,),) = home.sql("SELECT events FROM segment")
+    events = timelines.unpack(packed)
+    events[0].command = "deploy --password=hunter2hunter2"
+    home.sql("UPDATE segment SET events = ?", msgspec.msgpack.encode(events))
+    home.sql("DELETE FROM fact WHERE name = 'masking'")
+    with database.opened(home.store) as db, backups.turn(home.store):
+        kept = backups.keep(db, home.store)
+    other = home.another()
+    other.run("store_merge", file=str(kept))
+    assert b"hunter2" in kept.read_bytes()
+    home.totals()
+    for path in (kept, home.store, other.store):
+        assert (b"deploy" in path.read_bytes(), b"hunter2" in path.read_bytes()) == (True, False)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from agentctx.core import locks
 from agentctx.core.folders import Folders
+from agentctx.store import backups
 from agentctx.store.database import ReadOnly, Store, fact, set_fact, writing
 
 VERSION = 1  # Raise this when `core/masking` masks more, or keeps less of a command.
@@ -25,16 +26,25 @@ def bring_up_to_date(db: Store, store: Path, folders: Folders) -> None:
     with suppress(sqlite3.DatabaseError, OSError):
         if isinstance(db, ReadOnly) or (fact(db, _DONE) or 0) >= VERSION:
             return
+        backups.amend(store, in_copy)
         with locks.opened(f"{store}.lock") as lock:
             if lock.acquire() and _rewrite(db, folders):
-                with writing(db):
-                    expire(db)
-                    set_fact(db, _DONE, VERSION)
+                _finish(db)
 
 
-def expire(db: Store) -> None:
-    """Have the store rewritten when it is next opened. Call it after adding others' rows."""
-    db.execute("DELETE FROM fact WHERE name LIKE ?", (f"{_DONE}%",))
+def in_copy(db: Store) -> None:
+    """Rewrite a backup, or a store that is to be merged, which no other process has open."""
+    if (fact(db, _DONE) or 0) < VERSION:
+        from agentctx.store.remasking import rows
+
+        rows.rewrite(db, f"{_DONE} {VERSION}")
+        _finish(db)
+
+
+def _finish(db: Store) -> None:
+    with writing(db):
+        db.execute("DELETE FROM fact WHERE name LIKE ?", (f"{_DONE}%",))
+        set_fact(db, _DONE, VERSION)
 
 
 def _rewrite(db: Store, folders: Folders) -> bool:
