@@ -21,7 +21,7 @@ from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.events import Call, Result
 from agentctx.core.folders import Folders
-from agentctx.operations import context
+from agentctx.operations import base
 from agentctx.store import queries, timelines
 from agentctx.store.alerts import KINDS, State
 
@@ -76,7 +76,7 @@ def count(card, home, args):
         folders = Folders(Path(name), Path(name), Path(name))
         if args.settings:
             folders.settings.write_bytes(args.settings.read_bytes())
-        with context.opened(caller, folders) as opened:
+        with base.opened(caller, folders) as opened:
             opened.catch_up()
             sessions = queries.sessions(opened.db, queries.Scope())
             counts = Counter(dict.fromkeys(KINDS, 0))

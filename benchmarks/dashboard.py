@@ -18,7 +18,7 @@ import measure
 import psutil
 
 from agentctx.core import clock
-from agentctx.demo.scribes import Action, Claude
+from agentctx.demo.writers import Action, Claude
 
 SESSIONS = 5000
 IDLE = 15  # Seconds.
@@ -90,12 +90,12 @@ def generate(home):
     dice, now = random.Random(1), clock.now()
     for number in range(1, SESSIONS + 1):
         project = "/work/oldest" if number == SESSIONS else f"/work/project-{number % 20}"
-        scribe = Claude(dice, now - number * 8 * clock.MINUTE, project, "main", "claude-sonnet-4-6")
-        scribe.context = 12_000
-        scribe.prompt(200)
+        writer = Claude(dice, now - number * 8 * clock.MINUTE, project, "main", "claude-sonnet-4-6")
+        writer.context = 12_000
+        writer.prompt(200)
         for kind in dice.choices(["read", "edit"], [3, 1], k=dice.randint(4, 12)):
-            scribe.respond(Action(kind, f"src/file{dice.randrange(40)}.py", 400))
-        scribe.save(home)
+            writer.respond(Action(kind, f"src/file{dice.randrange(40)}.py", 400))
+        writer.save(home)
 
 
 if __name__ == "__main__":

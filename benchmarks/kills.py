@@ -53,7 +53,7 @@ class Bench:
             home.run("daily_backup")
         if work == "rescue":
             home.write(home.store, bytes(100) + self.large[100:])
-        worker = ["-c", "from agentctx.daemon.errands import _work; _work('daily_backup')"]
+        worker = ["-c", "from agentctx.daemon.worker_job import _work; _work('daily_backup')"]
         return {
             "ingest": ["-m", "agentctx", "usage"],
             "backup": worker,

@@ -15,8 +15,8 @@ import measure
 from measure import AGENTCTX
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from agentctx.team import recompute
 from agentctx.team import server as servers
-from agentctx.team import settle
 from tests.support.postgres import PASSWORD, Postgres
 from tests.support.transcripts import Claude
 
@@ -66,7 +66,7 @@ def report(card, postgres, home, args):
         server.run(_OTHERS.format(args.machines - 1))
         ids = server.column("SELECT DISTINCT session FROM holding")
         for start in range(0, len(ids), 5000):
-            settle.summarise(server, set(ids[start : start + 5000]))
+            recompute.summarise(server, set(ids[start : start + 5000]))
         server.run("VACUUM ANALYZE")
         size = server.value("SELECT pg_database_size(current_database())")
         rollups = server.value("SELECT count(*) FROM rollup")

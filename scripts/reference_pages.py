@@ -6,7 +6,7 @@ from pathlib import Path
 from agentctx.cli import declarations, verbs
 from agentctx.core import setting_keys as keys
 from agentctx.core.setting_meanings import SETTINGS
-from agentctx.operations.setting_sources import OVERRIDES, lone_variables
+from agentctx.operations.setup.setting_sources import OVERRIDES, lone_variables
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 MARK = "<!-- From here on, scripts/reference writes this page. -->"

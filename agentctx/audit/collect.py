@@ -8,9 +8,9 @@ from threading import Lock
 import msgspec
 
 from agentctx.audit import sessions, tally
-from agentctx.audit.figures import Figures, merge
 from agentctx.audit.selection import EVERYTHING, Selection
 from agentctx.audit.sessions import Rules
+from agentctx.audit.stats import SessionStats, merge
 from agentctx.core import clock
 from agentctx.core.events import fingerprint
 from agentctx.store import summaries
@@ -21,9 +21,9 @@ VERSION = 3  # Raise this whenever the same events would give other figures.
 REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
 STRIDE = 40  # Sessions summarised between two writes.
 
-_decode = msgspec.msgpack.Decoder(Figures).decode
+_decode = msgspec.msgpack.Decoder(SessionStats).decode
 _Name = tuple[int | None, int, object, tuple[tuple[int, int], ...]]  # Ends with ids and revisions.
-_days: dict[_Name, Figures] = {}
+_days: dict[_Name, SessionStats] = {}
 _days_lock = Lock()
 
 
@@ -32,20 +32,22 @@ class Collector:
         self._db, self._rules, self._progress = db, rules, progress
         self.stamp = fingerprint(f"{VERSION} {rules.prices.stamp()} {rules.thresholds}")
 
-    def each(self, found: list[Session], selection: Selection) -> Iterator[tuple[Session, Figures]]:
+    def each(
+        self, found: list[Session], selection: Selection
+    ) -> Iterator[tuple[Session, SessionStats]]:
         """Leaves out sessions that did nothing within the selection."""
         for session in found:
             if (figures := self.one(session, selection))["sessions"]:
                 yield session, figures
 
-    def one(self, session: Session, selection: Selection) -> Figures:
+    def one(self, session: Session, selection: Selection) -> SessionStats:
         if _within(session, selection) and (kept := summaries.load(self._db, session, self.stamp)):
             with suppress(ValueError, msgspec.DecodeError):  # If it is damaged, replay instead.
                 return _decode(kept)
         replayed = sessions.replay(self._db, session, self._rules.prices, selection)
         return tally.tally(replayed, self._rules)
 
-    def total(self, found: list[Session], selection: Selection) -> Figures:
+    def total(self, found: list[Session], selection: Selection) -> SessionStats:
         """Past days rarely change, so a process that lives on remembers their sums."""
         groups: defaultdict[object, list[Session]] = defaultdict(list)
         for session in found:

@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 from agentctx.audit import cache
-from agentctx.audit.figures import Figures
 from agentctx.audit.metrics import ENOUGH, ratio
+from agentctx.audit.stats import SessionStats
 from agentctx.core.totals import dollars
 
-Measure = Callable[[Figures], float | None]  # None leaves a session out of the sample.
+Measure = Callable[[SessionStats], float | None]  # None leaves a session out of the sample.
 
 
 def _if_measured(measure: Measure) -> Measure:
@@ -37,7 +37,7 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def compare(first: list[Figures], second: list[Figures]) -> list[dict[str, Any]]:
+def compare(first: list[SessionStats], second: list[SessionStats]) -> list[dict[str, Any]]:
     rows = []
     for name, measure in MEASURES.items():
         a, b = ([v for v in map(measure, side) if v is not None] for side in (first, second))

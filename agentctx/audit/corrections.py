@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentctx.audit import variants
-from agentctx.audit.variants import Difference, Run
+from agentctx.audit import command_diff
+from agentctx.audit.command_diff import Difference, Run
 from agentctx.core.events import Call, Item, Request
 from agentctx.store.timelines import Timeline
 
@@ -46,7 +46,7 @@ def within(timeline: Timeline) -> Iterator[Correction]:
         edits = any(target.action == "edit" for target in call.targets)
         if not (failed or failures) or (timeline.names.get(call.id) in _LOOKS and not edits):
             continue
-        run = variants.parse(call.command, call.cwd, timeline.checkout)
+        run = command_diff.parse(call.command, call.cwd, timeline.checkout)
         if run and failed:
             failures.append(_Failure(position, call, run, tokens))
             continue
@@ -60,7 +60,7 @@ def within(timeline: Timeline) -> Iterator[Correction]:
 def _mended(failures: list[_Failure], call: Call, run: Run, checkout: str) -> Iterator[Correction]:
     if any(each.run == run for each in failures):  # It fails and works by chance.
         return
-    compared = ((each, variants.difference(each.run, run, checkout)) for each in failures)
+    compared = ((each, command_diff.difference(each.run, run, checkout)) for each in failures)
     if found := [(each, difference) for each, difference in compared if difference]:
         (first, difference), tokens = found[0], sum(each.tokens for each, _ in found)
         yield Correction(difference, call.at, first.call.command, call.command, len(found), tokens)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from datetime import tzinfo
 from typing import Any, NamedTuple
 
-from agentctx.audit import pools
-from agentctx.audit.figures import Figures
+from agentctx.audit import waste
 from agentctx.audit.metrics import ratio
+from agentctx.audit.stats import SessionStats
 from agentctx.audit.subjects import SEPARATOR, Namer
 from agentctx.core import clock
 from agentctx.core.totals import dollars
@@ -16,8 +16,8 @@ Rows = list[dict[str, Any]]
 
 
 class Evidence(NamedTuple):
-    figures: Figures
-    sessions: list[tuple[Session, Figures]]
+    figures: SessionStats
+    sessions: list[tuple[Session, SessionStats]]
     name: Namer
     zone: tzinfo
 
@@ -54,10 +54,10 @@ def _repeated(evidence: Evidence) -> Rows:
 
 
 def _pooled(pool: str) -> Callable[[Evidence], Rows]:
-    return lambda evidence: [_row(e, evidence) for e in pools.entries(evidence.figures, pool)]
+    return lambda evidence: [_row(e, evidence) for e in waste.entries(evidence.figures, pool)]
 
 
-def _row(entry: pools.Entry, evidence: Evidence) -> dict[str, Any]:
+def _row(entry: waste.Entry, evidence: Evidence) -> dict[str, Any]:
     return {
         "subject": evidence.name(entry.subject),
         "count": entry.occurrences,
@@ -68,12 +68,12 @@ def _row(entry: pools.Entry, evidence: Evidence) -> dict[str, Any]:
 
 
 def _retries(evidence: Evidence) -> Rows:
-    again = {entry.subject: entry for entry in pools.entries(evidence.figures, "retry")}
-    first = {entry.subject: entry for entry in pools.entries(evidence.figures, "failed")}
+    again = {entry.subject: entry for entry in waste.entries(evidence.figures, "retry")}
+    first = {entry.subject: entry for entry in waste.entries(evidence.figures, "failed")}
     rows = []
     for subject in first | again:
         found = [table[subject] for table in (first, again) if subject in table]
-        both = pools.Entry(
+        both = waste.Entry(
             subject,
             sum(entry.occurrences for entry in found),
             max(entry.sessions for entry in found),

@@ -7,7 +7,7 @@ them, by size. So totals are measured, and only the split within one step is est
 from dataclasses import dataclass, field
 
 from agentctx.audit import cache, causes, subjects
-from agentctx.audit.conduct import Conduct
+from agentctx.audit.call_analysis import CallAnalysis
 from agentctx.audit.selection import Selection
 from agentctx.audit.subjects import key
 from agentctx.audit.window import Slice, Window, shares
@@ -28,7 +28,7 @@ Arrival = tuple[Slice, int]  # With its estimated size.
 
 
 @dataclass(slots=True)
-class Step:
+class RequestCost:
     """One request, and what the replay learned about it."""
 
     request: Request
@@ -44,40 +44,46 @@ class Step:
 
 
 @dataclass(slots=True)
-class Account:
-    steps: list[Step] = field(default_factory=list)
+class ThreadCosts:
+    steps: list[RequestCost] = field(default_factory=list)
     slices: list[Slice] = field(default_factory=list)
     inherited: bool = False
     blind: bool = False
 
     @property
-    def turns(self) -> list[Step]:
+    def turns(self) -> list[RequestCost]:
         return [step for step in self.steps if not step.request.purpose]
 
 
 def replay(
-    timeline: Timeline, conduct: Conduct, project: str, prices: PriceTable, selection: Selection
-) -> Account:
-    return _Replay(timeline, conduct, project).run(prices, selection)
+    timeline: Timeline,
+    analysis: CallAnalysis,
+    project: str,
+    prices: PriceTable,
+    selection: Selection,
+) -> ThreadCosts:
+    return _Replay(timeline, analysis, project).run(prices, selection)
 
 
 class _Replay:
-    def __init__(self, timeline: Timeline, conduct: Conduct, project: str) -> None:
-        self.timeline, self.conduct, self.project = timeline, conduct, project
-        self.account = Account()
+    def __init__(self, timeline: Timeline, analysis: CallAnalysis, project: str) -> None:
+        self.timeline, self.analysis, self.project = timeline, analysis, project
+        self.account = ThreadCosts()
         self.window = Window()
         self.previous: Request | None = None
         self.output: Slice | None = None
         self.ttl = cache.SHORT_TTL
         self.startup = 0
 
-    def run(self, prices: PriceTable, selection: Selection) -> Account:
+    def run(self, prices: PriceTable, selection: Selection) -> ThreadCosts:
         account = self.account
         gaps: list[list[Item | Result]] = [[]]
         calls: list[Call] = []
         for event in self.timeline.events:
             if isinstance(event, Request):
-                step = Step(event, prices.rates(event), selection.holds(event.at, event.branch))
+                step = RequestCost(
+                    event, prices.rates(event), selection.holds(event.at, event.branch)
+                )
                 account.steps.append(step)
                 if not event.purpose:
                     calls = step.calls
@@ -101,7 +107,7 @@ class _Replay:
         self.account.slices.append(piece)
         return piece
 
-    def _aside(self, step: Step) -> None:
+    def _aside(self, step: RequestCost) -> None:
         if step.selected:
             request, compacts = step.request, step.request.purpose == "compaction"
             piece = self._slice(
@@ -110,7 +116,7 @@ class _Replay:
             piece.tokens = request.tokens
             piece.cost = (step.rates or FREE).cost(request)
 
-    def _turn(self, index: int, step: Step, events: list[Item | Result]) -> None:
+    def _turn(self, index: int, step: RequestCost, events: list[Item | Result]) -> None:
         request, rates, window = step.request.single_pass(), step.rates or FREE, self.window
         kinds = [event.kind if isinstance(event, Item) else "" for event in events]
         step.compacted = "compaction" in kinds
@@ -156,15 +162,15 @@ class _Replay:
         if billed.searches:
             self._slice(key("other_tools", "web search fees")).cost = billed.searches * rates.search
 
-    def _blame(self, step: Step, rates: Rates) -> None:
+    def _blame(self, step: RequestCost, rates: Rates) -> None:
         request = step.request
         if self.account.blind:
             paid = rates.cache_write if request.cache_write >= step.carried else rates.input
             step.blind_cost = self.window.blame(max(0, paid - rates.cache_read))
-        elif step.calls and all(self.conduct.waste.get(c.id) == "retry" for c in step.calls):
+        elif step.calls and all(self.analysis.waste.get(c.id) == "retry" for c in step.calls):
             step.retry_cost = self.window.blame(min(rates.cache_read, rates.input))
 
-    def _note_break(self, step: Step, rebuilt: int, cost: int, tools_changed: bool) -> None:
+    def _note_break(self, step: RequestCost, rebuilt: int, cost: int, tools_changed: bool) -> None:
         request, rates = step.request.single_pass(), step.rates or FREE
         if self.previous and rebuilt:
             why = cache.cause(self.previous, request, self.ttl, tools_changed)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
 
+from agentctx.audit.command_diff import Difference
 from agentctx.audit.corrections import Correction
-from agentctx.audit.variants import Difference
 from agentctx.core.masking import masked
 from agentctx.core.masking.commands import MARK
 from agentctx.core.text import shown

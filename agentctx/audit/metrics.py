@@ -3,7 +3,7 @@
 from typing import Any
 
 from agentctx.audit import cache
-from agentctx.audit.figures import Figures
+from agentctx.audit.stats import SessionStats
 from agentctx.core.settings import Audit
 from agentctx.core.totals import dollars
 
@@ -19,7 +19,7 @@ def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def metrics(figures: Figures, thresholds: Audit) -> dict[str, Any]:
+def metrics(figures: SessionStats, thresholds: Audit) -> dict[str, Any]:
     sessions, totals = figures["sessions"], figures.totals
     breaks = [each for each in figures.breaks if each.cause != cache.COMPACTION]
     main = [each for each in breaks if each.main]

@@ -9,11 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from agentctx.audit import conduct
-from agentctx.audit.ledger import CHARS_PER_TOKEN, FREE, Step
+from agentctx.audit import call_analysis
+from agentctx.audit.ledger import CHARS_PER_TOKEN, FREE, RequestCost
 from agentctx.audit.sessions import Replayed, Thread
 from agentctx.core.events import Call, Item
-from agentctx.store.looks import Look
+from agentctx.store.reader_calls import ReaderCall
 
 SLACK = 600_000  # Milliseconds between a call's time and its record's: the user may be asked first.
 SHELL_SLACK = 3000
@@ -44,14 +44,14 @@ class Balance:
 class Joiner:
     """Gives each look to at most one call."""
 
-    def __init__(self, looks: Iterable[Look]) -> None:
-        self._waiting: defaultdict[tuple[str, int], list[Look]] = defaultdict(list)
+    def __init__(self, looks: Iterable[ReaderCall]) -> None:
+        self._waiting: defaultdict[tuple[str, int], list[ReaderCall]] = defaultdict(list)
         for look in looks:
             self._waiting[("call", look.call) if look.call else (look.tool, look.digest)].append(
                 look
             )
 
-    def looks_of(self, call: Call, thread: Thread) -> list[Look]:
+    def looks_of(self, call: Call, thread: Thread) -> list[ReaderCall]:
         if named := _TOOL.search(call.tool):
             if found := self._waiting.pop(("call", call.id), None):
                 return found[-1:]
@@ -67,7 +67,7 @@ class Joiner:
         return found
 
     @staticmethod
-    def _take(waiting: list[Look], chosen: list[Look]) -> list[Look]:
+    def _take(waiting: list[ReaderCall], chosen: list[ReaderCall]) -> list[ReaderCall]:
         for look in chosen:
             waiting.remove(look)
         return chosen
@@ -94,7 +94,9 @@ def weigh(replayed: Replayed, joiner: Joiner, balance: Balance) -> bool:
 
 
 class _Weighing:
-    def __init__(self, thread: Thread, looks: dict[int, list[Look]], balance: Balance) -> None:
+    def __init__(
+        self, thread: Thread, looks: dict[int, list[ReaderCall]], balance: Balance
+    ) -> None:
         self._timeline, self._turns = thread.timeline, thread.account.turns
         self._looks, self._balance = looks, balance
         self._known: set[str] = set()  # Files that the agent would have had in its context,
@@ -120,7 +122,7 @@ class _Weighing:
         if looks := self._looks.get(call.id):
             repeats = [self._weigh_look(look, index) for look in looks]
             return all(repeats)
-        targets = conduct.read(call, self._timeline)
+        targets = call_analysis.read(call, self._timeline)
         again = sum(target.path in self._looked for target in targets)
         self._known |= {target.path for target in targets if not (target.start or target.end)}
         words = {word.strip("'\"").rpartition("/")[2] for word in call.command.split()}
@@ -134,7 +136,7 @@ class _Weighing:
         loads = call.tool == "ToolSearch" and any(_TOOL.search(c.tool) for c in following)
         return loads or share == 1
 
-    def _weigh_look(self, look: Look, index: int) -> bool:
+    def _weigh_look(self, look: ReaderCall, index: int) -> bool:
         """A file is credited once: with its own tool, the agent would still have all of it."""
         if again := look.path in self._known:
             self._enter("follow_up_reads", -look.returned, index + 1)
@@ -146,7 +148,7 @@ class _Weighing:
             self._logs |= {look.path} if look.strategy == "log_tail" else set()
         return again
 
-    def _charge_turn(self, step: Step, index: int) -> None:
+    def _charge_turn(self, step: RequestCost, index: int) -> None:
         """One more request sent the whole context, and its output stayed in the context."""
         request, rates = step.request, step.rates or FREE
         sends, price = self._carry[index + 1]
@@ -189,7 +191,7 @@ def _density(thread: Thread) -> float:
     return measured if 0.2 <= measured <= 0.5 else 1 / CHARS_PER_TOKEN
 
 
-def _carrying(turns: list[Step], keep: int = -1) -> list[tuple[int, int]]:
+def _carrying(turns: list[RequestCost], keep: int = -1) -> list[tuple[int, int]]:
     """For text that is new in each request: how often it is sent, and what a token costs in all.
 
     It is written to the cache once and then read, except where the cache broke, until a compaction

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agentctx.audit import conduct, ledger
+from agentctx.audit import call_analysis, ledger
 from agentctx.audit.selection import EVERYTHING, Selection
 from agentctx.core.prices import PriceTable
 from agentctx.core.settings import Audit
@@ -22,15 +22,15 @@ class Rules:
 @dataclass(frozen=True)
 class Thread:
     timeline: timelines.Timeline
-    conduct: conduct.Conduct
-    account: ledger.Account
+    analysis: call_analysis.CallAnalysis
+    account: ledger.ThreadCosts
 
 
 @dataclass(frozen=True)
 class Replayed:
     session: Session
     selection: Selection
-    edits: conduct.Edits
+    edits: call_analysis.Edits
     threads: list[Thread]
 
 
@@ -38,10 +38,10 @@ def replay(
     db: Store, session: Session, prices: PriceTable, selection: Selection = EVERYTHING
 ) -> Replayed:
     loaded = [timeline for timeline in timelines.load(db, session.id) if timeline.events]
-    edits = conduct.edits_of(loaded)
+    edits = call_analysis.edits_of(loaded)
     threads = []
     for timeline in loaded:
-        judged = conduct.judge(timeline, edits)
+        judged = call_analysis.judge(timeline, edits)
         account = ledger.replay(timeline, judged, session.project, prices, selection)
         threads.append(Thread(timeline, judged, account))
     return Replayed(session, selection, edits, threads)

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from agentctx.audit import cache, causes, conduct, pools, subjects
-from agentctx.audit.figures import Figures, Incident, Reads, enter
-from agentctx.audit.ledger import Step
+from agentctx.audit import cache, call_analysis, causes, subjects, waste
+from agentctx.audit.ledger import RequestCost
 from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Replayed, Rules, Thread
+from agentctx.audit.stats import Incident, Reads, SessionStats, enter
 from agentctx.core.events import Call, Request
 from agentctx.core.totals import add_up
 
@@ -15,8 +15,8 @@ STORM = 3  # Breaks in one session that neither a pause nor a compaction explain
 WRITE_WEIGHT, READ_WEIGHT = 1.25, 0.1
 
 
-def tally(replayed: Replayed, rules: Rules) -> Figures:
-    figures = Figures()
+def tally(replayed: Replayed, rules: Rules) -> SessionStats:
+    figures = SessionStats()
     steps = [step for thread in replayed.threads for step in thread.account.steps if step.selected]
     calls = [(t, call) for t in replayed.threads for call in _selected(t, replayed.selection)]
     if not (steps or calls or _is_unmeasured(replayed)):
@@ -39,7 +39,7 @@ def tally(replayed: Replayed, rules: Rules) -> Figures:
         figures.count("storm_sessions")
         for incident in unforced:
             incident.storm = True
-    pools.fill(figures, replayed, calls, rules.thresholds)
+    waste.fill(figures, replayed, calls, rules.thresholds)
     figures.counts = {name: amount for name, amount in figures.counts.items() if amount}
     return figures
 
@@ -62,29 +62,29 @@ def _selected(thread: Thread, selection: Selection) -> Iterator[Call]:
             yield event
 
 
-def _usage(step: Step) -> tuple[int, ...]:
+def _usage(step: RequestCost) -> tuple[int, ...]:
     r = step.request
     cost = step.rates.cost(r) if step.rates else 0
     return 1, r.input, r.cache_read, r.cache_write, r.cache_write_1h, r.output, cost, not step.rates
 
 
-def _calls(figures: Figures, calls: list[tuple[Thread, Call]], replayed: Replayed) -> None:
+def _calls(figures: SessionStats, calls: list[tuple[Thread, Call]], replayed: Replayed) -> None:
     edits: Counter[str] = Counter()
     reads: Counter[str] = Counter()
     for thread, call in calls:
-        timeline, waste = thread.timeline, thread.conduct.waste.get(call.id)
-        edits.update(conduct.edited(call, timeline))
-        if paths := dict.fromkeys(target.path for target in conduct.read(call, timeline)):
+        timeline, verdict = thread.timeline, thread.analysis.waste.get(call.id)
+        edits.update(call_analysis.edited(call, timeline))
+        if paths := dict.fromkeys(target.path for target in call_analysis.read(call, timeline)):
             reads.update(subjects.file(p, timeline, replayed.session.project) for p in paths)
             figures.count("main_reads", len(paths) * timeline.main)
-            figures.count("early_reads", len(paths) * (call.id in thread.conduct.early))
+            figures.count("early_reads", len(paths) * (call.id in thread.analysis.early))
         if call.kind == "search":
             figures.count("searches")
-        if waste == "redundant":
+        if verdict == "redundant":
             figures.count("redundant_reads" if timeline.main else "subagent_redundant_reads")
-        elif waste in ("failed", "retry"):
+        elif verdict in ("failed", "retry"):
             figures.count("failed_calls")
-            figures.count("retries", waste == "retry")
+            figures.count("retries", verdict == "retry")
     for file, count in reads.items():
         enter(figures.files, file, *Reads(count, sessions=1))
     figures.count("reads", reads.total())
@@ -97,7 +97,7 @@ def _calls(figures: Figures, calls: list[tuple[Thread, Call]], replayed: Replaye
         figures.count("edit_session_early_reads", figures["early_reads"])
 
 
-def _ledger(figures: Figures, thread: Thread) -> None:
+def _ledger(figures: SessionStats, thread: Thread) -> None:
     own = thread.timeline.main or not thread.account.turns
     for piece in thread.account.slices:
         if piece.tokens or piece.cost:
@@ -105,7 +105,7 @@ def _ledger(figures: Figures, thread: Thread) -> None:
             enter(figures.ledger, cause, piece.tokens, piece.cost)
 
 
-def _cache(figures: Figures, thread: Thread, session: str) -> None:
+def _cache(figures: SessionStats, thread: Thread, session: str) -> None:
     turns, main = thread.account.turns, thread.timeline.main
     for previous, step in zip([*turns[:1], *turns], turns, strict=False):
         if not step.selected:
@@ -123,7 +123,7 @@ def _cache(figures: Figures, thread: Thread, session: str) -> None:
         figures.count("blind_sessions")
 
 
-def _effective(figures: Figures, thread: Thread, replayed: Replayed, rules: Rules) -> None:
+def _effective(figures: SessionStats, thread: Thread, replayed: Replayed, rules: Rules) -> None:
     given = rules.prices.overrides
     write = WRITE_WEIGHT if given.write_multiple is None else given.write_multiple
     read = READ_WEIGHT if given.read_multiple is None else given.read_multiple
@@ -132,7 +132,9 @@ def _effective(figures: Figures, thread: Thread, replayed: Replayed, rules: Rule
     for step in thread.account.steps:
         request = step.request
         early = early and request.at <= replayed.edits.first
-        early = early and not any(conduct.edited(call, thread.timeline) for call in step.calls)
+        early = early and not any(
+            call_analysis.edited(call, thread.timeline) for call in step.calls
+        )
         if step.selected:
             effective = request.input + write * request.cache_write + read * request.cache_read
             total += effective
@@ -143,7 +145,7 @@ def _effective(figures: Figures, thread: Thread, replayed: Replayed, rules: Rule
         figures.count("pre_edit_effective", before)
 
 
-def _growth(figures: Figures, thread: Thread) -> None:
+def _growth(figures: SessionStats, thread: Thread) -> None:
     turns = thread.account.turns
     sizes = [step.request.context for step in turns if step.selected]
     if not sizes:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agentctx.audit.causes import LABELS
-from agentctx.audit.figures import Figures
+from agentctx.audit.stats import SessionStats
 from agentctx.audit.subjects import SEPARATOR, Namer
 from agentctx.core.totals import dollars
 
@@ -16,7 +16,7 @@ class _Node:
     children: dict[str, "_Node"] = field(default_factory=dict)
 
 
-def tree(figures: Figures, name: Namer, breadth: int) -> list[dict[str, Any]]:
+def tree(figures: SessionStats, name: Namer, breadth: int) -> list[dict[str, Any]]:
     """At every level the children add up to their parent; those beyond `breadth` are pooled."""
     root = _Node(children={"unattributed": _Node()} if figures.ledger else {})
     for cause, (tokens, cost) in figures.ledger.items():

@@ -5,7 +5,7 @@ from datetime import tzinfo
 from typing import Any
 
 from agentctx.audit import subjects
-from agentctx.audit.ledger import Step
+from agentctx.audit.ledger import RequestCost
 from agentctx.audit.sessions import Replayed, Thread
 from agentctx.audit.subjects import Namer
 from agentctx.audit.window import Slice
@@ -46,7 +46,7 @@ class Waterfall:
             "calls_without_usage": list(calls.values()),
         }
 
-    def _request(self, step: Step, before: int | None) -> Plain:
+    def _request(self, step: RequestCost, before: int | None) -> Plain:
         request, broke = step.request, step.broke
         return {
             "at": clock.iso(request.at, self._zone),
@@ -67,7 +67,7 @@ class Waterfall:
     def _call(self, call: Call, thread: Thread, slices: list[Slice]) -> Plain:
         timeline = thread.timeline
         result = timeline.results.get(call.id)
-        waste: str | None = thread.conduct.waste.get(call.id)
+        waste: str | None = thread.analysis.waste.get(call.id)
         if waste is None and result and result.size > self._biggest:
             waste = "oversized"
         # The waste in one edit too many is the edit itself, and otherwise it is the result.

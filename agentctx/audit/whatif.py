@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from agentctx.audit import cache
-from agentctx.audit.ledger import Account, Step
+from agentctx.audit.ledger import RequestCost, ThreadCosts
 from agentctx.audit.window import Slice
 from agentctx.core.events import Request
 from agentctx.core.prices import PriceTable
@@ -19,7 +19,7 @@ SUMMARY = 4000  # Tokens that a simulated compaction writes, and leaves in the c
 
 
 @dataclass(frozen=True)
-class Change:
+class Scenario:
     cap_result: int | None = None
     cache_ttl: Literal["5m", "1h"] | None = None
     compact_at: int | None = None
@@ -35,7 +35,7 @@ class Outcome:
     servers: set[str] = field(default_factory=set)
 
 
-def replay(account: Account, change: Change, prices: PriceTable, outcome: Outcome) -> None:
+def replay(account: ThreadCosts, change: Scenario, prices: PriceTable, outcome: Outcome) -> None:
     """Adds to the outcome. A request without a price on either side is left out of both."""
     thread = _Thread(account, change, outcome)
     for index, step in enumerate(account.steps):
@@ -56,7 +56,7 @@ def replay(account: Account, change: Change, prices: PriceTable, outcome: Outcom
 
 
 class _Thread:
-    def __init__(self, account: Account, change: Change, outcome: Outcome) -> None:
+    def __init__(self, account: ThreadCosts, change: Scenario, outcome: Outcome) -> None:
         self.change, self.outcome = change, outcome
         self.entering: defaultdict[int, list[Slice]] = defaultdict(list)
         for piece in account.slices:
@@ -65,12 +65,12 @@ class _Thread:
         self.has_ttl = any(
             step.request.cache_write_1h or "claude" in step.request.model for step in account.steps
         )
-        self.previous: Step | None = None
+        self.previous: RequestCost | None = None
         self.cut_startup = 0  # Tokens that the change takes out of the startup context,
         self.cut_history = 0  # and out of all that came after it.
         self.ttl = cache.SHORT_TTL
 
-    def turn(self, index: int, step: Step) -> list[Request]:
+    def turn(self, index: int, step: RequestCost) -> list[Request]:
         """The request as it would have been, after any compaction that would have preceded it."""
         request = self._with_ttl(step)
         self._follow(step)
@@ -88,13 +88,13 @@ class _Thread:
         self.previous = step
         return requests
 
-    def _follow(self, step: Step) -> None:
+    def _follow(self, step: RequestCost) -> None:
         """When the real context shrinks, so does the part of it that we have cut."""
         if self.previous and step.carried < (before := self.previous.request.context):
             kept = max(0, step.carried - step.startup)
             self.cut_history = self.cut_history * kept // max(1, before - self.previous.startup)
 
-    def _cuts(self, slices: list[Slice], step: Step) -> tuple[int, int]:
+    def _cuts(self, slices: list[Slice], step: RequestCost) -> tuple[int, int]:
         startup = history = 0
         sizes: Counter[int] = Counter()
         for piece in slices:
@@ -115,7 +115,7 @@ class _Thread:
                 self.outcome.counts["dropped_calls"] += call.server in self.change.drop_mcp
         return startup, history
 
-    def _with_ttl(self, step: Step) -> Request:
+    def _with_ttl(self, step: RequestCost) -> Request:
         request, wanted = step.request.single_pass(), self.change.cache_ttl
         if not (wanted and self.has_ttl):
             return request
@@ -133,7 +133,7 @@ class _Thread:
         hour = write if wanted == "1h" else 0
         return replace(request, cache_read=read, cache_write=write, cache_write_1h=hour)
 
-    def _compacted(self, request: Request, step: Step) -> list[Request]:
+    def _compacted(self, request: Request, step: RequestCost) -> list[Request]:
         limit = self.change.compact_at
         if not (limit and self.previous and request.context > limit) or step.compacted:
             return []

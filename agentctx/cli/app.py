@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from agentctx.cli import overview, verbs
-from agentctx.cli.quick import Argument
+from agentctx.cli.fast_parser import Argument
 from agentctx.core.version import VERSION
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from agentctx.cli import verbs
-from agentctx.cli.quick import Argument
+from agentctx.cli.fast_parser import Argument
 
 
 class Parameter(NamedTuple):

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from agentctx.cli import quick, verbs
+from agentctx.cli import fast_parser, verbs
 from agentctx.core.errors import AgentctxError
 from agentctx.core.text import safe
 from agentctx.core.version import VERSION
@@ -62,7 +62,7 @@ def _run(args: list[str]) -> None:
         from agentctx.cli import overview
 
         overview.show()
-    elif verb and (given := quick.parse(verb, rest)) is not None:
+    elif verb and (given := fast_parser.parse(verb, rest)) is not None:
         verb(**given)
     else:
         from agentctx.cli.app import build

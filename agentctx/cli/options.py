@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from agentctx.cli.quick import Option
+from agentctx.cli.fast_parser import Option
 from agentctx.core.errors import UsageError
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]

@@ -22,7 +22,7 @@ def spelling(name: str) -> str:
 
 
 def module(name: str) -> ModuleType:
-    return import_module(f"{__package__}.{spelling(name)}")
+    return import_module(f"{__package__}.commands.{spelling(name)}")
 
 
 def subverbs(found: ModuleType) -> dict[str, Callable[..., None]]:

@@ -6,7 +6,7 @@ import select
 from collections.abc import Iterator
 from contextlib import suppress
 
-from agentctx.client import batches, life, remote, uplink
+from agentctx.client import batches, daemon_process, mcp_connection, remote
 from agentctx.client.batches import Message
 from agentctx.core import caller
 
@@ -44,7 +44,7 @@ class Bridge:
         }
         self._binding["pinned"] = repo is not None
         self._batches = batches.Batches()
-        self._link: uplink.Link | None = None
+        self._link: mcp_connection.Link | None = None
         self._replies = Lines()
         self._open: dict[str | int, tuple[Message, int]] = {}  # With the times that it was sent.
         self._handshake: list[Message] = []
@@ -107,7 +107,7 @@ class Bridge:
 
     def _request(self, message: Message, attempt: int) -> None:
         if self._link is None:
-            self._link, self._replies = uplink.dial(self._caller, self._binding), Lines()
+            self._link, self._replies = mcp_connection.connect(self._caller, self._binding), Lines()
             for earlier in self._handshake:
                 self._send(earlier)
         if self._link is None:
@@ -146,7 +146,11 @@ class Bridge:
     def _check_pulse(self) -> None:
         """A long call is fine, but not a daemon that answers nobody. Our own server has no name."""
         with suppress(OSError):
-            if self._link and self._link[0].getpeername() and not life.inquire(self._caller):
+            if (
+                self._link
+                and self._link[0].getpeername()
+                and not daemon_process.inquire(self._caller)
+            ):
                 self._recover()
 
     def _recover(self) -> None:

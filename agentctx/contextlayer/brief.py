@@ -8,9 +8,9 @@ from agentctx.contextlayer import (
     applicability,
     catalog,
     excerpts,
-    kinship,
     notes,
     ranking,
+    related_files,
     worktree,
 )
 from agentctx.contextlayer.analysis import Detail, analyse
@@ -68,7 +68,7 @@ def heading(task: str) -> str:
 def make(
     workspace: Workspace,
     task: str,
-    past: kinship.Past,
+    past: related_files.Past,
     warnings: list[str],
     reorder: Reorder | None = None,
 ) -> Brief:

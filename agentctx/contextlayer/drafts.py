@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import Refused, confined
 
 DRAFT = ".agentctx-" + "[0-9a-f]" * 12  # As `core/files.py` names them.
-PATIENCE = 2  # Seconds.
+TIMEOUT_SECONDS = 2
 
 
 def sweep(workspace: Workspace) -> None:
@@ -18,10 +18,10 @@ def sweep(workspace: Workspace) -> None:
     for folder in own | {os.path.dirname(target.file) for target in workspace.targets.values()}:
         with suppress(OSError, Refused):
             drafts = list(confined(workspace.root, folder).glob(DRAFT))
-            _remove(drafts, 0 if folder in own else PATIENCE)
+            _remove(drafts, 0 if folder in own else TIMEOUT_SECONDS)
 
 
 def _remove(drafts: list[Path], patience: float) -> None:
-    life.eventually(lambda: not any(map(os.path.lexists, drafts)), patience)
+    daemon_process.eventually(lambda: not any(map(os.path.lexists, drafts)), patience)
     for draft in drafts:
         draft.unlink(missing_ok=True)

@@ -27,7 +27,7 @@ def check(
     if not is_kept or (committed and for_brief):
         stale = staleness.FRESH
     else:
-        stale = staleness.of(workspace, name, head)
+        stale = staleness.measure(workspace, name, head)
     sizes = _sizes(workspace, thorough)
     subject = "The committed map" if committed else "The context"
     problems = []

@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from heapq import nlargest, nsmallest
 
-from agentctx.contextlayer import intent, kinship, mentions, signals
+from agentctx.contextlayer import intent, mentions, related_files, signals
 from agentctx.contextlayer.analysis import Detail
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
@@ -56,7 +56,7 @@ class Ranking:
 
 
 def rank(
-    question: Question, catalog: Catalog, index: Index, past: kinship.Past, count: int
+    question: Question, catalog: Catalog, index: Index, past: related_files.Past, count: int
 ) -> Ranking:
     board = _Board(catalog, question)
     frames = mentions.frames(question, catalog.layout)
@@ -79,9 +79,9 @@ def rank(
 
     cases = [pair for p in tests for pair in zip(scores[p], details[p].chunks, strict=True)]
     cases = sorted((case for case in cases if case[0]), key=lambda case: -case[0])[:TEST_CHUNKS]
-    board.add("tests", kinship.exercised(cases, catalog, index))
+    board.add("tests", related_files.exercised(cases, catalog, index))
     leaders = {path: board.score(path) for path in board.best(LENDERS)}
-    related = kinship.relatives(leaders, catalog, index, past)
+    related = related_files.relatives(leaders, catalog, index, past)
     for name, signal in related.items():
         board.add(name, signal)
     # Such a file may share no word with the task, and still gets one of the last places.

@@ -24,7 +24,7 @@ class Staleness(NamedTuple):
 FRESH = Staleness(0, BANDS[0], 0)
 
 
-def of(workspace: Workspace, name: str, head: str) -> Staleness:
+def measure(workspace: Workspace, name: str, head: str) -> Staleness:
     if workspace.data(name) is None:
         return Staleness(10, BANDS[10], None)
     shown = Stamp.within(workspace.text(name))

@@ -44,7 +44,9 @@ def hashed(path: str) -> int:
     return int.from_bytes(hashlib.blake2b(os.fsencode(path), digest_size=8).digest())
 
 
-def of(workspace: Workspace, commit: str, staged: dict[str, str] | None = None) -> Structure:
+def structure_at(
+    workspace: Workspace, commit: str, staged: dict[str, str] | None = None
+) -> Structure:
     repository = workspace.require_repository()
     tree = staged or repository.files(commit)
     paths = sorted(filter(workspace.includes, tree))
@@ -62,7 +64,7 @@ def of(workspace: Workspace, commit: str, staged: dict[str, str] | None = None) 
 
 def stamp_of(workspace: Workspace, commit: str) -> Stamp:
     return _stamps.get(
-        workspace.root, lambda: of(workspace, commit).stamp, _version(workspace, commit)
+        workspace.root, lambda: structure_at(workspace, commit).stamp, _version(workspace, commit)
     )
 
 

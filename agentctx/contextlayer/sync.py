@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.contextlayer import (
     architecture,
     blocks,
@@ -34,7 +34,7 @@ from agentctx.core.git import history
 from agentctx.core.memo import Memo
 from agentctx.core.text_files import text_of
 
-PATIENCE = 10  # Seconds for another git command to let go of the index.
+TIMEOUT_SECONDS = 10  # Seconds for another git command to let go of the index.
 
 Cause = Literal["sync", "init", "hook"]
 
@@ -69,7 +69,7 @@ def run(workspace: Workspace, cause: Cause = "sync") -> Outcome | None:
         head = repository.head()
         # Asked to resolve a conflict, it maps what is about to be committed.
         staged = repository.staged() if repository.is_busy() and cause != "hook" else None
-        sync = _Sync(workspace, head, structure.of(workspace, head, staged), cause)
+        sync = _Sync(workspace, head, structure.structure_at(workspace, head, staged), cause)
         sync.prepare()
         with workspace.changing():
             drafts.sweep(workspace)
@@ -87,7 +87,7 @@ def current_map(workspace: Workspace) -> str:
     head, settings = workspace.repository.head(), workspace.settings
 
     def draw() -> str:
-        shape, budget = structure.of(workspace, head), settings.budgets.architecture
+        shape, budget = structure.structure_at(workspace, head), settings.budgets.architecture
         return catalog.consult(
             workspace,
             lambda known, index: architecture.draw(shape, known, index, budget),
@@ -109,7 +109,9 @@ def _indexed(shape: Structure) -> dict[str, str]:
 
 
 def _is_unlocked(workspace: Workspace) -> bool:
-    return life.eventually(lambda: not workspace.require_repository().is_locked(), PATIENCE)
+    return daemon_process.eventually(
+        lambda: not workspace.require_repository().is_locked(), TIMEOUT_SECONDS
+    )
 
 
 class _Sync:

@@ -8,9 +8,9 @@ import structlog
 from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.folders import Folders
-from agentctx.daemon.jobs import Guard
-from agentctx.operations import context
-from agentctx.operations.alert_watch import Watch
+from agentctx.daemon.jobs import JobRunner
+from agentctx.operations import base
+from agentctx.operations.spend.alert_watch import Watch
 
 LONGEST_WAIT = 10.0  # Seconds. A timer stands still while the machine sleeps, and a cache ages.
 REST = (0.2, 1.0)  # Seconds between two looks, at least and at most.
@@ -22,9 +22,9 @@ log = structlog.get_logger()
 class Alerter:
     """Has a thread of its own, so that neither a rule nor a slow desktop holds up an ingest."""
 
-    def __init__(self, caller: Caller, folders: Folders, guard: Guard) -> None:
+    def __init__(self, caller: Caller, folders: Folders, guard: JobRunner) -> None:
         self._caller, self._folders, self._guard = caller, folders, guard
-        self._watch = Watch(guard.attempt)
+        self._watch = Watch(guard.run)
         self._changed = threading.Event()
 
     def start(self) -> None:
@@ -41,12 +41,12 @@ class Alerter:
                 continue
             self._changed.clear()
             started = time.thread_time()
-            self._guard.attempt("alerts", self._look)
+            self._guard.run("alerts", self._look)
             time.sleep(min(max((time.thread_time() - started) / SHARE, REST[0]), REST[1]))
 
     def _look(self) -> None:
         self._watch.due = clock.FOREVER  # Bad settings must not leave a past time to spin on.
-        with context.opened(self._caller, self._folders) as opened:
+        with base.opened(self._caller, self._folders) as opened:
             for each in self._watch.look(opened):
                 alert = each.alert
                 log.info("alert", kind=alert.kind, session=alert.session, error=each.error or None)

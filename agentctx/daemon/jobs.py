@@ -19,11 +19,11 @@ REMIND = 3600  # Seconds, after which the same failure is logged again.
 log = structlog.get_logger()
 
 
-class Guard:
+class JobRunner:
     def __init__(self) -> None:
         self._logged: dict[str, tuple[str, float]] = {}
 
-    def attempt(self, job: str, work: Callable[[], object]) -> None:
+    def run(self, job: str, work: Callable[[], object]) -> None:
         """A job that keeps failing in the same way is logged once an hour."""
         try:
             work()
@@ -47,16 +47,16 @@ class Backoff:
         self._pause = min(2 * self._pause, self._longest)
 
 
-def tick(caller: Caller, guard: Guard) -> None:
+def tick(caller: Caller, guard: JobRunner) -> None:
     def run(job: str) -> None:
         if done := table.run(job, {}, caller):
             log.info(job.replace("_", " "), **done)
 
     for job in SCHEDULED:
-        guard.attempt(job, partial(run, job))
+        guard.run(job, partial(run, job))
 
 
-def schedule(caller: Caller, guard: Guard) -> None:
+def schedule(caller: Caller, guard: JobRunner) -> None:
     """Ticks whenever the clock shows another minute, be that a year later or a year earlier."""
 
     def keep_time() -> None:

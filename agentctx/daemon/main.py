@@ -10,7 +10,7 @@ from pathlib import Path
 
 import structlog
 
-from agentctx.client import address, life
+from agentctx.client import address, daemon_process
 from agentctx.core import locks, logs
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
@@ -20,12 +20,12 @@ from agentctx.core.version import VERSION, build
 from agentctx.daemon import jobs, requests
 from agentctx.daemon.alerter import Alerter
 from agentctx.daemon.backup_job import BackupJob
-from agentctx.daemon.follower import Follower
-from agentctx.daemon.heads import Heads
+from agentctx.daemon.head_watcher import HeadWatcher
 from agentctx.daemon.listener import Listener
 from agentctx.daemon.memory import Trimmer
 from agentctx.daemon.pusher import Pusher
 from agentctx.daemon.summariser import Summariser
+from agentctx.daemon.transcript_watcher import TranscriptWatcher
 from agentctx.operations import table
 from agentctx.service.spec import WAITING, ask
 
@@ -77,7 +77,7 @@ def _hand_over(home: str) -> None:
     launcher = command[: command.index("daemon")]
     deadline = time.monotonic() + REINSTALL_SECONDS
     while time.monotonic() < deadline and os.path.isdir(home):
-        if life.pid(home) or os.path.exists(address.stopped_path(home)):
+        if daemon_process.pid(home) or os.path.exists(address.stopped_path(home)):
             return
         if ask(*launcher, "--version").returncode == 0:
             os.execv(command[0], command)
@@ -96,37 +96,37 @@ def _take(lock: locks.Lock) -> None:
 
 
 def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
-    installed, guard, trimmer = _installation(), jobs.Guard(), Trimmer()
+    installed, guard, trimmer = _installation(), jobs.JobRunner(), Trimmer()
     Repository.use_library = False
     serve = partial(requests.serve, own=caller, build=build(), under=under)
     with (
         closing(Listener(address.socket_path(caller.home), serve)) as listener,
-        closing(Follower(caller, user_folders())) as follower,
+        closing(TranscriptWatcher(caller, user_folders())) as watcher,
         closing(Summariser(caller)) as summariser,
         closing(Pusher(caller)) as pusher,
         closing(BackupJob(caller)) as backups,
     ):
         listener.keep_bound()
         jobs.schedule(caller, guard)
-        Heads(caller, user_folders(), guard).start()
+        HeadWatcher(caller, user_folders(), guard).start()
         alerter = Alerter(caller, user_folders(), guard)
         alerter.start()
 
         def ingest() -> None:
-            changed = follower.step()
-            if not follower.is_behind:
+            changed = watcher.step()
+            if not watcher.is_behind:
                 alerter.step(changed)
                 summariser.step(changed)
-                guard.attempt("backup", backups.step)
+                guard.run("backup", backups.step)
 
         while _installation() == installed:
             if not lock.is_at(address.lock_path(caller.home)):
                 _retake(lock, caller.home)
-            guard.attempt("listen", listener.keep_bound)
-            guard.attempt("ingest", ingest)
-            guard.attempt("push", pusher.step)
+            guard.run("listen", listener.keep_bound)
+            guard.run("ingest", ingest)
+            guard.run("push", pusher.step)
             trimmer.step()
-            follower.wait()
+            watcher.wait()
         log.info("retiring, as another version has been installed")
 
 

@@ -5,11 +5,11 @@ import time
 import structlog
 
 from agentctx.core.caller import Caller
-from agentctx.daemon.errands import Errand
+from agentctx.daemon.worker_job import WorkerJob
 from agentctx.operations import table
 
 LOOK = 30  # Seconds between two looks at whether a push is due.
-PATIENCE = 900  # Seconds. A push that is ended keeps what it has sent.
+TIMEOUT_SECONDS = 900  # Seconds. A push that is ended keeps what it has sent.
 
 log = structlog.get_logger()
 
@@ -17,20 +17,20 @@ log = structlog.get_logger()
 class Pusher:
     def __init__(self, own: Caller) -> None:
         self._caller = own
-        self._errand = Errand("team_push", PATIENCE)
+        self._worker = WorkerJob("team_push", TIMEOUT_SECONDS)
         self._not_before = 0.0
         self._waiting = 0
 
     def step(self) -> None:
-        if (done := self._errand.collect()) and done["requests"]:
+        if (done := self._worker.poll()) and done["requests"]:
             log.info("pushed to the team", requests=done["requests"])
         if done and (waiting := len(done["waiting"])) != self._waiting:
             self._waiting = waiting
             log.info("projects wait for `agentctx team push`", projects=waiting)
-        if not self._errand.is_out and time.monotonic() >= self._not_before:
+        if not self._worker.is_running and time.monotonic() >= self._not_before:
             self._not_before = time.monotonic() + LOOK
             if table.run("team_push_due", {}, self._caller)["due"]:
-                self._errand.start()
+                self._worker.start()
 
     def close(self) -> None:
-        self._errand.close()
+        self._worker.close()

@@ -15,7 +15,8 @@ from agentctx.core import caller, settings
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import user_folders
-from agentctx.daemon import hints, mcp_server, tools
+from agentctx.daemon import file_events
+from agentctx.daemon.mcp import server, tools
 from agentctx.operations import table
 from agentctx.store.migrations import STEPS
 
@@ -49,9 +50,7 @@ def serve(connection: socket.socket, pid: int, own: Caller, build: str, under: s
     try:
         opening = connection.recv(1 << 16, socket.MSG_PEEK).partition(b"\n")[0]
         if b'"jsonrpc"' in opening and not opening.startswith(b'{"caller"'):
-            mcp_server.serve(
-                connection, own._replace(cwd=_directory(pid, own)), "core", bool(build)
-            )
+            server.serve(connection, own._replace(cwd=_directory(pid, own)), "core", bool(build))
             return
         greeting = _next(connection, Greeting)
         if binding := greeting.mcp:
@@ -59,15 +58,17 @@ def serve(connection: socket.socket, pid: int, own: Caller, build: str, under: s
             safe = [name for name, tool in tools.TOOLS.items() if tool.read_only]
             connection.sendall(encoded({"accepted": True, "read_only": safe}))
             bound = own._replace(cwd=binding.repo)
-            mcp_server.serve(connection, bound, binding.tools, bool(build), binding.pinned)
+            server.serve(connection, bound, binding.tools, bool(build), binding.pinned)
             return
         accepted = greeting.build == build and greeting.caller.locations() == own.locations()
         store = {"store": own.store() or str(user_folders().store), "format": len(STEPS)}
         connection.sendall(encoded({"accepted": accepted, "under": under, "build": build} | store))
         if greeting.probe:
-            from agentctx.operations.doctor import sight
+            from agentctx.operations.doctor import daemon_probe
 
-            connection.sendall(encoded(sight.of(own, user_folders(), dict(hints.UNWATCHED))))
+            connection.sendall(
+                encoded(daemon_probe.what_it_sees(own, user_folders(), dict(file_events.UNWATCHED)))
+            )
         elif accepted:
             _operate(connection, greeting)
     except EOFError:

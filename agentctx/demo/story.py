@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentctx.core import clock
-from agentctx.demo.scribes import Action, Claude, Codex, Scribe
+from agentctx.demo.writers import Action, Claude, Codex, TranscriptWriter
 
 DAYS = 21
 COMPACT_AT = 90_000
@@ -40,7 +40,7 @@ SHOP = Project(
     ["main", "gift-cards", "faster-search"],
 )
 APP = Project(
-    "/demo/courier-app",
+    "/demo/loader-app",
     {
         "src/App.tsx": 8_800,
         "src/api/client.ts": 13_400,
@@ -64,64 +64,64 @@ def write(home: Path, now: int) -> None:
             project = dice.choices([SHOP, APP], [3, 1])[0]
             start = dice, morning + slot * 200 * clock.MINUTE, project.path
             branch = dice.choice(project.branches)
-            scribe: Scribe
+            writer: TranscriptWriter
             if dice.random() < 0.25:
-                scribe = Codex(*start, branch, "gpt-5.4")
-                scribe.start()
+                writer = Codex(*start, branch, "gpt-5.4")
+                writer.start()
             else:
                 model = dice.choice(["claude-opus-4-6", "claude-sonnet-4-6"])
-                scribe = Claude(*start, branch, model)
-                scribe.start(SERVERS)
-            _session(scribe, project, home)
+                writer = Claude(*start, branch, model)
+                writer.start(SERVERS)
+            _session(writer, project, home)
 
 
-def _session(scribe: Scribe, project: Project, home: Path) -> None:
-    dice = scribe.dice
+def _session(writer: TranscriptWriter, project: Project, home: Path) -> None:
+    dice = writer.dice
     for task in range(dice.randint(1, 5)):
         if task:
-            scribe.wait(dice.choice([20, 45, 90, 150, 1500]))
-        scribe.prompt(dice.randint(90, 700))
+            writer.wait(dice.choice([20, 45, 90, 150, 1500]))
+        writer.prompt(dice.randint(90, 700))
         files = dice.sample(list(project.files)[3:], 3)
         if not task:
-            _orient(scribe, project, home)
-        scribe.respond(Action("shell", f"rg -n {Path(files[0]).stem}", dice.randint(600, 5000)))
+            _orient(writer, project, home)
+        writer.respond(Action("shell", f"rg -n {Path(files[0]).stem}", dice.randint(600, 5000)))
         for file in files:
-            scribe.respond(Action("read", file, project.files[file]))
+            writer.respond(Action("read", file, project.files[file]))
         if dice.random() < 0.85:
-            _change(scribe, project, files)
-        scribe.respond()
-        if isinstance(scribe, Claude) and scribe.context > COMPACT_AT:
-            scribe.compact()
-    scribe.save(home)
+            _change(writer, project, files)
+        writer.respond()
+        if isinstance(writer, Claude) and writer.context > COMPACT_AT:
+            writer.compact()
+    writer.save(home)
 
 
-def _orient(scribe: Scribe, project: Project, home: Path) -> None:
-    dice = scribe.dice
+def _orient(writer: TranscriptWriter, project: Project, home: Path) -> None:
+    dice = writer.dice
     reads = [Action("read", *file) for file in project.files.items()]
-    scribe.respond(*(read for read in reads[:3] if dice.random() < 0.8))
-    if not isinstance(scribe, Claude):
+    writer.respond(*(read for read in reads[:3] if dice.random() < 0.8))
+    if not isinstance(writer, Claude):
         return
     if dice.random() < 0.4:
-        scribe.respond(Action("mcp__tracker__query", "open tickets", dice.randint(2000, 9000)))
+        writer.respond(Action("mcp__tracker__query", "open tickets", dice.randint(2000, 9000)))
     if dice.random() < 0.35:
-        helper = scribe.subagent("claude-haiku-4-5")
+        helper = writer.subagent("claude-haiku-4-5")
         helper.prompt(600)
         for read in dice.sample(reads, 5):
             helper.respond(read)
         helper.respond()
         helper.save(home)
-        scribe.respond(Action("agent", "Explore", 3200))
+        writer.respond(Action("agent", "Explore", 3200))
 
 
-def _change(scribe: Scribe, project: Project, files: list[str]) -> None:
-    dice = scribe.dice
+def _change(writer: TranscriptWriter, project: Project, files: list[str]) -> None:
+    dice = writer.dice
     for _ in range(dice.randint(1, 4)):
         for file in dice.sample(files, dice.randint(1, 2)):
-            scribe.respond(Action("edit", file, 160))
-        scribe.respond(Action("shell", project.test, dice.randint(500, 4500), dice.random() < 0.3))
+            writer.respond(Action("edit", file, 160))
+        writer.respond(Action("shell", project.test, dice.randint(500, 4500), dice.random() < 0.3))
     if dice.random() < 0.25:
-        scribe.respond(Action("shell", project.noisy, dice.randint(24_000, 30_000)))
+        writer.respond(Action("shell", project.noisy, dice.randint(24_000, 30_000)))
     if dice.random() < 0.1:
         for _ in range(dice.randint(3, 4)):
-            scribe.respond(Action("shell", "make migrate", 2600, failed=True))
-    scribe.respond(Action("shell", "git diff", dice.randint(1500, 7000)))
+            writer.respond(Action("shell", "make migrate", 2600, failed=True))
+    writer.respond(Action("shell", "git diff", dice.randint(1500, 7000)))

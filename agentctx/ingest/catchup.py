@@ -14,9 +14,9 @@ from agentctx.core.memo import Memo
 from agentctx.core.prices import PriceTable
 from agentctx.ingest.discovery import Scan
 from agentctx.ingest.sources import PARSERS
-from agentctx.store import readings, writer
+from agentctx.store import read_offsets, writer
 from agentctx.store.database import Store, writing
-from agentctx.store.settle import settle
+from agentctx.store.recompute import recompute
 
 HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
 LONG = 200 << 20  # Bytes. An agent that asks meanwhile is not kept waiting for so much.
@@ -44,13 +44,13 @@ class Ingest:
             with self.turn() as lock:
                 tasks = _plan(self.db, scan, self._known(scan, partial), again)
                 self._read(tasks, lock)
-                self.settle()
+                self.recompute()
         else:
-            self.settle()  # After a crash, or a change of prices.
+            self.recompute()  # After a crash, or a change of prices.
         return len(tasks)
 
-    def settle(self) -> None:
-        settle(self.db, self.prices, self.home)
+    def recompute(self) -> None:
+        recompute(self.db, self.prices, self.home)
 
     @contextmanager
     def turn(self) -> Iterator[locks.Lock]:
@@ -80,7 +80,7 @@ class Ingest:
     def is_far_behind(self, scan: Scan, partial: bool = False) -> bool:
         if not self._is_behind(scan, partial):
             return False
-        known, failing = self._known(scan, partial), readings.failing(self.db)
+        known, failing = self._known(scan, partial), read_offsets.failing(self.db)
         left = 0
         for path, (agent, size, _) in scan.files.items():
             old = known.get(path)
@@ -96,10 +96,10 @@ class Ingest:
 
         if partial:
             return compare()
-        return _verdicts.get(self.store, compare, (readings.state(self.db), scan.files))
+        return _verdicts.get(self.store, compare, (read_offsets.state(self.db), scan.files))
 
-    def _known(self, scan: Scan, partial: bool) -> dict[bytes, readings.Known]:
-        return readings.known(self.db, scan.files, only_those=partial)
+    def _known(self, scan: Scan, partial: bool) -> dict[bytes, read_offsets.Known]:
+        return read_offsets.known(self.db, scan.files, only_those=partial)
 
     def _read(self, tasks: list[Task], lock: locks.Lock) -> None:
         left = [max(0, t.size - (t.bookmark.position if t.bookmark else 0)) for t in tasks]
@@ -124,7 +124,7 @@ class Ingest:
             if total > HEAVY:
                 # Now rather than at the end, when the other cores would be idle.
                 if (started := time.monotonic()) >= next_settling:
-                    self.settle()
+                    self.recompute()
                     next_settling = started + (time.monotonic() - started) / SETTLING
                 lock.leave_note(f"{done} {total}")
                 self.progress(done, total)
@@ -146,14 +146,14 @@ def _groups(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
         yield from ([batch] for index, task in enumerate(tasks) for batch in read(index, task))
 
 
-def _differs(scan: Scan, known: dict[bytes, readings.Known]) -> bool:
+def _differs(scan: Scan, known: dict[bytes, read_offsets.Known]) -> bool:
     return any(
         path not in known or known[path][:3] != (size, mtime_ns, PARSERS[agent])
         for path, (agent, size, mtime_ns) in scan.files.items()
     )
 
 
-def _plan(db: Store, scan: Scan, known: dict[bytes, readings.Known], again: bool) -> list[Task]:
+def _plan(db: Store, scan: Scan, known: dict[bytes, read_offsets.Known], again: bool) -> list[Task]:
     vanished = {_identity(path): path for path in known.keys() - scan.files.keys()}
     tasks = []
     for path, (agent, size, mtime_ns) in sorted(scan.files.items()):
@@ -166,9 +166,9 @@ def _plan(db: Store, scan: Scan, known: dict[bytes, readings.Known], again: bool
             old = None if os.path.lexists(moved) else known[moved]
         task = Task(agent, path, size, mtime_ns, old and old[3])
         if old and not (again or edited) and old[2] == PARSERS[agent]:
-            task.bookmark = readings.bookmark(db, old[3])
+            task.bookmark = read_offsets.bookmark(db, old[3])
         elif old and old[2] != PARSERS[agent] and not (edited and old[1] != mtime_ns):
-            task.outdated = readings.bookmark(db, old[3])
+            task.outdated = read_offsets.bookmark(db, old[3])
         tasks.append(task)
     return tasks
 

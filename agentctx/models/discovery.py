@@ -17,7 +17,7 @@ from agentctx.models import table, web
 from agentctx.models.call import first
 from agentctx.models.protocol import ModelError
 
-PATIENCE = 2  # Seconds, for each local server.
+TIMEOUT_SECONDS = 2  # Seconds, for each local server.
 # The clouds have credentials in many places. These show that one is set up.
 _SIGNS = {
     "bedrock": ("AWS_ACCESS_KEY_ID", "AWS_PROFILE"),
@@ -94,7 +94,9 @@ def _is_installed(package: str) -> bool:
 def _served(url: str, key: str) -> list[str]:
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     with suppress(ModelError, OSError, HTTPException, ValueError, LookupError, TypeError):
-        listed = web.within(PATIENCE, lambda left: web.fetch(f"{url}/models", headers, None, left))
+        listed = web.within(
+            TIMEOUT_SECONDS, lambda left: web.fetch(f"{url}/models", headers, None, left)
+        )
         names = [str(each["id"]) for each in listed["data"]]
         return [name for name in names if "embed" not in name.lower()]  # Those cannot chat.
     return []

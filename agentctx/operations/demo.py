@@ -16,7 +16,7 @@ from agentctx.core.folders import Folders
 from agentctx.demo import checkouts, story
 from agentctx.ingest.catchup import Progress
 from agentctx.operations import table
-from agentctx.operations.context import Result
+from agentctx.operations.base import Result
 
 
 def run(name: str, params: dict[str, Any], caller: Caller) -> Result:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
@@ -15,15 +15,16 @@ def make_way(caller: Caller, folders: Folders, store: Path, format: int) -> None
     """Raise unless every daemon that records to the store can read that format."""
 
     def is_clear() -> bool:
-        if life.pid(caller.home) in (None, os.getpid()):
+        if daemon_process.pid(caller.home) in (None, os.getpid()):
             return True
-        answer = life.inquire(caller) or {}
+        answer = daemon_process.inquire(caller) or {}
         theirs = Path(answer.get("store") or folders.store)
         return theirs.resolve() != store.resolve() or answer.get("format", 0) >= format
 
-    if not life.eventually(is_clear, RETIRING):
+    if not daemon_process.eventually(is_clear, RETIRING):
+        pid = daemon_process.pid(caller.home)
         raise AgentctxError(
-            f"The daemon (process {life.pid(caller.home)}) is an older agentctx, and would stop "
+            f"The daemon (process {pid}) is an older agentctx, and would stop "
             f"recording if this one upgraded {store}. Nothing was changed. Run `agentctx daemon "
             "install` with this copy to replace the daemon, or give this copy a store of its own "
             "in AGENTCTX_AUDIT_DB."

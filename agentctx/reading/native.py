@@ -11,7 +11,7 @@ from typing import NamedTuple
 UNLIMITED = 10**12
 
 
-class Habits(NamedTuple):
+class OutputLimits(NamedTuple):
     read: int  # Characters that one read returns.
     lines: int
     numbered: int  # Characters that it puts before each line.
@@ -22,10 +22,10 @@ class Habits(NamedTuple):
 
 REFUSAL = 370
 _HABITS = {
-    "claude": Habits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200),
-    "codex": Habits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000),
-    "gemini": Habits(40_000, 2000, 0, UNLIMITED, 40_000, 40_000),
-    "opencode": Habits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000),
+    "claude": OutputLimits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200),
+    "codex": OutputLimits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000),
+    "gemini": OutputLimits(40_000, 2000, 0, UNLIMITED, 40_000, 40_000),
+    "opencode": OutputLimits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000),
 }
 
 

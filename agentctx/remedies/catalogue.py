@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
-from agentctx.audit.ledger import Account
+from agentctx.audit.ledger import ThreadCosts
 from agentctx.audit.sessions import Replayed
-from agentctx.audit.whatif import Change, Outcome, replay
+from agentctx.audit.whatif import Outcome, Scenario, replay
 from agentctx.core.formats import plural
 from agentctx.core.prices import PriceTable
 from agentctx.core.totals import dollars
@@ -40,12 +40,12 @@ class Survey:
             calls = thread.timeline.calls.values()
             self._called |= {call.server for call in calls}
             self._reads_resources |= any(call.tool == "ReadMcpResourceTool" for call in calls)
-            replay(_long_output(account), Change(cap_result=PREVIEW), self._prices, self._shell)
+            replay(_long_output(account), Scenario(cap_result=PREVIEW), self._prices, self._shell)
             for ttl in LIFETIMES if thread.timeline.main else ():  # Subagents have their own.
-                replay(account, Change(cache_ttl=ttl), self._prices, self._lifetimes[ttl])
+                replay(account, Scenario(cache_ttl=ttl), self._prices, self._lifetimes[ttl])
             for name in {piece.server for piece in account.slices if piece.server} - self._called:
                 self._loaded[-1].add(name)
-                replay(account, Change(drop_mcp=(name,)), self._prices, self._dropped[name])
+                replay(account, Scenario(drop_mcp=(name,)), self._prices, self._dropped[name])
 
     def offers(self, servers: dict[str, Any]) -> list[Offer]:
         """`servers` are those that the user has configured, by name."""
@@ -118,7 +118,7 @@ def ranked(offers: Iterable[Offer]) -> list[Offer]:
     return sorted(offers, key=lambda offer: (offer.basis == "ceiling", -(offer.saving_usd or 0)))
 
 
-def _long_output(account: Account) -> Account:
+def _long_output(account: ThreadCosts) -> ThreadCosts:
     long = [p for p in account.slices if p.call and p.call.tool == "Bash" and p.chars > SHELL_CAP]
     return replace(account, slices=long)
 

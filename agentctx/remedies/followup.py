@@ -11,8 +11,8 @@ from statistics import fmean, variance
 from typing import Any
 
 from agentctx.audit.comparison import MEASURES, Measure, t_quantile
-from agentctx.audit.figures import Figures
 from agentctx.audit.metrics import ratio
+from agentctx.audit.stats import SessionStats
 from agentctx.audit.subjects import SEPARATOR
 
 LOOKS = 5, 10, 20, 40  # Finished days with sessions since the fix.
@@ -24,13 +24,13 @@ _RESULTS = {"shell_output", "file_reads", "searches", "mcp_results"}
 Sample = Iterable[tuple[int, float]]  # For each session, the number of its day and its value.
 
 
-def _result_tokens(figures: Figures) -> float | None:
+def _result_tokens(figures: SessionStats) -> float | None:
     """Of every kind, so that output which is cut and then read from a file still counts."""
     rows = (row for key, row in figures.ledger.items() if _RESULTS & set(key.split(SEPARATOR)[:2]))
     return ratio(sum(row[0] for row in rows), figures.totals.requests)
 
 
-def _context_price(figures: Figures) -> float | None:
+def _context_price(figures: SessionStats) -> float | None:
     """In uncached tokens, so that a change of model does not move it."""
     t = figures.totals
     paid = t.input + 0.1 * t.cache_read + 1.25 * t.cache_write + 0.75 * t.cache_write_1h

@@ -14,7 +14,7 @@ from agentctx.core.git import history
 from agentctx.core.git.history import Commit
 from agentctx.core.git.repository import Repository
 from agentctx.reading import kinds
-from agentctx.rig import trees, vetting
+from agentctx.rig import task_validation, trees
 from agentctx.rig.corpus import Task
 from agentctx.rig.staging import Stage
 
@@ -66,7 +66,7 @@ def mined(
             (hidden / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(solved / name, hidden / name)
         task = replace(task, overlay=hidden.relative_to(out).as_posix())
-        proven, why = vetting.proof(task, stage, seconds)
+        proven, why = task_validation.proof(task, stage, seconds)
         stage.clear()
         if not proven:
             trees.remove(hidden)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from agentctx.core import processes
 from agentctx.core.processes import Ended
-from agentctx.rig import protection, tallies, trees
+from agentctx.rig import pass_counts, protection, trees
 from agentctx.rig.corpus import Task
+from agentctx.rig.pass_counts import Tally
 from agentctx.rig.staging import Stage
-from agentctx.rig.tallies import Tally
 
 _ANSWER = re.compile(r"^(?:[^\w\n]|_)*(?:(?:my|the|final) +)*ANSWER[*_]*:(.*)$", re.I | re.M)
 _DECORATION = r"""(?:\*\*|[\s`'"])"""
@@ -54,8 +54,8 @@ def checked(
     env = processes.inherited() | {name: str(value) for name, value in (task.env or {}).items()}
     argv = [sys.executable if word == "{python}" else word for word in task.command]
     ended = processes.run(argv, work, env, seconds)
-    tally = tallies.of(f"{ended.output}\n{ended.errors}")
-    failure = tallies.shortfall(expected, tally) if ended.code == 0 else _failure(ended)
+    tally = pass_counts.parse_counts(f"{ended.output}\n{ended.errors}")
+    failure = pass_counts.shortfall(expected, tally) if ended.code == 0 else _failure(ended)
     return Judgement(not failure, failure, restored, ended, tally)
 
 

@@ -13,15 +13,15 @@ from agentctx.core.masking import masked
 from agentctx.core.projects import storable
 from agentctx.models.access import Setup
 from agentctx.models.protocol import OverBudget
-from agentctx.rig import oracle, outfitting, scratch
+from agentctx.rig import arm_setup, oracle, scratch
 from agentctx.rig.arms import Arm
 from agentctx.rig.corpus import Task
 from agentctx.rig.runners import RUNNERS
 from agentctx.rig.runners.runner import Assignment, Means
 from agentctx.rig.staging import Stage
+from agentctx.rig.task_validation import Start
 from agentctx.rig.trials import Reading, Run, Trial
-from agentctx.rig.vetting import Start
-from agentctx.store import database, looks
+from agentctx.store import database, reader_calls
 from agentctx.store.queries import Scope
 
 GUESS = 0.30  # Dollars for a trial, until one has been measured.
@@ -56,7 +56,7 @@ class Referee:
             try:
                 self.run.add(trial := self._trial(task, name, arms[name], repeat))
                 self.announce(trial)
-            except outfitting.Unavailable as need:
+            except arm_setup.Unavailable as need:
                 if name == next(iter(arms)) or any(t.arm == name for t in self.run.trials):
                     raise AgentctxError(
                         f"Stopped at the task {task.id}, where {name} needs {need}. All trials so "
@@ -82,7 +82,7 @@ class Referee:
             job.env |= {"AGENTCTX_REPEAT": str(repeat), "AGENTCTX_AUDIT_DB": str(job.store)}
             self.stage.workspace(task, job.work)
             runner = RUNNERS[self.means.runner]
-            with outfitting.outfitted(arm, job, runner.INSTRUCTIONS):
+            with arm_setup.outfitted(arm, job, runner.INSTRUCTIONS):
                 started = time.monotonic()
                 outcome = runner.run(job)
                 seconds = round(time.monotonic() - started, 2)
@@ -121,5 +121,5 @@ def _readings(job: Assignment) -> list[Reading]:
     if not job.store.exists():
         return []
     with database.opened(job.store) as db:
-        found = (look for look in looks.within(db, Scope()) if look.tool == "read")
+        found = (look for look in reader_calls.within(db, Scope()) if look.tool == "read")
         return [Reading(k.path.removeprefix(f"{job.work}/"), k.strategy, k.returned) for k in found]

@@ -11,7 +11,7 @@ from agentctx.rig.trials import Run, Trial
 Plain = dict[str, Any]
 
 
-def of(run: Run, held_only: bool = False) -> Plain:
+def summarise(run: Run, held_only: bool = False) -> Plain:
     plan = run.plan
     tasks = [id for id in plan["tasks"] if id in plan["held_out"] or not held_only]
     missing: dict[str, list[str]] = plan["unavailable"]

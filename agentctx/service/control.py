@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.parsers.expat import ExpatError
 
-from agentctx.client import address, life
+from agentctx.client import address, daemon_process
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
@@ -60,7 +60,7 @@ class Control:
         return Plan(self._manager.NAME, None, self._files(), command)
 
     def _files(self, env: dict[str, str] | None = None) -> dict[Path, bytes]:
-        env = env or life.environment(self._caller, session=False)
+        env = env or daemon_process.environment(self._caller, session=False)
         spec = Spec(launcher(self._home), env, address.socket_path(self._home))
         return dict(zip(self._manager.paths(self._home), self._manager.render(spec), strict=True))
 
@@ -70,14 +70,14 @@ class Control:
         It installs no service, and starts a daemon only in place of one. Returns that one's id.
         """
         if folders:
-            life.remember(self._caller)
+            daemon_process.remember(self._caller)
         if unit := self.unit():
             for path, data in self._files(None if folders else unit.env).items():
                 if _is_ours(path) or not os.path.lexists(path):
                     write_atomically(path, data)
             if self._is_managed():
                 self._manager.enable(self._home)
-        if life.pid(self._home) is None:
+        if daemon_process.pid(self._home) is None:
             return None
         self.stop()
         return self.start()
@@ -87,11 +87,11 @@ class Control:
         for path in plan.files:
             if os.path.lexists(path) and not _is_ours(path):
                 raise AgentctxError(f"{path} was not written by agentctx. Move it away first.")
-        life.remember(self._caller)
+        daemon_process.remember(self._caller)
         changed = [write_atomically(path, data) for path, data in plan.files.items()]
         if plan.manager:
             self._manager.enable(self._home)
-        running = life.inquire(self._caller)
+        running = daemon_process.inquire(self._caller)
         under = plan.manager or "detached"
         if any(changed) or not running or not running["accepted"] or running["under"] != under:
             self.stop()
@@ -101,7 +101,7 @@ class Control:
         with suppress(FileNotFoundError):
             os.unlink(address.stopped_path(self._home))
         failed = None
-        if is_new := life.pid(self._home) is None:
+        if is_new := daemon_process.pid(self._home) is None:
             make_private(self._folders.logs)
             self._errors.write_bytes(b"")
             if self._is_managed():
@@ -109,11 +109,14 @@ class Control:
             else:
                 failed = self._detach().poll
         # A rival that wins the lock makes ours fail, and serves just as well.
-        life.eventually(
-            lambda: life.inquire(self._caller) or (failed and failed() and not life.pid(self._home))
+        daemon_process.eventually(
+            lambda: (
+                daemon_process.inquire(self._caller)
+                or (failed and failed() and not daemon_process.pid(self._home))
+            )
         )
         said = self._errors.read_text(errors="replace").strip() if self._errors.exists() else ""
-        if life.inquire(self._caller) and (pid := life.pid(self._home)):
+        if daemon_process.inquire(self._caller) and (pid := daemon_process.pid(self._home)):
             if is_new and self._is_managed() and said.startswith(WAITING):
                 raise AgentctxError(said)
             return pid
@@ -122,12 +125,12 @@ class Control:
 
     def stop(self) -> int | None:
         """Returns the id of the process that was stopped. Bridges will not start another."""
-        running = life.pid(self._home)
+        running = daemon_process.pid(self._home)
         make_private(Path(address.run_folder(self._home)))
         Path(address.stopped_path(self._home)).touch()
         if self._is_managed():
             self._manager.stop(self._home)
-        return life.stop(self._home) or running
+        return daemon_process.stop(self._home) or running
 
     def uninstall(self) -> list[Path]:
         """Returns the files that were removed."""
@@ -168,7 +171,7 @@ class Control:
         with self._errors.open("ab") as errors:
             return subprocess.Popen(
                 [*launcher(self._home), "daemon", "run", "--under", "detached"],
-                env=life.environment(self._caller, remembered=True),
+                env=daemon_process.environment(self._caller, remembered=True),
                 stdin=subprocess.DEVNULL,
                 stdout=errors,
                 stderr=errors,

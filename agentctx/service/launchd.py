@@ -4,7 +4,7 @@ import os
 import plistlib
 from pathlib import Path
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.service.spec import MARKER, Spec, ask, tell
 
 NAME = "launchd"
@@ -61,7 +61,7 @@ def start(home: str) -> None:
         return
     bootstrap = "launchctl", "bootstrap", _domain(), str(paths(home)[0])
     # For a moment after a bootout, this fails with error 5.
-    life.eventually(lambda: ask(*bootstrap).returncode != 5)
+    daemon_process.eventually(lambda: ask(*bootstrap).returncode != 5)
     if not _is_loaded():
         tell(*bootstrap)
 
@@ -69,7 +69,7 @@ def start(home: str) -> None:
 def stop(home: str) -> None:
     if _is_loaded():
         ask("launchctl", "bootout", _target())
-        life.eventually(lambda: not _is_loaded())  # It returns before the job has gone.
+        daemon_process.eventually(lambda: not _is_loaded())  # It returns before the job has gone.
 
 
 def forget(home: str) -> None:

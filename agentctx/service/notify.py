@@ -12,11 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.core.errors import AgentctxError
 from agentctx.core.masking import masked
 
-PATIENCE = 60  # Seconds, for a command.
+TIMEOUT_SECONDS = 60  # Seconds, for a command.
 NO_DESKTOP = "Set `desktop = false` under [notify] if this machine has no desktop."
 _BUS = "org.freedesktop.Notifications"
 # The texts travel as arguments, so they cannot become AppleScript.
@@ -46,7 +46,9 @@ def silence() -> str:
 def command(line: str | Sequence[str], digest: Path, title: str) -> None:
     """A string is run by the shell. Nothing of the digest becomes part of the command."""
     env = {"AGENTCTX_DIGEST_TITLE": title, "AGENTCTX_DIGEST_HTML": str(digest.with_suffix(".html"))}
-    env["PATH"] = life.search_path(str(Path.home()))  # So that a trial shows what the daemon gets.
+    env["PATH"] = daemon_process.search_path(
+        str(Path.home())
+    )  # So that a trial shows what the daemon gets.
     try:
         text = digest.read_bytes()
     except OSError as error:
@@ -99,11 +101,13 @@ def _run(argv: Sequence[str], text: bytes, env: Mapping[str, str]) -> None:
                 start_new_session=True,
             ) as process:
                 try:
-                    process.wait(PATIENCE)
+                    process.wait(TIMEOUT_SECONDS)
                 except subprocess.TimeoutExpired:
                     with suppress(OSError):
                         os.killpg(process.pid, signal.SIGKILL)
-                    raise AgentctxError(f"{argv[0]} was stopped after {PATIENCE} s.") from None
+                    raise AgentctxError(
+                        f"{argv[0]} was stopped after {TIMEOUT_SECONDS} s."
+                    ) from None
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - 10_000))
             said = masked(errors.read().decode(errors="replace")).strip()[-300:]
     except (OSError, ValueError) as error:

@@ -10,7 +10,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from agentctx.store import unsettled
+from agentctx.store import dirty
 from agentctx.store.database import Store
 from agentctx.store.writer import family_of
 
@@ -29,7 +29,7 @@ class Copy(NamedTuple):
 _RIVALS = f"""
     SELECT counters, tree.family, thread, reading, key, sighting.family, at, copied, own, inherited
     FROM (
-        SELECT DISTINCT counters FROM {unsettled.SIGHTINGS} WHERE counters != 0 AND EXISTS (
+        SELECT DISTINCT counters FROM {dirty.SIGHTINGS} WHERE counters != 0 AND EXISTS (
             SELECT 1 FROM sighting WHERE counters = one.counters AND counters != 0
             AND thread != one.thread)
     ) CROSS JOIN sighting USING (counters) JOIN thread AS tree ON tree.id = thread
@@ -42,7 +42,7 @@ _ABOVE = """
 """
 _FORK_OF_NEWCOMER = f"""
     family IN (SELECT family FROM thread WHERE dirty = 1) AND forked_from IN (
-        SELECT native FROM thread WHERE id IN {unsettled.THREADS} AND NOT EXISTS (
+        SELECT native FROM thread WHERE id IN {dirty.THREADS} AND NOT EXISTS (
             SELECT 1 FROM sighting WHERE thread = id AND at < dirty_since))
 """
 _FORK_OF_UNKNOWN = """
@@ -55,7 +55,7 @@ _FORK_OF_UNKNOWN = """
 
 def resolve(db: Store) -> None:
     """Mark inherited copies, and keep equal requests of different threads apart."""
-    unsettled.mark_where(db, _FORK_OF_NEWCOMER)
+    dirty.mark_where(db, _FORK_OF_NEWCOMER)
     lines = _Lines(db)
     changes = []
     for (counters, tree), rows in groupby(db.execute(_RIVALS), key=itemgetter(0, 1)):
@@ -75,7 +75,7 @@ def resolve(db: Store) -> None:
         " WHERE thread = ? AND reading = ? AND key = ?",
         [(inherited, family, *copy[:3]) for inherited, family, copy in changes],
     )
-    unsettled.mark(db, {copy.thread for _, _, copy in changes})
+    dirty.mark(db, {copy.thread for _, _, copy in changes})
 
 
 def find_makers(

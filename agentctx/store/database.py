@@ -13,7 +13,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import APPLICATION_ID, make_private
 from agentctx.store.migrations import STEPS
 
-PATIENCE = 60  # Seconds to wait for another writer.
+TIMEOUT_SECONDS = 60  # Seconds to wait for another writer.
 ROOM = 1 << 20  # Bytes. With less than this free, a write that failed is put down to the disk.
 SMALLEST = 512  # Bytes. SQLite has no smaller page.
 RESCUE = (
@@ -81,13 +81,13 @@ def _create(path: Path) -> None:
 @contextmanager
 def _connected(path: Path) -> Iterator[Store]:
     if os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK):
-        with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
+        with closing(sqlite3.connect(path, timeout=TIMEOUT_SECONDS, isolation_level=None)) as db:
             yield db
         return
     # A reader needs the log's files. Where it cannot make them, it must do without locks.
     before, locking = path.stat(), os.path.exists(f"{path.resolve()}-wal")
     uri = f"{path.absolute().as_uri()}?{'mode=ro' if locking else 'immutable=1'}"
-    db = sqlite3.connect(uri, PATIENCE, isolation_level=None, factory=ReadOnly, uri=True)
+    db = sqlite3.connect(uri, TIMEOUT_SECONDS, isolation_level=None, factory=ReadOnly, uri=True)
     try:
         yield db
     finally:
@@ -156,7 +156,7 @@ def _back_up_and_migrate(db: Store, path: Path) -> None:
 
 def migrate(db: Store) -> None:
     """Take the steps that the store lacks, all in one transaction."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while True:
         try:
             db.execute("PRAGMA journal_mode = WAL")
@@ -180,7 +180,8 @@ def _explain(error: sqlite3.DatabaseError, path: Path) -> str | None:
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "decode to UTF-8" in str(error):
         return f"The store {path} is damaged ({str(error)[:200]}). {RESCUE}"
     if code == sqlite3.SQLITE_BUSY:
-        return f"Another program has kept {path} locked for {PATIENCE} s. Close it and try again."
+        waited = f"{TIMEOUT_SECONDS} s"
+        return f"Another program has kept {path} locked for {waited}. Close it and try again."
     if code == sqlite3.SQLITE_READONLY:
         return read_only(path)
     if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):

@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from agentctx.store import unsettled
+from agentctx.store import dirty
 from agentctx.store.database import Store
 
 
@@ -23,7 +23,7 @@ _COUNTS = "input, cache_read, cache_write, cache_write_1h, output, searches, las
 _COPIES = f"""
     SELECT key, family, thread, reading, at, parser, copied, inherited, counted, {_COUNTS},
         expected_output, model FROM (
-        SELECT key, family FROM {unsettled.SIGHTINGS} WHERE NOT counted OR EXISTS (
+        SELECT key, family FROM {dirty.SIGHTINGS} WHERE NOT counted OR EXISTS (
             SELECT 1 FROM sighting WHERE key = one.key AND family = one.family
             AND (thread != one.thread OR reading != one.reading))
         EXCEPT SELECT key, family FROM forgotten
@@ -53,7 +53,7 @@ def resolve(db: Store) -> None:
     def rank(thread: int, reading: int) -> tuple[int | str, ...]:
         return tuple(db.execute(_RANK, (thread, reading)).fetchone())
 
-    unsettled.mark_where(db, _RIVALLED)
+    dirty.mark_where(db, _RIVALLED)
     changes = []
     earliest: dict[int, int] = {}
     for (key, _), group in groupby(db.execute(_COPIES), key=itemgetter(0, 1)):
@@ -81,7 +81,7 @@ def resolve(db: Store) -> None:
         changes,
     )
     for thread, at in earliest.items():
-        unsettled.mark_since(db, thread, at)
+        dirty.mark_since(db, thread, at)
 
 
 def _fullest(rows: list[tuple[Any, ...]]) -> tuple[Any, ...]:

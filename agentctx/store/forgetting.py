@@ -10,7 +10,7 @@ import msgspec
 
 from agentctx.core import clock
 from agentctx.core.totals import Totals
-from agentctx.store import timelines, traces, unsettled
+from agentctx.store import dirty, timelines, traces
 from agentctx.store.database import Store
 
 _MEMBERS = """
@@ -81,7 +81,7 @@ def place_order(db: Store, order: Order, origins: list[str | None]) -> None:
             kept = each._replace(project=each.project and traces.hashed(each.project))
             for row in [kept, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
                 session.add(tables.Forgetting(**row._asdict()))
-            unsettled.mark_where(db, f"id IN ({threads})", terms)
+            dirty.mark_where(db, f"id IN ({threads})", terms)
 
 
 def periods(db: Store) -> dict[int, list[tuple[int, int]]]:
@@ -110,7 +110,7 @@ def enforce(db: Store) -> None:
         query = f"SELECT session FROM thread WHERE id IN ({_ORDERED})"
         sessions.update(session for (session,) in db.execute(query, terms))
         hit = f"id IN (SELECT thread FROM sighting WHERE {threads} AND {_WITHIN})"
-        unsettled.mark_where(db, hit, terms)
+        dirty.mark_where(db, hit, terms)
         db.execute(
             "INSERT OR IGNORE INTO forgotten SELECT key, family FROM sighting"
             f" WHERE {threads} AND counted AND {_WITHIN}",
@@ -132,7 +132,7 @@ def enforce(db: Store) -> None:
             _cut(db, segment, packed, order)
     db.execute(
         "UPDATE sighting SET counted = 0 WHERE (thread, reading, key) IN (SELECT thread, reading,"
-        f" key FROM {unsettled.SIGHTINGS} WHERE counted AND (key, family) IN forgotten)"
+        f" key FROM {dirty.SIGHTINGS} WHERE counted AND (key, family) IN forgotten)"
     )
     traces.erase(db, json.dumps(list(sessions)))
 

@@ -8,7 +8,7 @@ from agentctx.core.events import CostRecord
 from agentctx.core.price_list import bare
 from agentctx.core.prices import Learned, PriceTable
 from agentctx.core.rates import Rates
-from agentctx.store import unsettled
+from agentctx.store import dirty
 from agentctx.store.database import Store
 
 PER_THREAD = 8  # Records kept for each model.
@@ -20,7 +20,7 @@ _PRUNE = f"""
         ORDER BY at DESC, cost DESC LIMIT {PER_THREAD})
 """
 _IN_USE = f"""
-    SELECT model, tier FROM {unsettled.SIGHTINGS}
+    SELECT model, tier FROM {dirty.SIGHTINGS}
     UNION SELECT model, tier FROM learned_price
     UNION SELECT model, tier FROM sighting WHERE thread IN (SELECT id FROM thread WHERE session IN (
         SELECT session FROM thread WHERE dirty = 1 AND EXISTS (
@@ -35,7 +35,7 @@ _USED = f"""
     SELECT DISTINCT model, {_CLASSES.replace(",", " > 0,")} > 0 FROM (
         SELECT model, input, cache_read, cache_write, cache_write_1h, output FROM main.rollup
         UNION ALL SELECT model, input, cache_read, cache_write, cache_write_1h, output
-        FROM {unsettled.SIGHTINGS})
+        FROM {dirty.SIGHTINGS})
 """
 
 

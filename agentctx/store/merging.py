@@ -11,7 +11,7 @@ from pathlib import Path
 from agentctx.core.errors import AgentctxError
 from agentctx.core.events import Thread
 from agentctx.core.folders import APPLICATION_ID
-from agentctx.store import backups, database, remasking, unsettled, writer
+from agentctx.store import backups, database, dirty, remasking, writer
 from agentctx.store.database import Store, set_fact, writing
 from agentctx.store.migrations import STEPS
 from agentctx.store.salvage import LOST
@@ -151,7 +151,7 @@ def _copy_reading(db: Store, terms: dict[str, object]) -> None:
     terms = terms | {"new": db.execute(_READING, terms).lastrowid}
     _copy(db, "sighting", _REWRITTEN, _IN_GROUP, terms)
     _copy(db, "segment", _REWRITTEN | {"id": "NULL"}, f"{_IN_GROUP} ORDER BY id", terms)
-    unsettled.mark_where(db, "id = :thread", terms)
+    dirty.mark_where(db, "id = :thread", terms)
 
 
 def _copy_orders(db: Store, threads: dict[int, int], origins: dict[str, str]) -> None:

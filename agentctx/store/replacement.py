@@ -11,7 +11,7 @@ from itertools import count
 from typing import NamedTuple
 
 from agentctx.core.git import identity
-from agentctx.store import traces, unsettled
+from agentctx.store import dirty, traces
 from agentctx.store.database import Store
 
 
@@ -74,7 +74,7 @@ def _set_aside(db: Store, folder: str, at: int) -> None:
     taken = {name for (name,) in db.execute("SELECT folder FROM repository")}
     names = (f"{folder} (replaced{f' {n}' if n > 1 else ''})" for n in count(1))
     terms = {"old": folder, "new": next(name for name in names if name not in taken), "at": at}
-    unsettled.mark_where(db, "origin = :old", terms)
+    dirty.mark_where(db, "origin = :old", terms)
     db.create_function("hashed", 1, traces.hashed)
     for statement in (
         "UPDATE repository SET folder = :new, replaced_at = :at WHERE folder = :old",

@@ -14,7 +14,7 @@ from agentctx.core.clock import FOREVER, now
 from agentctx.core.events import fingerprint
 from agentctx.core.git import identity
 from agentctx.core.projects import Place, is_worktree_path, place, storable
-from agentctx.store import replacement, unsettled
+from agentctx.store import dirty, replacement
 from agentctx.store.database import Store, fact, set_fact, writing
 
 
@@ -138,7 +138,7 @@ def _move(db: Store, origin: str, project: str) -> None:
     terms = {"origin": origin, "project": project}
     moved = "origin = :origin AND project != :project"
     if db.execute(f"SELECT 1 FROM thread WHERE {moved}", terms).fetchone():
-        unsettled.mark_where(db, moved, terms)
+        dirty.mark_where(db, moved, terms)
         db.execute(f"UPDATE thread SET project = :project WHERE {moved}", terms)
 
 

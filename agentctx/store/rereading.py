@@ -1,6 +1,6 @@
 """Drops a file's earlier readings once a new reading has made them needless."""
 
-from agentctx.store import unsettled
+from agentctx.store import dirty
 from agentctx.store.database import Store
 
 _COVERED = """
@@ -32,9 +32,9 @@ def retire(db: Store, new: int) -> None:
         terms = {"old": old, "new": new}
         for (thread,) in db.execute(_ALL if supersedes else _COVERED, terms).fetchall():
             if supersedes:
-                unsettled.mark_where(db, _OTHER_COPIES, terms | {"thread": thread})
+                dirty.mark_where(db, _OTHER_COPIES, terms | {"thread": thread})
             for table in ("sighting", "segment"):
                 db.execute(f"DELETE FROM {table} WHERE thread = ? AND reading = ?", (thread, old))
-            unsettled.mark(db, [thread])
+            dirty.mark(db, [thread])
         old, also = db.execute(link, (old,)).fetchone()
         supersedes = supersedes and also

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agentctx.core.clock import BUCKET
 from agentctx.core.prices import PriceTable
 from agentctx.core.totals import Totals, add_up
-from agentctx.store import unlogged, unsettled
+from agentctx.store import dirty, unlogged
 from agentctx.store.database import Store, snapshot
 
 _TABLES = "rollup", "unlogged"
@@ -31,7 +31,7 @@ def refresh(db: Store, prices: PriceTable) -> None:
     ends = db.execute("SELECT id, dirty_since FROM thread WHERE dirty = 1").fetchall()
     for table in _TABLES:
         db.executemany(f"DELETE FROM main.{table} WHERE thread = ? AND bucket >= ?", ends)
-    _add(db, prices, "main", unsettled.SIGHTINGS)
+    _add(db, prices, "main", dirty.SIGHTINGS)
 
 
 def shadow(db: Store, prices: PriceTable) -> None:

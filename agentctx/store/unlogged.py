@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agentctx.core.clock import BUCKET, FOREVER, MINUTE
 from agentctx.core.prices import PriceTable
-from agentctx.store import unsettled
+from agentctx.store import dirty
 from agentctx.store.database import Store
 from agentctx.store.queries import IN_SCOPE, Scope
 
@@ -44,13 +44,13 @@ _NEWLY_LOGGED = f"""
     id IN (SELECT member.id FROM thread AS member JOIN unlogged ON unlogged.thread = member.id
         WHERE compactions AND member.session IN (
             SELECT (SELECT session FROM thread WHERE thread.id = one.thread)
-            FROM {unsettled.SIGHTINGS} WHERE purpose = 'compaction'))
+            FROM {dirty.SIGHTINGS} WHERE purpose = 'compaction'))
 """
 
 
 def mark_affected(db: Store) -> None:
     """Unsettle the threads whose compaction may have been logged since it was estimated."""
-    unsettled.mark_where(db, _NEWLY_LOGGED)
+    dirty.mark_where(db, _NEWLY_LOGGED)
 
 
 def add(db: Store, prices: PriceTable, schema: str, sightings: str) -> None:

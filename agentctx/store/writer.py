@@ -6,7 +6,7 @@ from operator import attrgetter
 from agentctx.core import clock
 from agentctx.core.batches import Batch, Task, ThreadRows
 from agentctx.core.events import Thread, fingerprint
-from agentctx.store import learned_prices, rereading, unsettled
+from agentctx.store import dirty, learned_prices, rereading
 from agentctx.store.database import Store
 
 _COMMON = (
@@ -102,7 +102,7 @@ def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
             f" ({_DESCRIBED}) = (?1, ?2, ?3, ?4, ?5, ?6) WHERE id = ?7",
             (*merged, row[0]),
         )
-        unsettled.mark(db, [row[0]])
+        dirty.mark(db, [row[0]])
     return row[0], row[1], False
 
 
@@ -145,4 +145,4 @@ def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None
             " ON thread = ? AND reading = ? AND sighting.key = sent.value",
             (json.dumps([request.key for request in rows.requests]), thread, reading),
         ).fetchone()
-        unsettled.mark_since(db, thread, min(rows.first_at, earliest or rows.first_at))
+        dirty.mark_since(db, thread, min(rows.first_at, earliest or rows.first_at))

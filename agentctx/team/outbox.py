@@ -11,14 +11,14 @@ from agentctx.core.prices import PriceTable
 from agentctx.store import forgetting, queries, sharing
 from agentctx.store.database import Store
 from agentctx.store.writer import family_of
-from agentctx.team import figures, naming
+from agentctx.team import naming, session_numbers
 from agentctx.team.branches import Branches
 from agentctx.team.consent import Choices, Source
 from agentctx.team.descent import Descent
 from agentctx.team.naming import Machine, model, text
 
 
-class Holding(NamedTuple):
+class ThreadRow(NamedTuple):
     id: int
     machine: int
     stamp: int  # Differs whenever the row, its requests or its figures may.
@@ -53,18 +53,18 @@ class Sighting(NamedTuple):
     branch: str
 
 
-class Parcel(NamedTuple):
+class ThreadUpload(NamedTuple):
     """A thread's whole state."""
 
-    holding: Holding
+    holding: ThreadRow
     kin: int  # What its own forks know as their family.
     sightings: list[Sighting]
-    numbers: figures.Numbers | None
+    numbers: session_numbers.Numbers | None
     descent: Descent | None
 
 
 class Entry(NamedTuple):
-    holding: Holding
+    holding: ThreadRow
     local: sharing.Member
     main: sharing.Member
 
@@ -124,19 +124,19 @@ class Outbox:
             listing.sessions.append(entries)
         return listing
 
-    def parcel(self, entry: Entry) -> Parcel | None:
+    def upload(self, entry: Entry) -> ThreadUpload | None:
         """Call it in a snapshot. A thread that is being ingested may hold what was forgotten."""
         holding, local, _ = entry
         if not sharing.is_settled(self.db, local.session):
             return None
         if not holding.native:
-            return Parcel(holding, family_of(local.native), [], None, None)
+            return ThreadUpload(holding, family_of(local.native), [], None, None)
         requests = sharing.requests(self.db, local)
         numbers = None
         if holding.last_at is not None and (session := queries.session_at(self.db, local.id)):
             tallied = self._collector.one(session, EVERYTHING)
-            numbers = figures.numbers(tallied) if tallied["sessions"] else None
-        return Parcel(
+            numbers = session_numbers.numbers(tallied) if tallied["sessions"] else None
+        return ThreadUpload(
             holding._replace(latest=sharing.latest(self.db, local.id)),
             family_of(local.native),
             [self._sighting(entry, request) for request in requests],
@@ -144,14 +144,14 @@ class Outbox:
             self._descent(entry, requests),
         )
 
-    def _bare(self, member: sharing.Member, main: sharing.Member) -> Holding:
+    def _bare(self, member: sharing.Member, main: sharing.Member) -> ThreadRow:
         thread, session = naming.thread(member), naming.thread(main)
         id = fingerprint(f"{self.machine.id} {thread}")
-        return Holding(id, self.machine.id, 0, thread, session, member.family, member.agent)
+        return ThreadRow(id, self.machine.id, 0, thread, session, member.family, member.agent)
 
     def _entry(
         self,
-        holding: Holding,
+        holding: ThreadRow,
         member: sharing.Member,
         main: sharing.Member,
         forgotten: tuple[tuple[int, int], ...],
@@ -185,8 +185,8 @@ class Outbox:
 
 
 def _described(
-    holding: Holding, member: sharing.Member, project: Source, unmeasured: bool
-) -> Holding:
+    holding: ThreadRow, member: sharing.Member, project: Source, unmeasured: bool
+) -> ThreadRow:
     opened_at = member.opened_at if member.opened_at < clock.FOREVER else None
     holding = holding._replace(native=text(member.native), opened_at=opened_at)
     if member.id != member.session:

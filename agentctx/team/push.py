@@ -11,12 +11,12 @@ from typing import NamedTuple
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
 from agentctx.store.database import Store, snapshot
-from agentctx.team import kinship, lineage, settle
+from agentctx.team import machine_identity, recompute, thread_links
 from agentctx.team.descent import Descent
-from agentctx.team.figures import Numbers
 from agentctx.team.naming import Machine, text
-from agentctx.team.outbox import Holding, Outbox, Parcel, Sighting
+from agentctx.team.outbox import Outbox, Sighting, ThreadRow, ThreadUpload
 from agentctx.team.server import Server
+from agentctx.team.session_numbers import Numbers
 
 BATCH = 10_000  # Requests, with ten more for each thread. Other machines wait for one batch.
 
@@ -36,7 +36,7 @@ _OF_FORERUNNERS = """
 
 
 class Change(NamedTuple):
-    parcels: list[Parcel]
+    uploads: list[ThreadUpload]
     sent: list[Sighting]  # New or corrected.
     removed: list[tuple[int, int]]  # Holding and key.
     withdrawn: list[int]  # Holdings.
@@ -60,18 +60,18 @@ def changes(
         for entries in sessions
         if (changed := [e for e in entries if stamps.get(e.holding.id) != e.holding.stamp])
     ]
-    parcels: list[Parcel] = []
+    uploads: list[ThreadUpload] = []
     size = 0
     for done, entries in enumerate(waiting, 1):
         with snapshot(outbox.db):
-            for parcel in filter(None, map(outbox.parcel, entries)):
-                parcels.append(parcel)
-                size += 10 + len(parcel.sightings)
-        if parcels and (size >= BATCH or done == len(waiting)):
+            for upload in filter(None, map(outbox.upload, entries)):
+                uploads.append(upload)
+                size += 10 + len(upload.sightings)
+        if uploads and (size >= BATCH or done == len(waiting)):
             if done < len(waiting):
                 progress(done, len(waiting))
-            yield difference(server, parcels)
-            parcels, size = [], 0
+            yield difference(server, uploads)
+            uploads, size = [], 0
 
 
 def _excluded_earlier(outbox: Outbox, server: Server, threads: set[int]) -> list[int]:
@@ -82,7 +82,7 @@ def _excluded_earlier(outbox: Outbox, server: Server, threads: set[int]) -> list
         for source in choices.sources.values()
         if not choices.follows_exclusion(source.origin)
     }
-    machines = lineage.forerunners(outbox.db, server, outbox.machine)
+    machines = machine_identity.forerunners(outbox.db, server, outbox.machine)
     if not (machines and (threads or names)):
         return []
     terms = {"machines": machines, "threads": list(threads), "names": list(map(text, names))}
@@ -93,11 +93,11 @@ def withdrawal(server: Server | None, holdings: list[int]) -> Change:
     return Change([], [], list(_held(server, holdings)), holdings)
 
 
-def difference(server: Server | None, parcels: list[Parcel]) -> Change:
-    held = _held(server, [parcel.holding.id for parcel in parcels])
-    wanted = {row[:2]: row for parcel in parcels for row in parcel.sightings}
+def difference(server: Server | None, uploads: list[ThreadUpload]) -> Change:
+    held = _held(server, [upload.holding.id for upload in uploads])
+    wanted = {row[:2]: row for upload in uploads for row in upload.sightings}
     sent = [row for key, row in wanted.items() if held.get(key) != row]
-    return Change(parcels, sent, list(held.keys() - wanted.keys()), [])
+    return Change(uploads, sent, list(held.keys() - wanted.keys()), [])
 
 
 def _held(server: Server | None, holdings: list[int]) -> dict[tuple[int, int], tuple[object, ...]]:
@@ -114,36 +114,36 @@ def begin(server: Server, machine: Machine) -> None:
 
 
 def finish(db: Store, server: Server, machine: Machine) -> None:
-    lineage.note_push(db, machine, now := clock.now())
+    machine_identity.note_push(db, machine, now := clock.now())
     server.run("UPDATE machine SET pushed_at = %s WHERE id = %s", [now, machine.id])
 
 
 def apply(server: Server, change: Change) -> None:
-    ids = [*change.withdrawn, *(parcel.holding.id for parcel in change.parcels)]
+    ids = [*change.withdrawn, *(upload.holding.id for upload in change.uploads)]
     with server.writing():
         # The tables grow faster in a first push than their statistics are renewed.
         server.run("SET LOCAL enable_seqscan = off")
-        senders = list({parcel.holding.machine for parcel in change.parcels})
+        senders = list({upload.holding.machine for upload in change.uploads})
         if server.rows("SELECT 1 FROM departure WHERE machine = ANY(%s::bigint[])", [senders]):
             raise AgentctxError("The push was stopped: `agentctx team leave` was run meanwhile.")
-        holdings, sessions = kinship.join(server, change.parcels)
+        holdings, sessions = thread_links.join(server, change.uploads)
         query = "DELETE FROM holding WHERE id = ANY(%s::bigint[]) RETURNING session, family"
         replaced = server.rows(query, [ids])
         sessions.update((row[0] for row in replaced), (each.session for each in holdings))
         rows = (each._replace(forgotten=json.dumps(each.forgotten)) for each in holdings)  # type: ignore[arg-type]
-        server.copy("holding", Holding._fields, rows)
+        server.copy("holding", ThreadRow._fields, rows)
 
         for table in ("figures", "descent"):
             server.run(f"DELETE FROM {table} WHERE holding = ANY(%s::bigint[])", [ids])
-        server.copy("descent", Descent._fields, (p.descent for p in change.parcels if p.descent))
+        server.copy("descent", Descent._fields, (p.descent for p in change.uploads if p.descent))
         server.copy(
             "figures",
             ["holding", *Numbers._fields],
-            ((p.holding.id, *map(json.dumps, p.numbers)) for p in change.parcels if p.numbers),
+            ((p.holding.id, *map(json.dumps, p.numbers)) for p in change.uploads if p.numbers),
         )
         _replace_sightings(server, change)
         families = {family for _, family in replaced}
-        settle.settle(server, sessions, families, [key for _, key in change.removed])
+        recompute.recompute(server, sessions, families, [key for _, key in change.removed])
 
 
 def _replace_sightings(server: Server, change: Change) -> None:

@@ -4,10 +4,10 @@ import json
 from collections import Counter
 from typing import Any, NamedTuple
 
-from agentctx.audit.figures import Figures
+from agentctx.audit.stats import SessionStats
 from agentctx.core.totals import Totals
 from agentctx.store.queries import Scope
-from agentctx.team import figures
+from agentctx.team import session_numbers
 from agentctx.team.renames import Renames
 from agentctx.team.server import Server
 
@@ -98,13 +98,13 @@ def sessions(server: Server, scope: Scope) -> int:
     )
 
 
-def audit(server: Server, scope: Scope, totals: Totals) -> tuple[Figures, int]:
+def audit(server: Server, scope: Scope, totals: Totals) -> tuple[SessionStats, int]:
     """The figures, and how many sessions count only in part, so that theirs were scaled."""
     sums: dict[str, dict[str, Any]] = {"counts": {}, "tokens": {}, "cost": {}, "partial": {}}
     for kind, name, amount in server.rows(_FIGURES, _terms(server, scope)):
         sums[kind][name] = float(amount) if kind == "counts" else int(amount)
     breaks = server.column(_BREAKS, _terms(server, scope))
-    whole = figures.combined(totals, sums["counts"], sums["tokens"], sums["cost"], breaks)
+    whole = session_numbers.combined(totals, sums["counts"], sums["tokens"], sums["cost"], breaks)
     return whole, sums["partial"][""]
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from agentctx.core import context_phrases
 from agentctx.core.formats import plural
 from agentctx.tui import prose
-from agentctx.tui.courier import Result
 from agentctx.tui.dialogs import Ask
+from agentctx.tui.loader import Result
 
 if TYPE_CHECKING:
     from agentctx.tui.app import Dashboard

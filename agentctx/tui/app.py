@@ -18,8 +18,8 @@ from agentctx.core import phrases
 from agentctx.core.formats import percent
 from agentctx.tui import panes, prose
 from agentctx.tui.actions import ACTIONS
-from agentctx.tui.courier import Courier, Errand, Perform, Question, Result
 from agentctx.tui.dialogs import HELP, Confirm, Menu, Notice
+from agentctx.tui.loader import Load, Loader, Perform, Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes.session import Session
 from agentctx.tui.view import View
@@ -56,7 +56,7 @@ class Dashboard(App[None]):
         super().__init__()
         self.animation_level = "none"
         self.view, self._demo = view, demo
-        self.courier = Courier(perform, self.call_later)
+        self.loader = Loader(perform, self.call_later)
         self.mark = 0  # Raised whenever earlier answers may be out of date.
         self.panes = {kind.TITLE.lower(): kind() for kind in (*panes.TABS, *panes.CLOSER)}
         self.pane: Pane = self.panes["audit"]
@@ -101,14 +101,14 @@ class Dashboard(App[None]):
         def done(results: list[Result]) -> None:
             felt(results[0]["mark"], "")
 
-        self.courier.send(PULSE, Errand([(PULSE, self.view.checkout())], done, partial(felt, "")))
+        self.loader.send(PULSE, Load([(PULSE, self.view.checkout())], done, partial(felt, "")))
 
     def _look_again(self) -> None:
         self.mark += 1
         self.pane.load()
 
     def _show_state(self) -> None:
-        now, errands = time.monotonic(), self.courier.errands
+        now, errands = time.monotonic(), self.loader.errands
         waiting = [errands[t] for t in (self.pane.TITLE, ACTION) if t in errands]
         said = "not live" if self._trouble else "live"
         if slow := [now - each.started for each in waiting if now - each.started > NOTICEABLE]:
@@ -187,7 +187,7 @@ class Dashboard(App[None]):
         self, question: Question, then: Callable[[Result], None], changes: bool = False
     ) -> None:
         """One at a time, so that no outcome goes unreported and no key acts twice."""
-        if ACTION in self.courier.errands:
+        if ACTION in self.loader.errands:
             self.say("The last action is still at work. Try again when it is done.", "warning")
             return
 
@@ -196,7 +196,7 @@ class Dashboard(App[None]):
             self.pass_on(results, again=True)
 
         failed = partial(self.say, severity="error")
-        self.courier.send(ACTION, Errand([question], done, failed, changes))
+        self.loader.send(ACTION, Load([question], done, failed, changes))
 
     def change(self, question: Question, said: Callable[[Result], str]) -> None:
         def done(result: Result) -> None:

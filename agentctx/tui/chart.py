@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from agentctx.core.formats import count
-from agentctx.tui.courier import Result
+from agentctx.tui.loader import Result
 
 BLOCKS = " ▁▂▃▄▅▆▇█"
 AXIS = 7

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from agentctx.tui import prose
-from agentctx.tui.courier import Errand, Question, Result
+from agentctx.tui.loader import Load, Question, Result
 from agentctx.tui.rows import Rows
 from agentctx.tui.view import View
 
@@ -90,7 +90,7 @@ class Pane(Vertical):
             self.results, self._held = None, []
             self.tell("Loading…")
         self._asked, self._mark = questions, mark
-        self.dashboard.courier.send(self.TITLE, Errand(questions, self._answered, self._failed))
+        self.dashboard.loader.send(self.TITLE, Load(questions, self._answered, self._failed))
 
     def _answered(self, results: list[Result]) -> None:
         if results != self.results:

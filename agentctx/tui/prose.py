@@ -10,7 +10,7 @@ from rich.text import Text
 from agentctx.core import phrases
 from agentctx.core.formats import shorten
 from agentctx.core.text import shown
-from agentctx.tui.courier import Result
+from agentctx.tui.loader import Result
 
 
 def say(text: str = "", style: str = "") -> Text:

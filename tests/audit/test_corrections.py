@@ -1,6 +1,6 @@
 import pytest
 
-from agentctx.audit import corrections, lessons, variants
+from agentctx.audit import command_diff, corrections, lessons
 from agentctx.core import shell
 from agentctx.core.events import Call, Item, Result
 from agentctx.store.timelines import Timeline
@@ -82,5 +82,5 @@ def test_a_success_with_another_explanation_is_no_lesson(steps):
     ],
 )
 def test_overriding_a_safeguard_is_no_lesson(failed, worked):
-    runs = (variants.parse(command, "/app", "/app") for command in (failed, worked))
-    assert variants.difference(*runs, "/app") is None
+    runs = (command_diff.parse(command, "/app", "/app") for command in (failed, worked))
+    assert command_diff.difference(*runs, "/app") is None

@@ -13,8 +13,9 @@ from agentctx.core import setting_keys as keys
 from agentctx.core import setting_meanings, settings
 from agentctx.core.caller import LOCATIONS, Caller
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.operations import configuring, setting_sources
 from agentctx.operations.settings_files import at
+from agentctx.operations.setup import config as configuring
+from agentctx.operations.setup import setting_sources
 
 
 class Config:

@@ -9,7 +9,7 @@ from datetime import datetime
 import pytest
 
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.operations.export_formats import COLUMNS, COUNTS
+from agentctx.operations.spend.export_formats import COLUMNS, COUNTS
 from tests.support.home import samples
 from tests.support.transcripts import Claude
 

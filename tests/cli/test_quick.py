@@ -5,7 +5,7 @@ import typer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentctx.cli import app, quick, verbs
+from agentctx.cli import app, fast_parser, verbs
 
 FLAGS = "--json --all --days --by --repo --session --layer --compare --report --cap-result --tools"
 FLAGS += " --drop-mcp --cache-ttl --yes -y -n --lines --dry-run --help --days=7 --json=1 -n=1 --"
@@ -32,7 +32,7 @@ def test_a_line_that_the_quick_parser_accepts_means_the_same_to_typer(name):
     @given(LINES)
     def agree(line):
         args = [word for flag, values in line for word in (flag, *values)]
-        if given := quick.parse(verb, args):
+        if given := fast_parser.parse(verb, args):
             command(args, standalone_mode=False)
             assert seen[-1] == defaults | given
 

@@ -15,15 +15,10 @@ def test_the_generated_docs_are_up_to_date():
 
 def test_every_verb_is_in_one_group():
     modules = [
-        file.stem.removesuffix("_") for file in Path(verbs.__file__).parent.glob("[a-z]*.py")
+        file.stem.removesuffix("_")
+        for file in Path(verbs.__file__).parent.glob("commands/[a-z]*.py")
     ]
-    found = [
-        name
-        for name in modules
-        if verbs.subverbs(module := verbs.module(name))
-        or getattr(getattr(module, verbs.spelling(name), None), "__module__", "") == module.__name__
-    ]
-    assert sorted(verbs.NAMES) == sorted({*found} - {"dispatch", "main"})
+    assert sorted(verbs.NAMES) == sorted(modules)
 
 
 def test_help_opens_with_five_verbs_and_fits_80_columns(capsys, monkeypatch):

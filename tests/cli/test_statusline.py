@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from agentctx.cli.views.statusline import line
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.core import caller, clock, locks
 from agentctx.core.folders import user_folders
 from agentctx.store import alerts
@@ -44,7 +44,7 @@ def test_the_daemon_gives_the_same_line_and_the_command_loads_no_library(home):
     alone = show(home, said)
     assert alone == "session $0.30 | today $0.00 | context 12.1k (3%)\n"
     home.start_daemon()
-    until(lambda: life.inquire(caller.current()))
+    until(lambda: daemon_process.inquire(caller.current()))
     assert show(home, said) == alone
     home.add(session.reply(input=100_000, output=0))
     traced = show(home, said, env={"PYTHONPROFILEIMPORTTIME": "1"})

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from agentctx.cli import hook
+from agentctx.cli.commands import hook
 from agentctx.client import address
 from agentctx.connect.restore_hook import RestoreHook
 from tests.support.home import PROGRAM

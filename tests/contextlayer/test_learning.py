@@ -1,7 +1,8 @@
 import pytest
 
 from agentctx.core.caller import Caller
-from agentctx.operations import context, learning
+from agentctx.operations import base
+from agentctx.operations.context import gotchas
 from tests.support.agent import Agent
 from tests.support.transcripts import Claude
 
@@ -31,8 +32,8 @@ def test_a_lesson_needs_two_sessions_and_reaches_no_agent_until_approved(project
     assert not project.dirty()
 
     caller = Caller(str(project.root), str(home.path), home.env)
-    with context.opened(caller, home.folders) as opened:
-        path, text = learning.entry_for(opened, lesson["id"])
+    with base.opened(caller, home.folders) as opened:
+        path, text = gotchas.entry_for(opened, lesson["id"])
     project.cli("gotchas", "approve", lesson["id"])
     assert path.read_text() == before + text
     assert TEXT in project.brief("Open the lid")

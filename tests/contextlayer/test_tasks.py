@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from freezegun import freeze_time
 
-from agentctx.daemon.tools.tool import LONGEST
+from agentctx.daemon.mcp.tools.tool import LONGEST
 from tests.support.agent import Agent
 from tests.support.project import FILES
 

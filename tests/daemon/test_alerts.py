@@ -6,15 +6,16 @@ from freezegun import freeze_time
 
 from agentctx.audit.alerts import rules
 from agentctx.core.caller import Caller
-from agentctx.daemon.jobs import Guard
-from agentctx.operations import alerting, context
-from agentctx.operations.alert_watch import Watch
+from agentctx.daemon.jobs import JobRunner
+from agentctx.operations import base
+from agentctx.operations.spend import alerts
+from agentctx.operations.spend.alert_watch import Watch
 from tests.support.home import until
 from tests.support.transcripts import Claude, Codex
 
 
 def opened(home):
-    return context.opened(Caller(str(home.path), str(home.path), home.env), home.folders)
+    return base.opened(Caller(str(home.path), str(home.path), home.env), home.folders)
 
 
 def look(home, session, **later):
@@ -28,7 +29,7 @@ def look(home, session, **later):
 
 def current(home, session, **later):
     with opened(home) as ready, freeze_time(session.now + timedelta(**later)):
-        return alerting.current(ready, session.id)
+        return alerts.current(ready, session.id)
 
 
 def fail(session, times, command="make"):
@@ -176,7 +177,7 @@ def test_a_rule_that_fails_stops_no_other(home, monkeypatch):
     with opened(home) as ready:
         ready.catch_up()
         with freeze_time(session.now):
-            assert len(Watch(Guard().attempt).look(ready)) == 1
+            assert len(Watch(JobRunner().attempt).look(ready)) == 1
 
 
 def test_a_mute_silences_its_kind_until_it_ends(home):

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from agentctx.core.errors import AgentctxError
-from agentctx.daemon.errands import Errand
+from agentctx.daemon.worker_job import WorkerJob
 from tests.support.home import until
 from tests.support.transcripts import Claude
 
@@ -11,19 +11,19 @@ from tests.support.transcripts import Claude
 def test_a_worker_reports_its_failure_and_then_its_result_once(home):
     home.add(Claude().turn())
     home.configure("[roots")
-    with closing(Errand("usage")) as errand:
-        errand.start()
+    with closing(WorkerJob("usage")) as worker:
+        worker.start()
         with pytest.raises(AgentctxError, match="is not valid"):
-            until(errand.collect)
+            until(worker.collect)
         home.configure("")
-        errand.start()
-        assert until(errand.collect)["totals"]["requests"] == 1
-        assert (errand.is_out, errand.collect()) == (False, None)
+        worker.start()
+        assert until(worker.collect)["totals"]["requests"] == 1
+        assert (worker.is_out, worker.collect()) == (False, None)
 
 
 def test_a_worker_that_takes_too_long_is_ended():
-    with closing(Errand("usage", patience=0)) as errand:
-        errand.start()
+    with closing(WorkerJob("usage", patience=0)) as worker:
+        worker.start()
         with pytest.raises(AgentctxError, match="was ended after 0 s"):
-            errand.collect()
-        assert not errand.is_out
+            worker.collect()
+        assert not worker.is_out

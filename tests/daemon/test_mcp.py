@@ -9,8 +9,8 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
-from agentctx.client import life, remote
-from agentctx.daemon import mcp_server
+from agentctx.client import daemon_process, remote
+from agentctx.daemon.mcp import server
 from tests.support.agent import HELLO, STATELESS, Agent
 from tests.support.home import PROGRAM, repository, until
 from tests.support.transcripts import Claude, Codex
@@ -39,9 +39,7 @@ def test_the_sdks_client_calls_a_tool_in_either_protocol(home, mode, version):
 
 
 def test_the_core_tool_list_is_small_and_the_same_for_everyone(home):
-    listed = [
-        tool.model_dump(by_alias=True, exclude_none=True) for tool in mcp_server.listing("core")
-    ]
+    listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in server.listing("core")]
     assert len(listed) <= 6
     assert len(json.dumps(listed)) <= 2000
     home.start_daemon()
@@ -89,7 +87,7 @@ def test_the_bridge_starts_a_daemon_with_the_remembered_folders_and_no_keys(home
     home.cli("connect", "codex", "--yes", env={"CLAUDE_CONFIG_DIR": "moved"})
     assert "1 request" in Agent(home, env={"ANTHROPIC_API_KEY": "dummy"}).usage()
     if sys.platform == "linux":
-        with open(f"/proc/{life.pid(str(home.path))}/environ") as environment:
+        with open(f"/proc/{daemon_process.pid(str(home.path))}/environ") as environment:
             assert "dummy" not in environment.read()
 
 

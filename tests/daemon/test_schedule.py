@@ -118,7 +118,7 @@ def test_the_audit_runs_once_a_day_and_a_failing_job_stops_no_other(home):
     home.write(home.folders.digests, "a file where the folder should be")
     for time in ("2026-03-07 07:00", "2026-03-07 08:00", "2026-03-07 20:00", "2026-03-10 10:00"):
         with freeze_time(time):
-            jobs.tick(caller.current(), jobs.Guard())
+            jobs.tick(caller.current(), jobs.JobRunner())
     assert home.sql("SELECT job, period FROM run") == [
         ("audit", "2026-03-07"),
         ("audit", "2026-03-10"),

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import agentctx
-from agentctx.client import address, life
+from agentctx.client import address, daemon_process
 from agentctx.service import launchd, systemd
 from agentctx.service.spec import Spec
 from tests.doctor.support import examine, expect, unprivileged, unshare
@@ -41,7 +41,7 @@ def test_a_unit_whose_program_has_moved_is_repointed_and_keeps_its_folders(home)
     expect(home, "service", "warn", "is installed, but", fix=True)
     command, env = systemd.read(unit.read_bytes())
     assert (command[0], env["CODEX_HOME"]) == (PROGRAM, "/theirs")
-    assert life.pid(str(home.path)) is None
+    assert daemon_process.pid(str(home.path)) is None
 
 
 @linux
@@ -95,7 +95,7 @@ def test_a_suspended_daemon_is_resumed_and_an_open_folder_closed(home):
     os.chmod(os.path.dirname(address.socket_path(str(home.path))), 0o755)
     assert [c["status"] for c in examine(home, "permissions", "daemon")["checks"]] == ["fail"] * 2
     assert examine(home, "permissions", "daemon", fix=True)["ok"]
-    assert life.pid(str(home.path)) == process.pid
+    assert daemon_process.pid(str(home.path)) == process.pid
 
 
 @pytest.mark.slow
@@ -110,7 +110,7 @@ def test_a_daemon_of_another_version_is_restarted_once_a_new_one_can_start(home)
     expect(home, "daemon", "fail", "runs 0.0.1", fix=True)
     home.configure("")
     expect(home, "daemon", "ok", fix=True, env={"AGENTCTX_AUDIT_DB": ":memory:"})
-    assert life.pid(str(home.path)) not in (None, process.pid)
+    assert daemon_process.pid(str(home.path)) not in (None, process.pid)
     expect(home, "service-roots", "ok")  # It has not taken that shell's store.
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from agentctx.core import locks
-from agentctx.operations.doctor import integrity, patient, table
+from agentctx.operations.doctor import environment, integrity, table
 from tests.doctor.support import check, examine, expect, follow, snapshot, unprivileged
 from tests.support.home import PROGRAM
 from tests.support.transcripts import Claude
@@ -102,7 +102,7 @@ def test_a_store_that_is_not_for_this_version_is_left_alone(stored, pragma, word
 
 
 def test_a_locked_store(stored, monkeypatch):
-    monkeypatch.setattr(integrity, "PATIENCE", 0.05)
+    monkeypatch.setattr(integrity, "TIMEOUT_SECONDS", 0.05)
     with closing(sqlite3.connect(stored.store)) as db:
         db.execute("BEGIN IMMEDIATE")
         expect(stored, "store", "fail", "locked")
@@ -160,7 +160,7 @@ def test_what_the_store_has_not_read_yet_is_checked_without_changing_it(stored):
 
 
 def test_a_long_unread_history_is_sampled_and_says_so(home, monkeypatch):
-    monkeypatch.setattr(patient, "UNREAD", 1)
+    monkeypatch.setattr(environment, "UNREAD", 1)
     home.add(Claude("a").turn(), Claude("b").turn())
     assert "Not looked at: 1 older transcript" in check(home, "formats")["found"]
 

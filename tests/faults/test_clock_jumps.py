@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from freezegun import freeze_time
 
-from agentctx.operations.team_pushing import JOB
+from agentctx.operations.team.push import JOB
 from agentctx.store import database, jobs
 from tests.daemon.test_alerts import fail, look
 from tests.daemon.test_schedule import configure, tick, work

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from tests.support.agent import Agent
 from tests.support.home import until
 from tests.support.transcripts import Claude
@@ -35,7 +35,7 @@ def test_commands_and_agents_that_start_a_daemon_together_share_one(home):
     with ThreadPoolExecutor(4) as pool:
         commands = [pool.submit(home.cli, "daemon", "start") for _ in range(2)]
         agents = [pool.submit(lambda: Agent(home).usage()) for _ in range(2)]
-    pid = life.pid(str(home.path))
+    pid = daemon_process.pid(str(home.path))
     assert all(f"(process {pid})" in each.result().stdout for each in commands)
     assert all("No sessions" in each.result() for each in agents)
     assert home.log().count("event=started") == 1

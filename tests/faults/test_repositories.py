@@ -3,7 +3,7 @@ import shutil
 import psutil
 import pytest
 
-from agentctx.operations import checkouts
+from agentctx.operations.context import checkouts
 from tests.daemon.test_alerts import opened
 from tests.faults.killing import workers
 from tests.support.home import until

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from agentctx.daemon.tools import TOOLS
+from agentctx.daemon.mcp.tools import TOOLS
 from tests.faults.clones import CLONES, MARK, outside
 from tests.support.agent import Agent
 from tests.support.home import PROGRAM, until

@@ -2,7 +2,8 @@
 
 from typing import get_args
 
-from agentctx.cli import connect, declarations, usage
+from agentctx.cli import declarations
+from agentctx.cli.commands import connect, usage
 from agentctx.connect.agents import configs
 from agentctx.core import caller, setting_meanings, settings
 from agentctx.ingest import conversations, discovery

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from agentctx.daemon.tools import TOOLS
+from agentctx.daemon.mcp.tools import TOOLS
 from tests.support.agent import Agent
 from tests.support.transcripts import Claude
 

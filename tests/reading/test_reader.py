@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentctx.daemon.tools.tool import LONGEST
+from agentctx.daemon.mcp.tools.tool import LONGEST
 from agentctx.reading import policy
 from agentctx.reading.languages import language_of
 from agentctx.reading.outline import outline

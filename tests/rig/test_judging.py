@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from agentctx.rig import corpus, oracle, tallies, vetting
+from agentctx.rig import corpus, oracle, pass_counts, task_validation
 from agentctx.rig.staging import Stage
 
 TESTS = """import unittest
@@ -41,7 +41,7 @@ def passes(home, staged):
 
     def judged(files, check, agent, **more):
         task, stage = staged(files, check=check, **more)
-        start = vetting.start(task, stage, 300)  # Go first compiles its own library.
+        start = task_validation.start(task, stage, 300)  # Go first compiles its own library.
         assert not start.fault
         stage.workspace(task, work := home.path / "work")
         subprocess.run(["sh", "-ec", agent], cwd=work, check=True)
@@ -98,7 +98,7 @@ def test_a_script_that_calls_the_runner_needs_its_summary_too(passes):
     ],
 )
 def test_each_runners_summary_is_read(output, ran):
-    assert tallies.of(output).ran == ran
+    assert pass_counts.parse_counts(output).ran == ran
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,8 @@ def test_each_runners_summary_is_read(output, ran):
 )
 def test_go_is_judged_by_packages_where_it_names_no_tests(after, said):
     before = "--- FAIL: TestA (0.00s)\n--- FAIL: TestB (0.00s)\nFAIL\nFAIL\tpot\t0.002s\n"
-    expected = tallies.of(before + "ok  \tpot/lid\t0.001s\nFAIL")
-    found = tallies.shortfall(expected, tallies.of(after))
+    expected = pass_counts.parse_counts(before + "ok  \tpot/lid\t0.001s\nFAIL")
+    found = pass_counts.shortfall(expected, pass_counts.parse_counts(after))
     assert found.startswith(said) and bool(found) == bool(said)
 
 
@@ -212,7 +212,7 @@ def test_the_checks_own_files_are_put_back(passes, case):
 def test_a_link_that_leaves_the_fixture_is_refused(home, staged, target):
     task, stage = staged(POT, answer="a")
     (home.path / "c/files/link").symlink_to(target.format(files=home.path / "c/files"))
-    assert ("is a link" in vetting.start(task, stage, 60).fault) is (target != "pot.py")
+    assert ("is a link" in task_validation.start(task, stage, 60).fault) is (target != "pot.py")
 
 
 def test_a_workspace_has_neither_the_corpus_nor_its_overlays(home, staged):

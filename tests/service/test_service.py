@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.core import caller, logs
 from agentctx.core.errors import AgentctxError
 from agentctx.service import launchd, notify, systemd
@@ -71,7 +71,7 @@ def test_without_a_manager_install_says_so_and_starts_a_detached_daemon(home):
         first["pid"],
     )
     home.cli("daemon", "install")
-    assert life.pid(str(home.path)) == first["pid"]
+    assert daemon_process.pid(str(home.path)) == first["pid"]
     home.cli("daemon", "install", env={"CODEX_HOME": "moved"})
     assert home.json("daemon", "status", env={"CODEX_HOME": "moved"})["serves_caller"]
     said = home.cli("daemon", "status").stdout
@@ -131,7 +131,11 @@ def test_launchd_is_driven_through_install_restart_and_uninstall(home, mac):
     until(lambda: home.stored() == 1)
     assert mac.install(mac.plan()) == first
     assert (mac.stop(), mac.start() != first) == (first, True)
-    assert (mac.uninstall(), path.exists(), life.pid(str(home.path))) == ([path], False, None)
+    assert (mac.uninstall(), path.exists(), daemon_process.pid(str(home.path))) == (
+        [path],
+        False,
+        None,
+    )
 
     job = f"gui/{os.getuid()}/{launchd.LABEL}"
     enable, bootout, bootstrap = (

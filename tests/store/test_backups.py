@@ -12,7 +12,8 @@ from freezegun import freeze_time
 
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
-from agentctx.operations import context, older_daemon, store_rescue
+from agentctx.operations import base, older_daemon
+from agentctx.operations.store.rescue import rescue_store
 from agentctx.store import backups, database, migrations, timelines
 from tests.faults import old_store
 from tests.support.home import until
@@ -23,7 +24,7 @@ PAGE = 4096
 
 def rescue(home, file=None):
     caller = Caller(str(home.path), str(home.path), home.env)
-    return store_rescue.rescue(caller, home.folders, context.unwatched, file)
+    return rescue_store(caller, home.folders, base.unwatched, file)
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from agentctx.client import life, remote
+from agentctx.client import daemon_process, remote
 from agentctx.core.caller import Caller
 from agentctx.core.folders import Folders
 from agentctx.operations import table
@@ -129,7 +129,7 @@ class Home:
 
     def start_daemon(self, **more):
         process = self.spawn("daemon", "run", **more)
-        until(lambda: life.pid(str(self.path)) == process.pid and self.is_listening())
+        until(lambda: daemon_process.pid(str(self.path)) == process.pid and self.is_listening())
         return process
 
     def is_listening(self):
@@ -151,7 +151,7 @@ class Home:
             process.kill()
             with process, suppress(OSError):
                 pass
-        life.stop(str(self.path))  # One that a command under test started for itself.
+        daemon_process.stop(str(self.path))  # One that a command under test started for itself.
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.git.identity import remote_name
-from agentctx.operations import configuring
+from agentctx.operations.setup import config
 from agentctx.team.server import must_encrypt, name_of
 from tests.doctor.support import expect
 from tests.support.transcripts import Claude
@@ -72,9 +72,9 @@ def test_a_password_in_the_settings_is_refused_and_not_repeated(home, url):
     assert "zq" not in str(refusal.value)
     assert home.totals()["requests"] == 0
     asking = Caller(str(home.path), str(home.path), home.env), home.folders
-    assert "zq" not in str([configuring.settings(*asking, "team"), expect(home, "team", "fail")])
+    assert "zq" not in str([config.settings(*asking, "team"), expect(home, "team", "fail")])
     with pytest.raises(UsageError, match="pgpass"):
-        configuring.set_values(*asking, {"team.url": url}, shared=False)
+        config.set_values(*asking, {"team.url": url}, shared=False)
 
 
 @pytest.mark.parametrize(
@@ -100,9 +100,9 @@ def test_a_server_that_variables_name_is_not_taken_for_the_local_one(monkeypatch
 def test_a_url_of_another_kind_is_not_saved(home):
     asking = Caller(str(home.path), str(home.path), home.env), home.folders
     with pytest.raises(UsageError, match="postgresql://"):
-        configuring.set_values(*asking, {"team.url": "db.example.com"}, shared=False)
+        config.set_values(*asking, {"team.url": "db.example.com"}, shared=False)
     for url in ("postgres://ann%40corp@db:5432/team", "service=team"):
-        assert configuring.set_values(*asking, {"team.url": url}, shared=False)["changed"]
+        assert config.set_values(*asking, {"team.url": url}, shared=False)["changed"]
 
 
 def test_a_model_that_is_named_by_its_path_leaves_only_its_last_part(home):

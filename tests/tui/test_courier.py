@@ -1,7 +1,7 @@
 from queue import Queue
 from threading import Event
 
-from agentctx.tui.courier import Courier, Errand
+from agentctx.tui.loader import Load, Loader
 
 
 class Desk:
@@ -9,14 +9,14 @@ class Desk:
 
     def __init__(self):
         self.gates, self.posted, self.shown = {"a": Event(), "b": Event()}, Queue(), []
-        self.courier = Courier(self.perform, self.posted.put)
+        self.loader = Loader(self.perform, self.posted.put)
 
     def perform(self, op, params, progress, here):
         self.gates[op].wait(30)
         return op
 
     def ask(self, op):
-        self.courier.send("pane", Errand([(op, {})], self.shown.extend, self.shown.append))
+        self.loader.send("pane", Load([(op, {})], self.shown.extend, self.shown.append))
 
     def finish(self, op):
         self.gates[op].set()
@@ -38,7 +38,7 @@ def test_refreshes_during_an_operation_become_one_more_run():
         desk.ask("a")
     desk.finish("a")
     desk.finish("a")
-    assert desk.shown == ["a", "a"] and not desk.courier.errands
+    assert desk.shown == ["a", "a"] and not desk.loader.errands
 
 
 def test_a_bug_in_an_operation_becomes_a_message():

@@ -103,7 +103,7 @@ async def test_only_the_pulse_runs_while_nothing_changes(home):
         return dispatch.perform(op, *rest)
 
     async with opened(perform, everywhere=True) as user:
-        await user.until(lambda: asked.count("pulse") > 1 and not user.app.courier.errands)
+        await user.until(lambda: asked.count("pulse") > 1 and not user.app.loader.errands)
         asked.clear()
         await user.until(lambda: len(asked) > 1)
         assert set(asked) == {"pulse"}

@@ -6,7 +6,7 @@ import pytest
 from agentctx.core import caller
 from agentctx.core.errors import UsageError
 from agentctx.operations import demo
-from agentctx.operations.context import unwatched
+from agentctx.operations.base import unwatched
 from tests.support.transcripts import Claude
 from tests.tui.driving import session
 

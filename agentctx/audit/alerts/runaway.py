@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from agentctx.audit import conduct
+from agentctx.audit import call_analysis
 from agentctx.audit.alerts.spend import assumption, cost_usd, requests_of
 from agentctx.core.clock import MINUTE
 from agentctx.core.events import ASKING, Call, Item
@@ -75,7 +75,7 @@ def _last_progress(timelines: list[Timeline]) -> int:
         for call in timeline.calls.values()
         if call.tool in ASKING and call.id in timeline.results
     ]
-    return max(prompts + conduct.edits_of(timelines).all_times, default=0)
+    return max(prompts + call_analysis.edits_of(timelines).all_times, default=0)
 
 
 def _failing(timeline: Timeline, since: int) -> list[list[Call]]:

@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from agentctx.audit import pools
-from agentctx.audit.figures import Figures
+from agentctx.audit import waste
+from agentctx.audit.stats import SessionStats
 from agentctx.audit.subjects import Namer
 from agentctx.core.settings import Audit
 
 
 class Case(NamedTuple):
-    figures: Figures
+    figures: SessionStats
     metrics: dict[str, Any]
     thresholds: Audit
     name: Namer
 
-    def pool(self, name: str) -> list[pools.Entry]:
-        return pools.entries(self.figures, name)
+    def pool(self, name: str) -> list[waste.Entry]:
+        return waste.entries(self.figures, name)
 
     def listing(self, subjects: Iterable[str]) -> str:
         """The first three, for a sentence."""
@@ -36,12 +36,12 @@ class Finding(NamedTuple):
     basis: str = "estimated"
 
 
-def amount(entries: Iterable[pools.Entry], share: float = 1) -> tuple[int, int]:
+def amount(entries: Iterable[waste.Entry], share: float = 1) -> tuple[int, int]:
     """Tokens and cost."""
     listed = list(entries)
     tokens, cost = sum(e.tokens for e in listed), sum(e.cost for e in listed)
     return (tokens, cost) if share == 1 else (int(tokens * share), int(cost * share))
 
 
-def occurrences(entries: Iterable[pools.Entry]) -> int:
+def occurrences(entries: Iterable[waste.Entry]) -> int:
     return sum(entry.occurrences for entry in entries)

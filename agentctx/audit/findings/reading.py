@@ -1,7 +1,7 @@
 """Findings about what was read, and how much of it stayed in the context."""
 
 from agentctx.audit.findings.base import Case, Finding, amount, occurrences
-from agentctx.audit.pools import BLOAT_GROWTH
+from agentctx.audit.waste import BLOAT_GROWTH
 from agentctx.core.formats import count, percent, plural
 
 HIGH_SHARE = 0.25

@@ -1,6 +1,6 @@
 """Findings about work that had to be done again."""
 
-from agentctx.audit.conduct import EDITS_ALLOWED
+from agentctx.audit.call_analysis import EDITS_ALLOWED
 from agentctx.audit.findings.base import Case, Finding, amount, occurrences
 from agentctx.core.formats import plural
 

@@ -3,7 +3,7 @@
 import re
 
 from agentctx.audit.findings.base import Case, Finding, amount
-from agentctx.audit.pools import Entry
+from agentctx.audit.waste import Entry
 from agentctx.core.formats import count, plural
 
 

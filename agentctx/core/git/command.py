@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentctx.core.errors import AgentctxError
 
-PATIENCE = 300  # Seconds.
+TIMEOUT_SECONDS = 300
 _KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _QUIET = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -32,12 +32,14 @@ def run(folder: Path, *args: str, stdin: bytes = b"", check: bool = True) -> byt
             input=stdin,
             env=env | _QUIET,
             capture_output=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT_SECONDS,
         )
     except FileNotFoundError:
         raise GitError("git is not on the PATH. Install it, and try again.") from None
     except subprocess.TimeoutExpired:
-        raise GitError(f"git took over {PATIENCE} s in {folder}. Try `git status` there.") from None
+        raise GitError(
+            f"git took over {TIMEOUT_SECONDS} s in {folder}. Try `git status` there."
+        ) from None
     if check and done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())[:400]
         raise GitError(f"git failed in {folder}: {said}")

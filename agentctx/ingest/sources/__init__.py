@@ -22,4 +22,4 @@ class Source(Protocol):
 
 def source(agent: str) -> Source:
     """Imported on demand: most commands find nothing new to parse."""
-    return cast(Source, import_module(f"{__name__}.{agent}"))
+    return cast(Source, import_module(f"{__name__}.{agent}.events"))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from agentctx.client import remote, uplink
+from agentctx.client import mcp_connection, remote
 from agentctx.connect import agents
 from agentctx.connect.entry import Entry
 from agentctx.connect.registration import Registration
@@ -18,11 +18,11 @@ from agentctx.core.caller import MEMORY
 from agentctx.core.errors import AgentctxError
 from agentctx.core.version import VERSION
 from agentctx.operations.doctor import programs
+from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Finding, Findings
-from agentctx.operations.doctor.patient import Patient
 from agentctx.service import spec
 
-PATIENCE = 30  # Seconds.
+TIMEOUT_SECONDS = 30
 TOOL = "get_architecture"  # It records nothing, and reads no transcripts.
 _HELLO = {
     "protocolVersion": "2025-06-18",
@@ -36,28 +36,28 @@ _CONVERSATION: list[dict[str, Any]] = [
 ]
 
 
-def round_trip(patient: Patient) -> Findings:
+def round_trip(environment: Environment) -> Findings:
     """The tool has to bring back a word that was planted in a scratch project."""
-    patient.require_basics()
-    folder, word = patient.scratch(), uuid.uuid4().hex
+    environment.require_basics()
+    folder, word = environment.scratch(), uuid.uuid4().hex
     (folder / ".ai-context").mkdir()
     (folder / ".ai-context/ARCHITECTURE.md").write_text(word)
     env = processes.inherited()
-    if not patient.answer:
-        env |= {uplink.PRIVATE: "1", "AGENTCTX_AUDIT_DB": MEMORY}
-    argv = [*spec.launcher(patient.home), "mcp", "--tools", "all"]
+    if not environment.answer:
+        env |= {mcp_connection.PRIVATE: "1", "AGENTCTX_AUDIT_DB": MEMORY}
+    argv = [*spec.launcher(environment.home), "mcp", "--tools", "all"]
     lines = b"".join(remote.encoded({"jsonrpc": "2.0"} | each) for each in _CONVERSATION)
-    ended = processes.run(argv, folder, env, PATIENCE, lines)
-    server = "the daemon" if patient.answer else "a server of its own"
+    ended = processes.run(argv, folder, env, TIMEOUT_SECONDS, lines)
+    server = "the daemon" if environment.answer else "a server of its own"
     if word in (said := _reply(ended.output)):
         yield Finding("ok", f"The bridge called a tool, through {server}.")
         return
-    said = f"No answer in {PATIENCE} s." if ended.code is None else said
+    said = f"No answer in {TIMEOUT_SECONDS} s." if ended.code is None else said
     remedy = "Run `agentctx daemon restart`; `agentctx daemon logs` may say why."
     yield Finding(
         "fail",
         f"The bridge could not call a tool through {server}. {said} {ended.errors[-200:]}".strip(),
-        remedy if patient.answer else "Install agentctx again.",
+        remedy if environment.answer else "Install agentctx again.",
     )
 
 
@@ -70,35 +70,37 @@ def _reply(output: str) -> str:
     return ""
 
 
-def registrations(patient: Patient) -> Findings:
-    records, found = agents.records(patient.home), []
-    for name, config in agents.configs(patient.caller).items():
+def registrations(environment: Environment) -> Findings:
+    records, found = agents.records(environment.home), []
+    for name, config in agents.configs(environment.caller).items():
         connect = f"agentctx connect {name}"
-        if server := _entry(patient, Registration(config, records), name, connect):
+        if server := _entry(environment, Registration(config, records), name, connect):
             found.append(server)
         elif agents.is_present(name, config):
             found.append(Finding("skipped", f"Not connected. `{connect}` does that.", subject=name))
-    settings = agents.claude_files(patient.caller).settings
+    settings = agents.claude_files(environment.caller).settings
     for entry, part, flag in (
         (RestoreHook(settings, records), "hook", "--hooks"),
         (StatusLine(settings, records), "status line", "--statusline"),
     ):
-        if extra := _entry(patient, entry, f"claude's {part}", f"agentctx connect claude {flag}"):
+        if extra := _entry(
+            environment, entry, f"claude's {part}", f"agentctx connect claude {flag}"
+        ):
             found.append(extra)
     yield from found or [Finding("skipped", "No agent was found.")]
 
 
-def _entry(patient: Patient, entry: Entry, subject: str, connect: str) -> Finding | None:
+def _entry(environment: Environment, entry: Entry, subject: str, connect: str) -> Finding | None:
     try:
         if not (entry.is_mentioned() and (launcher := entry.launcher())):
             return None
     except AgentctxError as error:
         found = str(error).partition(", so it was left alone")[0]
         return Finding("fail", f"{found}.", f"Correct it, then run `{connect}`.", subject=subject)
-    if trouble := programs.trouble(launcher, patient.home):
+    if trouble := programs.trouble(launcher, environment.home):
         # Another version that works, like a wrapper, may be there on purpose.
         ours = trouble.status == "fail" and is_launcher(launcher)
-        repair = partial(_repoint, entry, patient.home) if ours else None
+        repair = partial(_repoint, entry, environment.home) if ours else None
         return trouble._replace(remedy=f"Run `{connect}`.", repair=repair, subject=subject)
     current = entry.current()
     if current.get("enabled") is False or current.get("disabled") is True:

@@ -5,59 +5,63 @@ import shutil
 from collections.abc import Callable
 from datetime import UTC
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
-from agentctx.operations.digest import COMMAND, DESKTOP
+from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings
-from agentctx.operations.doctor.patient import Patient
+from agentctx.operations.spend.digest import COMMAND, DESKTOP
 from agentctx.service import notify
 from agentctx.service.spec import ask
 
 TITLE, BODY = "agentctx doctor", "This is a test. Digests and alerts arrive in the same way."
 
 
-def notifications(patient: Patient) -> Findings:
-    wishes = patient.settings.notify
+def notifications(environment: Environment) -> Findings:
+    wishes = environment.settings.notify
     channels = {DESKTOP: _desktop} if wishes.desktop else {}
     channels |= {COMMAND: _command} if wishes.command else {}
     if not channels:
         raise Blocked("They are turned off under [notify].")
     for channel, look in channels.items():
-        yield look(patient)._replace(subject=channel)
-    for failure in patient.history.failed_deliveries:
+        yield look(environment)._replace(subject=channel)
+    for failure in environment.history.failed_deliveries:
         if failure.channel in channels:
             found = f"The digest of {clock.iso(failure.at, UTC)[:10]} failed: {failure.error}"
             remedy = "Mend that, then send one with `agentctx digest --send`."
             yield Finding("warn", found, remedy, subject=failure.channel)
 
 
-def _desktop(patient: Patient) -> Finding:
+def _desktop(environment: Environment) -> Finding:
     remedy = f"Start a notification server, such as dunst. {notify.NO_DESKTOP}"
-    if patient.notify and (error := _try(patient, DESKTOP, lambda: notify.desktop(TITLE, BODY))):
+    if environment.notify and (
+        error := _try(environment, DESKTOP, lambda: notify.desktop(TITLE, BODY))
+    ):
         return Finding("fail", error.removesuffix(f" {notify.NO_DESKTOP}"), remedy)
-    if silence := patient.sight["silence"] if patient.sight else notify.silence():
-        if patient.sight and not notify.silence():
+    if silence := environment.sight["silence"] if environment.sight else notify.silence():
+        if environment.sight and not notify.silence():
             remedy = "This shell reaches the desktop. Run `agentctx daemon restart` in it."
-        return Finding("warn", f"{'For the daemon: ' * bool(patient.sight)}{silence}", remedy)
-    sent = "A test was sent." if patient.notify else "It can be reached; --notify sends a test."
+        return Finding("warn", f"{'For the daemon: ' * bool(environment.sight)}{silence}", remedy)
+    sent = "A test was sent." if environment.notify else "It can be reached; --notify sends a test."
     return Finding("ok", sent)
 
 
-def _command(patient: Patient) -> Finding:
-    line, remedy = patient.settings.notify.command, "Correct `command` under [notify]."
+def _command(environment: Environment) -> Finding:
+    line, remedy = environment.settings.notify.command, "Correct `command` under [notify]."
     if isinstance(line, str):
         if (parsed := ask("/bin/sh", "-n", "-c", line)).returncode:
             return Finding("fail", f"The shell cannot parse it: {parsed.stderr.strip()}", remedy)
-    elif not shutil.which(_located(line[0], patient.home), path=life.search_path(patient.home)):
+    elif not shutil.which(
+        _located(line[0], environment.home), path=daemon_process.search_path(environment.home)
+    ):
         found = f"{line[0]} is not on the daemon's PATH, or not executable."
         return Finding("fail", found, "Give its full path in `command` under [notify].")
-    if not patient.notify:
+    if not environment.notify:
         return Finding("ok", "It was not run; --notify sends a test.")
-    digest = patient.scratch() / "test.md"
+    digest = environment.scratch() / "test.md"
     for path in (digest, digest.with_suffix(".html")):
         path.write_text(f"{BODY}\n")
-    error = _try(patient, COMMAND, lambda: notify.command(line, digest, TITLE))
+    error = _try(environment, COMMAND, lambda: notify.command(line, digest, TITLE))
     return Finding("fail", error, remedy) if error else Finding("ok", "A test was sent.")
 
 
@@ -66,11 +70,11 @@ def _located(program: str, home: str) -> str:
     return os.path.join(home, program) if "/" in program else program
 
 
-def _try(patient: Patient, channel: str, send: Callable[[], None]) -> str:
-    if channel not in patient.trials:
+def _try(environment: Environment, channel: str, send: Callable[[], None]) -> str:
+    if channel not in environment.trials:
         try:
             send()
-            patient.trials[channel] = ""
+            environment.trials[channel] = ""
         except AgentctxError as error:
-            patient.trials[channel] = str(error)
-    return patient.trials[channel]
+            environment.trials[channel] = str(error)
+    return environment.trials[channel]

@@ -8,27 +8,29 @@ from agentctx.core import tokens
 from agentctx.core.errors import AgentctxError
 from agentctx.core.prices import PriceTable
 from agentctx.models import access, discovery, table
+from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
-from agentctx.operations.doctor.patient import Patient
 
 REINSTALL = "Install agentctx again."
 
 
-def tokenizer(patient: Patient) -> Findings:
-    own = tokens.Tokenizer(patient.caller, patient.folders)
+def tokenizer(environment: Environment) -> Findings:
+    own = tokens.Tokenizer(environment.caller, environment.folders)
     folder = own.folder()
     data = (folder / tokens.VOCABULARY).read_bytes() if folder else b""
     if hashlib.sha256(data).hexdigest() != tokens.SHA256:
         state = f"The vocabulary in {folder} is damaged" if folder else "There is no vocabulary"
         found = f"{state}, so sizes of text are estimates. Billed tokens are not affected."
-        if patient.caller.is_offline():
+        if environment.caller.is_offline():
             yield Finding("warn", found, "Run `agentctx doctor --fix` without AGENTCTX_OFFLINE.")
         else:
             yield Finding("warn", found, "Fetch it (3.6 MB).", partial(_fetch, own))
         return
     # With a cache of its own, where no count is remembered.
-    caller = patient.caller._replace(env=patient.caller.env | {"TIKTOKEN_CACHE_DIR": str(folder)})
-    fresh = tokens.Tokenizer(caller, patient.folders._replace(caches=patient.scratch()))
+    caller = environment.caller._replace(
+        env=environment.caller.env | {"TIKTOKEN_CACHE_DIR": str(folder)}
+    )
+    fresh = tokens.Tokenizer(caller, environment.folders._replace(caches=environment.scratch()))
     if fresh.count(["hello world"]) == [(2, "tiktoken")]:
         yield Finding("ok", f"tiktoken counts with {tokens.ENCODING}.")
     else:
@@ -44,10 +46,10 @@ def _fetch(tokenizer: tokens.Tokenizer) -> str:
     return "Fetched the vocabulary."
 
 
-def model(patient: Patient) -> Findings:
+def model(environment: Environment) -> Findings:
     """It is never called. Only a local server is asked, for its list."""
-    settings = patient.settings
-    setup = access.Setup(patient.caller, settings, patient.folders, PriceTable(settings))
+    settings = environment.settings
+    setup = access.Setup(environment.caller, settings, environment.folders, PriceTable(settings))
     if not access.chosen(setup) and not settings.models.uses:
         raise Blocked("None is picked, and none is needed.")
     name = access.open_model(access.chosen(setup), setup).name
@@ -67,11 +69,11 @@ def model(patient: Patient) -> Findings:
         yield Finding("ok", f"{name} is set up. `agentctx models --test` would call it.")
 
 
-def router(patient: Patient) -> Findings:
-    from agentctx.operations.routing import write_bundle
+def router(environment: Environment) -> Findings:
+    from agentctx.operations.reading.route import write_bundle
     from agentctx.router import RouterConfig, demo, route_blocks, selfcheck
 
-    config, folder = RouterConfig(), patient.scratch() / "bundle"
+    config, folder = RouterConfig(), environment.scratch() / "bundle"
     write_bundle(route_blocks(demo.blocks(), config), folder)
     results = selfcheck.checks(folder, config)
     if failed := [name for name, passed in results.items() if not passed]:

@@ -8,7 +8,7 @@ from contextlib import closing
 from datetime import UTC
 from pathlib import Path
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.core import clock, locks
 from agentctx.core.folders import APPLICATION_ID, backups_of
 from agentctx.core.formats import plural
@@ -17,7 +17,7 @@ from agentctx.operations.doctor.finding import Finding
 from agentctx.store import backups, database, queries
 from agentctx.store.migrations import STEPS
 
-PATIENCE = 3.0  # Seconds to wait for a writer.
+TIMEOUT_SECONDS = 3.0  # Seconds to wait for a writer.
 ROOM = 50 << 20  # Bytes.
 _RESCUE = "Run `agentctx store rescue --yes`, which gets back all that can be read."
 
@@ -31,10 +31,10 @@ def reading(store: Path) -> closing[sqlite3.Connection]:
     """A writer folds the log into the file as it closes, and a reader leaves a new log behind."""
     writable = os.access(store, os.W_OK) and os.access(store.parent, os.W_OK)
     how = "mode=ro" if os.path.exists(f"{store}-wal") else "mode=rw" if writable else "immutable=1"
-    return closing(sqlite3.connect(f"{store.as_uri()}?{how}", uri=True, timeout=PATIENCE))
+    return closing(sqlite3.connect(f"{store.as_uri()}?{how}", uri=True, timeout=TIMEOUT_SECONDS))
 
 
-def of(store: Path) -> Finding:
+def examine(store: Path) -> Finding:
     folder = next(each for each in store.parents if os.path.exists(each))
     if not folder.is_dir() or (os.path.exists(store) and not store.is_file()):
         obstacle = store if folder.is_dir() else folder
@@ -99,13 +99,15 @@ def _contention(store: Path) -> Finding | None:
     if os.path.exists(f"{store}.lock"):
         with locks.opened(f"{store}.lock") as lock:
             note = lock.note()
-            if not life.eventually(lambda: lock.acquire(shared=True), PATIENCE):
+            if not daemon_process.eventually(lambda: lock.acquire(shared=True), TIMEOUT_SECONDS):
                 if lock.note() != note:
                     return None  # It is busy with a long history, and getting on.
-                found = f"An agentctx process holds it, and made no progress in {PATIENCE:g} s."
+                found = (
+                    f"An agentctx process holds it, and made no progress in {TIMEOUT_SECONDS:g} s."
+                )
                 remedy = "If one is suspended, resume or end it; ending it loses nothing."
                 return Finding("warn", found, remedy)
-    with closing(sqlite3.connect(store, timeout=PATIENCE, isolation_level=None)) as db:
+    with closing(sqlite3.connect(store, timeout=TIMEOUT_SECONDS, isolation_level=None)) as db:
         db.execute("BEGIN IMMEDIATE")
         db.execute("ROLLBACK")
     return None

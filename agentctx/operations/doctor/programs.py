@@ -11,7 +11,7 @@ from agentctx.core.version import VERSION
 from agentctx.operations.doctor.finding import Finding
 from agentctx.service import spec
 
-PATIENCE = 10  # Seconds.
+TIMEOUT_SECONDS = 10
 
 
 def trouble(launcher: list[str], home: str) -> Finding | None:
@@ -25,7 +25,7 @@ def trouble(launcher: list[str], home: str) -> Finding | None:
         return None
     try:
         argv = [program, *launcher[1:], "--version"]
-        ended = processes.run(argv, Path("/"), processes.inherited(), PATIENCE)
+        ended = processes.run(argv, Path("/"), processes.inherited(), TIMEOUT_SECONDS)
     except processes.NotFound:  # As when the interpreter on its first line is gone.
         return Finding("fail", f"It runs {program}, which cannot be started.")
     if ended.code != 0:

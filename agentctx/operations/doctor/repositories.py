@@ -16,20 +16,20 @@ from agentctx.core.git.repository import Repository
 from agentctx.core.projects import place
 from agentctx.hooks import blocks, diagnosis, git_hooks, launcher
 from agentctx.hooks.places import HOOKS, Places
-from agentctx.operations import checkouts
+from agentctx.operations.context import checkouts
+from agentctx.operations.context.init import places
 from agentctx.operations.doctor import programs
+from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained
-from agentctx.operations.doctor.patient import Patient
-from agentctx.operations.enrolling import places
 from agentctx.service import spec
 
 
-def git(patient: Patient) -> Findings:
+def git(environment: Environment) -> Findings:
     if version := _git_version():
         yield Finding("ok", f"{version}.")
     else:
         found = "git cannot be run. Reports work without it; contexts and hooks do not."
-        needed = enrolment.repositories(patient.folders)
+        needed = enrolment.repositories(environment.folders)
         yield Finding("fail" if needed else "warn", found, "Install git, on the PATH.")
 
 
@@ -40,9 +40,9 @@ def _git_version() -> str:
         return ""
 
 
-def hooks(patient: Patient) -> Findings:
-    clones = {each.common: each for each in enrolment.repositories(patient.folders)}
-    here = repository_at(Path(place(patient.caller.cwd, patient.home).checkout))
+def hooks(environment: Environment) -> Findings:
+    clones = {each.common: each for each in enrolment.repositories(environment.folders)}
+    here = repository_at(Path(place(environment.caller.cwd, environment.home).checkout))
     if here and os.path.lexists(here.common / "agentctx/hook"):  # Moved since, perhaps.
         clones.setdefault(here.common, here)
     if not clones:
@@ -51,23 +51,23 @@ def hooks(patient: Patient) -> Findings:
         raise Blocked("git must be installed first.")
     for clone in clones.values():
         try:
-            yield from _clone(patient, clone)
+            yield from _clone(environment, clone)
         except (AgentctxError, OSError) as error:
             remedy = "Run `git status` there, and do as it says."
             yield Finding("fail", str(error), remedy, subject=str(clone.root))
 
 
-def _clone(patient: Patient, clone: Repository) -> Findings:
+def _clone(environment: Environment, clone: Repository) -> Findings:
     main, subject = places(clone), str(clone.root)
     if not os.path.lexists(script := launcher.path(main)):
         found = "It has no hooks of ours, so only a daemon keeps its context fresh."
         yield Finding("warn", found, _install_again(main), subject=subject)
         return
-    trouble = programs.trouble(launcher.program(main), patient.home)
+    trouble = programs.trouble(launcher.program(main), environment.home)
     if not blocks.is_runnable(script):
         trouble = Finding("fail", "It is not executable.")
     if trouble:
-        repair = partial(_repoint, main, patient.home) if trouble.status == "fail" else None
+        repair = partial(_repoint, main, environment.home) if trouble.status == "fail" else None
         found = f"The hooks call {script}. {trouble.found}"
         yield Finding(trouble.status, found, _install_again(main), repair, subject)
     seen = set()
@@ -75,14 +75,14 @@ def _clone(patient: Patient, clone: Repository) -> Findings:
     for root in dict.fromkeys([clone.root, *clone.worktrees()]):
         if (root / ".git").exists():
             where = places(Repository(root))
-            faults = _checkout(patient, where)
+            faults = _checkout(environment, where)
             if (key := (where.hooks, *(each.found for each in faults))) not in seen:
                 seen.add(key)
                 sound = [] if trouble else [Finding("ok", f"git will run all {len(HOOKS)}.")]
                 yield from (each._replace(subject=str(root)) for each in faults or sound)
 
 
-def _checkout(patient: Patient, where: Places) -> list[Finding]:
+def _checkout(environment: Environment, where: Places) -> list[Finding]:
     if obstacle := git_hooks.folder_obstacle(where):
         found, _, remedy = obstacle.partition(". ")
         return [Finding("fail", f"{found}.", f"{remedy} {_install_again(where)}")]
@@ -99,7 +99,7 @@ def _checkout(patient: Patient, where: Places) -> list[Finding]:
     # Any other folder may be tracked, or shared by all of the user's repositories.
     private = where.hooks.resolve().is_relative_to(where.common.resolve())
     for why, names in missing.items():
-        repair = partial(_install, where, patient.home) if private else None
+        repair = partial(_install, where, environment.home) if private else None
         found = f"{', '.join(names)} will not reach us: {why}."
         findings.append(Finding("fail", found, _install_again(where), repair))
     if git_hooks.runs_cram(where):
@@ -129,8 +129,10 @@ def _install(where: Places, home: str) -> str:
     return f"Installed our hooks in {where.hooks} again, beside any others."
 
 
-def context(patient: Patient) -> Findings:
-    workspace = Workspace(patient.caller.cwd, patient.caller, patient.settings, patient.folders)
+def context(environment: Environment) -> Findings:
+    workspace = Workspace(
+        environment.caller.cwd, environment.caller, environment.settings, environment.folders
+    )
     if not workspace.is_initialised:
         raise Blocked(f"There is no {workspace.folder}/ here. `agentctx init` makes one.")
     if workspace.repository and not _git_version():

@@ -11,27 +11,27 @@ from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
 from agentctx.core.settings import overrides
 from agentctx.operations.doctor import integrity
+from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Finding, Findings, Status, explained
-from agentctx.operations.doctor.patient import Patient
 
 
-def settings(patient: Patient) -> Findings:
-    path = patient.folders.settings
+def settings(environment: Environment) -> Findings:
+    path = environment.folders.settings
     try:
-        clock.zone(patient.load_settings().timezone, patient.caller.env.get("TZ"))
-        overrides(patient.caller)
+        clock.zone(environment.load_settings().timezone, environment.caller.env.get("TZ"))
+        overrides(environment.caller)
     except AgentctxError as error:
         yield explained("fail", str(error))
     else:
         yield Finding("ok", f"{path} is valid." if path.exists() else "The defaults are in use.")
 
 
-def permissions(patient: Patient) -> Findings:
-    socket = Path(address.socket_path(patient.home))
-    wanted = dict.fromkeys([socket.parent, patient.folders.digests], 0o700) | {socket: 0o600}
+def permissions(environment: Environment) -> Findings:
+    socket = Path(address.socket_path(environment.home))
+    wanted = dict.fromkeys([socket.parent, environment.folders.digests], 0o700) | {socket: 0o600}
     # A variable can name anything, and a store that was put elsewhere may be shared on purpose.
-    if not patient.caller.store():
-        wanted |= dict.fromkeys(integrity.files(patient.store), 0o600)
+    if not environment.caller.store():
+        wanted |= dict.fromkeys(integrity.files(environment.store), 0o600)
     wrong = [each for path, mode in wanted.items() if (each := _mode(path, mode, socket.parent))]
     yield from wrong or [Finding("ok", "Only you can reach the store and the socket.")]
 
@@ -61,5 +61,5 @@ def _chmod(path: Path, mode: int) -> str:
     return f"Gave {path} mode {mode:o}."
 
 
-def store(patient: Patient) -> Findings:
-    yield patient.store_state
+def store(environment: Environment) -> Findings:
+    yield environment.store_state

@@ -8,7 +8,7 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
 from agentctx.core.version import VERSION
-from agentctx.operations.context import Result
+from agentctx.operations.base import Result
 from agentctx.operations.doctor import (
     agents,
     daemon,
@@ -20,14 +20,14 @@ from agentctx.operations.doctor import (
     transcripts,
     watching,
 )
+from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained
-from agentctx.operations.doctor.patient import Patient
 
 REPAIRING = 120  # Seconds, for each repair.
 
 
 class Check(NamedTuple):
-    look: Callable[[Patient], Findings]
+    look: Callable[[Environment], Findings]
     seconds: float = 30
 
 
@@ -64,18 +64,18 @@ def examine(
     only: Collection[str] = (),
 ) -> Result:
     chosen = [id for id in CHECKS if id in only or not only]
-    with Patient(caller, folders, notify) as patient:
+    with Environment(caller, folders, notify) as environment:
         found: list[tuple[str, Finding]] = []
         repairs = []
         for id in chosen:
-            findings = _look(id, patient)
+            findings = _look(id, environment)
             found += [(id, each) for each in findings]
             for each in findings if fix else ():
                 if each.repair:
                     repairs.append({"id": id, "subject": each.subject} | _repair(each.repair))
-                    patient.forget()
+                    environment.forget()
         if repairs:
-            found = [(id, each) for id in chosen for each in _look(id, patient)]
+            found = [(id, each) for id in chosen for each in _look(id, environment)]
     return {
         "version": VERSION,
         "ok": all(each.status != "fail" for _, each in found),
@@ -84,10 +84,10 @@ def examine(
     }
 
 
-def _look(id: str, patient: Patient) -> list[Finding]:
+def _look(id: str, environment: Environment) -> list[Finding]:
     found: list[Finding] = []
     look, seconds = CHECKS[id]
-    match _within(seconds, lambda: found.extend(look(patient))):
+    match _within(seconds, lambda: found.extend(look(environment))):
         case None:
             return found
         case Blocked() as reason:

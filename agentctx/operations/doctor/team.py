@@ -6,16 +6,16 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from agentctx.client import life
+from agentctx.client import daemon_process
 from agentctx.core import clock, settings
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import minute, plural
-from agentctx.operations import team_access, team_choosing
-from agentctx.operations.context import Result
+from agentctx.operations.base import Result
 from agentctx.operations.doctor import integrity
+from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained, some
-from agentctx.operations.doctor.patient import Patient
-from agentctx.operations.team_pushing import JOB
+from agentctx.operations.team import access, choosing
+from agentctx.operations.team.push import JOB
 from agentctx.store import jobs
 from agentctx.store.database import Store
 from agentctx.team import naming, queries, schema
@@ -25,21 +25,21 @@ T = TypeVar("T")
 PUSH = "Run `agentctx team push`."
 
 
-def team(patient: Patient) -> Findings:
-    wanted = patient.settings.team
+def team(environment: Environment) -> Findings:
+    wanted = environment.settings.team
     if not wanted.url:
         raise Blocked("No server is set, and none is needed.")
     try:
-        with team_access.reach(wanted, patient.caller) as server:
+        with access.reach(wanted, environment.caller) as server:
             machines = len(queries.members(server)) if schema.version(server) else 0
-            projects = _projects(patient, server)
+            projects = _projects(environment, server)
     except AgentctxError as error:
         yield explained("fail", str(error))
         return
     if projects.get("left"):
         yield Finding("ok", f"You have left {server.name}, so nothing is pushed.")
         return
-    faults = list(_pushes(patient))
+    faults = list(_pushes(environment))
     if waiting := [each["name"] for each in projects.get("waiting", ())]:
         found = f"Not pushed until you agree: {some(waiting)}."
         faults.append(Finding("warn", found, "Run `agentctx team push`, and say which may go."))
@@ -48,39 +48,41 @@ def team(patient: Patient) -> Findings:
     yield from faults or [Finding("ok", f"{server.name} answers: {plural(machines, 'machine')}.")]
 
 
-def _pushes(patient: Patient) -> Findings:
-    warning, scheduled = partial(Finding, "warn"), patient.settings.team.every_minutes
-    if (last := _last_push(patient)) and last.outcome["error"]:
-        zone = clock.zone(patient.settings.timezone, patient.caller.env.get("TZ"))
+def _pushes(environment: Environment) -> Findings:
+    warning, scheduled = partial(Finding, "warn"), environment.settings.team.every_minutes
+    if (last := _last_push(environment)) and last.outcome["error"]:
+        zone = clock.zone(environment.settings.timezone, environment.caller.env.get("TZ"))
         when = minute(clock.iso(last.at, zone))
         needs = " The daemon has none of this shell's variables, so it needs ~/.pgpass."
         found = f"The last push, at {when}, failed. {last.outcome['error']}"
         yield warning(found, PUSH + needs if scheduled else PUSH)
     if not scheduled:
         return
-    if not settings.load(patient.folders.settings, patient.caller._replace(env={})).team.url:
+    if not settings.load(
+        environment.folders.settings, environment.caller._replace(env={})
+    ).team.url:
         found = "The server is named only in this shell, so the daemon never pushes."
         yield warning(found, "Set team.url with `agentctx config set`.")
-    elif life.pid(patient.home) is None:
+    elif daemon_process.pid(environment.home) is None:
         yield warning("Pushes are scheduled, but no daemon runs.", "Run `agentctx daemon install`.")
 
 
-def _projects(patient: Patient, server: Server) -> Result:
+def _projects(environment: Environment, server: Server) -> Result:
     def standing(db: Store) -> Result:
-        machine = naming.machine(db, patient.store, patient.settings.team)
-        choices = team_choosing.standing(db, patient.caller, patient.folders, machine, server)
-        return team_choosing.described(choices)
+        machine = naming.machine(db, environment.store, environment.settings.team)
+        choices = choosing.standing(db, environment.caller, environment.folders, machine, server)
+        return choosing.described(choices)
 
-    return _from_store(patient, standing) or {}
-
-
-def _last_push(patient: Patient) -> jobs.Run | None:
-    return _from_store(patient, lambda db: next(iter(jobs.runs(db, JOB, 1)), None))
+    return _from_store(environment, standing) or {}
 
 
-def _from_store(patient: Patient, read: Callable[[Store], T]) -> T | None:
-    if patient.store_state.status != "fail" and patient.store.is_file():
+def _last_push(environment: Environment) -> jobs.Run | None:
+    return _from_store(environment, lambda db: next(iter(jobs.runs(db, JOB, 1)), None))
+
+
+def _from_store(environment: Environment, read: Callable[[Store], T]) -> T | None:
+    if environment.store_state.status != "fail" and environment.store.is_file():
         # A store in an old format may lack a table.
-        with suppress(sqlite3.OperationalError), integrity.reading(patient.store) as db:
+        with suppress(sqlite3.OperationalError), integrity.reading(environment.store) as db:
             return read(db)
     return None

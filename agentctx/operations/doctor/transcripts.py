@@ -6,21 +6,21 @@ from collections import Counter
 
 from agentctx.core import skips
 from agentctx.core.formats import plural
+from agentctx.operations.doctor.environment import Environment, History
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
-from agentctx.operations.doctor.patient import History, Patient
 
 _MOVERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "CURSOR_DATA_DIR", "GEMINI_CLI_HOME")
 
 
-def roots(patient: Patient) -> Findings:
-    scan, caller = patient.scan, patient.caller
+def roots(environment: Environment) -> Findings:
+    scan, caller = environment.scan, environment.caller
     closed = [*scan.closed, *(path for path in scan.files if not os.access(path, os.R_OK))]
     if closed:
         found = f"This shell cannot read {some(map(os.fsdecode, closed))}."
         yield Finding("fail", found, "Give yourself access, as with `chmod -R u+rX`.")
     at_home = caller._replace(cwd=caller.home)
     named = [(name, caller.location(name)) for name in _MOVERS if caller.env.get(name)]
-    for agent, extras in patient.settings.roots.items():
+    for agent, extras in environment.settings.roots.items():
         named += [(f"{agent} under [roots]", at_home.absolute(extra)) for extra in extras]
     for name, path in named:
         if path and "," not in path and not os.path.exists(path):
@@ -33,14 +33,14 @@ def roots(patient: Patient) -> Findings:
             "warn",
             "No transcripts were found.",
             "`agentctx sources` lists where it looked. If yours are elsewhere, add the folder "
-            f"under [roots] in {patient.folders.settings}.",
+            f"under [roots] in {environment.folders.settings}.",
         )
 
 
-def formats(patient: Patient) -> Findings:
-    if not patient.scan.files:
+def formats(environment: Environment) -> Findings:
+    if not environment.scan.files:
         raise Blocked("There are no transcripts.")
-    history = patient.history
+    history = environment.history
     skipped = history.skipped["reasons"].items()
     reasons = Counter({why: count for why, count in skipped if skips.may_hide_usage(why)})
     unknown = Counter({why: n for why, n in reasons.items() if why.startswith(skips.UNKNOWN)})
@@ -63,8 +63,8 @@ def formats(patient: Patient) -> Findings:
         yield Finding("ok", f"Nothing that may hold usage was skipped.{_extent(history)}")
 
 
-def prices(patient: Patient) -> Findings:
-    history = patient.history
+def prices(environment: Environment) -> Findings:
+    history = environment.history
     if not (models := history.models):
         raise Blocked("No usage is recorded.")
     unpriced = Counter({name: totals.unpriced_requests for name, totals in models.items()})
@@ -73,7 +73,7 @@ def prices(patient: Patient) -> Findings:
         yield Finding(
             "warn",
             f"Requests without a price, and so missing from every cost: {_listed(unpriced)}.",
-            f"In {patient.folders.settings}, add `[prices.{name}]` with "
+            f"In {environment.folders.settings}, add `[prices.{name}]` with "
             "`input` and `output` in dollars per million tokens; likewise for any other.",
         )
     else:

@@ -7,19 +7,19 @@ from watchdog.events import FileSystemEventHandler
 from watchdog.observers import Observer
 
 from agentctx.core.formats import plural
+from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
-from agentctx.operations.doctor.patient import Patient
 
 _LIMITS = {errno.ENOSPC: ("max_user_watches", 524_288), errno.EMFILE: ("max_user_instances", 1024)}
 
 
-def watches(patient: Patient) -> Findings:
+def watches(environment: Environment) -> Findings:
     """A daemon holds its watches already, so it is asked. Without one, they are really set."""
-    sight = patient.sight
-    env = sight["caller"][2] if sight else patient.caller.env
+    sight = environment.sight
+    env = sight["caller"][2] if sight else environment.caller.env
     if env.get("AGENTCTX_WATCH") == "0":
         raise Blocked("AGENTCTX_WATCH=0 turns them off.")
-    roots = sight["roots"] if sight else [root.path for root in patient.roots]
+    roots = sight["roots"] if sight else [root.path for root in environment.roots]
     if not (present := list(filter(os.path.exists, roots))):
         raise Blocked("There is no folder to watch yet.")
     refused: dict[str, int] = sight["unwatched"] if sight else _refused(present)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from agentctx.reading.logs.formats import REACH, Format
 from agentctx.reading.logs.levels import ERRORS, ROUTINE, Role
-from agentctx.reading.logs.likeness import fingerprint, shape
 from agentctx.reading.logs.matching import CUES, format_of
+from agentctx.reading.logs.normalise import fingerprint, shape
 from agentctx.reading.logs.prefixes import Prefixes
 
 _SIDE = 25_000  # Bytes kept at each end of a record: more than the longest line.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agentctx.reading.logs.excerpts import Excerpt, clipped, excerpt_of
 from agentctx.reading.logs.folding import Group, Tally
-from agentctx.reading.logs.likeness import fingerprint
+from agentctx.reading.logs.normalise import fingerprint
 
 _HEADERS = 60  # What a fold costs: its own header, and one for the lines after it.
 _BREAK = 16  # The header needed after a line that is taken from between two others.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agentctx.core.errors import AgentctxError, UsageError
 
 LONGEST = 2000  # Characters in a pattern.
-PATIENCE = 120  # Seconds.
+TIMEOUT_SECONDS = 120
 
 
 class Found(NamedTuple):
@@ -28,11 +28,12 @@ def search(root: Path, paths: list[str], pattern: str, limit: int, prefix: str =
             [sys.executable, "-P", "-m", f"{__name__}.worker"],
             input=json.dumps([str(root), paths, pattern, limit, prefix]).encode(),
             capture_output=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT_SECONDS,
         )
     except subprocess.TimeoutExpired:
         raise AgentctxError(
-            f"The search of {root} did not finish within {PATIENCE} s. Search a smaller folder."
+            f"The search of {root} did not finish within {TIMEOUT_SECONDS} s. "
+            "Search a smaller folder."
         ) from None
     if done.returncode:
         why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it was killed"

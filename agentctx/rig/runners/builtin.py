@@ -16,7 +16,7 @@ from agentctx.models.protocol import Message, Prompt
 from agentctx.reading import policy, search
 from agentctx.reading.reader import Reader
 from agentctx.rig.runners.runner import Assignment, Means, Outcome
-from agentctx.store import database, looks
+from agentctx.store import database, reader_calls
 
 INSTRUCTIONS = "AGENTS.md"
 STEPS = 20
@@ -113,11 +113,11 @@ class _Tools:
         with self._access.opened(path) as (file, real):
             reader = Reader(file, str(real), path)
             view = reader.view(self._policy, query, lines=lines)
-        look = looks.Look(
+        look = reader_calls.ReaderCall(
             clock.now(), "", "read", str(real), view.strategy, len(view.text), reader.size, 0.25
         )
         with database.opened(self._job.store) as db:
-            looks.record(db, look)
+            reader_calls.record(db, look)
         return view.text
 
     def _edit(self, path: str, old: str, new: str) -> str:

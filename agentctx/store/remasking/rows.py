@@ -10,7 +10,7 @@ from agentctx.core.events import Call
 from agentctx.core.masking import masked
 from agentctx.core.masking.commands import abridged_again
 from agentctx.store import timelines
-from agentctx.store.database import PATIENCE, Damaged, Store, fact, set_fact, writing
+from agentctx.store.database import TIMEOUT_SECONDS, Damaged, Store, fact, set_fact, writing
 
 STRIDE = 200  # Segments in one transaction, so that no other writer is kept waiting.
 
@@ -115,4 +115,4 @@ def _empty_the_log(db: Store) -> bool:
     try:
         return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
     finally:
-        db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
+        db.execute(f"PRAGMA busy_timeout = {TIMEOUT_SECONDS * 1000}")

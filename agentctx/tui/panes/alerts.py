@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from agentctx.core.formats import minute
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Listing
 from agentctx.tui.rows import Row
 from agentctx.tui.view import View

@@ -8,7 +8,7 @@ from textual.widget import Widget
 from agentctx.core import phrases
 from agentctx.core.formats import count, percent
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Page, Pane
 from agentctx.tui.view import View
 

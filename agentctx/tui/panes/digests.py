@@ -7,7 +7,7 @@ from rich.markdown import Markdown
 from rich.theme import Theme
 
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Listing
 from agentctx.tui.rows import Row
 from agentctx.tui.view import View

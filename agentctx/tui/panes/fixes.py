@@ -8,7 +8,7 @@ from agentctx.core import fix_phrases as wording
 from agentctx.core import phrases
 from agentctx.core.formats import plural
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Listing
 from agentctx.tui.rows import Row
 from agentctx.tui.view import View

@@ -8,7 +8,7 @@ from textual.widget import Widget
 from agentctx.core import context_phrases as wording
 from agentctx.core.formats import shorten
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import ELSEWHERE, Page, Pane
 from agentctx.tui.view import View
 

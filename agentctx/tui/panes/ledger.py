@@ -11,7 +11,7 @@ from textual.widgets.tree import TreeNode
 from agentctx.core import phrases
 from agentctx.core.formats import count, percent
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes.audit import caveats
 from agentctx.tui.view import View

@@ -10,8 +10,8 @@ from agentctx.core import session_phrases as wording
 from agentctx.core.formats import minute
 from agentctx.tui import prose
 from agentctx.tui.chart import Chart
-from agentctx.tui.courier import Question, Result
 from agentctx.tui.dialogs import Notice
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes import audit
 from agentctx.tui.rows import Row, Rows

@@ -8,8 +8,8 @@ from textual.widgets import Static
 from agentctx.core import phrases
 from agentctx.core.formats import count, minute, plural, spend
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
 from agentctx.tui.dialogs import Ask
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.rows import Row, Rows
 from agentctx.tui.view import View

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 
 from agentctx.core.formats import minute
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import ELSEWHERE, Listing
 from agentctx.tui.rows import Row
 from agentctx.tui.view import View

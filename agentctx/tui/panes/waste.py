@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from agentctx.core import layer_phrases as wording
 from agentctx.tui import prose
-from agentctx.tui.courier import Question, Result
+from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.rows import Row, Rows
 from agentctx.tui.view import View

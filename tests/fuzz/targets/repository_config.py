@@ -11,7 +11,7 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
 from agentctx.core.settings import Settings
-from agentctx.operations import policies
+from agentctx.operations.reading import policy_choice
 
 CONFIG = b"""\
 output = {temp_file = "out.txt", byte_cap = 1}
@@ -47,7 +47,9 @@ def check(data):
             return
         assert not workspace.includes(".ai-context/config.toml")
         with suppress(AgentctxError):
-            assert policies.chosen(workspace).name in policies.SHIPPED  # It holds no other.
+            assert (
+                policy_choice.chosen(workspace).name in policy_choice.SHIPPED
+            )  # It holds no other.
         for wanted in (workspace.settings.task.default_target, *workspace.settings.targets):
             with suppress(AgentctxError):
                 for name in targets.chosen(workspace, wanted):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
-from agentctx.operations import routing, routing_report
+from agentctx.operations.reading import route, routing_report
 from agentctx.router import RouterConfig, route_blocks
 from tests.support.transcripts import Claude, Codex, Gemini
 
@@ -33,7 +33,7 @@ def check(data):
         # A file is read without the store, whose opening would take most of each run.
         context = SimpleNamespace(caller=Caller(folder, folder, {}), warnings=[])
         try:
-            blocks = routing.input_of(context, "in.json").blocks
+            blocks = route.input_of(context, "in.json").blocks
             plan = route_blocks(blocks, EAGER)
         except AgentctxError:
             return

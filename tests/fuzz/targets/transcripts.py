@@ -21,10 +21,11 @@ from agentctx.core.batches import Task
 from agentctx.core.prices import PriceTable
 from agentctx.core.settings import Settings
 from agentctx.ingest import reader
-from agentctx.ingest.sources import PARSERS, claude, codex, cursor, gemini, opencode  # noqa: F401
-from agentctx.operations.audit import explained
+from agentctx.ingest.sources import PARSERS
+from agentctx.ingest.sources.opencode import events as opencode  # noqa: F401
+from agentctx.operations.spend.audit import explained
 from agentctx.store import database, queries, writer
-from agentctx.store.settle import settle
+from agentctx.store.recompute import recompute
 from tests.fuzz import transcript_seeds
 from tests.fuzz.transcript_seeds import FORMATS
 
@@ -32,7 +33,10 @@ ODD = [None, True, 0, -1, 7, 10**8, 2**63, -(2**70), 1e308, 0.5, "", "x", "\0", 
 ODD += ["//[", "\x1e", "\x1f", "9" * 5000, "0001-01-01", "2999-12-31T23:59:59Z", "mcp__", "{}"]
 ODD += [[], [[]], [1], [""], [{}], [None], {}, {"type": 1}, {"": {}}, shlex.join(["sh", "-c", ""])]
 RULES = sessions.Rules(PriceTable(Settings()), Settings().audit)
-CHANGES = whatif.Change(50, "1h", 9000, ("docs",)), whatif.Change(cache_ttl="5m", model="gpt-5.4")
+CHANGES = (
+    whatif.Scenario(50, "1h", 9000, ("docs",)),
+    whatif.Scenario(cache_ttl="5m", model="gpt-5.4"),
+)
 
 
 def seeds():
@@ -117,7 +121,7 @@ def history(agent, path, schema, versions):
                 with database.writing(db):
                     task.reading = writer.store(db, task, batch, PARSERS[agent])
                 task.bookmark = batch.bookmark
-            settle(db, RULES.prices, "/home/ann")
+            recompute(db, RULES.prices, "/home/ann")
         found = queries.sessions(db, queries.Scope())
         replays = [sessions.replay(db, session, RULES.prices) for session in found]
         billed = queries.usage(db, queries.Scope(), "agent")
@@ -144,7 +148,7 @@ def audit(replayed):
     json.dumps(views, allow_nan=False, ensure_ascii=False).encode()
     for thread in replayed.threads:
         list(corrections.within(thread.timeline))
-        for change in (whatif.Change(), *CHANGES):
+        for change in (whatif.Scenario(), *CHANGES):
             whatif.replay(thread.account, change, RULES.prices, outcome := whatif.Outcome())
             assert outcome.replayed >= 0
             assert change in CHANGES or outcome.replayed == outcome.actual

@@ -1,0 +1,87 @@
+"""Notices when an enrolled repository's HEAD moves, which a reset or a GUI does without a hook.
+
+It also notices when a person writes in a file that git ignores as ours, and must ignore no longer.
+"""
+
+import threading
+import time
+from functools import partial
+from pathlib import Path
+
+import structlog
+
+from agentctx.contextlayer import enrolment, ignores
+from agentctx.core.caller import Caller
+from agentctx.core.errors import AgentctxError
+from agentctx.core.folders import Folders
+from agentctx.core.git.repository import Repository, stamp
+from agentctx.daemon.jobs import Backoff, JobRunner
+from agentctx.operations import table
+
+TICK = 0.5  # Seconds.
+RELIST = 4  # Ticks between two looks for new repositories and worktrees.
+RETRY = 120  # Seconds at most before a sync that failed is tried again.
+
+log = structlog.get_logger()
+
+
+class HeadWatcher:
+    """Has a thread of its own, so that a long ingest delays no sync, nor a cold index an ingest."""
+
+    def __init__(self, caller: Caller, folders: Folders, guard: JobRunner) -> None:
+        self._caller, self._folders, self._guard = caller, folders, guard
+        self._checkouts: list[Repository] = []
+        self._seen: dict[Path, object] = {}
+        self._files: dict[Path, set[object]] = {}
+        self._failing: dict[Path, Backoff] = {}
+
+    def start(self) -> None:
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self) -> None:
+        while True:
+            self._guard.run("list repositories", self._list)
+            for _ in range(RELIST):
+                for each in self._checkouts:
+                    self._guard.run(f"sync {each.root}", partial(self._look, each))
+                time.sleep(TICK)
+
+    def _list(self) -> None:
+        enrolled = enrolment.repositories(self._folders)
+        linked = [Repository(root) for each in enrolled for root in each.worktrees()]
+        self._checkouts = enrolled + linked
+        roots = {each.root for each in self._checkouts}
+        self._seen = {root: pulse for root, pulse in self._seen.items() if root in roots}
+        self._files = {root: each for root, each in self._files.items() if root in roots}
+        self._failing = {root: each for root, each in self._failing.items() if root in roots}
+
+    def _look(self, repository: Repository) -> None:
+        root, pulse = repository.root, repository.pulse()
+        again = root in self._failing and time.monotonic() >= self._failing[root].due
+        is_known = self._seen.get(root) == pulse and _stamps(root) <= self._files.get(root, set())
+        if (is_known and not again) or not any(pulse):
+            return
+        if repository.is_busy() or repository.is_locked():
+            return
+        self._seen[root] = pulse
+        try:
+            self._sync(root)
+        except Exception:
+            self._failing.setdefault(root, Backoff(RETRY)).failed()
+            raise
+        finally:
+            self._files[root] = _stamps(root)
+        self._failing.pop(root, None)
+
+    def _sync(self, root: Path) -> None:
+        done = table.run("refresh", {"repo": str(root)}, self._caller)
+        if done.get("busy"):
+            del self._seen[root]
+        if done.get("changed"):
+            log.info("synced", root=str(root), changed=done["changed"])
+        if done.get("errors"):
+            raise AgentctxError(" ".join(done["errors"]))
+
+
+def _stamps(root: Path) -> set[object]:
+    return {*filter(None, (stamp(f"{root}/{name}") for name in ignores.SHAREABLE))}

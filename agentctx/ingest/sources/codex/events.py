@@ -1,0 +1,290 @@
+"""Codex: one rollout for each thread, with usage in its own records or as running counters."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from agentctx.core.clock import FOREVER, instant
+from agentctx.core.events import Item, ItemKind, Request, Thread, fingerprint
+from agentctx.ingest.log import Log, ThreadLog
+from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources.codex import lineage
+from agentctx.ingest.sources.codex.calls import Calls
+from agentctx.ingest.sources.codex.lineage import Copy
+from agentctx.ingest.sources.codex.records import (
+    BOOKKEEPING,
+    Cumulative,
+    Info,
+    Line,
+    Payload,
+    Usage,
+)
+from agentctx.ingest.sources.parser import Parser, Position
+from agentctx.ingest.transcript import Transcript
+
+_HANDLED = {"session_meta", "turn_context", "response_item", "event_msg", "compacted"}
+_HANDLED |= {"token_usage_record"}
+# Other events repeat the response items for the screen.
+_EVENTS = {"item_completed", "task_started", "thread_settings_applied"}
+_TAG = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+|tools|skill|image)[ >]")
+_SERVER = re.compile(r"^- mcp__([\w-]+?)_*:.*", re.M)
+_TAGGED: dict[str, ItemKind] = {
+    "skills_instructions": "skills",
+    "skill": "skills",
+    "user_instructions": "instructions",
+}
+_encode = msgspec.json.Encoder().encode
+
+
+class State(Position):
+    thread: Thread | None = None
+    cwd: str = ""
+    branch: str = ""
+    model: str = ""
+    tier: str = ""
+    system: int = 0  # The size of the base instructions.
+    copy: Copy | None = None  # Only in a thread with ancestors.
+    inherits: bool = False  # Records of a marked copy have been left out.
+    itemised: bool = False  # Usage comes in records of its own, so the counters only repeat it.
+    total: Cumulative | None = None
+    usage: Usage | None = None  # Of the last request,
+    last: Request | None = None  # which is this one,
+    last_total: Cumulative | None = None  # and left these running totals.
+    may_summarise: bool = False  # Nothing has shown yet that it was an ordinary turn.
+    searches: int = 0  # In the response that has not been billed yet. Usage does not count them.
+    by_counters: bool = False  # Where its usage came from.
+    opening: int = 0  # Where the response began that has not been billed yet.
+    visible: int = 0
+    billed_ahead: bool = False  # Early versions write the counters before the response.
+    calls: Calls = msgspec.field(default_factory=Calls)
+
+
+def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
+    parser = _Parser(transcript, fields.restore(state, State), log)
+    parser.feed(transcript.records(Line))
+    return fields.save(parser.state)
+
+
+class _Parser(Parser[State]):
+    def feed(self, lines: Iterable[Line]) -> None:
+        """This runs for every line of every rollout, so those that say nothing leave first."""
+        state, out, stamp = self.state, None, None
+        for line in lines:
+            kind, payload = line.type, line.payload
+            if payload is None or kind not in _HANDLED:
+                if kind not in BOOKKEEPING:
+                    self.transcript.skip_unknown(kind)
+                continue
+            if kind == "event_msg" and self._is_idle(payload):
+                continue
+            if line.timestamp != stamp or out is None:  # Records are written several at a time.
+                stamp = line.timestamp
+                state.at = instant(stamp) or state.at or self.transcript.modified_at
+            if out is None:
+                meta = payload if kind == "session_meta" else None  # Later ones are ancestors'.
+                out = self.log.of(state.thread or self._open(meta))
+            if state.copy and not state.copy.over:
+                state.copy.note(state.at, line.ordinal, payload.turn_id)
+            if kind == "session_meta":
+                self._ancestor(payload, out.thread)
+            elif kind == "turn_context":
+                state.model = payload.model or state.model
+                state.tier = payload.service_tier or state.tier
+                state.cwd = payload.cwd or state.cwd
+                out.thread.cwd = out.thread.cwd or state.cwd
+            elif kind in ("response_item", "compacted") and self._is_hidden():
+                if not state.inherits:
+                    state.inherits = True
+                    self._add(out, "inherited", 0)
+            elif kind == "response_item":
+                self._item(payload, out)
+            elif kind == "event_msg":
+                self._event(payload, out)
+            elif kind == "token_usage_record":
+                self._usage_record(payload, out)
+            elif kind == "compacted":
+                self._compacted(payload, out)
+
+    def _is_idle(self, event: Payload) -> bool:
+        """Counters are repeated at will."""
+        if event.type != "token_count":
+            return event.type not in _EVENTS
+        total = event.info and event.info.total_token_usage
+        return event.info is None or (total is not None and total == self.state.total)
+
+    def _open(self, meta: Payload | None) -> Thread:
+        state, meta = self.state, meta or Payload()
+        name = os.path.basename(self.transcript.path).partition(".")[0][-36:]
+        state.cwd = meta.cwd or ""
+        state.branch = (meta.git and meta.git.branch) or ""
+        state.itemised = meta.history_base is not None
+        name = name.encode(errors="replace").decode()
+        state.thread = thread = lineage.thread_of(meta, name, state.at)
+        first_ordinal = meta.subagent_history_start_ordinal or 0
+        if thread.forked_from or thread.parent or first_ordinal:
+            state.copy = Copy(thread.opened_at, first_ordinal, over=state.itemised)
+        base = meta.base_instructions
+        state.system = len(base if isinstance(base, str) else (base and base.text) or "")
+        if state.system:
+            self._add(self.log.of(thread), "system", state.system)
+        if state.itemised:
+            self._add(self.log.of(thread), "inherited", 0)
+        return thread
+
+    def _ancestor(self, meta: Payload, own: Thread) -> None:
+        """A copy begins with its ancestors' own descriptions, and their files may be gone."""
+        if meta.id and meta.id != own.native:
+            own.forked_from = own.forked_from or meta.id
+            self.state.copy = self.state.copy or Copy(own.opened_at)
+            self.log.ancestors.append(lineage.thread_of(meta, meta.id, FOREVER))
+
+    def _is_hidden(self) -> bool:
+        """Return whether to leave the record out. A marked copy may lack the usage to tell by."""
+        return self.state.copy is not None and self.state.copy.is_marked()
+
+    def _add(self, out: ThreadLog, kind: ItemKind, size: int, label: str = "") -> None:
+        out.add(Item(self._next(), self.state.at, kind, size, label))
+
+    def _event(self, payload: Payload, out: ThreadLog) -> None:
+        state = self.state
+        if payload.type == "token_count" and payload.info:
+            self._counters(payload.info, out)
+        elif payload.type == "item_completed" and payload.item and not self._is_hidden():
+            if call := state.calls.acted(self._next(), state.at, payload.item, state.cwd):
+                out.add(call)
+        elif payload.type == "task_started":
+            # A fork taken in mid-response holds the start of a response that is not its own.
+            state.opening, state.visible, state.may_summarise, state.searches = 0, 0, False, 0
+        elif settings := payload.thread_settings:
+            state.model, state.tier = settings.model or state.model, settings.service_tier or ""
+
+    def _item(self, payload: Payload, out: ThreadLog) -> None:
+        kind, state = payload.type, self.state
+        if kind.endswith("_output"):
+            state.billed_ahead = state.may_summarise = False
+            state.seq += 1
+            out.events += state.calls.end(state.seq, state.at, payload)
+        elif kind == "reasoning" or kind.endswith("_call") or payload.role == "assistant":
+            if not (state.opening or state.billed_ahead):
+                state.opening = state.seq = state.seq + 1
+            if kind in ("reasoning", "message"):
+                size = len(fields.text_of(payload.content)) if payload.content else 0
+            else:
+                state.seq += 1
+                call, size = state.calls.begin(state.seq, state.at, payload, state.cwd)
+                if call:
+                    out.add(call)
+                state.searches += kind == "web_search_call" and _is_search(payload.action)
+            if state.opening:
+                state.visible += size
+        elif kind == "additional_tools":
+            for group in payload.tools if isinstance(payload.tools, list) else ():
+                name = str(group.get("name")) if isinstance(group, dict) else ""
+                self._add(out, "tools", len(msgspec.json.encode(group)), tools.server_of(name))
+        elif kind == "agent_message":
+            self._add(out, "injected", len(fields.text_of(payload.content)), "subagent_message")
+        elif kind == "message":
+            state.billed_ahead = False
+            for piece in _pieces(payload, state.system):
+                self._add(out, *piece)
+
+    def _usage_record(self, payload: Payload, out: ThreadLog) -> None:
+        state = self.state
+        if usage := payload.usage:
+            state.model = payload.model or state.model
+            if (
+                state.by_counters
+                and not state.opening
+                and self._repeats(usage, payload.thread_token_usage)
+            ):
+                return  # The counters came first.
+            state.itemised = True
+            key = fingerprint(payload.response_id or f"{state.at} {usage}")
+            self._bill(out, key, usage, payload.thread_token_usage)
+
+    def _counters(self, info: Info, out: ThreadLog) -> None:
+        """A fork replays its ancestors' counters, so they are the request's identity too."""
+        state, total = self.state, info.total_token_usage
+        usage = info.last_token_usage or (total or Cumulative()).since(state.total or Cumulative())
+        state.total = total
+        if not (usage.input_tokens or usage.output_tokens):
+            return
+        if state.itemised and (not state.opening or self._repeats(usage, total)):
+            if state.last and usage == state.usage and total and total != state.last_total:
+                state.last = replace(state.last, counters=_identity(total, usage))
+                out.bill(state.last)
+            return
+        ahead = not (state.opening or self._is_hidden())
+        self._bill(out, None, usage, total)
+        state.billed_ahead = ahead
+
+    def _repeats(self, usage: Usage, total: Cumulative | None) -> bool:
+        """Return whether this is the last request's usage again, and not an equal one after it."""
+        before = self.state.last_total
+        return usage == self.state.usage and not (total and before and total.since(before) == usage)
+
+    def _bill(
+        self, out: ThreadLog, key: int | None, usage: Usage, total: Cumulative | None
+    ) -> None:
+        """Without a key, the counters stand in for one."""
+        state = self.state
+        counters = _identity(total or state.at, usage) if total or key is None else 0
+        read, write = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
+        fresh, output = max(0, (usage.input_tokens or 0) - read - write), usage.output_tokens or 0
+        seq, model = state.opening or self._next(), state.model
+        request = Request(seq, state.at, key or counters, model, fresh, read, write, 0, output)
+        request.tier = state.tier if state.tier not in ("default", "auto") else ""
+        request.branch, request.visible = state.branch, state.visible
+        request.counters, request.relative = counters, key is None
+        request.unlogged_searches = state.searches
+        if copy := state.copy:
+            request.own, request.copied = copy.over, copy.is_evident(state.at)
+        out.bill(request)
+        state.by_counters, state.may_summarise = key is None, True
+        state.last, state.usage, state.last_total = request, usage, total
+        state.opening = state.visible = state.searches = 0
+
+    def _compacted(self, payload: Payload, out: ThreadLog) -> None:
+        state = self.state
+        summary = fields.size_of(payload.message)
+        if state.last and summary and state.may_summarise:
+            out.bill(replace(state.last, purpose="compaction"))
+        elif state.last and not summary and state.by_counters:
+            # The server compacted, and the counters do not move for that.
+            out.bill(fields.before_compaction(state.last, 0))
+        state.may_summarise = state.billed_ahead = False
+        self._add(out, "compaction", 0)
+        self._add(out, "summary", summary)
+
+
+def _identity(total: Cumulative | int, usage: Usage) -> int:
+    return fingerprint(_encode((total, usage)).decode())
+
+
+def _is_search(action: object) -> bool:
+    """Return whether a web action is a search. Opening a page is free."""
+    return isinstance(action, dict) and action.get("type") == "search"
+
+
+def _pieces(message: Payload, system: int) -> Iterator[tuple[ItemKind, int, str]]:
+    """Messages in the user's role also carry what Codex injects."""
+    content = message.content
+    for part in [fields.Part(text=content)] if isinstance(content, str) else content or ():
+        text = part.text or ""
+        tag = found[1] if (found := _TAG.match(text)) else ""
+        if part.type == "input_image":
+            yield "image", 0, ""
+        elif text.startswith("# AGENTS.md instructions"):
+            yield "instructions", len(text), "AGENTS.md"
+        elif tag == "tools":
+            yield from (("tools", len(line[0]), line[1]) for line in _SERVER.finditer(text))
+            yield "tools", len(_SERVER.sub("", text)), ""
+        elif tag:
+            yield _TAGGED.get(tag, "injected"), len(text), tag[:40]
+        elif message.role == "user":
+            yield "prompt", len(text), ""
+        elif len(text) != system:  # Newer versions repeat the base instructions here.
+            yield "injected", len(text), "developer"

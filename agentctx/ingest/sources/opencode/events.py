@@ -1,0 +1,190 @@
+"""OpenCode: sessions, messages and parts, in SQLite or, before version 1.2, in JSON files."""
+
+import os
+import re
+from collections import defaultdict
+
+from msgspec import Struct
+
+from agentctx.core.clock import instant
+from agentctx.core.events import CostRecord, Item, Purpose, Request, Result, Thread, fingerprint
+from agentctx.core.price_list import bare
+from agentctx.core.totals import PICO
+from agentctx.ingest.log import Log, ThreadLog
+from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources.opencode.records import (
+    Counts,
+    Message,
+    Part,
+    Session,
+    ToolState,
+    tool_name,
+)
+from agentctx.ingest.sources.opencode.tables import Tables
+from agentctx.ingest.transcript import Transcript
+
+BATCH = 5000  # Messages.
+REASONING_APART = (1, 3, 16)  # The first release whose output count never includes reasoning.
+LONG_CONTEXT = 200_000  # Tokens. The cost of a larger request may rest on other rates.
+
+
+class Mark(Struct, array_like=True):
+    """How a session stood when it was last read."""
+
+    updated: int = 0
+    rows: int = 0
+    new_rows: tuple[int, int] = (0, 0)  # Version 2's: how many, and the place of the last.
+    reverted: bool = False  # Rows have been deleted, so its totals no longer match the rest.
+
+
+class State(Struct, array_like=True):
+    marks: dict[str, Mark] = {}
+    finished: set[str] = set()  # Of the JSON store: messages that will not change any more.
+
+
+def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
+    restored = fields.restore(state, State)
+    if transcript.path.endswith(".json"):
+        _from_files(transcript, restored, log)
+    else:
+        _from_database(transcript, restored, log)
+    return fields.save(restored)
+
+
+def _from_database(transcript: Transcript, state: State, log: Log) -> None:
+    db = transcript.database()
+    db.execute("BEGIN")  # A session's totals and its rows must be of one moment.
+    tables, room = Tables(db, transcript.skipped), BATCH
+    transcript.more = False
+    for id, updated, rows in tables.changes():
+        old, mark = state.marks.get(id, Mark()), Mark(instant(updated), rows)
+        if (old.updated, old.rows) == (mark.updated, mark.rows):
+            continue
+        if room <= 0:
+            transcript.more = True
+            break
+        session = tables.session(id)
+        # Rows change in place. If none is newer, older ones were imported.
+        for message, parts in tables.messages(id, old.updated if mark.updated > old.updated else 0):
+            _message(session, message, parts, transcript, log)
+            room -= 1
+        mark.new_rows = tables.new_rows(id)
+        mark.reverted = old.reverted or tables.new_rows(id, old.new_rows[1])[0] < old.new_rows[0]
+        if not mark.reverted and (title := tables.without_message(id)):
+            out = log.of(_thread(session, transcript.modified_at))
+            at = out.thread.opened_at
+            request = _request(title, 0, title.tokens or Counts(), at * 4096, at, old_rule=False)
+            request.purpose = "aside"
+            out.bill(request)
+        state.marks[id] = mark
+    db.execute("ROLLBACK")
+
+
+def _from_files(transcript: Transcript, state: State, log: Log) -> None:
+    if (session := transcript.document(Session)) is None:
+        return
+    storage = transcript.path.rpartition("/session/")[0]
+    session.version = session.version or "0"
+    session.id = os.path.basename(transcript.path).removesuffix(".json")
+    paths = [
+        p for p in transcript.listing(f"{storage}/message/{session.id}") if p.endswith(".json")
+    ]
+    for path in paths:
+        id = os.path.basename(path).removesuffix(".json")
+        if id not in state.finished and (message := transcript.document(Message, path)):
+            message.id = id
+            files = transcript.listing(f"{storage}/part/{id}")
+            parts = [transcript.document(Part, file) for file in files if file.endswith(".json")]
+            _message(session, message, parts, transcript, log)
+            if path not in paths[-2:]:
+                state.finished.add(id)
+
+
+def _thread(session: Session, at: int) -> Thread:
+    opened_at = instant(session.time.created) or at
+    return Thread(session.id, opened_at, session.directory or "", session.parent or "")
+
+
+def _message(
+    session: Session, message: Message, parts: list[Part | None], transcript: Transcript, log: Log
+) -> None:
+    """A message can be logged again as it grows, so its events are numbered from its time."""
+    opened_at = instant(session.time.created)
+    at = instant(message.time.created) or opened_at or transcript.modified_at
+    out = log.of(_thread(session, at))
+    if at < opened_at:  # A fork copies history under new ids, but with the old times.
+        out.add(Item(0, opened_at, "inherited", id=1))
+        return
+    numbered = [(at * 4096 + 4 * n + 1, part) for n, part in enumerate(parts[:1000]) if part]
+    if message.role == "assistant":
+        release = tuple(map(int, re.findall(r"\d{1,6}", session.version or "")[:3]))
+        # Builds of other channels call themselves 0.0.0-something, whatever their age.
+        old_rule = bool(release) and release != (0, 0, 0) and release < REASONING_APART
+        _response(message, numbered, at, out, old_rule)
+        return
+    for seq, part in numbered:
+        id = fingerprint(f"{message.id} {seq}")
+        if part.type == "text":
+            size = len(part.text or "")
+            label = "synthetic" if part.synthetic else ""
+            out.add(Item(seq - 2048, at, "injected" if label else "prompt", size, label, id))
+        elif part.type == "file" and (part.mime or "").startswith("image/"):
+            out.add(Item(seq - 2048, at, "image", id=id))
+
+
+def _response(
+    message: Message, parts: list[tuple[int, Part]], at: int, out: ThreadLog, old_rule: bool
+) -> None:
+    steps: list[tuple[int, Counts, float | None]] = []
+    visible: defaultdict[int, int] = defaultdict(int)
+    start = at * 4096
+    for seq, part in parts:
+        visible[len(steps)] += len(part.text or "")
+        if part.type == "step-finish" and part.tokens:
+            steps.append((start, part.tokens, part.cost))
+            start = seq
+        elif part.state and part.state.status != "pending":
+            visible[len(steps)] += _tool(part.tool, part.state, message.id, seq, at, out)
+    # The message repeats its steps' usage.
+    whole = start, message.tokens or Counts(), message.cost
+    for index, (seq, counts, cost) in enumerate(steps or [whole]):
+        request = _request(message, index, counts, seq, at, old_rule)
+        request.visible = visible[index]
+        out.bill(request)
+        if cost and request.context <= LONG_CONTEXT:
+            usage = request.input, request.cache_read, request.cache_write, 0, request.output
+            out.costs.append(CostRecord(at, bare(request.model), *usage, 0, round(cost * PICO)))
+    if message.summary is True and steps:
+        id = fingerprint(message.id)
+        out.add(Item(start + 1, at, "compaction", id=id))
+        out.add(Item(start + 2, at, "summary", sum(visible.values()), id=id ^ 1))
+
+
+def _request(
+    message: Message, step: int, counts: Counts, seq: int, at: int, old_rule: bool
+) -> Request:
+    model, key = message.model or "", fingerprint(f"{message.id} {step}")
+    usage = counts.input or 0, counts.cache.read or 0, counts.cache.write or 0
+    output, reasoning = counts.output or 0, counts.reasoning or 0
+    # Early releases copied the provider's output count, which only at Google lacks the reasoning.
+    # A session can be resumed by a later release, so the row's own total is the better witness.
+    if counts.total and counts.total - sum(usage) in (output, output + reasoning):
+        output = counts.total - sum(usage)
+    elif not old_rule or reasoning > output or "gemini" in model:
+        output += reasoning
+    purpose: Purpose = "compaction" if message.summary is True else ""
+    return Request(seq, at, key, model, *usage, 0, output, purpose=purpose)
+
+
+def _tool(name: str, state: ToolState, message: str, seq: int, at: int, out: ThreadLog) -> int:
+    call, size = tools.call(
+        seq, at, f"{message} {seq}", tool_name(name), state.input, out.thread.cwd
+    )
+    out.add(call)
+    if state.status in ("completed", "error"):
+        code = state.metadata.exit if state.metadata else None
+        text = state.output or state.error or ""
+        out.add(
+            Result(seq + 1, at, call.id, len(text), state.status == "error" or bool(code), code)
+        )
+    return size

@@ -1,0 +1,1 @@
+"""What to change, what that would save, and whether it did."""

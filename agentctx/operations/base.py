@@ -1,0 +1,143 @@
+"""What every operation works with: the caller, the settings and the open store."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from agentctx.core import clock, settings
+from agentctx.core.caller import MEMORY, Caller
+from agentctx.core.errors import UsageError
+from agentctx.core.folders import Folders, backups_of
+from agentctx.core.prices import NONE, PriceTable
+from agentctx.core.projects import Place, place, storable
+from agentctx.ingest import discovery
+from agentctx.ingest.catchup import Ingest, Progress
+from agentctx.operations import older_daemon
+from agentctx.store import (
+    backups,
+    database,
+    learned_prices,
+    queries,
+    read_offsets,
+    remasking,
+    repositories,
+    rollups,
+)
+
+Result = dict[str, Any]
+
+
+@dataclass
+class Context:
+    caller: Caller
+    folders: Folders
+    settings: settings.Settings
+    store: Path
+    db: database.Store
+    progress: Progress
+    warnings: list[str] = field(default_factory=list)  # They reach the result as `notices`.
+    hurried: bool = False  # An agent is waiting, and a daemon does the long reads.
+    _scan: discovery.Scan | None = None  # Taken for the next `catch_up`.
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        return clock.zone(self.settings.timezone, self.caller.env.get("TZ"))
+
+    @cached_property
+    def prices(self) -> PriceTable:
+        table = PriceTable(self.settings, settings.overrides(self.caller))
+        table.learn(learned_prices.load(self.db))
+        return table
+
+    @cached_property
+    def roots(self) -> list[discovery.Root]:
+        return discovery.roots(self.caller, self.settings)
+
+    @cached_property
+    def ingest(self) -> Ingest:
+        # What is stored never depends on one caller's environment.
+        listed = self.prices if self.prices.overrides == NONE else PriceTable(self.settings)
+        return Ingest(self.db, self.store, listed, self.caller.home, self.progress)
+
+    def warn(self, notice: str) -> None:
+        if notice not in self.warnings:
+            self.warnings.append(notice)
+
+    def here(self) -> Place:
+        return self._place(self.caller.cwd)
+
+    def place(self, path: str) -> Place:
+        """A path that is gone must be one that sessions ran in: a typo is not the folder above."""
+        if os.path.isdir(absolute := self.caller.absolute(path)):
+            return self._place(absolute)
+        if (known := queries.place_at(self.db, storable(absolute))) is None:
+            raise UsageError(
+                f"{path} is not a folder, and no session ran there. "
+                "`agentctx usage --by project` lists the projects."
+            )
+        return known
+
+    def _place(self, folder: str) -> Place:
+        found = Place(*map(storable, place(folder, self.caller.home)))
+        # A checkout that was moved here has its history before any session has run in it.
+        busy = self.hurried or self.db.in_transaction or isinstance(self.db, database.ReadOnly)
+        if not busy and repositories.keep_up(self.db, self.caller.home, found.project):
+            self.ingest.recompute()
+        return found
+
+    def backlog(self) -> float | None:
+        """In a hurry, the share that is done of a read too long to wait for. Else catch up next."""
+        if not self.hurried or isinstance(self.db, database.ReadOnly):
+            return None
+        if (share := self.ingest.under_way()) is not None:
+            return share
+        self._scan = discovery.scan(self.roots)
+        return 0.0 if self.ingest.is_far_behind(self._scan) else None
+
+    def catch_up(self, again: bool = False) -> Result:
+        """Read what is new on disk. Returns what a report should say about its input."""
+        scan, self._scan = self._scan or discovery.scan(self.roots), None
+        if again or not isinstance(self.db, database.ReadOnly):
+            repositories.keep_up(self.db, self.caller.home)
+            self.ingest.catch_up(scan, again=again)
+            self.prices.learn(self.ingest.prices.learned)
+        else:
+            self.warn(f"This may not be up to date. {database.read_only(self.store)}")
+        if backups.of_other_stores(self.db, self.store):
+            self.warn(
+                "The store was started anew, and older history is only in its backups. Run "
+                f"`agentctx store rescue` to add it, or delete {backups_of(self.store)}."
+            )
+        if self.prices.overrides != NONE:
+            rollups.shadow(self.db, self.prices)
+        report = {
+            "transcripts": len(scan.files),
+            "skipped": read_offsets.skips(self.db, scan.closed),
+        }
+        if not scan.files and queries.is_empty(self.db):
+            report["looked_in"] = [storable(root.path) for root in self.roots]
+        return report
+
+
+def unwatched(done: int, total: int) -> None:
+    """Progress that nobody is looking at."""
+
+
+@contextmanager
+def opened(caller: Caller, folders: Folders, progress: Progress = unwatched) -> Iterator[Context]:
+    loaded = settings.load(folders.settings, caller)
+    with ExitStack() as stack:
+        store = Path(caller.store() or folders.store)
+        if caller.store() == MEMORY:
+            import tempfile
+
+            store = Path(stack.enter_context(tempfile.TemporaryDirectory()), "store.db")
+        may_migrate = partial(older_daemon.make_way, caller, folders, store)
+        db = stack.enter_context(database.opened(store, may_migrate))
+        remasking.bring_up_to_date(db, store, folders)
+        yield Context(caller, folders, loaded, store, db, progress)

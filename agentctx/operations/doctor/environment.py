@@ -1,0 +1,140 @@
+"""What several checks need. Each thing is looked at once, and none of it is changed."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from agentctx.client import daemon_process, remote
+from agentctx.core import settings
+from agentctx.core.caller import MEMORY, Caller
+from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.folders import Folders
+from agentctx.core.totals import Totals
+from agentctx.ingest import discovery
+from agentctx.ingest.sources import PARSERS
+from agentctx.operations import base
+from agentctx.operations.doctor import integrity
+from agentctx.operations.doctor.finding import Blocked, Finding
+from agentctx.operations.spend import usage
+from agentctx.service.control import Control
+from agentctx.store import jobs, queries, read_offsets
+
+UNREAD = 200 << 20  # Bytes. A change of format shows in the newest transcripts.
+
+
+class History(NamedTuple):
+    skipped: base.Result
+    models: dict[str, Totals]
+    failed_deliveries: list[jobs.Delivery]
+    left_out: int  # Older transcripts that the store has not read yet, and nor have we.
+
+
+class Environment:
+    def __init__(self, caller: Caller, folders: Folders, notify: bool = False) -> None:
+        self.caller, self.folders, self.home = caller, folders, caller.home
+        self.store = Path(caller.store() or folders.store)
+        self.control = Control(caller, folders)
+        self.notify = notify
+        self.trials: dict[str, str] = {}  # Each channel is tried once, even with --fix.
+        self._scratch: list[tempfile.TemporaryDirectory[str]] = []
+
+    def __enter__(self) -> "Environment":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for folder in self._scratch:
+            folder.cleanup()
+
+    def scratch(self) -> Path:
+        self._scratch.append(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        return Path(self._scratch[-1].name)
+
+    def forget(self) -> None:
+        """After a repair. None changes the transcripts, which are slow to read."""
+        for name in ("store_state", "answer"):
+            self.__dict__.pop(name, None)
+
+    def load_settings(self) -> settings.Settings:
+        path = self.folders.settings
+        if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
+            raise AgentctxError(f"{path} is not a file. Remove it.")
+        return settings.load(path, self.caller)
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        try:
+            return self.load_settings()
+        except (AgentctxError, OSError):
+            raise Blocked("The settings must be mended first.") from None
+
+    @cached_property
+    def store_state(self) -> Finding:
+        if self.caller.store() == MEMORY:
+            return Finding("ok", f"{self.caller.variable('AUDIT_DB')[0]} says to keep none.")
+        return integrity.examine(self.store)
+
+    def require_basics(self) -> None:
+        """Without these, neither a daemon nor a tool can work."""
+        if self.settings and self.store_state.status == "fail":
+            raise Blocked("The store must be mended first.")
+
+    @cached_property
+    def roots(self) -> list[discovery.Root]:
+        return discovery.roots(self.caller, self.settings)
+
+    @cached_property
+    def scan(self) -> discovery.Scan:
+        return discovery.scan(self.roots)
+
+    @cached_property
+    def answer(self) -> dict[str, Any] | None:
+        """The daemon's. Connecting to a socket that systemd holds would start one."""
+        if daemon_process.pid(self.home) is None:
+            return None
+        daemon_process.eventually(
+            lambda: remote.is_listening(self.home), 2
+        )  # It may be just starting.
+        return daemon_process.probe(self.caller)
+
+    @property
+    def sight(self) -> dict[str, Any] | None:
+        return self.answer.get("sight") if self.answer else None
+
+    @cached_property
+    def history(self) -> History:
+        """From a copy of the store, which is brought up to date in its place."""
+        scan, copy = self.scan, self.scratch() / "store.db"
+        if self.store_state.status != "fail" and self.store.is_file():
+            with integrity.reading(self.store) as db, closing(sqlite3.connect(copy)) as target:
+                db.backup(target)
+        caller = self.caller._replace(env=self.caller.env | {"AGENTCTX_AUDIT_DB": str(copy)})
+        try:
+            with base.opened(caller, self.folders) as opened:
+                left_out = _catch_up(opened, scan)
+                return History(
+                    read_offsets.skips(opened.db, {}),
+                    usage.grouped(opened, queries.Scope(), "model"),
+                    jobs.latest_failures(opened.db),
+                    left_out,
+                )
+        except UsageError:  # A variable, which the check of the settings names.
+            raise Blocked("The settings must be mended first.") from None
+
+
+def _catch_up(opened: base.Context, scan: discovery.Scan) -> int:
+    known = read_offsets.known(opened.db, scan.files)
+    unread = [
+        (path, file)
+        for path, file in sorted(scan.files.items(), key=lambda item: -item[1].mtime_ns)
+        if known.get(path, ())[:3] != (file.size, file.mtime_ns, PARSERS[file.agent])
+    ]
+    newest, size = {}, 0
+    for path, file in unread:
+        if size < UNREAD:
+            newest[path] = file
+            size += file.size
+    opened.ingest.catch_up(discovery.Scan(newest, {}), partial=True)
+    return len(unread) - len(newest)

@@ -1,0 +1,1 @@
+"""Reading less: the smart readers, routing and handoffs."""

@@ -1,0 +1,130 @@
+"""Carries a session forward: into a fresh one, or across a compaction."""
+
+from pathlib import Path
+
+from agentctx.audit import cache
+from agentctx.core import clock, tokens
+from agentctx.core.conversation import Conversation
+from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.events import Item, Request
+from agentctx.core.totals import dollars
+from agentctx.ingest import conversations
+from agentctx.operations.base import Context, Result
+from agentctx.operations.reading import find_conversation
+from agentctx.operations.spend.own_session import asking
+from agentctx.operations.spend.scoping import AuditQuery
+from agentctx.router import handoff as briefs
+from agentctx.store import queries, timelines
+from agentctx.store.database import snapshot
+from agentctx.store.queries import Scope, Session
+from agentctx.store.timelines import Timeline
+
+
+def restoration(context: Context, transcript: str) -> Result:
+    conversation = conversations.read(Path(context.caller.absolute(transcript)))
+    return {"text": briefs.restoration(conversation)}
+
+
+def handoff(
+    context: Context,
+    session: str = find_conversation.LAST,
+    budget: int = briefs.BUDGET,
+    confined: bool = False,
+) -> Result:
+    """With `confined`, only a session of the caller's project will do, and never a file."""
+    stored: Session | None
+    if confined:
+        stored = _own(context, session)
+        conversation = find_conversation.conversation_in(context, stored)
+    else:
+        conversation, stored = find_conversation.conversation_of(context, session)
+        stored = stored or _stored(context, conversation)
+    if not any(entry.kind in ("typed", "reply", "tool") for entry in conversation.entries):
+        raise AgentctxError(
+            f"Nothing was said or done in {session}, so there is nothing to hand off. "
+            "`agentctx usage --by session` lists the other sessions."
+        )
+    with snapshot(context.db):
+        threads = timelines.load(context.db, stored.id) if stored else []
+    brief = briefs.brief(conversation, budget, _delegated(threads[1:]))
+    size = tokens.estimate(brief.text)
+    if conversation.skipped:
+        context.warnings.append(f"Unreadable records left out: {conversation.skipped:,}.")
+    return {
+        "session": conversation.id,
+        "agent": conversation.agent,
+        "text": brief.text,
+        "tokens": size,
+        "budget": budget,
+        "messages": {
+            "total": brief.messages,
+            "left_out": brief.left_out,
+            "shortened": brief.shortened,
+        },
+        "cost": _cost(context, threads[0], size) if threads else None,
+    }
+
+
+def previous_session(context: Context, thread: str = "", call: str = "") -> Result:
+    """The project's latest, but for the one that asks: a fresh session is itself the latest."""
+    query = AuditQuery(context, 0)
+    own = asking(query, thread, call)
+    found = queries.sessions(context.db, Scope(project=context.here().project))
+    if not (others := [each for each in found if not own or each.id != own.id]):
+        raise UsageError("No other session has run in this project, so none can be handed off.")
+    return {"session": max(others, key=lambda each: each.last_at).native}
+
+
+def _own(context: Context, name: str) -> Session:
+    """Not even an error may name another project's session."""
+    context.catch_up()
+    if name == find_conversation.LAST:
+        return find_conversation.latest(context)
+    own = queries.sessions(context.db, Scope(project=context.here().project))
+    found = queries.named(own, name)
+    if len(found) != 1:
+        latest = sorted(own, key=lambda each: -each.last_at)[:5]
+        known = f" The latest: {', '.join(each.native for each in latest)}." if own else ""
+        raise UsageError(f"{name[:80]!r} does not name one session of this project.{known}")
+    return found[0]
+
+
+def _stored(context: Context, conversation: Conversation) -> Session | None:
+    context.catch_up()
+    known = queries.sessions(context.db, Scope(agent=conversation.agent))
+    return next((each for each in known if each.native == conversation.id), None)
+
+
+def _delegated(threads: list[Timeline]) -> list[str]:
+    calls = (call for each in threads for call in each.calls.values() if not each.failed(call))
+    return [target.path for call in calls for target in call.targets if target.action == "edit"]
+
+
+def _cost(context: Context, thread: Timeline, brief: int) -> Result | None:
+    """Of the first request either way. The start-up context is inside the last one already."""
+    turns = [e for e in thread.events if isinstance(e, Request) and not e.purpose and e.context]
+    if not turns:
+        return None
+    last, ttl = turns[-1], cache.SHORT_TTL
+    for turn in turns:
+        ttl = cache.ttl_after(turn, ttl)
+    items = [event for event in thread.events if isinstance(event, Item)]
+    # A fork's first request holds its parent's history, which hides what the agent starts with.
+    forked = any(item.kind == "inherited" for item in items)
+    startup = None if forked else turns[0].context
+
+    def side(size: int | None) -> Result:
+        rates = size and context.prices.rates_for(last.model, last.tier, clock.now(), size)
+        if not size or not rates:
+            return {"tokens": size, "cost_usd": None}
+        rate = rates.cache_write_1h if ttl == cache.LONG_TTL else rates.cache_write
+        return {"tokens": size, "cost_usd": dollars(size * rate)}
+
+    return {
+        "model": last.model,
+        "startup_tokens": startup,
+        "resume": side(last.context),
+        "fresh": side(startup and startup + brief),
+        "warm": clock.now() - last.at < ttl,
+        "compacted_since": any(i.kind == "compaction" and i.at > last.at for i in items),
+    }

@@ -1,0 +1,1 @@
+"""The referee's runs, and what goes with them."""

@@ -1,0 +1,54 @@
+"""A corpus from the user's own history."""
+
+import shlex
+from pathlib import Path
+
+import msgspec
+
+from agentctx.core.errors import UsageError
+from agentctx.core.files import write_atomically
+from agentctx.core.git import ignoring
+from agentctx.operations.base import Context, Result
+from agentctx.operations.context import checkouts
+from agentctx.operations.rig.rig import Say, staged
+from agentctx.rig import mining, trees
+
+
+def rig_mine(
+    context: Context,
+    out: str,
+    check: str = "",
+    limit: int = 20,
+    commits: int = 300,
+    seconds: float = 300,
+    repo: str | None = None,
+    say: Say = print,
+) -> Result:
+    try:
+        words = shlex.split(check)
+    except ValueError as error:
+        raise UsageError(f"--check cannot be read: {error}. Correct its quoting.") from None
+    repository = checkouts.workspace(context, repo).require_repository()
+    folder = Path(context.caller.absolute(out)).resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{out} is there already. Give --out a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    file, tasks, passed_over = folder / "corpus.json", [], []
+    with ignoring.excluding([folder]), staged(context, folder) as stage:
+        for commit, task, why in mining.mined(repository, stage, folder, words, commits, seconds):
+            subject = commit.message.partition("\n")[0]
+            say(f"{commit.id[:12]} {subject[:50]}: {why}")
+            if task is None:
+                passed_over.append({"commit": commit.id, "why": why})
+                continue
+            tasks.append({key: value for key, value in msgspec.to_builtins(task).items() if value})
+            # Saved as it grows: mining can take long enough to be interrupted.
+            write_atomically(
+                file, msgspec.json.format(msgspec.json.encode({"tasks": tasks})) + b"\n"
+            )
+            if len(tasks) >= limit:
+                break
+    if not tasks:
+        trees.remove(folder)
+        ignoring.include(folder)
+    return {"corpus": str(file) if tasks else None, "tasks": tasks, "passed_over": passed_over}

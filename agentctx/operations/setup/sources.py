@@ -1,0 +1,38 @@
+"""Where transcripts are read from."""
+
+import os
+
+from agentctx.core.projects import storable
+from agentctx.ingest import discovery
+from agentctx.operations.base import Context, Result
+from agentctx.store import database, read_offsets
+
+
+def sources(context: Context, reingest: bool = False) -> Result:
+    report = context.catch_up(reingest)
+    roots = []
+    for root in context.roots:
+        files = discovery.scan([root]).files.values()
+        roots.append(
+            {
+                "agent": root.agent,
+                "path": storable(root.path),
+                "exists": os.path.exists(root.path),
+                "transcripts": len(files),
+                "bytes": sum(file.size for file in files),
+            }
+        )
+    return {
+        "roots": roots,
+        "store": storable(str(context.store)),
+        "settings": storable(str(context.folders.settings)),
+        "ingest": report,
+    }
+
+
+def acknowledge_skips(context: Context, ids: list[str]) -> Result:
+    """Note that the user has been told of these skips, so that no command repeats the warning."""
+    if not isinstance(context.db, database.ReadOnly):
+        with database.writing(context.db):
+            read_offsets.mark_told(context.db, ids)
+    return {}

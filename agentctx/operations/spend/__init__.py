@@ -1,0 +1,1 @@
+"""What was spent and on what: usage, audits, alerts and the digest."""

@@ -1,0 +1,122 @@
+"""What the daemon has raised, and muting it. The status line reads this, so it imports little."""
+
+import re
+
+from agentctx.core import clock
+from agentctx.core.errors import UsageError
+from agentctx.operations.base import Context, Result
+from agentctx.store import alerts as kept
+from agentctx.store import queries
+from agentctx.store.alerts import KINDS, Alert, Kind, Mute, State
+
+_UNITS = {"m": clock.MINUTE, "h": 60 * clock.MINUTE, "d": clock.DAY}
+
+
+def current(context: Context, session_native: str) -> str:
+    """The line of the most pressing alert in force for this session or for a budget, or ""."""
+    try:
+        state, now = kept.load(context.folders), clock.now()
+    except OSError:
+        return ""
+    found = [
+        each.alert
+        for each in reversed(state.raised)
+        if each.alert.session in ("", session_native)
+        and _in_force(context, each.alert, now)
+        and not state.is_muted(each.alert, now)
+    ]
+    return min(found, key=lambda alert: KINDS.index(alert.kind)).line if found else ""
+
+
+def alerts(context: Context) -> Result:
+    return _listing(context, kept.load(context.folders))
+
+
+def mute_alerts(
+    context: Context, kind: str | None = None, session: str | None = None, span: str | None = None
+) -> Result:
+    now = clock.now()
+    until = clock.FOREVER if span is None else now + _duration(span)
+    mute = Mute(_kind(kind), _session(context, session), until)
+    with kept.changing(context.folders) as state:
+        others = [m for m in state.mutes if (m.kind, m.session) != (mute.kind, mute.session)]
+        state.mutes = [each for each in others if now < each.until] + [mute]
+    return _listing(context, state)
+
+
+def unmute_alerts(context: Context, kind: str | None = None, session: str | None = None) -> Result:
+    wanted, native = _kind(kind), _session(context, session)
+    with kept.changing(context.folders) as state:
+        state.mutes = [
+            mute
+            for mute in state.mutes
+            if wanted not in (None, mute.kind) or native not in (None, mute.session)
+        ]
+    return _listing(context, state)
+
+
+def drop_forgotten(context: Context) -> None:
+    """An alert quotes a command and names a project, which must not outlive their session."""
+    if not kept.load(context.folders).raised:
+        return
+    known = {"", *(each.native for each in queries.sessions(context.db, queries.Scope()))}
+    with kept.changing(context.folders) as state:
+        state.raised = [each for each in state.raised if each.alert.session in known]
+
+
+def _in_force(context: Context, alert: Alert, now: int) -> bool:
+    wanted = context.settings.alerts
+    return wanted.enabled and getattr(wanted, alert.kind).enabled and now < alert.until
+
+
+def _listing(context: Context, state: State) -> Result:
+    now, zone = clock.now(), context.zone
+    return {
+        "enabled": context.settings.alerts.enabled,
+        "alerts": [
+            {
+                "kind": each.alert.kind,
+                "at": clock.iso(each.at, zone),
+                "session": each.alert.session or None,
+                "project": each.alert.project or None,
+                "line": each.alert.line,
+                "advice": each.alert.advice,
+                "in_force": _in_force(context, each.alert, now),
+                "announced": each.announced_at is not None and not each.error,
+                "held": each.held or None,
+                "error": each.error or None,
+            }
+            for each in reversed(state.raised)
+        ],
+        "mutes": [
+            {
+                "kind": mute.kind,
+                "session": mute.session,
+                "until": None if mute.until == clock.FOREVER else clock.iso(mute.until, zone),
+            }
+            for mute in state.mutes
+            if now < mute.until
+        ],
+    }
+
+
+def _kind(name: str | None) -> Kind | None:
+    if name is None or name == "all":
+        return None
+    for kind in KINDS:
+        if kind == name:
+            return kind
+    raise UsageError(f"{name!r} is not a kind of alert. Use {', '.join(KINDS)} or all.")
+
+
+def _session(context: Context, prefix: str | None) -> str | None:
+    if prefix is None:
+        return None
+    context.catch_up()
+    return queries.find_session(context.db, prefix).native
+
+
+def _duration(span: str) -> int:
+    if not (found := re.fullmatch(r"([1-9][0-9]{0,3})([mhd])", span.strip())):
+        raise UsageError(f"{span!r} is not a length of time. Write it as 30m, 2h or 7d.")
+    return int(found[1]) * _UNITS[found[2]]

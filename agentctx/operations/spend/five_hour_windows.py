@@ -1,0 +1,75 @@
+"""Usage in the five-hour windows by which subscriptions are limited, and how fast it was spent."""
+
+from collections import defaultdict
+
+from agentctx.core import clock
+from agentctx.core.totals import Totals, add_up, dollars
+from agentctx.ingest import discovery, rate_limits
+from agentctx.operations.base import Context, Result
+from agentctx.store import queries
+from agentctx.store.queries import Scope
+
+HOUR = 60 * clock.MINUTE
+LENGTH = 5 * HOUR
+
+
+def rows(context: Context, scope: Scope) -> list[Result]:
+    """Oldest first. Each agent has windows of its own, which narrowing the scope does not move."""
+    windows: defaultdict[tuple[int, str], dict[int, Totals]] = defaultdict(dict)
+    for agent in (str(name) for name, _ in queries.usage(context.db, scope, "agent")):
+        chosen = dict(queries.usage(context.db, scope._replace(agent=agent), "bucket"))
+        every = queries.usage(context.db, Scope(agent=agent), "bucket")
+        start = -LENGTH
+        for bucket in sorted(int(at) for at, _ in every):
+            if bucket >= start + LENGTH:
+                start = bucket - bucket % HOUR
+            if bucket in chosen:
+                windows[start, agent][bucket] = chosen[bucket]
+    now = clock.now()
+    return [_row(context, *key, windows[key], now) for key in sorted(windows)]
+
+
+def _row(context: Context, start: int, agent: str, buckets: dict[int, Totals], now: int) -> Result:
+    totals, end = add_up(buckets.values()), start + LENGTH
+    active = start <= now < end
+    last = now if active else max(buckets) + clock.BUCKET
+    hours = max(last - min(buckets), clock.BUCKET) / HOUR
+    priced = totals.requests > totals.unpriced_requests
+    rate = dollars(totals.cost) / hours
+    projected = dollars(totals.cost) + rate * (end - now) / HOUR
+    return {
+        "key": f"{clock.iso(start, context.zone)} {agent}",
+        **totals.plain(),
+        "agent": agent,
+        "start": clock.iso(start, context.zone),
+        "end": clock.iso(end, context.zone),
+        "active": active,
+        "tokens_per_minute": totals.tokens / hours / 60,
+        "usd_per_hour": rate if priced else None,
+        "projected_usd": projected if active and priced else None,
+    }
+
+
+def limits(context: Context, scope: Scope) -> list[Result]:
+    """What Codex was last told of its limits. They belong to the account, not to a project."""
+    if scope.agent not in (None, "codex"):
+        return []
+    scan = discovery.scan([root for root in context.roots if root.agent == "codex"])
+    return [
+        {
+            "agent": "codex",
+            "limit": limit.name,
+            "window_minutes": limit.minutes or None,
+            "used_percent": limit.used_percent,
+            "recorded_at": clock.iso(limit.at, context.zone),
+            "resets_at": clock.iso(limit.resets_at, context.zone) if limit.resets_at else None,
+            "expired": _end(limit) <= clock.now(),
+        }
+        for limit in rate_limits.latest(scan)
+        if scope.since <= limit.at < scope.until
+    ]
+
+
+def _end(limit: rate_limits.Limit) -> int:
+    """Return when the window is over at the latest. None lasts longer than a week."""
+    return limit.resets_at or limit.at + (limit.minutes * clock.MINUTE or 7 * clock.DAY)

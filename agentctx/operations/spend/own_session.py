@@ -1,0 +1,64 @@
+"""What an agent's own session has cost so far, beside its project's audit."""
+
+import time
+
+from agentctx.audit import sessions, tally
+from agentctx.audit.tree import tree
+from agentctx.core.events import local_id
+from agentctx.operations.base import Context, Result
+from agentctx.operations.spend.audit import overview
+from agentctx.operations.spend.scoping import AuditQuery
+from agentctx.store import queries, timelines
+from agentctx.store.database import snapshot
+from agentctx.store.queries import Session
+
+CANDIDATES = 5  # The latest sessions, among which a call is looked for.
+LAG = 1.0  # Seconds. Claude Code writes a call to its transcript a moment after making it.
+
+
+def spending(context: Context, days: int = 30, thread: str = "", call: str = "") -> Result:
+    """`thread` and `call` are the ids by which agents say who is asking."""
+    if (share := context.backlog()) is not None:
+        return {"still_reading": share}
+    query = AuditQuery(context, days)
+    own = asking(query, thread, call)
+    query.prepare()
+    with snapshot(context.db):
+        found = own or next(iter(_latest(query)), None)
+        session = found and _session(found, query) | {"is_callers": own is not None}
+        return {"session": session, "project": overview(query, 1)}
+
+
+def asking(query: AuditQuery, thread: str, call: str) -> Session | None:
+    deadline = time.monotonic() + LAG
+    while (own := _callers(query, thread, call)) is None and call and time.monotonic() < deadline:
+        time.sleep(0.15)
+        query.context.catch_up()
+    return own
+
+
+def _latest(query: AuditQuery) -> list[Session]:
+    return sorted(query.sessions(), key=lambda session: -session.last_at)[:CANDIDATES]
+
+
+def _callers(query: AuditQuery, thread: str, call: str) -> Session | None:
+    db = query.context.db
+    with snapshot(db):
+        if thread and (id := queries.session_of(db, thread)):
+            return queries.session_at(db, id)
+        for session in _latest(query) if call else ():
+            if any(local_id(call) in each.calls for each in timelines.load(db, session.id)):
+                return session
+    return None
+
+
+def _session(session: Session, query: AuditQuery) -> Result:
+    replayed = sessions.replay(query.context.db, session, query.context.prices)
+    figures = tally.tally(replayed, query.rules)
+    turns = [step for thread in replayed.threads[:1] for step in thread.account.turns]
+    return {
+        "id": session.native,
+        "totals": figures.totals.plain(),
+        "context": turns[-1].request.context if turns else 0,
+        "ledger": tree(figures, query.name, 0),
+    }

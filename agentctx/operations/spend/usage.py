@@ -1,0 +1,101 @@
+"""Billed tokens and their cost, grouped."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import partial
+
+from agentctx.core import clock
+from agentctx.core.errors import UsageError
+from agentctx.core.totals import Totals, add_up
+from agentctx.operations.base import Context, Result
+from agentctx.operations.spend import five_hour_windows, gaps
+from agentctx.store import queries
+from agentctx.store.database import snapshot
+from agentctx.store.queries import Scope
+
+UNKNOWN = "(unknown)"
+PERIODS: dict[str, Callable[[date], str]] = {
+    "day": date.isoformat,
+    "week": lambda day: (day - timedelta(days=day.weekday())).isoformat(),
+    "month": lambda day: day.isoformat()[:7],
+}
+_SESSION_FIELDS = {"agent": "agent", "project": "project", "session": "native"}
+TEAM_ONLY = ("user", "host")
+
+Source = Callable[[str], list[tuple[int | str, Totals]]]
+
+
+def usage(
+    context: Context,
+    by: str = "day",
+    since: str | None = None,
+    until: str | None = None,
+    agent: str | None = None,
+    repo: str | None = None,
+    reingest: bool = False,
+) -> Result:
+    if by in TEAM_ONLY:
+        raise UsageError(f"--by {by} is about a team. Add --team.")
+    start, end = clock.period(since, until, context.zone)
+    report = context.catch_up(reingest)
+    scope = Scope(start, end, None if repo is None else context.place(repo).project, agent)
+    with snapshot(context.db):
+        groups = grouped(context, scope, "agent" if by == "block" else by)
+        unmeasured = queries.unmeasured_sessions(context.db, scope)
+        totals = add_up(groups.values())
+        unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
+        silent = Counter(getattr(each, _SESSION_FIELDS.get(by, "agent")) for each in unmeasured)
+        rows = (
+            five_hour_windows.rows(context, scope) if by == "block" else tabled(by, groups, silent)
+        )
+        beside = gaps.beside_totals(context, scope)
+    return {
+        "by": by,
+        "totals": totals.plain(),
+        **beside,
+        "rows": rows,
+        "unmeasured_sessions": len(unmeasured),
+        "unpriced_models": unpriced,
+        "ingest": report,
+    } | ({"rate_limits": five_hour_windows.limits(context, scope)} if by == "block" else {})
+
+
+def tabled(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list[Result]:
+    """`unmeasured` counts sessions without usage, by the same names."""
+    named = by in (*_SESSION_FIELDS, *TEAM_ONLY)
+    silent = {key or UNKNOWN: count for key, count in unmeasured.items() if named}
+    rows = {key: groups.get(key, Totals()) for key in sorted({*groups, *silent})}
+    order = rows if by in PERIODS else sorted(rows, key=lambda k: (-rows[k].cost, -rows[k].tokens))
+    return [
+        {"key": key, **rows[key].plain()}
+        | ({"unmeasured_sessions": silent[key]} if key in silent else {})
+        for key in order
+    ]
+
+
+def grouped(context: Context, scope: Scope, by: str) -> dict[str, Totals]:
+    if by in PERIODS:
+        return gathered(context, lambda _: queries.daily_usage(context.db, scope, context.zone), by)
+    return gathered(context, partial(queries.usage, context.db, scope), by)
+
+
+def gathered(context: Context, ask: Source, by: str) -> dict[str, Totals]:
+    """Days are made from quarter hours here, in the caller's time zone."""
+    if by not in PERIODS:
+        return {str(key or UNKNOWN): row for key, row in ask(by)}
+    days: defaultdict[date, list[Totals]] = defaultdict(list)
+    for bucket, row in ask("bucket"):
+        days[clock.local(int(bucket), context.zone).date()].append(row)
+    periods: defaultdict[str, list[Totals]] = defaultdict(list)
+    for day, rows in days.items():
+        periods[PERIODS[by](day)] += rows
+    return {key: add_up(rows) for key, rows in periods.items()}
+
+
+def unpriced_models(context: Context, scope: Scope) -> list[str]:
+    return unpriced_among(grouped(context, scope, "model"))
+
+
+def unpriced_among(models: dict[str, Totals]) -> list[str]:
+    return sorted(model for model, totals in models.items() if totals.unpriced_requests)

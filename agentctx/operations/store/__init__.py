@@ -1,0 +1,1 @@
+"""Backing up, merging, rescuing and forgetting history."""

@@ -1,0 +1,1 @@
+"""Pushing to the team's server, asking it, and leaving it."""

@@ -1,0 +1,89 @@
+"""`usage` and `audit` for all of a team's machines. Asking sends nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from agentctx.audit.subjects import Namer
+from agentctx.core import clock
+from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.prices import NONE
+from agentctx.core.totals import Totals, add_up
+from agentctx.operations.base import Context, Result
+from agentctx.operations.spend import gaps, scoping, usage
+from agentctx.operations.spend.audit import explained
+from agentctx.operations.team import access
+from agentctx.store.queries import Scope
+from agentctx.team import queries, schema
+from agentctx.team.server import Server
+
+
+def team_usage(
+    context: Context,
+    by: str = "day",
+    since: str | None = None,
+    until: str | None = None,
+    agent: str | None = None,
+    repo: str | None = None,
+) -> Result:
+    if by == "block":
+        raise UsageError("A block is one account's window, so --by block has no --team.")
+    start, end = clock.period(since, until, context.zone)
+    folder = None if repo is None else context.place(repo).project
+    with _reading(context) as server:
+        scope = Scope(start, end, _project(context, server, folder), agent)
+        groups = _grouped(context, server, scope, by)
+        totals, silent = add_up(groups.values()), queries.unmeasured(server, scope, by)
+        models = _grouped(context, server, scope, "model") if totals.unpriced_requests else {}
+        return {
+            "by": by,
+            "totals": totals.plain(),
+            **gaps.unknown(),
+            "rows": usage.tabled(by, groups, silent),
+            "unmeasured_sessions": silent.total(),
+            "unpriced_models": usage.unpriced_among(models),
+            "team": access.coverage(context, server),
+        }
+
+
+def team_audit(context: Context, **asked: Any) -> Result:
+    question = scoping.ScopeParams(context, **asked)
+    folder, name = question.project(), Namer(set(), question.redact)
+    with _reading(context) as server:
+        scope = Scope(*question.selection[:2], _project(context, server, folder), question.agent)
+        models = _grouped(context, server, scope, "model")
+        figures, scaled = queries.audit(server, scope, add_up(models.values()))
+        result = explained(figures, context.settings.audit, name)
+        if not figures["sessions"]:
+            result["sessions_elsewhere"] = scoping.wider(scope, partial(queries.sessions, server))
+        team = access.coverage(context, server)
+    result["metrics"]["repeated_files"] = None  # It takes the files' names.
+    team["server"] = name.hide("server", team["server"])
+    for each in team["machines"]:
+        each |= {part: name.hide(part, each[part]) for part in ("user", "host")}
+    return {
+        "scope": question.covered(scope.project and name.hide("project", scope.project)),
+        **result,
+        **gaps.unknown(),
+        "unpriced_models": list(map(name.model, usage.unpriced_among(models))),
+        "team": team | {"partial_sessions": scaled},
+    }
+
+
+@contextmanager
+def _reading(context: Context) -> Iterator[Server]:
+    if context.prices.overrides != NONE:
+        context.warnings.append("Price variables do not apply to --team: machines price their own.")
+    with access.connect(context) as server, server.snapshot():
+        if not schema.version(server):
+            raise AgentctxError(f"{server.name} is not set up yet. Run `agentctx team push`.")
+        yield server
+
+
+def _grouped(context: Context, server: Server, scope: Scope, by: str) -> dict[str, Totals]:
+    return usage.gathered(context, partial(queries.usage, server, scope), by)
+
+
+def _project(context: Context, server: Server, folder: str | None) -> str | None:
+    return None if folder is None else access.project(context, server, folder)
