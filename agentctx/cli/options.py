@@ -1,9 +1,11 @@
 """Options that several verbs share."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from agentctx.cli.fast_parser import Option
+from agentctx.core import agents
 from agentctx.core.errors import UsageError
+from agentctx.core.formats import either
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
@@ -16,10 +18,7 @@ Reingest = Annotated[
 ]
 Since = Annotated[str | None, Option(metavar="DATE", help="The first day, as YYYY-MM-DD.")]
 Until = Annotated[str | None, Option(metavar="DATE", help="The last day, as YYYY-MM-DD.")]
-Agent = Annotated[
-    Literal["claude", "codex", "cursor", "gemini", "opencode"] | None,
-    Option(metavar="NAME", help="Only claude, codex, cursor, gemini or opencode."),
-]
+Agent = Annotated[agents.Key | None, Option(metavar="NAME", help=f"Only {either(agents.AGENTS)}.")]
 Repo = Annotated[
     str | None, Option(metavar="PATH", help="Only this repository, with its worktrees.")
 ]

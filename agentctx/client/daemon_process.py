@@ -13,6 +13,7 @@ from typing import Any
 
 from agentctx.client import address, remote
 from agentctx.core import locks
+from agentctx.core.agents import VARIABLES
 from agentctx.core.caller import LOCATIONS, Caller
 from agentctx.core.errors import AgentctxError
 
@@ -68,7 +69,7 @@ def environment(caller: Caller, session: bool = True, remembered: bool = False) 
     names = (*_SETTINGS, *(_SESSION if session else ()))
     env |= {name: os.environ[name] for name in names if os.environ.get(name)}
     for name in LOCATIONS.keys() & caller.env.keys():
-        as_given = name == "OPENCODE_DB" or "," in caller.env[name]
+        as_given = (name in VARIABLES and not VARIABLES[name].is_folder) or "," in caller.env[name]
         if caller.env[name]:
             env[name] = caller.env[name] if as_given else caller.location(name)
     return env | ({"AGENTCTX_AUDIT_DB": caller.store()} if caller.store() else {})

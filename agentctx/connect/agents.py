@@ -1,4 +1,4 @@
-"""Where each agent lists its MCP servers, and in what shape. Adding an agent takes a row."""
+"""Finds the file in which each agent lists its MCP servers."""
 
 import shutil
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from agentctx.client import address
 from agentctx.client.bridge import WORKSPACE
+from agentctx.core.agents import AGENTS
 from agentctx.core.caller import Caller
 
 
@@ -32,10 +33,7 @@ class ClaudeFiles(NamedTuple):
 
 
 def claude_files(caller: Caller) -> ClaudeFiles:
-    moved = caller.location("CLAUDE_CONFIG_DIR")
-    return ClaudeFiles(
-        Path(moved or f"{caller.home}/.claude"), Path(moved or caller.home, ".claude.json")
-    )
+    return ClaudeFiles(Path(caller.place(AGENTS["claude"].folder)), configs(caller)["claude"].path)
 
 
 def records(home: str) -> Path:
@@ -44,19 +42,21 @@ def records(home: str) -> Path:
 
 
 def configs(caller: Caller) -> dict[str, Config]:
-    claude = claude_files(caller)
-    codex = Path(caller.location("CODEX_HOME"))
-    cursor = Path(caller.home, ".cursor")  # None of Cursor's variables moves mcp.json.
-    gemini = Path(caller.location("GEMINI_CLI_HOME"), ".gemini")
-    opencode = Path(caller.location("XDG_CONFIG_HOME"), "opencode")
-    # OpenCode reads both. We stay with the one that names us, if either does.
-    name = max("opencode.json", "opencode.jsonc", key=lambda each: _claim(opencode / each))
     return {
-        "claude": Config(claude.account, "mcpServers", False, {"type": "stdio"}, claude.folder),
-        "codex": Config(codex / "config.toml", "mcp_servers", False, {}, codex),
-        "cursor": Config(cursor / "mcp.json", "mcpServers", True, {}, cursor, repo=WORKSPACE),
-        "gemini": Config(gemini / "settings.json", "mcpServers", True, {}, gemini),
-        "opencode": Config(opencode / name, "mcp", True, {"type": "local"}, opencode, joined=True),
+        key: Config(
+            # Of several files that it reads, we stay with the one that names us, if any does.
+            max((Path(caller.place(file)) for file in mcp.files), key=_claim)
+            if len(mcp.files) > 1
+            else Path(caller.place(mcp.files[0])),
+            mcp.section,
+            mcp.has_comments,
+            {"type": mcp.type} if mcp.type else {},
+            Path(caller.place(agent.folder)),
+            mcp.joined,
+            WORKSPACE if mcp.starts_elsewhere else "",
+        )
+        for key, agent in AGENTS.items()
+        if (mcp := agent.mcp)
     }
 
 

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentctx.connect.agents import claude_files
-from agentctx.core import globs
+from agentctx.core import agents, globs
 from agentctx.core.caller import Caller
 
-_IGNORE_FILES = {"cursor": ".cursorignore", "gemini": ".geminiignore"}
 _READ_RULE = re.compile(r"Read\((.+)\)")
 
 
@@ -25,11 +24,10 @@ class _Rule(NamedTuple):
 class Denials:
     def __init__(self, client: str, caller: Caller, root: Path) -> None:
         """`client` is the name that an agent gives itself over MCP, and `root` its repository."""
-        name = client.lower()
-        self._rules = list(_of_claude(caller, root)) if "claude" in name else []
-        for agent, file in _IGNORE_FILES.items():
-            if agent in name:
-                self._rules += _of_ignore_file(root / file)
+        agent = agents.of_client(client)
+        self._rules = list(_of_claude(caller, root)) if agent and agent.key == "claude" else []
+        if agent and agent.ignore_file:
+            self._rules += _of_ignore_file(root / agent.ignore_file)
 
     def source(self, path: str) -> Path | None:
         """Return the file whose rule forbids this absolute path, if any. The last rule wins."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agentctx.contextlayer import blocks
 from agentctx.contextlayer.workspace import Workspace
+from agentctx.core.agents import INSTRUCTIONS
 from agentctx.core.confinement import Refused, confined
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.git import ignoring
@@ -19,18 +20,11 @@ _INSTRUCTIONS = re.compile(
     r".+\.(?:md|mdc|markdown)|\.\w*(?:rules|hints)|[\w.-]*(?:rules|instructions|prompt|context)\.txt",
     re.I,
 )
-# Without these, the two editors do not load a rule by themselves.
 _FRONT_MATTER = {
-    "cursor": "---\ndescription: The current task\nalwaysApply: true\n---\n",
-    "windsurf": "---\ntrigger: always_on\n---\n",
+    name: each.front_matter for name, each in INSTRUCTIONS.items() if each.front_matter
 }
 _IGNORED = "<!-- git ignores this file. To share it, write outside this block and `git add -f`. -->"
-_OTHER_SIGNS = {
-    "claude": ".claude",
-    "gemini": ".gemini",
-    "windsurf": ".windsurfrules",
-    "cursor": ".cursorrules",
-}
+_OTHER_SIGNS = {name: each.signs[-1] for name, each in INSTRUCTIONS.items()}
 
 
 def chosen(workspace: Workspace, wanted: str) -> list[str]:

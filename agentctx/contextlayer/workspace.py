@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agentctx.contextlayer import config
 from agentctx.core import globs, locks
+from agentctx.core.agents import INSTRUCTIONS
 from agentctx.core.caller import Caller
 from agentctx.core.confinement import Refused, confined, is_secret, open_regular
 from agentctx.core.errors import AgentctxError
@@ -25,14 +26,7 @@ from agentctx.core.tokens import Tokenizer
 FOLDERS = (".ai-context", ".cram-ai-context")  # The second is cram-ai's older name.
 ARCHITECTURE, SYMBOLS = "ARCHITECTURE.md", "SYMBOLS.md"
 LARGEST = 64 << 20  # Bytes in one of our own files.
-TARGETS = {
-    "codex": Target("AGENTS.md", "AGENTS.md"),
-    "claude": Target("CLAUDE.md", "CLAUDE.md"),
-    "cursor": Target(".cursor/rules/agentctx-task.mdc", ".cursor"),
-    "windsurf": Target(".windsurf/rules/agentctx-task.md", ".windsurf"),
-    "copilot": Target(".github/copilot-instructions.md", ".github"),
-    "gemini": Target("GEMINI.md", "GEMINI.md"),
-}
+TARGETS = {name: Target(each.file, each.signs[0]) for name, each in INSTRUCTIONS.items()}
 
 
 class Workspace:

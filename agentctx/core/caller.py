@@ -3,17 +3,14 @@
 import os
 from typing import NamedTuple
 
+from agentctx.core.agents import VARIABLES
 from agentctx.core.errors import AgentctxError
 
 # Variables that move our folders or an agent's, each with its default below the home folder.
 LOCATIONS = {
     "XDG_CONFIG_HOME": ".config",
     "XDG_DATA_HOME": ".local/share",
-    "CLAUDE_CONFIG_DIR": "",
-    "CODEX_HOME": ".codex",
-    "CURSOR_DATA_DIR": ".cursor",
-    "GEMINI_CLI_HOME": ".",
-    "OPENCODE_DB": "",
+    **{name: variable.default for name, variable in VARIABLES.items()},
 }
 MEMORY = ":memory:"
 
@@ -32,6 +29,14 @@ class Caller(NamedTuple):
             return self.absolute(value)
         default = LOCATIONS[variable]
         return default and os.path.normpath(os.path.join(self.home, default))
+
+    def place(self, pattern: str) -> str:
+        """Return the path that a place in `core/agents.py` stands for."""
+        for choice in pattern.split("|"):
+            start, slash, rest = choice.partition("/")
+            if folder := self.home if start == "~" else self.location(start.removeprefix("$")):
+                return folder + slash + rest
+        return ""
 
     def variable(self, suffix: str) -> tuple[str, str]:
         """The name and value of AGENTCTX_<suffix>, or failing that of cram-ai's variable."""

@@ -1,6 +1,6 @@
 """Numbers and names as people read them. The terminal and the reports use the same ones."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 
@@ -51,3 +51,9 @@ def shorten(text: str, width: int) -> str:
         return text
     is_path = "/" in text and " " not in text.partition("/")[0]
     return "…" + text[1 - width :] if is_path else text[: width - 1] + "…"
+
+
+def either(names: Iterable[str]) -> str:
+    """Return "a, b or c"."""
+    *most, last = names
+    return f"{', '.join(most)} or {last}" if most else last

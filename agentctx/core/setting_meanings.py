@@ -3,12 +3,13 @@
 It is apart from the structs so that other commands do not load it. A test keeps it complete.
 """
 
+from agentctx.core import agents
+
 _ALERTS = "expiry", "storm", "loop", "unattended", "budget"
-_AGENTS = "claude", "codex", "cursor", "gemini", "opencode"
 
 SETTINGS = {
     "timezone": "Where days begin, such as Europe/Paris or UTC+2; by default the machine's zone",
-    **{f"roots.{agent}": f"More places with transcripts of {agent}" for agent in _AGENTS},
+    **{f"roots.{agent}": f"More places with transcripts of {agent}" for agent in agents.AGENTS},
     "prices.NAME.input": "Dollars per million uncached input tokens of this model",
     "prices.NAME.output": "Dollars per million output tokens",
     "prices.NAME.cache_read": "Dollars per million tokens read from the cache; else as input",
@@ -93,9 +94,5 @@ VARIABLES = {
     "XDG_STATE_HOME": "Moves the log",
     "XDG_CACHE_HOME": "Moves the index",
     "TIKTOKEN_CACHE_DIR": "Another folder in which to look for the tokenizer's vocabulary",
-    "CLAUDE_CONFIG_DIR": "Where Claude Code keeps its files",
-    "CODEX_HOME": "Where Codex keeps its files",
-    "CURSOR_DATA_DIR": "Where Cursor keeps its transcripts",
-    "GEMINI_CLI_HOME": "The folder in which Gemini CLI keeps its .gemini",
-    "OPENCODE_DB": "OpenCode's database",
+    **{name: variable.meaning for name, variable in agents.VARIABLES.items()},
 }

@@ -11,12 +11,12 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from agentctx.core import agents
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.text_files import exact_text_of
 
 S = TypeVar("S", bound=Struct)
-Agent = Literal["claude", "codex", "cursor", "gemini", "opencode"]
 Provider = Literal["anthropic", "bedrock", "openai", "azure", "gemini", "vertex_ai", "local"]
 Dollars = Annotated[float, Meta(ge=0, le=10_000)]
 Multiple = Annotated[float, Meta(ge=0, le=100)]
@@ -210,7 +210,7 @@ class Layer(Section, frozen=True):
 
 class Settings(Section, frozen=True):
     timezone: str = ""
-    roots: dict[Agent, list[str]] = {}
+    roots: dict[agents.Key, list[str]] = {}
     prices: dict[str, Price] = {}
     audit: Audit = Audit()
     schedule: Schedule = Schedule()

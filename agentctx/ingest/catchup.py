@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentctx.core import locks
+from agentctx.core.agents import AGENTS
 from agentctx.core.batches import Batch, Task
 from agentctx.core.errors import AgentctxError
 from agentctx.core.memo import Memo
 from agentctx.core.prices import PriceTable
 from agentctx.ingest.discovery import Scan
-from agentctx.ingest.sources import PARSERS
 from agentctx.store import read_offsets, writer
 from agentctx.store.database import Store, writing
 from agentctx.store.recompute import recompute
 
+PARSERS = {key: agent.parser_version for key, agent in AGENTS.items()}
 HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
 LONG = 200 << 20  # Bytes. An agent that asks meanwhile is not kept waiting for so much.
 STALLED = 90  # Seconds.

@@ -1,39 +1,20 @@
-"""A transcript's main thread with its text. Adding an agent takes a file here and a row below."""
+"""A transcript's main thread with its text, whichever agent wrote it."""
 
 import math
 import os
 import sqlite3
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Protocol
 
+from agentctx.core.agents import AGENTS
 from agentctx.core.conversation import Conversation
 from agentctx.core.errors import AgentctxError
-from agentctx.ingest.sources.claude import conversation as claude
-from agentctx.ingest.sources.codex import conversation as codex
-from agentctx.ingest.sources.cursor import conversation as cursor
+from agentctx.core.formats import either
+from agentctx.ingest import parsers
 from agentctx.ingest.sources.draft import Draft
-from agentctx.ingest.sources.gemini import conversation as gemini
-from agentctx.ingest.sources.opencode import conversation as opencode
 from agentctx.ingest.sources.whole_file import Source
 
-
-class Reader(Protocol):
-    def recognises(self, source: Source) -> bool: ...
-
-    @property
-    def read(self) -> Callable[[Source, Draft], None]: ...
-
-
-READERS: dict[str, Reader] = {
-    "claude": claude,
-    "codex": codex,
-    "cursor": cursor,
-    "gemini": gemini,
-    "opencode": opencode,
-}
-_REMEDY = "Name a session file of Claude Code, Codex, Gemini CLI, OpenCode or Cursor."
+_REMEDY = f"Name a session file of {either(agent.title for agent in AGENTS.values())}."
 
 
 def read(path: Path, session: str = "", limit: float = math.inf) -> Conversation:
@@ -43,8 +24,8 @@ def read(path: Path, session: str = "", limit: float = math.inf) -> Conversation
             raise AgentctxError(f"{path} is not a regular file. {_REMEDY}")
         with ExitStack() as resources:
             source = Source(os.path.abspath(path), session, resources, limit)
-            for agent, reader in READERS.items():
-                if reader.recognises(source):
+            for agent in AGENTS:
+                if (reader := parsers.conversations(agent)).recognises(source):
                     draft = Draft()
                     reader.read(source, draft)
                     return draft.finish(agent, source)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from agentctx.core.batches import Batch, Bookmark, Task
+from agentctx.ingest import parsers
 from agentctx.ingest.log import Log
-from agentctx.ingest.sources import source
 from agentctx.ingest.transcript import Transcript
 
 
@@ -32,7 +32,7 @@ def _batches(index: int, task: Task, resources: ExitStack) -> Iterator[Batch]:
     supersedes = restart and _still_holds(task, resources)
     while True:
         log = Log()
-        state = source(task.agent).parse(transcript, state, log)
+        state = parsers.parse(task.agent)(transcript, state, log)
         mark = Bookmark(transcript.position, transcript.seal, state, dict(transcript.skipped))
         done, progress, damage = not transcript.more, transcript.progress, transcript.damage
         yield Batch(index, mark, log.rows(), restart, done, progress, damage, False, supersedes)

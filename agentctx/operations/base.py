@@ -56,7 +56,7 @@ class Context:
 
     @cached_property
     def roots(self) -> list[discovery.Root]:
-        return discovery.roots(self.caller, self.settings)
+        return discovery.transcript_roots(self.caller, self.settings)
 
     @cached_property
     def ingest(self) -> Ingest:

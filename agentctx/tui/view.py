@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from agentctx.core import agents
 from agentctx.core.formats import plural
 
 PERIODS = 1, 7, 30, 90, 0
-AGENTS = None, "claude", "codex", "cursor", "gemini", "opencode"
+AGENTS = None, *agents.AGENTS
 
 
 class View(NamedTuple):

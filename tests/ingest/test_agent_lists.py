@@ -1,31 +1,35 @@
-"""The lists that docs/adding-an-agent.md names all have the same agents."""
+"""An agent is one row of core/agents.py and one folder."""
 
-from typing import get_args
+import ast
+from pathlib import Path
 
-from agentctx.cli import declarations
-from agentctx.cli.commands import connect, usage
-from agentctx.connect.agents import configs
-from agentctx.core import caller, setting_meanings, settings
-from agentctx.ingest import conversations, discovery
-from agentctx.ingest.sources import PARSERS
-from agentctx.tui import view
+import agentctx
+from agentctx.core.agents import AGENTS
+from agentctx.ingest import parsers
 
-
-def choices(verb, flags):
-    return next(each.choices for each in declarations.parameters(verb) if each.flags == flags)
+SOURCE = Path(agentctx.__file__).parent
+# These name programs that answer as a model or run a trial, which happen to be agents too.
+OTHER_LISTS = {"models/table.py", "models/discovery.py"}
 
 
-def test_an_agent_with_a_parser_is_known_everywhere(home):
-    asking = caller.current()
-    roots = discovery.roots(asking, settings.load(home.folders.settings, asking))
-    lists = {
-        "conversations": set(conversations.READERS),
-        "discovery": {root.agent for root in roots},
-        "configs": set(configs(asking)),
-        "settings": set(get_args(settings.Agent)),
-        "meanings": set(setting_meanings._AGENTS),
-        "--agent": set(choices(usage.usage, ("--agent",))),
-        "connect": set(choices(connect.connect, ())) - {"all"},
-        "dashboard": set(view.AGENTS) - {None},
-    }
-    assert lists == {name: set(PARSERS) for name in lists}
+def test_each_row_has_its_folder_and_each_folder_its_row():
+    folders = {path.parent.name for path in SOURCE.glob("ingest/sources/*/__init__.py")}
+    assert folders == set(AGENTS)
+    for agent in AGENTS:
+        parts = parsers.places(agent).holds, parsers.parse(agent), parsers.conversations(agent).read
+        assert all(map(callable, parts))
+
+
+def test_no_other_module_lists_the_agents():
+    """A module may be about one agent or two. Three in its strings make a list."""
+    listing = set()
+    for path in SOURCE.rglob("*.py"):
+        nodes = list(ast.walk(ast.parse(path.read_text())))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        texts = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings]
+        words = {
+            word.strip(",.") for text in texts if isinstance(text, str) for word in text.split()
+        }
+        if sum(bool({agent.key, agent.title.split()[0]} & words) for agent in AGENTS.values()) > 2:
+            listing.add(str(path.relative_to(SOURCE)))
+    assert listing - OTHER_LISTS == {"core/agents.py"}

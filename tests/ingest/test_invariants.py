@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentctx.core import clock
+from agentctx.core.agents import AGENTS
 from agentctx.demo import story
-from agentctx.ingest.sources import PARSERS
 from tests.support.home import samples, until
 from tests.support.transcripts import Claude, actions, jsonl, mixed_history
 
@@ -111,7 +111,7 @@ def test_sample_homes_are_counted_exactly(home, sample):
     home.fill_from(sample)
     rows = {row["key"]: row for row in home.run("usage", by="agent")["rows"]}
     for agent, expected in json.loads((sample / "totals.json").read_text()).items():
-        if agent not in PARSERS:
+        if agent not in AGENTS:
             pytest.skip(f"{agent} is not read")
         counted = {name: rows[agent][name] for name in expected}
         assert counted == pytest.approx(expected, rel=0, abs=1e-6)

@@ -8,6 +8,7 @@ from agentctx.cli import options
 from agentctx.cli.fast_parser import Argument, Option
 from agentctx.cli.output import confirm, warn
 from agentctx.core import caller
+from agentctx.core.agents import AGENTS, KeyOrAll
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.text import safe
 
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
     from agentctx.connect.plan import Step, Wishes
 
 Which = Annotated[
-    Literal["claude", "codex", "cursor", "gemini", "opencode", "all"],
-    Argument(metavar="AGENT", help="claude, codex, cursor, gemini, opencode, or all that you use."),
+    KeyOrAll,
+    Argument(metavar="AGENT", help=f"{', '.join(AGENTS)}, or all that you use."),
 ]
 
 

@@ -7,6 +7,7 @@ from agentctx.cli import options
 from agentctx.cli.dispatch import dispatch
 from agentctx.cli.fast_parser import Argument, Option
 from agentctx.cli.output import Result, show, warn
+from agentctx.core.agents import INSTRUCTIONS
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import shorten
 from agentctx.core.text import safe, safe_lines
@@ -24,7 +25,7 @@ def task(
         str | None,
         Option(
             metavar="NAME",
-            help="Also write it for codex, claude, cursor, windsurf, copilot, gemini, or all.",
+            help=f"Also write it for {', '.join(INSTRUCTIONS)}, or all.",
         ),
     ] = None,
     history: Annotated[bool, Option("--history", help="List the latest tasks.")] = False,

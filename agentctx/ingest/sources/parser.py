@@ -1,5 +1,6 @@
 """What the parsers of appended lines share: a state that is kept from one batch to the next."""
 
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -13,6 +14,9 @@ class Position(Struct, array_like=True):
     at: int = 0  # The latest time seen, for records that have none.
 
 
+# Puts the transcript's next events in the log, and returns the state to go on from. The state is
+# empty at first, and how the lines are divided among calls must not change the events.
+Parse = Callable[[Transcript, bytes, Log], bytes]
 S = TypeVar("S", bound=Position)
 
 

@@ -15,8 +15,8 @@ from msgspec import Struct
 from agentctx.core.errors import AgentctxError
 from agentctx.ingest import decoding
 from agentctx.ingest.log import Log
-from agentctx.ingest.sources import Source as Parser
 from agentctx.ingest.sources import fields
+from agentctx.ingest.sources.parser import Parse
 from agentctx.ingest.transcript import TOO_LONG, Transcript
 
 S = TypeVar("S", bound=Struct)
@@ -96,9 +96,9 @@ class Source:
             f"{self.path} has no session {wanted!r}. Name one of its own, such as {latest!r}."
         )
 
-    def ingested(self, parser: Parser, state: type[S]) -> S:
+    def ingested(self, parse: Parse, state: type[S]) -> S:
         """Where ingestion stands after a first batch: it knows how to find a session's folder."""
-        return fields.restore(parser.parse(self._open(), b"", Log()), state)
+        return fields.restore(parse(self._open(), b"", Log()), state)
 
     def other(self, path: str) -> "Source":
         return Source(path, "", self._resources, self._limit)

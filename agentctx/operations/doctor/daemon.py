@@ -61,7 +61,7 @@ def service_roots(environment: Environment) -> Findings:
         return
     elif unit := environment.control.unit():
         who, theirs = "The service", Caller("/", environment.home, unit.env)
-        roots = [root.path for root in discovery.roots(theirs, environment.settings)]
+        roots = [root.path for root in discovery.transcript_roots(theirs, environment.settings)]
     else:
         raise Blocked("No daemon answers, and no service is installed.")
     denied = sight["denied"] if sight else {}

@@ -17,7 +17,7 @@ def what_it_sees(own: Caller, folders: Folders, unwatched: dict[str, int]) -> di
         chosen = settings.load(folders.settings, own)
     except AgentctxError:
         chosen = settings.Settings()
-    roots = [root.path for root in discovery.roots(own, chosen)]
+    roots = [root.path for root in discovery.transcript_roots(own, chosen)]
     return {
         "caller": own,
         "roots": roots,

@@ -14,7 +14,7 @@ from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
 from agentctx.core.totals import Totals
 from agentctx.ingest import discovery
-from agentctx.ingest.sources import PARSERS
+from agentctx.ingest.catchup import PARSERS
 from agentctx.operations import base
 from agentctx.operations.doctor import integrity
 from agentctx.operations.doctor.finding import Blocked, Finding
@@ -83,7 +83,7 @@ class Environment:
 
     @cached_property
     def roots(self) -> list[discovery.Root]:
-        return discovery.roots(self.caller, self.settings)
+        return discovery.transcript_roots(self.caller, self.settings)
 
     @cached_property
     def scan(self) -> discovery.Scan:

@@ -5,11 +5,12 @@ import os
 from collections import Counter
 
 from agentctx.core import skips
+from agentctx.core.agents import VARIABLES
 from agentctx.core.formats import plural
 from agentctx.operations.doctor.environment import Environment, History
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
 
-_MOVERS = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "CURSOR_DATA_DIR", "GEMINI_CLI_HOME")
+_MOVERS = [name for name, variable in VARIABLES.items() if variable.is_folder]
 
 
 def roots(environment: Environment) -> Findings:

@@ -10,8 +10,7 @@ from agentctx.core.clock import instant
 from agentctx.core.conversation import Kind
 from agentctx.ingest import decoding
 from agentctx.ingest.log import Log
-from agentctx.ingest.sources.cursor import database
-from agentctx.ingest.sources.cursor import events as cursor
+from agentctx.ingest.sources.cursor import database, events
 from agentctx.ingest.sources.cursor.database import Bubble, Composer, Tool
 from agentctx.ingest.sources.cursor.events import Block, Line
 from agentctx.ingest.sources.draft import Draft, Piece, peel
@@ -38,7 +37,7 @@ def read(source: Source, draft: Draft) -> None:
     if source.tables:
         _from_database(source, draft)
         return
-    draft.id, draft.cwd = source.name.lower(), source.ingested(cursor, cursor.State).cwd
+    draft.id, draft.cwd = source.name.lower(), source.ingested(events.parse, events.State).cwd
     draft.delegated = os.path.basename(os.path.dirname(source.path)) == "subagents"
     for line in source.records(Line):
         content = line.message.content if line.message else None

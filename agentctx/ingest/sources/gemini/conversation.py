@@ -10,7 +10,7 @@ from agentctx.core.conversation import Kind
 from agentctx.ingest.sources import tools
 from agentctx.ingest.sources.draft import Draft, Piece, peel
 from agentctx.ingest.sources.fields import Record
-from agentctx.ingest.sources.gemini import events as gemini
+from agentctx.ingest.sources.gemini import events
 from agentctx.ingest.sources.gemini.events import ToolCall
 from agentctx.ingest.sources.whole_file import Source, decoded
 
@@ -67,7 +67,7 @@ def read(source: Source, draft: Draft) -> None:
             for each in history:
                 if each.tool_calls or (each.type, _text(each.content)) not in known:
                     messages.setdefault(each.id or str(len(messages)), each)
-    thread = source.ingested(gemini, gemini.State).thread
+    thread = source.ingested(events.parse, events.State).thread
     draft.cwd = (thread and thread.cwd) or draft.cwd
     calls: set[str] = set()
     for message in messages.values():

@@ -1,0 +1,31 @@
+"""Loads the modules in an agent's folder."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Protocol, cast
+
+from agentctx.ingest.sources.places import Places
+
+if TYPE_CHECKING:
+    from agentctx.ingest.sources.draft import Draft
+    from agentctx.ingest.sources.parser import Parse
+    from agentctx.ingest.sources.whole_file import Source
+
+
+class Conversations(Protocol):
+    recognises: Callable[["Source"], bool]
+    read: Callable[["Source", "Draft"], None]
+
+
+@cache
+def places(agent: str) -> Places:
+    return cast(Places, import_module(f"{__package__}.sources.{agent}.paths").PLACES)
+
+
+def parse(agent: str) -> "Parse":
+    return cast("Parse", import_module(f"{__package__}.sources.{agent}.events").parse)
+
+
+def conversations(agent: str) -> Conversations:
+    return cast(Conversations, import_module(f"{__package__}.sources.{agent}.conversation"))
