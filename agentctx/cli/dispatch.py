@@ -4,10 +4,43 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
+from agentctx.api.base import Op, P, Progress, R, flattened
 from agentctx.client import remote
 from agentctx.core import caller
+
+
+def perform(op: Op[P, R], params: P, *, demo: bool = False, screen: bool = False) -> R:
+    """Run the operation, with a progress bar if it is long.
+
+    With `screen`, the terminal's renderer is loaded while the daemon works.
+    """
+
+    def meanwhile() -> None:
+        if screen:
+            import_module("agentctx.views.render.terminal")
+
+    if demo:
+        from agentctx.operations import demo as demonstration
+
+        return cast(R, demonstration.run(op.name, flattened(params), caller.current()))
+    with progress_bar() as progress:
+        return perform_quietly(op, params, progress, meanwhile)
+
+
+def perform_quietly(
+    op: Op[P, R], params: P, progress: Progress, meanwhile: Callable[[], None] = lambda: None
+) -> R:
+    """Run the operation and print nothing. Any thread may call this."""
+    asking = caller.current()
+    if op.runs != "caller" and (connection := remote.greet(asking)):
+        result = remote.ask(connection, op.name, flattened(params), progress, meanwhile)
+        if result is not None:
+            return cast(R, result)
+    from agentctx.operations import table
+
+    return table.call(op, params, asking, progress)
 
 
 def dispatch(
@@ -24,10 +57,10 @@ def dispatch(
 
         return demonstration.run(op, params, caller.current())
     with progress_bar() as progress:
-        return perform(op, params, progress, here, meanwhile)
+        return perform_by_name(op, params, progress, here, meanwhile)
 
 
-def perform(
+def perform_by_name(
     op: str,
     params: dict[str, Any],
     progress: Callable[[int, int], None],

@@ -3,15 +3,28 @@
 import json
 import os
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, cast
 
-from agentctx.cli.dispatch import dispatch
+from agentctx.api.base import ACKNOWLEDGE_SKIPS, R, SkipIds
+from agentctx.cli.dispatch import perform
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.phrases import DEMO
 from agentctx.core.text import safe
+from agentctx.views.blocks import Block, View
 
 Result = dict[str, Any]
+
+
+def present(result: R, as_json: bool, view: View[R]) -> None:
+    """Print the result as JSON or through its view, and then what there is to warn of."""
+    show(cast(Result, result), as_json, lambda _: print_blocks(view(result)))
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    from agentctx.views.render import terminal
+
+    terminal.show(blocks)
 
 
 def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:
@@ -32,7 +45,7 @@ def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:
             f"Totals may be short. Skipped: {reasons(unseen['reasons'])}. This is said once; "
             "`agentctx sources` keeps the detail."
         )
-        dispatch("acknowledge_skips", ids=unseen["ids"])
+        perform(ACKNOWLEDGE_SKIPS, SkipIds(unseen["ids"]))
 
 
 def warn(message: str) -> None:

@@ -1,9 +1,22 @@
 """Billed usage, added up. Money is whole picodollars inside, so that sums are exact."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 PICO = 10**12
+
+
+class PlainTotals(TypedDict):
+    """Totals as results have them."""
+
+    requests: int
+    input: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    output: int
+    cost_usd: float
+    unpriced_requests: int
 
 
 class Totals(NamedTuple):
@@ -20,10 +33,17 @@ class Totals(NamedTuple):
     def tokens(self) -> int:
         return self.input + self.cache_read + self.cache_write + self.output
 
-    def plain(self) -> dict[str, Any]:
-        fields = self._asdict()
-        cost, unpriced = fields.pop("cost"), fields.pop("unpriced_requests")
-        return {**fields, "cost_usd": dollars(cost), "unpriced_requests": unpriced}
+    def plain(self) -> PlainTotals:
+        return {
+            "requests": self.requests,
+            "input": self.input,
+            "cache_read": self.cache_read,
+            "cache_write": self.cache_write,
+            "cache_write_1h": self.cache_write_1h,
+            "output": self.output,
+            "cost_usd": dollars(self.cost),
+            "unpriced_requests": self.unpriced_requests,
+        }
 
 
 def add_up(rows: Iterable[Sequence[int]]) -> Totals:

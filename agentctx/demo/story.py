@@ -40,7 +40,7 @@ SHOP = Project(
     ["main", "gift-cards", "faster-search"],
 )
 APP = Project(
-    "/demo/loader-app",
+    "/demo/courier-app",
     {
         "src/App.tsx": 8_800,
         "src/api/client.ts": 13_400,

@@ -1,7 +1,7 @@
 """What every operation works with: the caller, the settings and the open store."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from agentctx.api.base import IngestReport, Op, P, R
 from agentctx.core import clock, settings
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.errors import UsageError
@@ -30,6 +31,7 @@ from agentctx.store import (
 )
 
 Result = dict[str, Any]
+HANDLERS: dict[str, tuple[Op[Any, Any], Callable[..., Any]]] = {}  # Of the modules imported so far.
 
 
 @dataclass
@@ -99,7 +101,7 @@ class Context:
         self._scan = discovery.scan(self.roots)
         return 0.0 if self.ingest.is_far_behind(self._scan) else None
 
-    def catch_up(self, again: bool = False) -> Result:
+    def catch_up(self, again: bool = False) -> IngestReport:
         """Read what is new on disk. Returns what a report should say about its input."""
         scan, self._scan = self._scan or discovery.scan(self.roots), None
         if again or not isinstance(self.db, database.ReadOnly):
@@ -115,13 +117,23 @@ class Context:
             )
         if self.prices.overrides != NONE:
             rollups.shadow(self.db, self.prices)
-        report = {
+        report: IngestReport = {
             "transcripts": len(scan.files),
             "skipped": read_offsets.skips(self.db, scan.closed),
         }
         if not scan.files and queries.is_empty(self.db):
             report["looked_in"] = [storable(root.path) for root in self.roots]
         return report
+
+
+def handles(op: Op[P, R]) -> Callable[[Callable[[Context, P], R]], Callable[[Context, P], R]]:
+    """Mark a function as the one that carries the operation out. mypy holds it to the types."""
+
+    def register(handler: Callable[[Context, P], R]) -> Callable[[Context, P], R]:
+        HANDLERS[op.name] = op, handler
+        return handler
+
+    return register
 
 
 def unwatched(done: int, total: int) -> None:

@@ -1,8 +1,10 @@
 """Every operation by name. The daemon and the command line both go through `perform`."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from agentctx.api.base import Op, P, R, unflattened
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.folders import Folders, user_folders
@@ -52,6 +54,26 @@ _MODULES = {
 OPERATIONS = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 
+def call(
+    op: Op[P, R],
+    params: P,
+    caller: Caller,
+    progress: Progress = base.unwatched,
+    folders: Folders | None = None,
+) -> R:
+    """Run the operation in this process."""
+    with base.opened(caller, folders or user_folders(), progress) as context:
+        return call_in(context, op, params)
+
+
+def call_in(context: base.Context, op: Op[P, R], params: P) -> R:
+    """Run the operation with a store that is open already."""
+    result: R = _find(op.name)[1](context, params)
+    if context.warnings:
+        result["notices"] = context.warnings
+    return result
+
+
 def run(
     name: str,
     params: dict[str, Any],
@@ -59,6 +81,7 @@ def run(
     progress: Progress = base.unwatched,
     folders: Folders | None = None,
 ) -> base.Result:
+    """Run an operation that is named in text, as on the socket."""
     with base.opened(caller, folders or user_folders(), progress) as opened:
         return perform(opened, name, params)
 
@@ -66,6 +89,14 @@ def run(
 def perform(opened: base.Context, name: str, params: dict[str, Any]) -> base.Result:
     if name not in OPERATIONS:
         raise UsageError(f"There is no operation called {name!r}.")
-    operation = getattr(import_module(f"{__package__}.{OPERATIONS[name]}"), name)
-    result = dict(operation(opened, **params))
+    module = import_module(f"{__package__}.{OPERATIONS[name]}")
+    if name in base.HANDLERS:
+        op = _find(name)[0]
+        return dict(call_in(opened, op, unflattened(op.params, params)))
+    result = dict(getattr(module, name)(opened, **params))
     return result | {"notices": opened.warnings} if opened.warnings else result
+
+
+def _find(name: str) -> tuple[Op[Any, Any], Callable[..., Any]]:
+    import_module(f"{__package__}.{OPERATIONS[name]}")
+    return base.HANDLERS[name]

@@ -4,8 +4,8 @@ import json
 import os
 from collections import Counter
 from collections.abc import Collection
-from typing import Any
 
+from agentctx.api.base import Skipped, SkippedFile
 from agentctx.core.batches import Bookmark
 from agentctx.core.events import fingerprint
 from agentctx.core.skips import UNKNOWN, may_hide_usage
@@ -56,7 +56,7 @@ def bookmark(db: Store, reading: int) -> Bookmark:
     return Bookmark(position, seal, state, json.loads(skipped or "{}"))
 
 
-def skips(db: Store, closed: dict[bytes, str]) -> dict[str, Any]:
+def skips(db: Store, closed: dict[bytes, str]) -> Skipped:
     """Return counts by reason, and the first few files. `closed` could not even be listed.
 
     `unseen` has those skips that may shorten a total and that the user has not been told of.
@@ -67,7 +67,7 @@ def skips(db: Store, closed: dict[bytes, str]) -> dict[str, Any]:
     told = {name for (name,) in db.execute("SELECT name FROM fact WHERE name GLOB 'told *'")}
     reasons: Counter[str] = Counter()
     unseen: Counter[str] = Counter()
-    files, ids = [], set()
+    files, ids = list[SkippedFile](), set()
     for path, skipped, error in [*((path, None, why) for path, why in closed.items()), *rows]:
         if path in closed or os.path.lexists(path):
             counts = json.loads(skipped or "{}") | ({"unreadable file": 1} if error else {})

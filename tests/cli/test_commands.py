@@ -52,7 +52,7 @@ def test_output_fits_80_columns_and_cannot_drive_the_terminal(home, command):
     session = Claude(HOSTILE[:40], f"/{HOSTILE}", "2026-05-01T00:00Z", HOSTILE, HOSTILE)
     session.read(HOSTILE, size=90_000).shell(HOSTILE, failed=True).turn(cached=False)
     home.add(*mixed_history(), session.reply(read=9 * 10**7))
-    text = home.cli(*command).stdout
+    text = home.cli(*command, env={"COLUMNS": "80"}).stdout
     assert text.strip()
     assert max(map(cell_len, text.splitlines())) <= 80
     assert not {"\x1b", "\x07"} & set(text)

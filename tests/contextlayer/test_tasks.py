@@ -113,7 +113,7 @@ def test_targets_get_a_managed_block_and_keep_the_rest(project):
     assert project.json("task", "open_lid", "--target", "all", "--dry-run")["written"] == []
     project.cli("task", "open_lid", "--target", "all")
     written = project.json("task", "cool_down", "--target", "all")["written"][2:]
-    assert written == ["AGENTS.md", "CLAUDE.md", ".cursor/rules/agentctx-task.mdc", "docs/ACME.md"]
+    assert written == ["CLAUDE.md", "AGENTS.md", ".cursor/rules/agentctx-task.mdc", "docs/ACME.md"]
     agents = (project.root / "AGENTS.md").read_bytes().decode()
     assert agents.startswith("Mine\r\n\r\n<!-- agentctx: start -->\r\n# Task: cool_down")
     assert agents.count("agentctx:") == 2 and "head -c 123" in agents and "open_lid" not in agents

@@ -177,7 +177,7 @@ def test_a_rule_that_fails_stops_no_other(home, monkeypatch):
     with opened(home) as ready:
         ready.catch_up()
         with freeze_time(session.now):
-            assert len(Watch(JobRunner().attempt).look(ready)) == 1
+            assert len(Watch(JobRunner().run).look(ready)) == 1
 
 
 def test_a_mute_silences_its_kind_until_it_ends(home):

@@ -87,9 +87,10 @@ def test_apart_keeps_the_sdk_out_of_the_asking_process(home, keys):
     source = """import sys
 from agentctx.core import caller, folders
 from agentctx.models.access import open_model
-from agentctx.operations import context, modelling
-with context.opened(caller.current(), folders.user_folders()) as opened:
-    model = open_model("openai/gpt-4o-mini", modelling.setup(opened), apart=True)
-    assert model.complete(modelling.GREETING).text == "Hi."
+from agentctx.operations import base
+from agentctx.operations.setup import models
+with base.opened(caller.current(), folders.user_folders()) as opened:
+    model = open_model("openai/gpt-4o-mini", models.setup(opened), apart=True)
+    assert model.complete(models.GREETING).text == "Hi."
 assert not {"openai", "anthropic"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", source], env=home.env, check=True, timeout=60)

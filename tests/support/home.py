@@ -11,12 +11,14 @@ import time
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from agentctx.client import daemon_process, remote
 from agentctx.core.caller import Caller
 from agentctx.core.folders import Folders
 from agentctx.operations import table
+from agentctx.operations.base import HANDLERS
 from agentctx.store import queries, timelines
 
 PROGRAM = str(Path(sys.executable).with_name("agentctx"))
@@ -76,7 +78,10 @@ class Home:
 
     def run(self, op, env=None, cwd=None, **params):
         caller = Caller(str(cwd or self.path), str(self.path), self.env | (env or {}))
-        return table.run(op, params, caller, folders=self.folders)
+        result = table.run(op, params, caller, folders=self.folders)
+        if op in HANDLERS:  # Every result that any test sees must be what its type says.
+            msgspec.convert(json.loads(json.dumps(result)), HANDLERS[op][0].result)
+        return result
 
     def totals(self, **params):
         return self.run("usage", **params)["totals"]

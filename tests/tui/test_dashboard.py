@@ -100,7 +100,7 @@ async def test_only_the_pulse_runs_while_nothing_changes(home):
 
     def perform(op, *rest):
         asked.append(op)
-        return dispatch.perform(op, *rest)
+        return dispatch.perform_by_name(op, *rest)
 
     async with opened(perform, everywhere=True) as user:
         await user.until(lambda: asked.count("pulse") > 1 and not user.app.loader.errands)
@@ -117,7 +117,7 @@ async def test_a_long_read_shows_progress_and_keys_still_work(home):
     def perform(op, params, progress, here):
         progress(1, 4)
         go_on.wait(60)
-        return dispatch.perform(op, params, progress, here)
+        return dispatch.perform_by_name(op, params, progress, here)
 
     async with opened(perform) as user:
         await user.sees("Reading transcripts", "25%")

@@ -16,7 +16,7 @@ def held_up(slow):
 
     def perform(op, *rest):
         assert op != slow or go_on.wait(60)
-        return dispatch.perform(op, *rest)
+        return dispatch.perform_by_name(op, *rest)
 
     return perform, go_on
 

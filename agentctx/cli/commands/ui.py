@@ -27,7 +27,7 @@ def ui(
     from agentctx.tui.loader import Perform
     from agentctx.tui.view import View
 
-    perform: Perform = dispatch.perform
+    perform: Perform = dispatch.perform_by_name
     with ExitStack() as stack:
         if demo:
             from agentctx.operations import demo as demonstration

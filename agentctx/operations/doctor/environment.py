@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agentctx.api.base import Skipped
 from agentctx.client import daemon_process, remote
 from agentctx.core import settings
 from agentctx.core.caller import MEMORY, Caller
@@ -26,7 +27,7 @@ UNREAD = 200 << 20  # Bytes. A change of format shows in the newest transcripts.
 
 
 class History(NamedTuple):
-    skipped: base.Result
+    skipped: Skipped
     models: dict[str, Totals]
     failed_deliveries: list[jobs.Delivery]
     left_out: int  # Older transcripts that the store has not read yet, and nor have we.

@@ -2,9 +2,10 @@
 
 import os
 
+from agentctx.api.base import ACKNOWLEDGE_SKIPS, Reply, SkipIds
 from agentctx.core.projects import storable
 from agentctx.ingest import discovery
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, Result, handles
 from agentctx.store import database, read_offsets
 
 
@@ -30,9 +31,10 @@ def sources(context: Context, reingest: bool = False) -> Result:
     }
 
 
-def acknowledge_skips(context: Context, ids: list[str]) -> Result:
+@handles(ACKNOWLEDGE_SKIPS)
+def acknowledge_skips(context: Context, asked: SkipIds) -> Reply:
     """Note that the user has been told of these skips, so that no command repeats the warning."""
     if not isinstance(context.db, database.ReadOnly):
         with database.writing(context.db):
-            read_offsets.mark_told(context.db, ids)
+            read_offsets.mark_told(context.db, asked.ids)
     return {}

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 
+from agentctx.api.usage import RateLimit, Window
 from agentctx.core import clock
 from agentctx.core.totals import Totals, add_up, dollars
 from agentctx.ingest import discovery, rate_limits
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context
 from agentctx.store import queries
 from agentctx.store.queries import Scope
 
@@ -13,7 +14,7 @@ HOUR = 60 * clock.MINUTE
 LENGTH = 5 * HOUR
 
 
-def rows(context: Context, scope: Scope) -> list[Result]:
+def rows(context: Context, scope: Scope) -> list[Window]:
     """Oldest first. Each agent has windows of its own, which narrowing the scope does not move."""
     windows: defaultdict[tuple[int, str], dict[int, Totals]] = defaultdict(dict)
     for agent in (str(name) for name, _ in queries.usage(context.db, scope, "agent")):
@@ -29,7 +30,7 @@ def rows(context: Context, scope: Scope) -> list[Result]:
     return [_row(context, *key, windows[key], now) for key in sorted(windows)]
 
 
-def _row(context: Context, start: int, agent: str, buckets: dict[int, Totals], now: int) -> Result:
+def _row(context: Context, start: int, agent: str, buckets: dict[int, Totals], now: int) -> Window:
     totals, end = add_up(buckets.values()), start + LENGTH
     active = start <= now < end
     last = now if active else max(buckets) + clock.BUCKET
@@ -50,7 +51,7 @@ def _row(context: Context, start: int, agent: str, buckets: dict[int, Totals], n
     }
 
 
-def limits(context: Context, scope: Scope) -> list[Result]:
+def limits(context: Context, scope: Scope) -> list[RateLimit]:
     """What Codex was last told of its limits. They belong to the account, not to a project."""
     if scope.agent not in (None, "codex"):
         return []

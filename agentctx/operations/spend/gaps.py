@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
+from agentctx.api.base import BesideTotals
 from agentctx.core.price_list import bare
 from agentctx.core.totals import dollars
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context
 from agentctx.store import queries, unlogged
 from agentctx.store.queries import Scope
 
 
-def beside_totals(context: Context, scope: Scope, session: int | None = None) -> Result:
+def beside_totals(context: Context, scope: Scope, session: int | None = None) -> BesideTotals:
     missing = unlogged.within(context.db, scope, session)
     return {
         "unlogged_usd": dollars(missing.cost),
@@ -23,7 +24,7 @@ def beside_totals(context: Context, scope: Scope, session: int | None = None) ->
     }
 
 
-def unknown() -> Result:
+def unknown() -> BesideTotals:
     """Return the same fields for a team's totals. The server is told neither."""
     return {"unlogged_usd": None, "unlogged": None, "learned_models": [], "unmatched_prices": []}
 
@@ -46,6 +47,8 @@ def _unmatched(context: Context) -> list[str]:
     return context.prices.unmatched([*used, context.settings.models.model])
 
 
-def redacted(beside: Result, name: Callable[[str], str]) -> Result:
-    models = "learned_models", "unmatched_prices"
-    return beside | {field: list(map(name, beside[field])) for field in models}
+def redacted(beside: BesideTotals, name: Callable[[str], str]) -> BesideTotals:
+    return beside | {
+        "learned_models": list(map(name, beside["learned_models"])),
+        "unmatched_prices": list(map(name, beside["unmatched_prices"])),
+    }

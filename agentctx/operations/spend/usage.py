@@ -5,10 +5,11 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 
+from agentctx.api.usage import USAGE, Row, UnmeasuredRow, Usage, UsageExtras, UsageParams
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.totals import Totals, add_up
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import five_hour_windows, gaps
 from agentctx.store import queries
 from agentctx.store.database import snapshot
@@ -26,15 +27,9 @@ TEAM_ONLY = ("user", "host")
 Source = Callable[[str], list[tuple[int | str, Totals]]]
 
 
-def usage(
-    context: Context,
-    by: str = "day",
-    since: str | None = None,
-    until: str | None = None,
-    agent: str | None = None,
-    repo: str | None = None,
-    reingest: bool = False,
-) -> Result:
+@handles(USAGE)
+def usage(context: Context, asked: UsageParams) -> Usage:
+    by, since, until, agent, repo, reingest = asked
     if by in TEAM_ONLY:
         raise UsageError(f"--by {by} is about a team. Add --team.")
     start, end = clock.period(since, until, context.zone)
@@ -46,30 +41,31 @@ def usage(
         totals = add_up(groups.values())
         unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
         silent = Counter(getattr(each, _SESSION_FIELDS.get(by, "agent")) for each in unmeasured)
-        rows = (
-            five_hour_windows.rows(context, scope) if by == "block" else tabled(by, groups, silent)
-        )
-        beside = gaps.beside_totals(context, scope)
-    return {
-        "by": by,
-        "totals": totals.plain(),
-        **beside,
-        "rows": rows,
-        "unmeasured_sessions": len(unmeasured),
-        "unpriced_models": unpriced,
-        "ingest": report,
-    } | ({"rate_limits": five_hour_windows.limits(context, scope)} if by == "block" else {})
+        rows = tabled(by, groups, silent)
+        result: Usage = {
+            "by": by,
+            "totals": totals.plain(),
+            **gaps.beside_totals(context, scope),
+            "rows": [*five_hour_windows.rows(context, scope)] if by == "block" else rows,
+            "unmeasured_sessions": len(unmeasured),
+            "unpriced_models": unpriced,
+            **UsageExtras(ingest=report),
+        }
+    if by == "block":
+        result["rate_limits"] = five_hour_windows.limits(context, scope)
+    return result
 
 
-def tabled(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list[Result]:
+def tabled(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list[Row]:
     """`unmeasured` counts sessions without usage, by the same names."""
     named = by in (*_SESSION_FIELDS, *TEAM_ONLY)
     silent = {key or UNKNOWN: count for key, count in unmeasured.items() if named}
     rows = {key: groups.get(key, Totals()) for key in sorted({*groups, *silent})}
     order = rows if by in PERIODS else sorted(rows, key=lambda k: (-rows[k].cost, -rows[k].tokens))
     return [
-        {"key": key, **rows[key].plain()}
-        | ({"unmeasured_sessions": silent[key]} if key in silent else {})
+        UnmeasuredRow(key=key, **rows[key].plain(), unmeasured_sessions=silent[key])
+        if key in silent
+        else Row(key=key, **rows[key].plain())
         for key in order
     ]
 

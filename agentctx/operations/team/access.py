@@ -2,11 +2,12 @@
 
 from contextlib import AbstractContextManager
 
+from agentctx.api.base import Coverage
 from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.settings import Team
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context
 from agentctx.store import consents, repositories
 from agentctx.team import naming, queries, schema
 from agentctx.team.renames import Renames
@@ -49,7 +50,7 @@ def project(context: Context, server: Server, folder: str) -> str:
     return renames.current(name, naming.founded_at(folder)) if renames.is_former(name) else name
 
 
-def coverage(context: Context, server: Server) -> Result:
+def coverage(context: Context, server: Server) -> Coverage:
     own = machine(context).id
     return {
         "server": server.name,
@@ -57,7 +58,7 @@ def coverage(context: Context, server: Server) -> Result:
             {
                 "user": each.user,
                 "host": each.host,
-                "pushed_at": each.pushed_at and clock.iso(each.pushed_at, context.zone),
+                "pushed_at": clock.iso(each.pushed_at, context.zone) if each.pushed_at else None,
                 "this": each.id == own,
             }
             for each in (queries.members(server) if schema.version(server) else ())

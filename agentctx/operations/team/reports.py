@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from agentctx.api.usage import TEAM_USAGE, Usage, UsageExtras, UsageParams
 from agentctx.audit.subjects import Namer
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.prices import NONE
 from agentctx.core.totals import Totals, add_up
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, Result, handles
 from agentctx.operations.spend import gaps, scoping, usage
 from agentctx.operations.spend.audit import explained
 from agentctx.operations.team import access
@@ -19,14 +20,9 @@ from agentctx.team import queries, schema
 from agentctx.team.server import Server
 
 
-def team_usage(
-    context: Context,
-    by: str = "day",
-    since: str | None = None,
-    until: str | None = None,
-    agent: str | None = None,
-    repo: str | None = None,
-) -> Result:
+@handles(TEAM_USAGE)
+def team_usage(context: Context, asked: UsageParams) -> Usage:
+    by, since, until, agent, repo, _ = asked
     if by == "block":
         raise UsageError("A block is one account's window, so --by block has no --team.")
     start, end = clock.period(since, until, context.zone)
@@ -43,7 +39,7 @@ def team_usage(
             "rows": usage.tabled(by, groups, silent),
             "unmeasured_sessions": silent.total(),
             "unpriced_models": usage.unpriced_among(models),
-            "team": access.coverage(context, server),
+            **UsageExtras(team=access.coverage(context, server)),
         }
 
 
@@ -61,7 +57,10 @@ def team_audit(context: Context, **asked: Any) -> Result:
     result["metrics"]["repeated_files"] = None  # It takes the files' names.
     team["server"] = name.hide("server", team["server"])
     for each in team["machines"]:
-        each |= {part: name.hide(part, each[part]) for part in ("user", "host")}
+        each["user"], each["host"] = (
+            name.hide("user", each["user"]),
+            name.hide("host", each["host"]),
+        )
     return {
         "scope": question.covered(scope.project and name.hide("project", scope.project)),
         **result,

@@ -14,16 +14,16 @@ def test_a_worker_reports_its_failure_and_then_its_result_once(home):
     with closing(WorkerJob("usage")) as worker:
         worker.start()
         with pytest.raises(AgentctxError, match="is not valid"):
-            until(worker.collect)
+            until(worker.poll)
         home.configure("")
         worker.start()
-        assert until(worker.collect)["totals"]["requests"] == 1
-        assert (worker.is_out, worker.collect()) == (False, None)
+        assert until(worker.poll)["totals"]["requests"] == 1
+        assert (worker.is_running, worker.poll()) == (False, None)
 
 
 def test_a_worker_that_takes_too_long_is_ended():
-    with closing(WorkerJob("usage", patience=0)) as worker:
+    with closing(WorkerJob("usage", timeout=0)) as worker:
         worker.start()
         with pytest.raises(AgentctxError, match="was ended after 0 s"):
-            worker.collect()
-        assert not worker.is_out
+            worker.poll()
+        assert not worker.is_running

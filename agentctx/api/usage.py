@@ -1,0 +1,62 @@
+"""Billed tokens and their cost, grouped."""
+
+from typing import NamedTuple, TypedDict
+
+from agentctx.api.base import Coverage, Ingested, Op, Qualified
+from agentctx.core.totals import PlainTotals
+
+
+class UsageParams(NamedTuple):
+    by: str = "day"
+    since: str | None = None
+    until: str | None = None
+    agent: str | None = None
+    repo: str | None = None
+    reingest: bool = False
+
+
+class Row(PlainTotals):
+    key: str
+
+
+class UnmeasuredRow(Row):
+    """A row that also has sessions whose usage is not recorded."""
+
+    unmeasured_sessions: int
+
+
+class Window(Row):
+    """Five hours of one agent's use."""
+
+    agent: str
+    start: str
+    end: str
+    active: bool
+    tokens_per_minute: float
+    usd_per_hour: float | None
+    projected_usd: float | None
+
+
+class RateLimit(TypedDict):
+    agent: str
+    limit: str
+    window_minutes: int | None
+    used_percent: float
+    recorded_at: str
+    resets_at: str | None
+    expired: bool
+
+
+class UsageExtras(Ingested, total=False):
+    rate_limits: list[RateLimit]
+    team: Coverage
+
+
+class Usage(UsageExtras, Qualified):
+    by: str
+    rows: list[Row]  # With `--by block`, each is a Window.
+    unmeasured_sessions: int
+
+
+USAGE = Op("usage", UsageParams, Usage)
+TEAM_USAGE = Op("team_usage", UsageParams, Usage, runs="caller")

@@ -1,0 +1,1 @@
+"""A renderer for each medium: the terminal and the dashboard, MCP text, Markdown and HTML."""

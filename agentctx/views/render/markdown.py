@@ -1,0 +1,57 @@
+"""Blocks as Markdown, in which no text becomes a link, a tag or a mention."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from agentctx.core.text import safe, safe_lines
+from agentctx.views import blocks as b
+
+CODE = re.compile(r"(?<!`)`([^`]+)`(?!`)")
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~&!#@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)|(?<=www)\.")
+
+
+def render(blocks: Iterable[b.Block]) -> str:
+    return "\n\n".join(filter(None, map(_block, blocks))) + "\n"
+
+
+def escape(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", safe(text))
+
+
+def _block(block: b.Block) -> str:
+    match block:
+        case b.Title(text):
+            return f"# {escape(text)}"
+        case b.Heading(text):
+            return f"## {escape(text)}"
+        case b.Paragraph(text, tone, _, lead):
+            strong = "**" if tone in ("strong", "accent", "bad") else ""
+            return f"{escape(lead)}{strong}{_prose(text)}{strong}"
+        case b.Note(text) | b.Line(text):
+            return _prose(text)
+        case b.Command(text, label):
+            return (f"{escape(label)}:\n\n" if label else "") + _fenced(safe(text))
+        case b.Verbatim(text):
+            return _fenced(safe_lines(text))
+        case b.Table(header, rows, footer) if header or rows:
+            rule = ["--:" if side == ">" else "---" for side in block.sides()]
+            body = map(_row, filter(None, (*rows, footer)))
+            return "\n".join([_row(header or [""] * len(rule)), f"| {' | '.join(rule)} |", *body])
+    return ""
+
+
+def _prose(text: str) -> str:
+    parts = CODE.split(safe(text).strip())
+    return "".join(f"`{part}`" if index % 2 else escape(part) for index, part in enumerate(parts))
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"
+
+
+def _row(cells: Sequence[str | b.Bar]) -> str:
+    texts = (
+        "█" * round(10 * each.share) if isinstance(each, b.Bar) else escape(each) for each in cells
+    )
+    return f"| {' | '.join(texts)} |"

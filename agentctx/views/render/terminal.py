@@ -1,0 +1,106 @@
+"""Blocks as styled lines that fit a width, for the terminal and for the dashboard."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console, ConsoleOptions
+from rich.text import Text
+
+from agentctx.core.formats import shorten
+from agentctx.core.text import safe_lines, shown
+from agentctx.views import blocks as b
+
+GAP = "  "
+BAR = 10  # Columns.
+LONGEST_PROSE = 110  # Columns. Tables take all there are.
+PIPED_PROSE = 80
+STYLES: dict[b.Tone, str] = {
+    "": "",
+    "strong": "bold",
+    "accent": "bold cyan",
+    "quiet": "dim",
+    "warning": "yellow",
+    "bad": "bold red",
+}
+
+
+def show(blocks: Iterable[b.Block]) -> None:
+    """Print them at the terminal's width. A pipe has none, so there no table is cut."""
+    console = Console(highlight=False)
+    has_width = console.is_terminal or os.environ.get("COLUMNS", "").isdigit()
+    for block in blocks:
+        for line in _lines(block, console, console.width if has_width else None):
+            console.print(line, soft_wrap=True)
+
+
+class Page:
+    """The blocks as something that rich or Textual can draw at any width."""
+
+    def __init__(self, blocks: Iterable[b.Block]) -> None:
+        self.blocks = list(blocks)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        for block in self.blocks:
+            yield from _lines(block, console, options.max_width)
+
+
+def fit(cell: str, width: int, side: str = "<") -> str:
+    """Return the cell, shortened or padded to exactly that width."""
+    cell, length = shown(cell), max(2, width)
+    while cell_len(shorten(cell, length)) > width and length > 2:  # Wide characters count twice.
+        length -= 1
+    cell = shorten(cell, length)
+    return set_cell_size(cell, width) if side == "<" else " " * (width - cell_len(cell)) + cell
+
+
+def _lines(block: b.Block, console: Console, width: int | None) -> Iterator[Text]:
+    match block:
+        case b.Title(text):
+            yield from _wrapped(b.Paragraph(text, "strong"), console, width)
+        case b.Heading(text):
+            yield Text()
+            yield from _wrapped(b.Paragraph(text, "strong"), console, width)
+        case b.Note(text):
+            yield from _wrapped(b.Paragraph(text, "quiet"), console, width)
+        case b.Paragraph():
+            yield from _wrapped(block, console, width)
+        case b.Line(text):
+            yield Text(shown(text))
+        case b.Command(text, label):
+            yield Text(shown(f"  {label}: {text}" if label else f"  {text}"))
+        case b.Verbatim(text):
+            yield Text(safe_lines(text))
+        case b.Table():
+            yield from _table(block, "#" if console.options.ascii_only else "█", width)
+        case b.Gap():
+            yield Text()
+
+
+def _wrapped(paragraph: b.Paragraph, console: Console, width: int | None) -> Iterator[Text]:
+    lead = " " * paragraph.indent + shown(paragraph.lead)
+    room = max(20, min(width or PIPED_PROSE, LONGEST_PROSE) - len(lead))
+    for line in Text(shown(paragraph.text), STYLES[paragraph.tone]).wrap(console, room):
+        line.rstrip()
+        yield Text(lead) + line
+        lead = " " * len(lead)
+
+
+def _table(table: b.Table, bar: str, width: int | None) -> Iterator[Text]:
+    lines = [
+        [bar * round(cell.share * BAR) if isinstance(cell, b.Bar) else shown(cell) for cell in line]
+        for line in (table.header, *table.rows, table.footer)
+        if line
+    ]
+    if not lines:
+        return
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    excess = max(0, sum(widths) + len(GAP) * (len(widths) - 1) - width) if width else 0
+    wanted = widths[table.flexible]
+    widths[table.flexible] = max(min(8, wanted), wanted - excess)
+    sides, drawn = table.sides(), []
+    for line in lines:
+        drawn.append(Text(GAP.join(map(fit, line, widths, sides)).rstrip()))
+    for index in [index for index, has in ((0, table.header), (-1, table.footer)) if has]:
+        drawn[index].stylize("bold")
+    yield Text("\n").join(drawn)
