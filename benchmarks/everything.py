@@ -1,4 +1,4 @@
-"""Runs every benchmark, with its peers, and prints the tables of docs/measurements.md.
+"""Runs every benchmark, with its peers, and prints the tables of docs/reference/measurements.md.
 
 It takes over an hour and 20 GB of disk, and should have the machine to itself. Exits 1 if a target
 is missed. With names, it runs only those; with --write, it puts their tables into the docs.
@@ -18,7 +18,7 @@ from pathlib import Path
 import measure
 
 HERE = Path(__file__).resolve().parent
-DOCS = HERE.parent / "docs/measurements.md"
+DOCS = HERE.parent / "docs/reference/measurements.md"
 CCUSAGE, CRAM, DJANGO, CLICK = "ccusage@20.0.24", "cram-ai==0.11.2", "Django==3.2", "click==8.1.7"
 
 # Each table: its script, and that script's arguments given the inputs.

@@ -8,7 +8,7 @@ from agentctx.core import setting_keys as keys
 from agentctx.core.setting_meanings import SETTINGS
 from agentctx.operations.setup.setting_sources import OVERRIDES, lone_variables
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+DOCS = Path(__file__).resolve().parents[1] / "docs/reference"
 MARK = "<!-- From here on, scripts/reference writes this page. -->"
 
 

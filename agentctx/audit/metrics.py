@@ -1,4 +1,7 @@
-"""The audit's metrics. `docs/metrics.md` defines each. One without a sample is None, never 0."""
+"""The audit's metrics, as docs/reference/metrics.md defines them.
+
+A metric without a sample is None, never 0.
+"""
 
 from typing import Any
 

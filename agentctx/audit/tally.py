@@ -1,4 +1,4 @@
-"""Counts what one replayed session did. `docs/metrics.md` defines each figure."""
+"""Counts what one replayed session did. `docs/reference/metrics.md` defines each figure."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -59,7 +59,8 @@ def load(text: str, name: str, users: Layer, caller: Caller) -> tuple[Layer, lis
         layer = msgspec.convert(merged, Layer)
     except (ValueError, RecursionError) as error:
         raise AgentctxError(
-            f"{name} is not valid: {error}. Correct it (see docs/settings.md), or remove it."
+            f"{name} is not valid: {error}. "
+            "Correct it (see docs/reference/settings.md), or remove it."
         ) from error
     for section, variables in VARIABLES.items():
         overridden = from_environment(getattr(layer, section), variables, caller)

@@ -20,7 +20,7 @@ CANDIDATES = 20
 TESTS, TEST_CHUNKS = 4, 4
 LENDERS, KIN = 3, 3
 CLOSE = 0.4
-# Each signal is 1 for about the best file. docs/tasks.md describes them.
+# Each signal is 1 for about the best file. docs/guides/tasks.md describes them.
 WEIGHTS = {
     "text": 1.2,
     "definition": 0.8,

@@ -260,7 +260,8 @@ def load(path: Path, caller: Caller) -> Settings:
         ) from error
     except ValueError as error:
         raise AgentctxError(
-            f"{path} is not valid: {error}. Correct it (see docs/settings.md), or remove it."
+            f"{path} is not valid: {error}. "
+            "Correct it (see docs/reference/settings.md), or remove it."
         ) from error
     team = {
         key: value for name, key in TEAM_VARIABLES.items() if (value := caller.variable(name)[1])

@@ -43,7 +43,7 @@ class Count(NamedTuple):
 
 
 def estimate(text: str) -> int:
-    """Needs no vocabulary. docs/measurements.md says how close it comes."""
+    """Needs no vocabulary. docs/reference/measurements.md says how close it comes."""
     return round(sum(len(re.findall(each, text)) * weight for each, weight in _WEIGHTS.items()))
 
 

@@ -56,7 +56,9 @@ def resolve(names: str, declared: dict[str, Any], file: Path | None) -> dict[str
         try:
             chosen[name] = msgspec.convert(given, Arm)
         except msgspec.ValidationError as error:
-            raise AgentctxError(f"The arm {name} is not valid: {error}. See docs/rig.md.") from None
+            raise AgentctxError(
+                f"The arm {name} is not valid: {error}. See docs/guides/rig.md."
+            ) from None
     if not chosen:
         raise UsageError("Name the arms, as in --arms baseline,readers.")
     return chosen

@@ -122,7 +122,9 @@ def load(given: str, path: Path) -> Corpus:
         try:
             task = msgspec.convert(defaults | each if isinstance(each, dict) else each, Task)
         except msgspec.ValidationError as error:
-            raise AgentctxError(f"{given}, task {place}: {error}. See docs/rig.md.") from None
+            raise AgentctxError(
+                f"{given}, task {place}: {error}. See docs/guides/rig.md."
+            ) from None
         if word := next((word for word in _for_the_system(task) if "\0" in word), None):
             raise AgentctxError(f"{given}, task {place}: {word!r} has a NUL character. Remove it.")
         if tasks.setdefault(task.id, task) is not task:

@@ -57,6 +57,6 @@ def checked(fields: dict[str, Any], number: int) -> ContextBlock:
         block = msgspec.convert(fields, ContextBlock)
     except ValueError as error:
         raise UsageError(
-            f"blocks[{number}] is not valid: {error}. docs/router.md lists the fields."
+            f"blocks[{number}] is not valid: {error}. docs/guides/router.md lists the fields."
         ) from None
     return msgspec.structs.replace(block, kind=block.kind.lower())

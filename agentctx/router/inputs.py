@@ -11,7 +11,7 @@ from agentctx.router.blocks import ContextBlock, Role, checked
 
 LARGEST = 200_000_000  # Bytes.
 
-_SHAPE = 'Give a list of blocks, or {"blocks": [...]}, as docs/router.md shows.'
+_SHAPE = 'Give a list of blocks, or {"blocks": [...]}, as docs/guides/router.md shows.'
 _PLACES: dict[Kind, tuple[Role, str]] = {
     "typed": ("user", "message"),
     "approval": ("user", "approval"),

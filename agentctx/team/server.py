@@ -146,7 +146,7 @@ def _explain(error: Any, name: str) -> str:
     if "password" in said.lower():
         remedy = _PASSWORD
     elif error.sqlstate in ("42501", "25006"):
-        remedy = "Ask for the right to write there; docs/team.md has the statements."
+        remedy = "Ask for the right to write there; docs/guides/team.md has the statements."
     elif "SSL was required" in said:
         remedy = "Turn on TLS there, or add ?sslmode=disable to team.url if the network is safe."
     elif "does not exist" in said:

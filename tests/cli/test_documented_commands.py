@@ -9,7 +9,7 @@ import pytest
 from agentctx.cli import declarations, verbs
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 _FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.M | re.S)
 _COMMAND = re.compile(
     r"(?:^(?:\$ )?|[|&(] *|\b[A-Z_]+=\S+ )(?:agentctx|scripts/run) ([^#\n]+)", re.M

@@ -198,7 +198,7 @@ def test_a_second_role_works_with_the_documented_grants(team):
     team.sql(f"CREATE ROLE bo LOGIN PASSWORD '{PASSWORD}'")
     (second := team.join("bo")).add(Claude("b").turn())
     second.env["AGENTCTX_TEAM_URL"] = team.url.replace("owner@", "bo@")
-    with pytest.raises(AgentctxError, match=r"docs/team\.md"):
+    with pytest.raises(AgentctxError, match=r"docs/guides/team\.md"):
         sent(second)
     team.sql("GRANT USAGE ON SCHEMA agentctx TO bo")
     team.sql("GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA agentctx TO bo")

@@ -56,7 +56,7 @@ def _view(result: Result) -> None:
     if result["priced"] is False:
         warn(
             f"{result['model']} has no known price, so the budget assumes a high one. "
-            "Give its price under [prices] (see docs/models.md)."
+            "Give its price under [prices] (see docs/guides/models.md)."
         )
 
 
