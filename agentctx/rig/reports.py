@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from agentctx.audit.reports import markdown, markup
-from agentctx.audit.reports.markup import Html, tag
 from agentctx.core import rig_phrases as wording
 from agentctx.core.phrases import Plain
+from agentctx.views.render import markup
+from agentctx.views.render.markup import Html, tag
+from agentctx.views.report import markdown
 
 
 def as_markdown(result: Plain) -> str:

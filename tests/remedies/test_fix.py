@@ -5,9 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from agentctx.audit.reports import digest as documents
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
+from agentctx.views.report import digest as documents
 from tests.support.home import git, repository
 from tests.support.transcripts import Claude
 

@@ -5,10 +5,11 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from agentctx.audit.reports import markdown, markup
 from agentctx.ingest.sources import tools
 from agentctx.store import alerts
 from agentctx.store.remasking import rows
+from agentctx.views.render import markup
+from agentctx.views.report import markdown
 from tests.support.transcripts import Claude, Codex
 
 SECRET = "Zq7xV9w2Lm4Tb8Kp"

@@ -1,8 +1,8 @@
 """The page that explains a routing plan."""
 
-from agentctx.audit.reports.markup import Html, page, table, tag
 from agentctx.core.formats import count
 from agentctx.router.plan import Plan, Routed
+from agentctx.views.render.markup import Html, page, table, tag
 
 _SHOWN = 3000  # Characters of what is sent for a block.
 _LARGEST = 200  # Blocks that can be opened.

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from agentctx.audit.reports import digest as documents
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
@@ -21,6 +20,7 @@ from agentctx.service import notify
 from agentctx.store import jobs
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope
+from agentctx.views.report import digest as documents
 
 PROJECTS = 3
 DESKTOP, COMMAND = "desktop", "command"

@@ -4,7 +4,6 @@ import heapq
 from typing import Any
 
 from agentctx.audit import sessions
-from agentctx.audit.reports import html, markdown
 from agentctx.core import clock
 from agentctx.core.totals import dollars
 from agentctx.operations.base import Context, Result
@@ -13,6 +12,7 @@ from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.operations.spend.usage import grouped
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Session
+from agentctx.views.report import html, markdown
 
 BREADTH = 40
 CHARTED = 8  # Sessions.

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from agentctx.audit.reports import html, markup
-from agentctx.audit.reports.markup import Html, tag
 from agentctx.core.formats import percent
 from agentctx.core.phrases import Plain
 from agentctx.rig.counterfactual import wording
 from agentctx.rig.counterfactual.pairs import ARMS, Runs
 from agentctx.router import card
+from agentctx.views.render import markup
+from agentctx.views.render.markup import Html, tag
+from agentctx.views.report import html
 
 LONGEST = 20_000  # Characters of an answer on the page. Its file has all of it.
 

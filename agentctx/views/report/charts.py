@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 
-from agentctx.audit import cache
-from agentctx.audit.reports.markup import Html, tag
 from agentctx.core import phrases
 from agentctx.core.formats import count, money, percent, plural
 from agentctx.core.phrases import Plain
+from agentctx.views.render.markup import Html, tag
 
 MOST_BARS = 92
 
@@ -54,7 +53,7 @@ def context(session: Plain) -> Html:
     marks = (
         tag(
             "b",
-            class_="mark " + ("compaction" if mark["cause"] == cache.COMPACTION else "break"),
+            class_="mark compaction" if mark["cause"] == "compaction" else "mark break",
             style=f"left:{mark['index'] / last:.2%};bottom:{sizes[mark['index']] / top:.2%}",
             title=f"Request {mark['index'] + 1}: {mark['cause']}, {money(mark['extra_usd'])} extra",
         )

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from agentctx.audit.reports import charts, markup
-from agentctx.audit.reports.markup import Html, prose, table, tag
 from agentctx.core import phrases
 from agentctx.core.formats import count, percent, spend
 from agentctx.core.phrases import Plain
+from agentctx.views.render import markup
+from agentctx.views.render.markup import Html, prose, table, tag
+from agentctx.views.report import charts
 
 
 def render(result: Plain) -> str:

@@ -44,7 +44,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> H
 def page(title: str, body: Iterable[str]) -> str:
     """One file that can load nothing, and can run no script but our own."""
     style, script = (
-        resources.files(__package__).joinpath(name).read_text("utf-8")
+        resources.files("agentctx.views.report").joinpath(name).read_text("utf-8")
         for name in ("report.css", "flame.js")
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from agentctx.audit.reports import html, markdown, markup
-from agentctx.audit.reports.markup import Html, tag
 from agentctx.core import digest_phrases as wording
 from agentctx.core import fix_phrases, phrases
 from agentctx.core.formats import plural
 from agentctx.core.phrases import Plain
 from agentctx.core.text import safe
+from agentctx.views.render import markup
+from agentctx.views.render.markup import Html, tag
+from agentctx.views.report import html, markdown
 
 ALIGN = "<>>>"
 
