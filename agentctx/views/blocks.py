@@ -1,10 +1,10 @@
 """What a view is made of. Every string is text: no renderer takes it for markup."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
 R = TypeVar("R")
-Tone = Literal["", "strong", "accent", "quiet", "warning", "bad"]
+Tone = Literal["", "strong", "accent", "quiet", "good", "warning", "bad"]
 
 
 class Title(NamedTuple):
@@ -22,6 +22,7 @@ class Paragraph(NamedTuple):
     tone: Tone = ""
     indent: int = 0
     lead: str = ""  # Begins the first line, as "1. " does. The others line up after it.
+    quotes: bool = False  # It quotes the user's text, so its backticks mark nothing.
 
 
 class Note(NamedTuple):
@@ -34,6 +35,7 @@ class Line(NamedTuple):
     """One line that is never wrapped, as it may hold a path."""
 
     text: str
+    tone: Tone = ""
 
 
 class Command(NamedTuple):
@@ -53,6 +55,7 @@ class Bar(NamedTuple):
     """A table's cell that shows a share from 0 to 1."""
 
     share: float
+    colour: str = ""  # A class in the style sheet of HTML pages.
 
 
 class Table(NamedTuple):
@@ -70,5 +73,44 @@ class Gap(NamedTuple):
     """An empty line, where blocks are not spaced by themselves."""
 
 
-Block = Title | Heading | Paragraph | Note | Line | Command | Verbatim | Table | Gap
+class Tiles(NamedTuple):
+    """A few key figures, each a value and the words that follow it."""
+
+    figures: Sequence[tuple[str, str]]
+
+
+class Card(NamedTuple):
+    """One of several like things, such as a finding, with what it is worth."""
+
+    title: str
+    amount: str
+    body: Sequence["Block"]
+
+    def heading(self) -> str:
+        return f"{self.title} ({self.amount})" if self.amount else self.title
+
+
+class Picture(NamedTuple):
+    """A chart or the like for HTML, and what every other medium shows in its place."""
+
+    markup: Sequence[str]  # Made by `render.markup.tag`. Any other string is escaped.
+    instead: Sequence["Block"] = ()
+
+
+Simple = Title | Heading | Paragraph | Note | Line | Command | Verbatim | Table | Gap
+Block = Simple | Tiles | Card | Picture
 View = Callable[[R], Iterable[Block]]
+
+
+def simplified(blocks: Iterable[Block]) -> Iterator[Simple]:
+    """Yield the blocks, with text in place of those that only HTML can lay out."""
+    for block in blocks:
+        match block:
+            case Tiles(figures):
+                yield Paragraph(", ".join(map(" ".join, figures)), "strong")
+            case Card(body=body):
+                yield from simplified([Heading(block.heading()), *body])
+            case Picture(instead=instead):
+                yield from simplified(instead)
+            case _:
+                yield block

@@ -11,22 +11,28 @@ _SPECIAL = re.compile(r"[\\`*\[\]<>|~&!#@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(
 
 
 def render(blocks: Iterable[b.Block]) -> str:
-    return "\n\n".join(filter(None, map(_block, blocks))) + "\n"
+    parts = []
+    for block in blocks:
+        if isinstance(block, b.Card):
+            parts += [f"### {escape(block.heading())}", *map(_block, b.simplified(block.body))]
+        else:
+            parts += map(_block, b.simplified([block]))
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", safe(text))
 
 
-def _block(block: b.Block) -> str:
+def _block(block: b.Simple) -> str:
     match block:
         case b.Title(text):
             return f"# {escape(text)}"
         case b.Heading(text):
             return f"## {escape(text)}"
-        case b.Paragraph(text, tone, _, lead):
+        case b.Paragraph(text, tone, _, lead, quotes):
             strong = "**" if tone in ("strong", "accent", "bad") else ""
-            return f"{escape(lead)}{strong}{_prose(text)}{strong}"
+            return f"{escape(lead)}{strong}{escape(text) if quotes else _prose(text)}{strong}"
         case b.Note(text) | b.Line(text):
             return _prose(text)
         case b.Command(text, label):

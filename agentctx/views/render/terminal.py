@@ -20,6 +20,7 @@ STYLES: dict[b.Tone, str] = {
     "strong": "bold",
     "accent": "bold cyan",
     "quiet": "dim",
+    "good": "green",
     "warning": "yellow",
     "bad": "bold red",
 }
@@ -29,7 +30,7 @@ def show(blocks: Iterable[b.Block]) -> None:
     """Print them at the terminal's width. A pipe has none, so there no table is cut."""
     console = Console(highlight=False)
     has_width = console.is_terminal or os.environ.get("COLUMNS", "").isdigit()
-    for block in blocks:
+    for block in b.simplified(blocks):
         for line in _lines(block, console, console.width if has_width else None):
             console.print(line, soft_wrap=True)
 
@@ -38,7 +39,7 @@ class Page:
     """The blocks as something that rich or Textual can draw at any width."""
 
     def __init__(self, blocks: Iterable[b.Block]) -> None:
-        self.blocks = list(blocks)
+        self.blocks = list(b.simplified(blocks))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
         for block in self.blocks:
@@ -54,7 +55,7 @@ def fit(cell: str, width: int, side: str = "<") -> str:
     return set_cell_size(cell, width) if side == "<" else " " * (width - cell_len(cell)) + cell
 
 
-def _lines(block: b.Block, console: Console, width: int | None) -> Iterator[Text]:
+def _lines(block: b.Simple, console: Console, width: int | None) -> Iterator[Text]:
     match block:
         case b.Title(text):
             yield from _wrapped(b.Paragraph(text, "strong"), console, width)
@@ -65,8 +66,8 @@ def _lines(block: b.Block, console: Console, width: int | None) -> Iterator[Text
             yield from _wrapped(b.Paragraph(text, "quiet"), console, width)
         case b.Paragraph():
             yield from _wrapped(block, console, width)
-        case b.Line(text):
-            yield Text(shown(text))
+        case b.Line(text, tone):
+            yield Text(shown(text), STYLES[tone])
         case b.Command(text, label):
             yield Text(shown(f"  {label}: {text}" if label else f"  {text}"))
         case b.Verbatim(text):

@@ -7,10 +7,10 @@ from agentctx.views import blocks as b
 
 
 def render(blocks: Iterable[b.Block]) -> str:
-    return "\n".join(line for block in blocks for line in _lines(block))
+    return "\n".join(line for block in b.simplified(blocks) for line in _lines(block))
 
 
-def _lines(block: b.Block) -> Iterator[str]:
+def _lines(block: b.Simple) -> Iterator[str]:
     match block:
         case b.Title(text) | b.Heading(text) | b.Note(text) | b.Line(text):
             yield safe(text)
