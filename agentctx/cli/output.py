@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, cast
 
 from agentctx.api.base import ACKNOWLEDGE_SKIPS, R, SkipIds
@@ -11,7 +11,8 @@ from agentctx.cli.dispatch import perform
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.phrases import DEMO
 from agentctx.core.text import safe
-from agentctx.views.blocks import Block, View
+from agentctx.views.blocks import Block, Line, Verbatim, View
+from agentctx.views.render import text
 
 Result = dict[str, Any]
 
@@ -22,9 +23,22 @@ def present(result: R, as_json: bool, view: View[R]) -> None:
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
-    from agentctx.views.render import terminal
+    """Print the blocks. Lines and quoted text need no layout, so rich is not loaded for them."""
+    blocks = list(blocks)
+    if not all(isinstance(block, Line | Verbatim) for block in blocks):
+        from agentctx.views.render import terminal
 
-    terminal.show(blocks)
+        terminal.show(blocks)
+    elif blocks:
+        print(text.render(blocks), flush=True)
+
+
+def conclude(warnings: Iterable[str] = (), errors: Sequence[str] = ()) -> None:
+    """Print the warnings, and then fail if there are errors."""
+    for warning in warnings:
+        warn(warning)
+    if errors:
+        raise AgentctxError("\n".join(errors))
 
 
 def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:

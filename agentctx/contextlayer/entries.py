@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
 
+from agentctx.api.notes import NoteEntry, Status
 from agentctx.core.text_files import lines_of
 from agentctx.reading.sections import sections, unfenced
 from agentctx.reading.structure import Definition
-
-Status = Literal["accepted", "pending", "rejected"]
 
 _PLACES = ("file / area", "file", "files", "area", "symbol", "symbols", "applies to")
 _CLERICAL = ("date", "status", "source")
@@ -59,6 +57,16 @@ class Note:
         """Labels and texts that say more than the title does."""
         said = [(k, v) for k, v in self.fields.items() if k.lower() not in _CLERICAL]
         return [(k, v) for k, v in [*said, ("", self.prose)] if v and v != self.title]
+
+    def as_entry(self) -> NoteEntry:
+        return {
+            "id": self.id,
+            "title": self.title,
+            "status": self.status,
+            "about": self.places,
+            "fields": self.fields,
+            "text": self.prose,
+        }
 
 
 def parse(text: str) -> list[Note]:

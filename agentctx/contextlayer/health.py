@@ -1,7 +1,9 @@
 """Whether the context can be relied on: its staleness, and each file's size against its budget."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TypedDict
 
+from agentctx.api.context import FileSize, Staleness
 from agentctx.contextlayer import blocks, enrolment, notes, staleness, tasks
 from agentctx.contextlayer.workspace import ARCHITECTURE, SYMBOLS, Workspace
 from agentctx.core import tokens
@@ -12,10 +14,16 @@ NEAR = 0.8
 SURELY_WITHIN = 0.8  # An estimate below this share of the budget needs no exact count to warn by.
 
 
+class Checked(TypedDict):
+    staleness: Staleness
+    budgets: list[FileSize]
+    problems: list[str]
+
+
 def check(
     workspace: Workspace, head: str, thorough: bool = True, for_brief: bool = False
-) -> dict[str, Any]:
-    """`problems` is what `status --check` fails on. It is the same whether `thorough` or not.
+) -> Checked:
+    """Check the context. Unless `thorough`, only files that may be over budget are counted.
 
     A brief does not hear of a committed map's age: its agent is served the fresh map, and a `sync`
     would leave a change in the user's tree.
@@ -28,29 +36,29 @@ def check(
         stale = staleness.FRESH
     else:
         stale = staleness.measure(workspace, name, head)
-    sizes = _sizes(workspace, thorough)
+    sizes = list(_sizes(workspace, thorough))
     subject = "The committed map" if committed else "The context"
-    problems = []
-    if stale.commits is None:
+    problems, behind = [], stale["commits"]
+    if behind is None:
         problems.append(f"{name} is missing. Run `agentctx sync`.")
-    elif stale.band in ("stale", "critical"):
-        behind = plural(stale.commits, "structural commit")
+    elif stale["band"] in ("stale", "critical"):
         problems.append(
-            f"{subject} is {stale.band} ({stale.score}/10), {behind} behind. Run `agentctx sync`."
+            f"{subject} is {stale['band']} ({stale['score']}/10), "
+            f"{plural(behind, 'structural commit')} behind. Run `agentctx sync`."
         )
-    elif stale.commits and workspace.require_repository().is_shallow():
+    elif behind and workspace.require_repository().is_shallow():
         problems.append(
             f"{subject} is behind, and a shallow clone cannot tell how far. Run `agentctx sync`, "
             "or `git fetch --unshallow`."
         )
     problems += _damage(workspace)
     problems += [
-        f"{each['file']} is over its budget: {'about ' * (each['basis'] == 'estimate')}"
+        f"{each['file']} is over its budget: {'about ' if each['basis'] == 'estimate' else ''}"
         f"{each['tokens']:,} of {each['budget']:,} tokens. Shorten it, or raise the budget."
         for each in sizes
         if each["state"] == "over" and each["file"] != tasks.CURRENT
     ]
-    return {"staleness": stale._asdict(), "budgets": sizes, "problems": problems}
+    return {"staleness": stale, "budgets": sizes, "problems": problems}
 
 
 def is_conflicted(text: str) -> bool:
@@ -69,7 +77,7 @@ def _damage(workspace: Workspace) -> list[str]:
     return found
 
 
-def _sizes(workspace: Workspace, thorough: bool) -> list[dict[str, Any]]:
+def _sizes(workspace: Workspace, thorough: bool) -> Iterator[FileSize]:
     limits = workspace.settings.budgets
     budgets: dict[str, int | None] = {
         ARCHITECTURE: limits.architecture,
@@ -82,18 +90,10 @@ def _sizes(workspace: Workspace, thorough: bool) -> list[dict[str, Any]]:
         texts = {
             f: t for f, t in texts.items() if tokens.estimate(t) > SURELY_WITHIN * (budgets[f] or 0)
         }
-    return [
-        {
-            "file": file,
-            **count._asdict(),
-            "budget": budgets[file],
-            "state": _state(count.tokens, budgets[file]),
-        }
-        for file, count in zip(texts, workspace.tokenizer.count(list(texts.values())), strict=True)
-    ]
-
-
-def _state(used: int, budget: int | None) -> str:
-    if budget is None or used < NEAR * budget:
-        return "ok"
-    return "over" if used > budget else "near"
+    counts = workspace.tokenizer.count(list(texts.values()))
+    for file, (used, basis) in zip(texts, counts, strict=True):
+        budget = budgets[file]
+        size = FileSize(file=file, tokens=used, basis=basis, budget=budget, state="ok")
+        if budget is not None and used >= NEAR * budget:
+            size["state"] = "over" if used > budget else "near"
+        yield size

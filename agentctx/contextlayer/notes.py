@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from agentctx.contextlayer.entries import FIELD, Note, Status, parse, status_lines
+from agentctx.api.notes import Status
+from agentctx.contextlayer.entries import FIELD, Note, parse, status_lines
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.errors import UsageError
 from agentctx.core.masking import masked

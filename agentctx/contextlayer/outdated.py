@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
+from agentctx.api.context import OutdatedNote
 from agentctx.contextlayer import notes
 from agentctx.contextlayer.entries import Note
 from agentctx.contextlayer.workspace import Workspace
@@ -27,16 +27,7 @@ _EVIDENT = re.compile(r"\w[/_]|\w\.\w|[a-z][A-Z]")
 _gone: Memo[dict[str, Removal]] = Memo(64)
 
 
-class Outdated(NamedTuple):
-    file: str
-    id: str
-    title: str
-    name: str
-    commit: str
-    renamed_to: str | None
-
-
-def entries(workspace: Workspace, head: str) -> list[Outdated]:
+def entries(workspace: Workspace, head: str) -> list[OutdatedNote]:
     """A name that git never had, such as a library's, is not missed."""
     named = [
         (kind.file, note, name, stated)
@@ -52,7 +43,14 @@ def entries(workspace: Workspace, head: str) -> list[Outdated]:
     version = head, names, workspace.settings.sync.exclude
     gone = _gone.get(workspace.root, lambda: _removed(workspace, head, names), version)
     return [
-        Outdated(file, note.id, note.title, name, was.commit[:12], shown(was.successor) or None)
+        {
+            "file": file,
+            "id": note.id,
+            "title": note.title,
+            "name": name,
+            "commit": was.commit[:12],
+            "renamed_to": shown(was.successor) or None,
+        }
         for file, note, name, stated in named
         if (was := gone.get(name)) and (stated or _precedes(workspace, file, note, was))
     ]

@@ -1,7 +1,6 @@
 """How far the map has fallen behind, counted in commits that changed the structure."""
 
-from typing import NamedTuple
-
+from agentctx.api.context import Staleness
 from agentctx.contextlayer import manifests, structure
 from agentctx.contextlayer.structure import Stamp
 from agentctx.contextlayer.workspace import Workspace
@@ -15,24 +14,18 @@ BANDS = ["fresh"] * 3 + ["acceptable"] * 3 + ["stale"] * 2 + ["critical"] * 3
 _counts: Memo[int] = Memo(64)
 
 
-class Staleness(NamedTuple):
-    score: int
-    band: str
-    commits: int | None  # None if there is no map.
-
-
-FRESH = Staleness(0, BANDS[0], 0)
+FRESH = Staleness(score=0, band=BANDS[0], commits=0)
 
 
 def measure(workspace: Workspace, name: str, head: str) -> Staleness:
     if workspace.data(name) is None:
-        return Staleness(10, BANDS[10], None)
+        return {"score": 10, "band": BANDS[10], "commits": None}
     shown = Stamp.within(workspace.text(name))
     version = head, shown, workspace.settings.sync.exclude, workspace.targets
     behind = _counts.get(workspace.root, lambda: _behind(workspace, name, head, shown), version)
     critical = workspace.settings.sync.critical_commits
     score = min(10, (20 * behind + critical) // (2 * critical))
-    return Staleness(score, BANDS[score], behind)
+    return {"score": score, "band": BANDS[score], "commits": behind}
 
 
 def _behind(workspace: Workspace, name: str, head: str, shown: Stamp | None) -> int:

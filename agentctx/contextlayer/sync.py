@@ -5,9 +5,9 @@ A file that git tracks changes only when the user runs `sync`: modified, it woul
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Literal
 
+from agentctx.api.context import SyncOutcome
 from agentctx.client import daemon_process
 from agentctx.contextlayer import (
     architecture,
@@ -41,16 +41,6 @@ Cause = Literal["sync", "init", "hook"]
 _maps: Memo[str] = Memo(8)
 
 
-@dataclass
-class Outcome:
-    changed: list[str] = field(default_factory=list)
-    files: int = 0
-    symbols: int = 0
-    skipped: dict[str, int] = field(default_factory=dict)  # By reason, with those partly read.
-    ended_task: str = ""
-    errors: list[str] = field(default_factory=list)  # One file's fault does not stop the others.
-
-
 def scaffold(workspace: Workspace) -> list[str]:
     """Creates the files that are people's to fill in, where there are none."""
     wanted = {kind.file: kind.introduction for kind in notes.KINDS}
@@ -62,7 +52,7 @@ def scaffold(workspace: Workspace) -> list[str]:
         return [n for n, t in named.items() if workspace.data(n) is None and workspace.write(n, t)]
 
 
-def run(workspace: Workspace, cause: Cause = "sync") -> Outcome | None:
+def run(workspace: Workspace, cause: Cause = "sync") -> SyncOutcome | None:
     """None if a hook is the cause and git was in the middle of something."""
     repository = workspace.require_repository()
     while True:
@@ -117,7 +107,10 @@ def _is_unlocked(workspace: Workspace) -> bool:
 class _Sync:
     def __init__(self, workspace: Workspace, head: str, shape: Structure, cause: Cause) -> None:
         self._workspace, self._head, self._shape, self._cause = workspace, head, shape, cause
-        self._repository, self._outcome = workspace.require_repository(), Outcome()
+        self._repository = workspace.require_repository()
+        self._outcome = SyncOutcome(
+            changed=[], files=0, symbols=0, skipped={}, ended_task="", errors=[]
+        )
         self._map = self._symbols = ""
 
     def prepare(self) -> None:
@@ -130,12 +123,12 @@ class _Sync:
         def survey(known: Catalog, index: Index) -> None:
             self._symbols = symbols.listing(known, index)
             self._map = committed if stands else architecture.draw(shape, known, index, budget)
-            self._outcome.files, self._outcome.skipped = len(known.entries), known.flaws()
-            self._outcome.symbols = symbols.count(known, index)
+            self._outcome["files"], self._outcome["skipped"] = len(known.entries), known.flaws()
+            self._outcome["symbols"] = symbols.count(known, index)
 
         catalog.consult(self._workspace, survey, _indexed(shape))
 
-    def write(self) -> Outcome:
+    def write(self) -> SyncOutcome:
         workspace, outcome = self._workspace, self._outcome
         if self._cause == "hook" and not workspace.is_initialised:
             return outcome  # A checkout has taken the folder away meanwhile.
@@ -151,16 +144,16 @@ class _Sync:
             name = workspace.own(file)
             try:
                 if step(name) if self._cause == "sync" else self._if_untracked(name, step):
-                    outcome.changed.append(name)
+                    outcome["changed"].append(name)
             except AgentctxError as error:
-                outcome.errors.append(str(error))
+                outcome["errors"].append(str(error))
         try:
             if self._repository.has_just_committed() and tasks.current(workspace):
                 self._end_task()
             if self._cause == "sync":
-                outcome.changed += delivery.withdraw_ended(workspace)
+                outcome["changed"] += delivery.withdraw_ended(workspace)
         except AgentctxError as error:
-            outcome.errors.append(str(error))
+            outcome["errors"].append(str(error))
         return outcome
 
     def _if_untracked(self, name: str, step: Callable[[str], bool]) -> bool:
@@ -182,8 +175,8 @@ class _Sync:
     def _end_task(self) -> None:
         for commit in history.commits(self._repository, "-1", self._head or "HEAD", changes=False):
             ended, files = delivery.end_if_due(self._workspace, self._head, commit.at)
-            self._outcome.ended_task = ended
-            self._outcome.changed += files
+            self._outcome["ended_task"] = ended
+            self._outcome["changed"] += files
 
     def _committed_map(self) -> str:
         blob = self._shape.tree.get(name := self._workspace.own(ARCHITECTURE))

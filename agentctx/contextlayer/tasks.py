@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from agentctx.api.tasks import PastTask
 from agentctx.contextlayer import task_files
 from agentctx.contextlayer.task_files import NO_TASK, additions, task_in
 from agentctx.contextlayer.workspace import Workspace
@@ -123,13 +124,14 @@ def end_if_due(workspace: Workspace, head: str, committed_at: int) -> str:
     return task
 
 
-def history(workspace: Workspace) -> list[dict[str, str]]:
+def history(workspace: Workspace) -> list[PastTask]:
     """Newest first. A line that cannot be read is passed over."""
     found, files = [], map(workspace.own, (HISTORY, f"{ASIDE}/{HISTORY}"))
     for line in reversed([line for name in files for line in lines_of(workspace.text(name))]):
         with suppress(ValueError, TypeError, KeyError, RecursionError):
             entry = {"ts": "", "slug": ""} | json.loads(line)
-            found.append({key: str(entry[key]) for key in ("ts", "task", "slug")})
+            ts, task, slug = (str(entry[key]) for key in ("ts", "task", "slug"))
+            found.append(PastTask(ts=ts, task=task, slug=slug))
     return found
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import structlog
 
+from agentctx.api.context import REFRESH, RefreshParams
 from agentctx.contextlayer import enrolment, ignores
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
@@ -74,7 +75,7 @@ class HeadWatcher:
         self._failing.pop(root, None)
 
     def _sync(self, root: Path) -> None:
-        done = table.run("refresh", {"repo": str(root)}, self._caller)
+        done = table.call(REFRESH, RefreshParams(str(root)), self._caller)
         if done.get("busy"):
             del self._seen[root]
         if done.get("changed"):

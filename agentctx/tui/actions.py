@@ -1,13 +1,15 @@
 """What the menu offers. Each entry calls an operation, and says what came of it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from agentctx.core import context_phrases
+from agentctx.api.context import Benchmark
 from agentctx.core.formats import plural
 from agentctx.tui import prose
 from agentctx.tui.dialogs import Ask
 from agentctx.tui.loader import Result
+from agentctx.views import context as views
+from agentctx.views.render import terminal
 
 if TYPE_CHECKING:
     from agentctx.tui.app import Dashboard
@@ -61,7 +63,7 @@ def _init(app: "Dashboard") -> None:
         lines.append("\nUnless you are offline, tiktoken's vocabulary is fetched once.")
         app.confirm("Set this repository up", list(map(prose.say, lines)), ("init", here), _synced)
 
-    app.act(("init", here | {"dry_run": True}), confirm)
+    app.act(("plan_init", here), confirm)
 
 
 def _digest(app: "Dashboard") -> None:
@@ -76,10 +78,7 @@ def _digest(app: "Dashboard") -> None:
 
 def _benchmark(app: "Dashboard") -> None:
     def show(result: Result) -> None:
-        rows = [[*row, ""] for row in context_phrases.delivery_rows(result)]
-        table = prose.table([*context_phrases.DELIVERY_COLUMNS, ""], rows, "<>>><")
-        caveat = prose.note(f"\n{context_phrases.DELIVERY_CAVEAT}")
-        app.notice(context_phrases.delivery_title(result), [table, caveat])
+        app.notice("Benchmark", [terminal.Page(views.benchmark(cast(Benchmark, result)))])
 
     app.act(("benchmark", app.view.checkout()), show)
 

@@ -15,7 +15,7 @@ Question = tuple[str, dict[str, Any]]  # An operation and its parameters.
 Perform = Callable[[str, dict[str, Any], Callable[[int, int], None], bool], Result]
 
 # As on the command line: these need the user's own environment, which the daemon lacks.
-HERE = {"apply_fix", "undo_fix", "mine", "init"}
+HERE = {"apply_fix", "undo_fix", "mine", "init", "plan_init"}
 
 
 @dataclass

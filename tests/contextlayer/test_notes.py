@@ -193,7 +193,7 @@ def test_a_folder_that_cram_wrote_opens_with_no_entry_lost(home):
 def test_code_in_an_entry_is_neither_its_status_nor_changed_by_a_review(project):
     text = "## [DECISION-001] Publish\n```yaml\nstatus: draft\n```\n"
     project.write({".ai-context/DECISIONS.md": text})
-    assert project.run("list_notes", kind="decisions")["decisions"][0]["status"] == "accepted"
+    assert project.run("decisions")["decisions"][0]["status"] == "accepted"
     project.run("review", ids=["1"], approve=False)
     assert project.text("DECISIONS.md") == text.replace("Publish", "[REJECTED] Publish")
 

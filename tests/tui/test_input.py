@@ -36,7 +36,7 @@ async def test_keys_typed_while_a_pane_loads_take_effect_afterwards(home):
 async def test_a_change_cannot_be_agreed_to_before_it_is_shown(home, project):
     project.run("init")
     project.run("decide", text="Boil once", by_agent=True)
-    perform, go_on = held_up("list_notes")
+    perform, go_on = held_up("decisions")
     async with opened(perform, repo=str(project.root)) as user:
         await user.press("6", "r", "y", "a")
         go_on.set()

@@ -3,11 +3,12 @@
 import re
 from typing import Annotated
 
+from agentctx.api.tasks import ADD, AddParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import Result, show
-from agentctx.core.text import safe
+from agentctx.cli.output import present
+from agentctx.views import tasks as views
 
 
 def add(
@@ -20,9 +21,4 @@ def add(
 ) -> None:
     """Add files to the current task's brief."""
     names = re.findall(r"[^\s,]+", symbols)
-    show(dispatch("add", paths=paths, symbols=names, repo=repo), as_json, _view)
-
-
-def _view(result: Result) -> None:
-    for each in result["excerpts"]:
-        print(safe("Added {path}:{start}-{end} {name}".format(**each)).rstrip())
+    present(perform(ADD, AddParams(paths, names, repo=repo)), as_json, views.added)

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
+from agentctx.api.context import BENCHMARK, BenchmarkParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, show
-from agentctx.core import context_phrases as wording
+from agentctx.cli.output import present
+from agentctx.views import context as views
 
 
 def benchmark(
@@ -16,15 +17,5 @@ def benchmark(
     as_json: options.Json = False,
 ) -> None:
     """Estimate what it costs to carry this repository's context through a session."""
-    show(dispatch("benchmark", requests=requests, model=model, repo=repo), as_json, _view)
-
-
-def _view(result: Result) -> None:
-    from agentctx.cli.views.screen import Screen
-
-    screen = Screen()
-    screen.say(wording.delivery_title(result), "bold")
-    screen.say()
-    screen.table(wording.DELIVERY_COLUMNS, wording.delivery_rows(result))
-    screen.say()
-    screen.note(wording.DELIVERY_CAVEAT)
+    result = perform(BENCHMARK, BenchmarkParams(requests, model, repo), screen=not as_json)
+    present(result, as_json, views.benchmark)

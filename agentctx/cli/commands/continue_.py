@@ -1,18 +1,13 @@
 """`agentctx continue`"""
 
+from agentctx.api.context import InRepo
+from agentctx.api.tasks import PROLONG
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
-from agentctx.cli.output import Result, show
-from agentctx.core.formats import plural, shorten
-from agentctx.core.text import safe
+from agentctx.cli.dispatch import perform
+from agentctx.cli.output import present
+from agentctx.views import tasks as views
 
 
 def continue_(repo: options.Checkout = None, as_json: options.Json = False) -> None:
     """Keep the current task through the next commits."""
-    show(dispatch("prolong", repo=repo), as_json, _view)
-
-
-def _view(result: Result) -> None:
-    minutes, seconds = divmod(result["grace_seconds"], 60)
-    span = plural(result["grace_seconds"], "second") if seconds else plural(minutes, "minute")
-    print(safe(f"For {span}, no commit ends the task: {shorten(result['task'], 100)}"))
+    present(perform(PROLONG, InRepo(repo)), as_json, views.prolonged)

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
+from agentctx.api.notes import DECIDE, DecideParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import show
-from agentctx.cli.views import notes
+from agentctx.cli.output import present
+from agentctx.views import notes as views
 
 
 def decide(
@@ -19,7 +20,5 @@ def decide(
     yes: options.NoQuestions = False,
 ) -> None:
     """Record a decision. Briefs carry it whenever it applies."""
-    result = dispatch(
-        "decide", text=text, reason=reason, alternatives=alternatives, about=about, repo=repo
-    )
-    show(result, as_json, notes.recorded)
+    result = perform(DECIDE, DecideParams(text, reason, alternatives, about, repo))
+    present(result, as_json, views.recorded)

@@ -2,14 +2,14 @@
 
 from typing import Annotated, Literal
 
+from agentctx.api.context import InRepo
+from agentctx.api.notes import DECISIONS, MINE, REVIEW, MineParams, ReviewParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import Result, show
-from agentctx.cli.views import notes
+from agentctx.cli.output import present
 from agentctx.core.errors import UsageError
-
-REVIEW = "Review with `agentctx decisions approve ID` or `agentctx decisions reject ID`."
+from agentctx.views import notes as views
 
 
 def decisions(
@@ -28,31 +28,12 @@ def decisions(
 ) -> None:
     """List, approve and reject decisions, or find some in git history."""
     if (action == "list") == bool(ids) or (action != "list" and (mine or dry_run)):
-        raise UsageError(f"That is not a complete command. {REVIEW}")
+        how = views.HOW_TO_REVIEW.format("decisions")
+        raise UsageError(f"That is not a complete command. {how}")
     if mine:
-        show(dispatch("mine", here=True, days=days, dry_run=dry_run, repo=repo), as_json, _mined)
+        present(perform(MINE, MineParams(days, dry_run, repo)), as_json, views.mined)
     elif ids:
-        result = dispatch("review", ids=ids, approve=action == "approve", repo=repo)
-        show(result, as_json, _list)
+        result = perform(REVIEW, ReviewParams(ids, action == "approve", repo))
+        present(result, as_json, views.decisions)
     else:
-        show(dispatch("list_notes", kind="decisions", repo=repo), as_json, _list)
-
-
-def _list(result: Result) -> None:
-    notes.listed(result["decisions"])
-    if not result["decisions"]:
-        print('There are none yet. Add one: agentctx decide "..."')
-    elif any(note["status"] == "pending" for note in result["decisions"]):
-        print(REVIEW)
-
-
-def _mined(result: Result) -> None:
-    notes.listed(result["decisions"])
-    if not result["decisions"]:
-        print("No new commit message reads like a decision. --days 0 looks at all of them.")
-    else:
-        print(
-            f"These were added as pending.\n{REVIEW}" if result["added"] else "Nothing was added."
-        )
-    if result["more"]:
-        print(f"{result['more']} older ones are left for another run.")
+        present(perform(DECISIONS, InRepo(repo)), as_json, views.decisions)

@@ -2,11 +2,13 @@
 
 from typing import Annotated
 
+from agentctx.api.context import InRepo
+from agentctx.api.notes import GOTCHA, GOTCHAS, GotchaParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import show
-from agentctx.cli.views import notes
+from agentctx.cli.output import present
+from agentctx.views import notes as views
 
 
 def gotcha(
@@ -22,9 +24,7 @@ def gotcha(
 ) -> None:
     """Record a trap that the code does not show. Briefs carry it whenever it applies."""
     if text is None and not (why or instead or about):
-        show(dispatch("gotchas", repo=repo), as_json, notes.gotchas)
+        present(perform(GOTCHAS, InRepo(repo)), as_json, views.gotchas)
     else:
-        result = dispatch(
-            "gotcha", text=text or "", why=why, instead=instead, about=about, repo=repo
-        )
-        show(result, as_json, notes.recorded)
+        result = perform(GOTCHA, GotchaParams(text or "", why, instead, about, repo))
+        present(result, as_json, views.recorded)

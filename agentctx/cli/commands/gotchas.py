@@ -2,12 +2,14 @@
 
 from typing import Annotated, Literal
 
+from agentctx.api.context import InRepo
+from agentctx.api.notes import GOTCHAS, REVIEW_LESSONS, ReviewParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument
-from agentctx.cli.output import show
-from agentctx.cli.views import notes
+from agentctx.cli.output import present
 from agentctx.core.errors import UsageError
+from agentctx.views import notes as views
 
 
 def gotchas(
@@ -19,9 +21,9 @@ def gotchas(
 ) -> None:
     """List gotchas, and approve or reject those learned from sessions."""
     if (action == "list") == bool(ids):
-        raise UsageError(f"That is not a complete command. {notes.REVIEW_LESSONS}")
+        raise UsageError(f"That is not a complete command. {views.HOW_TO_REVIEW.format('gotchas')}")
     if ids:
-        result = dispatch("review_lessons", ids=ids, approve=action == "approve", repo=repo)
-        show(result, as_json, notes.reviewed_lessons)
+        result = perform(REVIEW_LESSONS, ReviewParams(ids, action == "approve", repo))
+        present(result, as_json, views.reviewed_lessons)
     else:
-        show(dispatch("gotchas", repo=repo), as_json, notes.gotchas)
+        present(perform(GOTCHAS, InRepo(repo)), as_json, views.gotchas)

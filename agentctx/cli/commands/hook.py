@@ -5,11 +5,19 @@ import sys
 from contextlib import suppress
 from typing import Annotated
 
+from agentctx.api.context import (
+    HOOK_INSTALL,
+    HOOK_UNINSTALL,
+    REFRESH,
+    InRepo,
+    RefreshParams,
+    SetupParams,
+)
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import dispatch, perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, show
-from agentctx.cli.views import context
+from agentctx.cli.output import conclude, present
+from agentctx.views import context as views
 
 
 def install(
@@ -19,23 +27,23 @@ def install(
     yes: options.NoQuestions = False,
 ) -> None:
     """Add the git hooks. Those that you have keep working."""
-    result = dispatch("hook_install", here=True, repo=repo, dry_run=dry_run)
-    show(result, as_json, lambda done: _view(done, dry_run))
-    context.conclude(result)
+    result = perform(HOOK_INSTALL, SetupParams(repo, dry_run))
+    present(result, as_json, lambda done: views.hook_changes(done, planned=dry_run))
+    conclude(views.hook_notes(result) + result["warnings"])
 
 
 def uninstall(
     repo: options.Checkout = None, as_json: options.Json = False, yes: options.NoQuestions = False
 ) -> None:
     """Remove the git hooks, and put back exactly what was there."""
-    result = dispatch("hook_uninstall", here=True, repo=repo)
-    show(result, as_json, _view)
-    context.conclude(result)
+    result = perform(HOOK_UNINSTALL, InRepo(repo))
+    present(result, as_json, views.hook_changes)
+    conclude(views.hook_notes(result) + result["warnings"])
 
 
 def run(event: Annotated[str, Option(metavar="HOOK", help="Which hook.")] = "post-commit") -> None:
     """What the git hooks call, in the background."""
-    context.conclude(dispatch("refresh", event=event))
+    conclude(errors=perform(REFRESH, RefreshParams(event=event)).get("errors", ()))
 
 
 def restore() -> None:
@@ -47,11 +55,6 @@ def restore() -> None:
         if text := dispatch("restoration", here=True, transcript=transcript)["text"]:
             output = {"hookEventName": "SessionStart", "additionalContext": text}
             print(json.dumps({"hookSpecificOutput": output}))
-
-
-def _view(result: Result, planned: bool = False) -> None:
-    print("Git hooks:" if result["hooks"] else "No hook of ours is installed here.")
-    context.hooks(result, planned)
 
 
 VERBS = [install, uninstall, run, restore]

@@ -4,12 +4,12 @@ import sys
 from contextlib import redirect_stdout
 from typing import Annotated
 
+from agentctx.api.context import INIT, PLAN_INIT, WITHDRAW, InRepo, SetupParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, confirm, show
-from agentctx.cli.views import context
-from agentctx.core.text import safe
+from agentctx.cli.output import conclude, confirm, present, print_blocks
+from agentctx.views import context as views
 
 
 def init(
@@ -23,44 +23,18 @@ def init(
 ) -> None:
     """Create .ai-context/ in this repository, and keep it fresh with git hooks."""
     if undo:
-        result = dispatch("withdraw", here=True, repo=repo, dry_run=dry_run)
-        show(result, as_json, _withdrawn)
-        return context.conclude(result)
+        withdrawn = perform(WITHDRAW, SetupParams(repo, dry_run))
+        present(withdrawn, as_json, views.withdrawn)
+        return conclude(views.hook_notes(withdrawn) + withdrawn["warnings"])
     if dry_run or not yes:
-        result = dispatch("init", here=True, repo=repo, dry_run=True)
+        plan = perform(PLAN_INIT, InRepo(repo))
         if dry_run:
-            show(result, as_json, _plan)
-            return context.conclude(result)
+            present(plan, as_json, views.init_plan)
+            return conclude(views.hook_notes(plan) + plan["warnings"])
         with redirect_stdout(sys.stderr):
-            _plan(result)
+            print_blocks(views.init_plan(plan))
+        conclude(views.hook_notes(plan))
         confirm("Go ahead?", yes)
-    result = dispatch("init", here=True, repo=repo)
-    show(result, as_json, _done)
-    return context.conclude(result)
-
-
-def _plan(result: Result) -> None:
-    print(safe(f"This writes {result['folder']}/ in {result['root']}, and sets up git hooks:"))
-    context.hooks(result, planned=True)
-
-
-def _done(result: Result) -> None:
-    context.synced(result)
-    print("Git hooks:")
-    context.hooks(result)
-    print(
-        f"Nothing was staged. Commit {result['folder']}/ to share its notes and settings. git",
-        "ignores your tasks and the generated files, which each commit refreshes. Next:",
-        '  agentctx task "..."     the files and definitions for a task',
-        '  agentctx gotcha "..."   record what the code does not show',
-        "  agentctx connect all    let your agents call get_context",
-        sep="\n",
-    )
-
-
-def _withdrawn(result: Result) -> None:
-    if result["dry_run"]:
-        print(safe(f"This would remove the git hooks, and stop syncing {result['root']}."))
-    else:
-        context.hooks(result)
-        print(f"{result['folder']}/ is no longer synced. Delete it if you do not want its notes.")
+    result = perform(INIT, InRepo(repo))
+    present(result, as_json, views.initialised)
+    return conclude(views.hook_notes(result) + result["warnings"], result["errors"])

@@ -3,14 +3,14 @@
 import sys
 from typing import Annotated
 
+from agentctx.api import tasks as api
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import Result, show, warn
+from agentctx.cli.output import present, warn
 from agentctx.core.agents import INSTRUCTIONS
 from agentctx.core.errors import UsageError
-from agentctx.core.formats import shorten
-from agentctx.core.text import safe, safe_lines
+from agentctx.views import tasks as views
 
 
 def task(
@@ -36,29 +36,17 @@ def task(
 ) -> None:
     """Find the files, definitions, decisions and gotchas for a task. It needs no model."""
     if history:
-        return show(dispatch("task_history", repo=repo), as_json, _history)
-    if text is None:
-        if target:
-            raise UsageError('--target needs a task, as in `agentctx task "..." --target codex`.')
-        return show(dispatch("saved_task", repo=repo), as_json, _current)
-    if text == "-":
-        from agentctx.core.text_files import text_of
+        present(perform(api.TASK_HISTORY, api.HistoryParams(repo=repo)), as_json, views.history)
+    elif text is None and target:
+        raise UsageError('--target needs a task, as in `agentctx task "..." --target codex`.')
+    elif text is None:
+        present(perform(api.SAVED_TASK, api.SavedTaskParams(repo=repo)), as_json, views.saved_task)
+    else:
+        if text == "-":
+            from agentctx.core.text_files import text_of
 
-        text = text_of(sys.stdin.buffer.read())
-    result = dispatch("task", text=text, repo=repo, target=target, dry_run=dry_run)
-    return show(result, as_json, _view)
-
-
-def _view(result: Result) -> None:
-    print(safe_lines(result["brief"]), flush=True)
-    size = f"About {result['estimated_tokens']:,} of {result['budget']:,} tokens."
-    warn(f"{size} Wrote {', '.join(result['written']) or 'nothing'}.")
-
-
-def _current(result: Result) -> None:
-    print(safe_lines(result["text"]).rstrip() or 'No task is set. Set one: agentctx task "..."')
-
-
-def _history(result: Result) -> None:
-    lines = (safe(f"{each['ts'][:16]}  {shorten(each['task'], 100)}") for each in result["tasks"])
-    print("\n".join(lines) or "No task has been set here.")
+            text = text_of(sys.stdin.buffer.read())
+        result = perform(api.TASK, api.TaskParams(text, repo, target, dry_run))
+        present(result, as_json, views.brief)
+        if not as_json:
+            warn(views.brief_size(result))

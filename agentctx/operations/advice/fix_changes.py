@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from agentctx.api.context import InRepo, SetupParams
 from agentctx.client import daemon_process
 from agentctx.connect import agents, user_files
 from agentctx.connect.registration import Registration
@@ -30,9 +31,9 @@ def applying(context: Context, project: str, offer: Offer) -> PlannedEdit:
     if offer.kind == "readers":
         return _connecting(context)
     if offer.kind == "context":
-        plan = init.init(context, project, dry_run=True)
+        plan = init.plan_init(context, InRepo(project))
         diff = [f"+ {plan['folder']}/", *(f"+ {hook['path']}" for hook in plan["hooks"])]
-        return PlannedEdit(project, diff, partial(init.init, context, project))
+        return PlannedEdit(project, diff, partial(init.init, context, InRepo(project)))
     if offer.setting:
         path = settings_file.place(project)
         backup = settings_file.planned(path, offer.setting)
@@ -66,7 +67,7 @@ def undoing(context: Context, applied: Applied) -> PlannedEdit:
     offer, backup, project = applied.offer, applied.backup, applied.project
     if backup is None:
         diff = ["- agentctx's git hooks. The context folder stays, as it may hold your notes."]
-        return PlannedEdit(project, diff, partial(init.withdraw, context, project))
+        return PlannedEdit(project, diff, partial(init.withdraw, context, SetupParams(project)))
     if offer.kind == "readers":
         return _disconnecting(context, backup)
     path = Path(backup.path)

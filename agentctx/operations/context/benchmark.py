@@ -1,5 +1,6 @@
 """An estimate of what each way of giving an agent context costs. It measures no saving."""
 
+from agentctx.api.context import BENCHMARK, Benchmark, BenchmarkParams
 from agentctx.contextlayer import catalog, notes, sync, tasks, worktree
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
@@ -8,18 +9,18 @@ from agentctx.core import clock, tokens
 from agentctx.core.errors import UsageError
 from agentctx.core.text_files import text_of
 from agentctx.core.totals import dollars
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts
 
 MODEL = "claude-sonnet-4-5"
-SAMPLE = 60  # Files from which the tokens in all are reckoned.
+SAMPLE = 60  # Files that are read to estimate the tokens in all of them.
 
 
-def benchmark(
-    context: Context, requests: int = 30, model: str | None = None, repo: str | None = None
-) -> Result:
-    """What is in the context from the start is written to the cache once, and then read."""
-    workspace, model = checkouts.workspace(context, repo), model or MODEL
+@handles(BENCHMARK)
+def benchmark(context: Context, params: BenchmarkParams) -> Benchmark:
+    """Price each way to deliver context: written to the cache once, then read by each request."""
+    workspace, model = checkouts.workspace(context, params.repo), params.model or MODEL
+    requests = params.requests
     if (rates := context.prices.rates_for(model, "", clock.now(), 0)) is None:
         raise UsageError(f"{model} has no known price. Give it one under [prices] in the settings.")
     files = [*(kind.file for kind in notes.KINDS), SYMBOLS]

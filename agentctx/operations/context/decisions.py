@@ -1,68 +1,62 @@
 """Recording, reviewing and mining decisions and gotchas."""
 
-from agentctx.contextlayer import mining, notes, sync
-from agentctx.contextlayer.entries import Note, Status
-from agentctx.contextlayer.workspace import ARCHITECTURE
+from agentctx.api import notes as api
+from agentctx.api.base import Reply
+from agentctx.api.context import InRepo
+from agentctx.contextlayer import mining, notes
+from agentctx.contextlayer.entries import Note
 from agentctx.core import clock
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts, model_features
 
-ASKED = 300  # Commits that a model is shown.
-_KINDS = {"decisions": notes.DECISIONS, "gotchas": notes.GOTCHAS}
+COMMITS_FOR_MODEL = 300
 
 
-def decide(
-    context: Context,
-    text: str,
-    reason: str = "",
-    alternatives: str = "",
-    about: str = "",
-    repo: str | None = None,
-    by_agent: bool = False,
-) -> Result:
-    workspace = checkouts.initialised(context, repo, by_agent)
-    status = "Pending, proposed by an agent" if by_agent else "Accepted"
-    fields = {"Date": _day(context, clock.now()), "Status": status, "Applies to": about}
-    fields |= {"Reason": reason, "Alternatives considered": alternatives}
-    note, new = notes.append(workspace, notes.DECISIONS, text, fields, pending=by_agent)
-    return _plain(note) | {"new": new, "file": workspace.own(notes.DECISIONS.file)}
+@handles(api.DECIDE)
+def decide(context: Context, params: api.DecideParams) -> api.Recorded:
+    workspace = checkouts.initialised(context, params.repo, params.by_agent)
+    status = "Pending, proposed by an agent" if params.by_agent else "Accepted"
+    fields = {"Date": day(context), "Status": status, "Applies to": params.about}
+    fields |= {"Reason": params.reason, "Alternatives considered": params.alternatives}
+    note, new = notes.append(workspace, notes.DECISIONS, params.text, fields, params.by_agent)
+    return {**Reply(), **note.as_entry(), "new": new, "file": workspace.own(notes.DECISIONS.file)}
 
 
-def gotcha(
-    context: Context,
-    text: str,
-    why: str = "",
-    instead: str = "",
-    about: str = "",
-    repo: str | None = None,
-) -> Result:
-    workspace = checkouts.initialised(context, repo)
-    fields = {"Date": _day(context, clock.now()), "File / area": about}
-    fields |= {"Why it exists": why, "Safe pattern": instead}
-    note, new = notes.append(workspace, notes.GOTCHAS, text, fields)
-    return _plain(note) | {"new": new, "file": workspace.own(notes.GOTCHAS.file)}
+@handles(api.GOTCHA)
+def gotcha(context: Context, params: api.GotchaParams) -> api.Recorded:
+    workspace = checkouts.initialised(context, params.repo)
+    fields = {"Date": day(context), "File / area": params.about}
+    fields |= {"Why it exists": params.why, "Safe pattern": params.instead}
+    note, new = notes.append(workspace, notes.GOTCHAS, params.text, fields)
+    return {**Reply(), **note.as_entry(), "new": new, "file": workspace.own(notes.GOTCHAS.file)}
 
 
-def list_notes(context: Context, kind: str, repo: str | None = None) -> Result:
-    return {kind: list(map(_plain, notes.read(checkouts.initialised(context, repo), _KINDS[kind])))}
+@handles(api.DECISIONS)
+def decisions(context: Context, params: InRepo) -> api.Decisions:
+    written = notes.read(checkouts.initialised(context, params.repo), notes.DECISIONS)
+    return {"decisions": [note.as_entry() for note in written]}
 
 
-def review(context: Context, ids: list[str], approve: bool, repo: str | None = None) -> Result:
-    workspace, day = checkouts.initialised(context, repo), _day(context, clock.now())
-    status: Status = "accepted" if approve else "rejected"
-    return {"decisions": list(map(_plain, notes.review(workspace, ids, status, day)))}
+@handles(api.REVIEW)
+def review(context: Context, params: api.ReviewParams) -> api.Decisions:
+    workspace = checkouts.initialised(context, params.repo)
+    status: api.Status = "accepted" if params.approve else "rejected"
+    reviewed = notes.review(workspace, params.ids, status, day(context))
+    return {"decisions": [note.as_entry() for note in reviewed]}
 
 
-def mine(
-    context: Context, days: int = 90, dry_run: bool = False, repo: str | None = None
-) -> Result:
-    """Adds them as pending. One that was rejected is not proposed again."""
+@handles(api.MINE)
+def mine(context: Context, params: api.MineParams) -> api.Mined:
+    """Add decisions from commit messages as pending. A rejected one is not proposed again."""
+    days, dry_run, repo = params
     workspace = checkouts.initialised(context, repo)
     repository, known = workspace.require_repository(), notes.read(workspace, notes.DECISIONS)
     seen = {text for note in known for text in (note.title, note.field("source"))}
     since = max(0, clock.now() - days * clock.DAY) // 1000 if days else 0
     commits = mining.recent(repository, since)
-    messages = {each.id: mining.without_trailers(each.message) for each in commits[:ASKED]}
+    messages = {
+        each.id: mining.without_trailers(each.message) for each in commits[:COMMITS_FOR_MODEL]
+    }
     chosen = model_features.decisions(context, messages) if commits else None
     fresh = [
         each
@@ -71,7 +65,7 @@ def mine(
     ]
     found = []
     for each in fresh[-mining.MOST :]:
-        fields = {"Date": _day(context, each.at * 1000), "Status": "Pending, from git history"}
+        fields = {"Date": day(context, each.at * 1000), "Status": "Pending, from git history"}
         fields |= {
             "Applies to": ", ".join(mining.files_of(repository, each)),
             "Reason": each.reason,
@@ -80,27 +74,10 @@ def mine(
         note = Note("", each.title, "pending", fields)
         if not dry_run:
             note = notes.append(workspace, notes.DECISIONS, each.title, fields, pending=True)[0]
-        found.append(_plain(note))
+        found.append(note.as_entry())
     return {"decisions": found, "more": len(fresh) - len(found), "added": not dry_run}
 
 
-def document(context: Context, name: str, repo: str | None = None) -> Result:
-    workspace = checkouts.initialised(context, repo)
-    if name == ARCHITECTURE:
-        return {"text": sync.current_map(workspace)}
-    return {"text": workspace.text(workspace.own(name))}
-
-
-def _day(context: Context, at: int) -> str:
-    return clock.local(at, context.zone).date().isoformat()
-
-
-def _plain(note: Note) -> Result:
-    return {
-        "id": note.id,
-        "title": note.title,
-        "status": note.status,
-        "about": note.places,
-        "fields": note.fields,
-        "text": note.prose,
-    }
+def day(context: Context, at: int | None = None) -> str:
+    """Return the local date of that time, or of today."""
+    return clock.local(clock.now() if at is None else at, context.zone).date().isoformat()

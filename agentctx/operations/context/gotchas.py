@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 
+from agentctx.api import notes as api
+from agentctx.api.context import InRepo
 from agentctx.audit import corrections
 from agentctx.audit.corrections import Correction
 from agentctx.audit.lessons import Lesson, drawn
@@ -14,12 +15,10 @@ from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.files import write_atomically
 from agentctx.core.projects import storable
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts, decisions
 from agentctx.store import queries, timelines
 from agentctx.store.database import fact, snapshot
-
-__all__ = ["Lesson", "entry_for", "gotchas", "lessons", "pending", "review_lessons"]
 
 
 def lessons(context: Context, repo: str | None = None) -> list[Lesson]:
@@ -46,23 +45,25 @@ def entry_for(context: Context, id: str, repo: str | None = None) -> tuple[Path,
     return workspace.path(name), text
 
 
-def gotchas(context: Context, repo: str | None = None) -> Result:
-    """Those in the repository, and those that await a verdict."""
-    written = decisions.list_notes(context, "gotchas", repo)
-    return written | {"learned": [_plain(context, e, "pending") for e in lessons(context, repo)]}
+@handles(api.GOTCHAS)
+def gotchas(context: Context, params: InRepo) -> api.Gotchas:
+    """Return the gotchas in the repository, and the learned ones that await a verdict."""
+    written = notes.read(checkouts.initialised(context, params.repo), notes.GOTCHAS)
+    learned = [_described(context, each, "pending") for each in lessons(context, params.repo)]
+    return {"gotchas": [note.as_entry() for note in written], "learned": learned}
 
 
-def review_lessons(
-    context: Context, ids: list[str], approve: bool, repo: str | None = None
-) -> Result:
+@handles(api.REVIEW_LESSONS)
+def review_lessons(context: Context, params: api.ReviewParams) -> api.LearnedGotchas:
+    ids, approve, repo = params
     workspace = (checkouts.initialised if approve else checkouts.workspace)(context, repo)
-    known, status = lessons(context, repo), "accepted" if approve else "rejected"
-    reviewed = []
+    status: api.Status = "accepted" if approve else "rejected"
+    known, reviewed = lessons(context, repo), []
     for lesson in dict.fromkeys([_find(known, id) for id in ids]):
-        row = _plain(context, lesson, status)
+        row = _described(context, lesson, status)
         if approve:
             note, _ = notes.append(workspace, notes.GOTCHAS, lesson.text, _fields(context, lesson))
-            row |= {"entry": note.id, "file": workspace.own(notes.GOTCHAS.file)}
+            row["entry"], row["file"] = note.id, workspace.own(notes.GOTCHAS.file)
         verdicts.record(workspace, lesson.id, status)
         reviewed.append(row)
     return {"learned": reviewed}
@@ -103,10 +104,19 @@ def _source(lesson: Lesson) -> str:
 
 def _fields(context: Context, lesson: Lesson) -> dict[str, str]:
     """Any task may run the command, so the entry applies to all. The evidence stays private."""
-    day = clock.local(clock.now(), context.zone).date().isoformat()
-    return {"Date": day, "File / area": "*", "Source": _source(lesson)}
+    return {"Date": decisions.day(context), "File / area": "*", "Source": _source(lesson)}
 
 
-def _plain(context: Context, lesson: Lesson, status: str) -> Result:
-    evidence = [e._asdict() | {"at": clock.iso(e.at, context.zone)} for e in lesson.evidence]
-    return asdict(lesson) | {"status": status, "evidence": evidence}
+def _described(context: Context, lesson: Lesson, status: api.Status) -> api.LearnedGotcha:
+    return {
+        "id": lesson.id,
+        "text": lesson.text,
+        "sessions": lesson.sessions,
+        "failures": lesson.failures,
+        "wasted_tokens": lesson.wasted_tokens,
+        "evidence": [
+            api.Evidence(session=id, at=clock.iso(at, context.zone), failed=failed, worked=worked)
+            for id, at, failed, worked in lesson.evidence
+        ],
+        "status": status,
+    }

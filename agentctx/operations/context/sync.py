@@ -1,26 +1,28 @@
 """Keeping `.ai-context/` in step with HEAD, and saying how far behind it is."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
 
+from agentctx.api import context as api
 from agentctx.client import daemon_process
 from agentctx.contextlayer import enrolment, ignores, notes, outdated, related_files, tasks
 from agentctx.contextlayer import health as checks
 from agentctx.contextlayer import sync as syncing
 from agentctx.contextlayer.workspace import ARCHITECTURE
-from agentctx.core import context_phrases
 from agentctx.core.errors import AgentctxError
 from agentctx.core.projects import storable
 from agentctx.hooks import git_hooks, launcher
 from agentctx.hooks.places import HOOKS
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts, init
+from agentctx.views import context as views
 
 # git runs these hooks before it has cleared away the state of a rebase, a merge or a pick.
 LINGERING = {"post-rewrite": 10, "post-checkout": 5, "post-merge": 5, "post-commit": 1}
 
 
-def sync(context: Context, repo: str | None = None) -> Result:
-    workspace = checkouts.initialised(context, repo)
+@handles(api.SYNC)
+def sync(context: Context, params: api.InRepo) -> api.Synced:
+    workspace = checkouts.initialised(context, params.repo)
     name = workspace.own(ARCHITECTURE)
     if workspace.require_repository().is_busy() and not checks.is_conflicted(workspace.text(name)):
         raise AgentctxError(
@@ -28,12 +30,13 @@ def sync(context: Context, repo: str | None = None) -> Result:
             "Finish or abort it first."
         )
     outcome = init.synced(context, workspace, "sync")
-    return {"root": str(workspace.root), **asdict(outcome), "warnings": workspace.warnings}
+    return {"root": str(workspace.root), **outcome, "warnings": workspace.warnings}
 
 
-def refresh(context: Context, repo: str | None = None, event: str = "") -> Result:
-    """A sync that nobody asked for: HEAD has moved. `busy` says to try again later."""
-    workspace = checkouts.workspace(context, repo)
+@handles(api.REFRESH)
+def refresh(context: Context, params: api.RefreshParams) -> api.Refreshed:
+    """Sync because HEAD has moved. Nobody asked, so only an enrolled repository is written in."""
+    workspace, event = checkouts.workspace(context, params.repo), params.event
     if not (repository := workspace.repository) or not workspace.is_initialised:
         return {}
     if not enrolment.is_enrolled(workspace):
@@ -48,24 +51,30 @@ def refresh(context: Context, repo: str | None = None, event: str = "") -> Resul
         return {"busy": True}
     if not event:  # In the daemon, which will be asked for this next.
         related_files.of_commits(repository, repository.head())
-    return asdict(outcome)
+    return api.Refreshed(
+        changed=outcome["changed"], ended_task=outcome["ended_task"], errors=outcome["errors"]
+    )
 
 
-def health(context: Context, repo: str | None = None, catch_up: bool = False) -> Result:
-    """Only with `catch_up` does it wait for new transcripts, which an agent should not."""
+@handles(api.HEALTH)
+def health(context: Context, params: api.HealthParams) -> api.Health:
     from agentctx.operations.context import gotchas  # `sync` has no use for the audit's modules.
 
-    workspace = checkouts.workspace(context, repo)
+    workspace = checkouts.workspace(context, params.repo)
     repository = workspace.require_repository()
-    result = {"root": str(workspace.root), "folder": workspace.folder}
+    result: api.Health = {
+        "root": str(workspace.root),
+        "folder": workspace.folder,
+        "initialised": False,
+        "staleness": {"score": None, "band": "unknown", "commits": None},
+        "problems": [f"There is no {workspace.folder}/ here. Run `agentctx init`."],
+    }
     if not workspace.is_initialised:
-        unknown = {"score": None, "band": "unknown", "commits": None}
-        problem = f"There is no {workspace.folder}/ here. Run `agentctx init`."
-        return {**result, "initialised": False, "staleness": unknown, "problems": [problem]}
+        return result
     running = git_hooks.installed(init.places(repository))
     written = {kind: notes.read(workspace, kind) for kind in notes.KINDS}
     enrolled, head = enrolment.is_enrolled(workspace), repository.head()
-    if catch_up and enrolled and context.backlog() is None:
+    if params.catch_up and enrolled and context.backlog() is None:
         context.catch_up()
     return {
         **result,
@@ -78,23 +87,22 @@ def health(context: Context, repo: str | None = None, catch_up: bool = False) ->
         "pending_decisions": sum(note.status == "pending" for note in written[notes.DECISIONS]),
         "gotchas": sum(note.status == "accepted" for note in written[notes.GOTCHAS]),
         "pending_gotchas": len(gotchas.pending(context, workspace)),
-        "outdated": [each._asdict() for each in outdated.entries(workspace, head)],
+        "outdated": outdated.entries(workspace, head),
         "warnings": workspace.warnings,
     }
 
 
-def contexts(context: Context) -> list[Result]:
-    """Every enrolled repository, for the digest."""
-    found = []
+def contexts(context: Context) -> Iterator[api.ContextState]:
+    """Yield the state of each enrolled repository, for the digest."""
     for repository in enrolment.repositories(context.folders):
-        row: Result = {"root": storable(str(repository.root)), "outdated": []}
+        root = storable(str(repository.root))
         try:
             workspace = checkouts.workspace(context, str(repository.root))
             if workspace.is_initialised:
                 checked = checks.check(workspace, head := repository.head(), thorough=False)
-                row["outdated"] = [each._asdict() for each in outdated.entries(workspace, head)]
-                problems = checked["problems"] + context_phrases.outdated(row)
-                found.append(row | {"staleness": checked["staleness"], "problems": problems})
+                old, stale = outdated.entries(workspace, head), checked["staleness"]
+                problems = [*checked["problems"], *views.outdated(old)]
+                yield {"root": root, "outdated": old, "staleness": stale, "problems": problems}
         except AgentctxError as error:
-            found.append(row | {"staleness": None, "problems": [storable(str(error))]})
-    return found
+            problems = [storable(str(error))]
+            yield {"root": root, "outdated": [], "staleness": None, "problems": problems}

@@ -1,7 +1,10 @@
 """Tasks and their briefs."""
 
+from collections.abc import Iterable
 from functools import partial
 
+from agentctx.api import tasks as api
+from agentctx.api.context import InRepo
 from agentctx.contextlayer import (
     brief,
     catalog,
@@ -11,28 +14,27 @@ from agentctx.contextlayer import (
     ignores,
     quoting,
     related_files,
+    sync,
     targets,
     tasks,
 )
 from agentctx.contextlayer import symbols as names
 from agentctx.contextlayer.excerpts import Excerpt
-from agentctx.contextlayer.workspace import Workspace
+from agentctx.contextlayer.workspace import ARCHITECTURE, Workspace
 from agentctx.core import tokens
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts, model_features, session_files
 from agentctx.reading import question
 
 
-def task(
-    context: Context,
-    text: str,
-    repo: str | None = None,
-    target: str | None = None,
-    dry_run: bool = False,
-    by_agent: bool = False,
-) -> Result:
-    """An agent's call writes its slot, in an enrolled repository, and never a target."""
+@handles(api.TASK)
+def task(context: Context, params: api.TaskParams) -> api.TaskBrief:
+    """Make a task's brief and save it.
+
+    An agent's brief is saved only in an enrolled repository, and never in a target.
+    """
+    text, repo, target, dry_run, by_agent = params
     text = question.abridged(text.replace("\r\n", "\n").encode(errors="replace").decode())
     if not text:
         raise UsageError('The task is empty. Describe it, as in "fix the rate limiter".')
@@ -63,7 +65,7 @@ def task(
         "files": [
             {"path": h.path, "score": round(h.score, 3), "signals": h.signals} for h in made.hits
         ],
-        "excerpts": _plain(made.excerpts),
+        "excerpts": _described(made.excerpts),
         "notes": [{"id": note.id, "title": note.title} for note in made.notes],
         "brief": whole,
         "estimated_tokens": tokens.estimate(whole),
@@ -73,54 +75,59 @@ def task(
     }
 
 
-def saved_task(context: Context, text: str = "", repo: str | None = None) -> Result:
-    """The file of this task, or of the current one, with what was added to it since."""
-    workspace = checkouts.workspace(context, repo)
-    saved = tasks.saved(workspace, text)
+@handles(api.SAVED_TASK)
+def saved_task(context: Context, params: api.SavedTaskParams) -> api.SavedTask:
+    """Return a task's file, with what was added to it since the brief was made."""
+    workspace = checkouts.workspace(context, params.repo)
+    saved = tasks.saved(workspace, params.text)
     warnings = _warnings(workspace, checkouts.head(workspace)) if saved else []
     return {"text": saved, "warnings": warnings}
 
 
-def add(
-    context: Context,
-    paths: list[str],
-    symbols: list[str],
-    to: str = "",
-    repo: str | None = None,
-    by_agent: bool = False,
-) -> Result:
-    """Adds to the task `to`, or to the current one. An agent gets the text even without a task."""
+@handles(api.ADD)
+def add(context: Context, params: api.AddParams) -> api.Added:
+    """Add quotes from files to a task. An agent gets the quotes even if no task is set."""
+    paths, wanted, to, repo, by_agent = params
     workspace = checkouts.workspace(context, repo)
     about = to or tasks.current(workspace)
-    quotes = quoting.requested(workspace, paths, symbols, about)
+    quotes = quoting.requested(workspace, paths, wanted, about)
     if not by_agent:
         workspace.require_folder()
     if not by_agent or (enrolment.is_enrolled(workspace) and tasks.saved(workspace, to)):
         delivery.extend(workspace, to, list(quotes.values()), to_targets=not by_agent)
-    return {"task": about, "excerpts": _plain(list(quotes)), "text": "\n\n".join(quotes.values())}
+    return {"task": about, "excerpts": _described(quotes), "text": "\n\n".join(quotes.values())}
 
 
-def prolong(context: Context, repo: str | None = None) -> Result:
-    workspace = checkouts.initialised(context, repo)
+@handles(api.PROLONG)
+def prolong(context: Context, params: InRepo) -> api.Prolonged:
+    workspace = checkouts.initialised(context, params.repo)
     with workspace.changing():
         ignores.protect_tasks(workspace)
         kept = tasks.prolong(workspace)
     return {"task": kept, "grace_seconds": workspace.settings.task.grace_seconds}
 
 
-def task_history(context: Context, limit: int = 20, repo: str | None = None) -> Result:
-    return {"tasks": tasks.history(checkouts.workspace(context, repo))[:limit]}
+@handles(api.TASK_HISTORY)
+def task_history(context: Context, params: api.HistoryParams) -> api.TaskHistory:
+    return {"tasks": tasks.history(checkouts.workspace(context, params.repo))[: params.limit]}
 
 
-def symbols(context: Context, query: str = "", repo: str | None = None) -> Result:
-    """From the working tree, so it needs no `init` and is never stale."""
-    workspace = checkouts.workspace(context, repo)
-    if not query.strip():
-        return {"text": catalog.consult(workspace, names.listing)}
-    return {"text": catalog.consult(workspace, lambda *known: names.search(query, *known))}
+@handles(api.SYMBOLS)
+def symbols(context: Context, params: api.SymbolsParams) -> api.Text:
+    """List definitions from the working tree, which needs no `init` and is never stale."""
+    listing = partial(names.search, params.query) if params.query.strip() else names.listing
+    return {"text": catalog.consult(checkouts.workspace(context), listing)}
 
 
-def _plain(excerpts: list[Excerpt]) -> list[Result]:
+@handles(api.DOCUMENT)
+def document(context: Context, params: api.DocumentParams) -> api.Text:
+    workspace = checkouts.initialised(context, None)
+    if params.name == ARCHITECTURE:
+        return {"text": sync.current_map(workspace)}
+    return {"text": workspace.text(workspace.own(params.name))}
+
+
+def _described(excerpts: Iterable[Excerpt]) -> list[api.QuotedLines]:
     return [{"path": e.path, "start": e.start, "end": e.end, "name": e.name} for e in excerpts]
 
 

@@ -80,7 +80,7 @@ def make(context: Context, days: int) -> Result:
         "made_at": clock.iso(clock.now(), context.zone),
         "follow_ups": fix.follow_ups(context),
         "next_fix": fix.next_best(context, top),
-        "contexts": sync.contexts(context),
+        "contexts": list(sync.contexts(context)),
         "previous": add_up(before.values()).plain() if days else None,
         "projects": [
             {"key": key, **now[key].plain(), "previous": before.get(key, Totals()).plain()}

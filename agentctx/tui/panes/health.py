@@ -1,16 +1,18 @@
 """How fresh the repository's context is, and how large."""
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from rich.console import RenderableType
 from textual.widget import Widget
 
-from agentctx.core import context_phrases as wording
-from agentctx.core.formats import shorten
+from agentctx.api import context as api
 from agentctx.tui import prose
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import ELSEWHERE, Page, Pane
 from agentctx.tui.view import View
+from agentctx.views import context as views
+from agentctx.views.render import terminal
 
 
 class Health(Pane):
@@ -36,17 +38,8 @@ class Health(Pane):
 
 
 def _report(health: Result) -> Iterator[RenderableType]:
-    yield prose.say(wording.staleness(health["staleness"]), "bold")
     yield prose.note(f"{health['root']}/{health['folder']}")
-    yield prose.say(wording.knowledge(health))
+    yield terminal.Page(views.health(cast(api.Health, health)))
+    yield from (prose.say(warning, "yellow") for warning in health["warnings"])
     if health["pending_decisions"] or health["pending_gotchas"]:
         yield prose.say("Press 6 to review them here.", "cyan")
-    for problem in (*health["problems"], *wording.outdated(health), *health["warnings"]):
-        yield prose.say(problem, "yellow")
-    if health["task"]:
-        yield prose.say(f"Task: {shorten(health['task'], 200)}")
-    yield prose.say()
-    yield prose.table(wording.BUDGET_COLUMNS, wording.budget_rows(health), "<>><")
-    yield prose.note(f"\n{wording.counting(health)}")
-    if unhooked := wording.hooks(health):
-        yield prose.say(unhooked)

@@ -21,7 +21,7 @@ class Notes(Listing):
 
     def questions(self, view: View) -> list[Question]:
         here = view.checkout()
-        return [("list_notes", here | {"kind": "decisions"}), ("gotchas", here)]
+        return [("decisions", here), ("gotchas", here)]
 
     def covered(self, view: View) -> str:
         return view.described_checkout()

@@ -6,10 +6,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from agentctx.core import context_phrases as wording
-from agentctx.core.formats import shorten
+from agentctx.api import tasks
+from agentctx.api.context import BENCHMARK, HEALTH, BenchmarkParams, HealthParams
+from agentctx.api.notes import DECIDE, DecideParams
 from agentctx.core.text import shown
 from agentctx.daemon.mcp.tools.tool import Arguments, Call, Tool, page
+from agentctx.views import context as context_views
+from agentctx.views import tasks as task_views
+from agentctx.views.blocks import Line
+from agentctx.views.render.text import render
 
 Offset = Annotated[int, Meta(ge=0)]
 _WHOLE_BRIEF = '`agentctx task "THE TASK" --dry-run` prints all of the brief'
@@ -48,10 +53,10 @@ class HistoryArguments(Arguments):
 def _get_context(call: Call, arguments: TaskArguments) -> str:
     """Each client has its own task, whatever the others in this repository are doing."""
     if arguments.task.strip():
-        result = call.perform("task", text=arguments.task, by_agent=True)
+        result = call.run(tasks.TASK, tasks.TaskParams(arguments.task, by_agent=True))
         call.client.task = result["task"]
         return page(result["brief"], rest=_WHOLE_BRIEF)
-    saved = call.perform("saved_task", text=call.client.task)
+    saved = call.run(tasks.SAVED_TASK, tasks.SavedTaskParams(call.client.task))
     if not saved["text"] and call.client.task:
         return _get_context(call, TaskArguments(call.client.task))
     warnings = "".join(f"Warning: {shown(each)}\n" for each in saved["warnings"])
@@ -60,10 +65,8 @@ def _get_context(call: Call, arguments: TaskArguments) -> str:
 
 
 def _propose_decision(call: Call, arguments: Proposal) -> str:
-    given = {"reason": arguments.reason, "alternatives": arguments.alternatives}
-    note = call.perform(
-        "decide", text=arguments.text, about=arguments.files, by_agent=True, **given
-    )
+    decision = arguments.text, arguments.reason, arguments.alternatives, arguments.files
+    note = call.run(DECIDE, DecideParams(*decision, by_agent=True))
     if note["status"] != "pending":
         return f"That is already recorded, as {note['status']}: {note['id'] or note['title']}."
     return (
@@ -74,48 +77,37 @@ def _propose_decision(call: Call, arguments: Proposal) -> str:
 
 def _document(name: str) -> Callable[[Call, Paged], str]:
     def answer(call: Call, arguments: Paged) -> str:
-        text = call.perform("document", name=name)["text"]
+        text = call.run(tasks.DOCUMENT, tasks.DocumentParams(name))["text"]
         return page(text or f"{name} is empty.", arguments.offset)
 
     return answer
 
 
 def _get_symbols(call: Call, arguments: SymbolArguments) -> str:
-    text = call.perform("symbols", query=arguments.query)["text"]
+    text = call.run(tasks.SYMBOLS, tasks.SymbolsParams(arguments.query))["text"]
     rest = "Narrow the query, or call again with offset={}"
     return page(text or "No definition matches.", arguments.offset, rest)
 
 
 def _add_file(call: Call, arguments: FileArguments) -> str:
     symbols, to = re.findall(r"[^\s,]+", arguments.identifiers), call.client.task
-    added = call.perform("add", paths=[arguments.path], symbols=symbols, to=to, by_agent=True)
+    added = call.run(tasks.ADD, tasks.AddParams([arguments.path], symbols, to, by_agent=True))
     return page(added["text"], rest="Get them with read_smart, by their lines")
 
 
 def _get_health(call: Call, arguments: Arguments) -> str:
-    health, lines = call.perform("health"), []
-    if health["initialised"]:
-        lines = [wording.staleness(health["staleness"]), wording.knowledge(health)]
-        lines += wording.outdated(health)
-        for file, used, budget, state in wording.budget_rows(health):
-            lines.append(f"{file}: {used} tokens, budget {budget}{f' ({state})' if state else ''}")
-        lines += [wording.counting(health), *health["warnings"]]
-    return "\n".join(map(shown, lines + health["problems"]))
+    health = call.run(HEALTH, HealthParams())
+    warnings = map(Line, health.get("warnings", ()))
+    return render([*context_views.health(health, for_agent=True), *warnings])
 
 
 def _get_task_history(call: Call, arguments: HistoryArguments) -> str:
-    found = call.perform("task_history", limit=arguments.limit)["tasks"]
-    lines = (shown(f"{each['ts'][:16]} {shorten(each['task'], 200)}") for each in found)
-    return page("\n".join(lines) or "No task has been set here.", arguments.offset)
+    history = call.run(tasks.TASK_HISTORY, tasks.HistoryParams(arguments.limit))
+    return page(render(task_views.history(history)), arguments.offset)
 
 
 def _run_benchmark(call: Call, arguments: Arguments) -> str:
-    result = call.perform("benchmark")
-    rows = (
-        "{}: {} tokens, {} cached, {} uncached".format(*row)
-        for row in wording.delivery_rows(result)
-    )
-    return "\n".join([f"{wording.delivery_title(result)}:", *rows, wording.DELIVERY_CAVEAT])
+    return render(context_views.benchmark(call.run(BENCHMARK, BenchmarkParams())))
 
 
 # get_context and add_file count as read-only: they write only our own git-ignored notes of the

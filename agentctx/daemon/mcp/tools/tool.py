@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from agentctx.api.base import Op, P, R
 from agentctx.operations import table
 from agentctx.operations.base import Context, Result
 
@@ -31,6 +32,9 @@ class Call(NamedTuple):
     client: Client
     arguments: Mapping[str, Any]  # As they were sent.
     meta: Mapping[str, Any]
+
+    def run(self, op: Op[P, R], params: P) -> R:
+        return table.call_in(self.context, op, params)
 
     def perform(self, op: str, **params: Any) -> Result:
         return table.perform(self.context, op, params)
