@@ -4,17 +4,23 @@ import codecs
 import io
 import os
 import sqlite3
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TypeVar, cast
+from typing import BinaryIO, TypeVar
 
 from agentctx.core.batches import Bookmark
 from agentctx.ingest import decoding
 from agentctx.ingest.unknown_records import UnknownRecords
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 T = TypeVar("T")
 
@@ -36,8 +42,8 @@ class Transcript:
         self.more = False  # The last call of `records` stopped before the end.
         self.damage: str | None = None
         self._resources = resources
-        self._file: BinaryIO | None = None
-        self._stream: BinaryIO | None = None
+        self._file: io.FileIO | None = None
+        self._stream: io.FileIO | io.BufferedIOBase | None = None
         self._head = self._tail = b""
         self._runs = self._whole_lines()
         self._unknown = UnknownRecords(b"")
@@ -64,7 +70,7 @@ class Transcript:
             rest = self._read(min(SEAL, mark.position - len(self._head)))
             self._tail = (self._head + rest)[-SEAL:]
             if self.seal != mark.seal:
-                self._stream, self._head, self._tail = None, b"", b""
+                self._stream, self.damage, self._head, self._tail = None, None, b"", b""
                 return False
             self.position = mark.position
             self.skipped.update(mark.skipped)
@@ -126,7 +132,7 @@ class Transcript:
         db.text_factory = lambda data: data.decode(errors="replace")
         return db
 
-    def _open(self) -> BinaryIO:
+    def _open(self) -> io.FileIO | io.BufferedIOBase:
         if self._stream is None:
             self._file = self._resources.enter_context(io.FileIO(self.path))
             self._stream = _unpacked(self._file, self.path)
@@ -134,15 +140,16 @@ class Transcript:
 
     def _read(self, size: int) -> bytes:
         stream = self._open()
-        if stream is self._file:
+        if isinstance(stream, io.FileIO):
             return stream.read(size)
-        import zstandard
-
+        data = b""
         try:
-            return stream.read(size)
-        except (zstandard.ZstdError, UnicodeError) as error:
+            # `read` would drop the text that it had unpacked before it came to the damage.
+            while not self.damage and (piece := stream.read1(size - len(data))):
+                data += piece
+        except (zstd.ZstdError, EOFError, UnicodeError) as error:
             self.damage = str(error)
-            return b""
+        return data
 
     def _whole_lines(self) -> Iterator[bytes | memoryview]:
         """Runs of whole lines. Only a line that straddles two reads is copied."""
@@ -174,26 +181,22 @@ class Transcript:
         self.position += len(data)
 
 
-class _FromUtf16(io.RawIOBase):
+class _FromUtf16(io.BufferedIOBase):
     """A transcript that went through a Windows editor or a PowerShell redirection."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._text = codecs.getreader("utf-16")(file, "replace")
         self._ready = b""
 
-    def read(self, size: int = -1) -> bytes:
+    def read1(self, size: int = -1) -> bytes:
         if len(self._ready) < size:
             self._ready += self._text.read(size, size).encode()
         data, self._ready = self._ready[:size], self._ready[size:]
         return data
 
 
-def _unpacked(file: BinaryIO, path: str) -> BinaryIO:
+def _unpacked(file: io.FileIO, path: str) -> io.FileIO | io.BufferedIOBase:
     if path.endswith(".zst"):
-        import zstandard
-
-        reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-        return cast(BinaryIO, reader)
-    if os.pread(file.fileno(), 2, 0) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return cast(BinaryIO, _FromUtf16(file))
-    return file
+        return zstd.ZstdFile(file)
+    is_utf16 = os.pread(file.fileno(), 2, 0) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return _FromUtf16(file) if is_utf16 else file

@@ -5,10 +5,10 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-import zstandard
 
 from agentctx.core.errors import AgentctxError
 from agentctx.ingest.conversations import read
+from agentctx.ingest.transcript import zstd
 from tests.support.home import samples
 from tests.support.transcripts import Claude, Codex, Gemini, jsonl
 
@@ -96,7 +96,7 @@ def test_a_subagents_prompt_is_not_typed(load):
 def test_damage_and_encodings(load):
     odd = json.dumps({"type": "user", "message": {"content": "a\ud800"}}).encode()
     data = Claude().prompt().data + b"{oops\n" + odd + b"\n"
-    for variant in (data, b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"), zstandard.compress(data)):
+    for variant in (data, b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"), zstd.compress(data)):
         got = load(variant)
         assert (texts(got), got.skipped) == (["Fix the lid.", "a?"], 1)
 

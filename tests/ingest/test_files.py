@@ -3,9 +3,9 @@
 import os
 
 import pytest
-import zstandard
 
 from agentctx.ingest import catchup, transcript
+from agentctx.ingest.transcript import zstd
 from tests.support.home import git, repository
 from tests.support.transcripts import Claude, Codex, Gemini, actions, mixed_history
 
@@ -70,7 +70,7 @@ def test_a_rollout_is_followed_through_archiving_compression_and_resuming(home):
     path = home.add(thread)
     home.totals()
     path.unlink()
-    packed = zstandard.compress(thread.say().count(200).data)
+    packed = zstd.compress(thread.say().count(200).data)
     archived = home.write(f".codex/archived_sessions/{path.name}.zst", packed)
     assert home.totals()["requests"] == 2
     archived.unlink()
@@ -78,6 +78,20 @@ def test_a_rollout_is_followed_through_archiving_compression_and_resuming(home):
     assert home.totals()["requests"] == 3
     assert home.sql("SELECT count(*) FROM sighting") == [(3,)]
     assert len(actions(home.timelines()["t1"])["reads"]) == 1
+
+
+def test_a_compressed_rollout_that_is_cut_short_keeps_its_whole_lines_and_is_reported(home):
+    thread = Codex().say().count(100)
+    first = thread.data
+    rest = thread.say().count(200).data.removeprefix(first)
+    name, packed = (
+        ".codex/sessions/rollout-t1.jsonl.zst",
+        zstd.compress(first) + zstd.compress(rest),
+    )
+    home.write(name, packed[:-20])
+    assert (home.totals()["requests"], home.skipped()) == (1, {"unreadable file": 1})
+    home.write(name, packed)
+    assert (home.totals()["requests"], home.skipped()) == (2, {})
 
 
 @pytest.mark.parametrize(

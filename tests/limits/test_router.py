@@ -8,8 +8,8 @@ import resource
 import sys
 
 import pytest
-import zstandard
 
+from agentctx.ingest.transcript import zstd
 from tests.support.transcripts import Claude, jsonl
 
 pytestmark = [
@@ -45,7 +45,7 @@ def transcript(home, size):
 
 
 def compressed(home, size):
-    return home.write("in.jsonl.zst", zstandard.compress(session(size)))
+    return home.write("in.jsonl.zst", zstd.compress(session(size)))
 
 
 def named(home, size):

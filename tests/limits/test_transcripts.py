@@ -5,8 +5,8 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-import zstandard
 
+from agentctx.ingest.transcript import zstd
 from tests.support.transcripts import Claude, Codex, Gemini, jsonl
 
 pytestmark = [
@@ -32,7 +32,7 @@ def write(home, name, pieces):
     with ExitStack() as stack:
         file = stack.enter_context((path := home.write(name, b"")).open("wb"))
         if name.endswith(".zst"):
-            file = stack.enter_context(zstandard.ZstdCompressor().stream_writer(file))
+            file = stack.enter_context(zstd.ZstdFile(file, "w"))
         for piece in pieces:
             file.write(piece)
     return path
