@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 from contextlib import suppress
-from http.client import HTTPException
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -92,8 +91,10 @@ def _is_installed(package: str) -> bool:
 
 
 def _served(url: str, key: str) -> list[str]:
+    from httpx2 import HTTPError, InvalidURL  # Here, it does not count against the time limit.
+
     headers = {"Authorization": f"Bearer {key}"} if key else {}
-    with suppress(ModelError, OSError, HTTPException, ValueError, LookupError, TypeError):
+    with suppress(ModelError, OSError, HTTPError, InvalidURL, ValueError, LookupError, TypeError):
         listed = web.within(
             TIMEOUT_SECONDS, lambda left: web.fetch(f"{url}/models", headers, None, left)
         )

@@ -17,7 +17,7 @@ from agentctx.models.protocol import ModelError
 
 T = TypeVar("T")
 ATTEMPTS = 3
-LARGEST = 32 * 2**20
+LARGEST = 32 * 2**20  # Bytes of an answer that are read.
 
 
 class Refused(ModelError):
@@ -115,24 +115,21 @@ def within(seconds: float, send: Callable[[float], T]) -> T:
 
 
 def fetch(url: str, headers: dict[str, str], body: Any, seconds: float) -> Any:
-    """JSON in and out. Redirects are not followed, as they would take the key elsewhere."""
-    from urllib import error, request
+    """Send JSON, and return the JSON answer. A redirect is refused: it would take the key along."""
+    import httpx2
 
-    opener = request.OpenerDirector()
-    proxies = request.ProxyHandler({} if is_loopback(url) else None)
-    for handler in (proxies, request.HTTPHandler(), request.HTTPSHandler()):
-        opener.add_handler(handler)
-    ours = {"Content-Type": "application/json", "User-Agent": f"agentctx/{VERSION}"}
-    data = None if body is None else json.dumps(body).encode()
+    headers = {"User-Agent": f"agentctx/{VERSION}"} | headers
     try:
-        response = opener.open(request.Request(url, data, ours | headers), timeout=seconds)
-    except error.URLError as failure:
-        raise unreachable(url, failure.reason) from None
-    with response:
-        text = response.read(LARGEST).decode(errors="replace")
-    if response.status != 200:
-        raise refusal(response.status, response.headers, text)
-    return json.loads(text)
+        with (
+            httpx2.Client(headers=headers, timeout=seconds, trust_env=not is_loopback(url)) as http,
+            http.stream("POST" if body else "GET", url, json=body) as answer,
+        ):
+            data = next(answer.iter_bytes(LARGEST), b"")
+    except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+        raise unreachable(url, error) from None
+    if answer.status_code != 200:
+        raise refusal(answer.status_code, answer.headers, data.decode(errors="replace"))
+    return json.loads(data.decode(errors="replace"))
 
 
 def client_options(sdk: Any, call: Call) -> dict[str, Any]:

@@ -4,7 +4,6 @@
 asked where the index is.
 """
 
-import base64
 import hashlib
 import json
 import os
@@ -16,11 +15,9 @@ import sys
 import time
 from contextlib import suppress
 from html.parser import HTMLParser
-from http.client import HTTPException
 from typing import NamedTuple
-from urllib import request
-from urllib.error import HTTPError, URLError
-from urllib.parse import unquote, urljoin, urlsplit
+
+import httpx2
 
 from agentctx.core.errors import AgentctxError
 
@@ -51,23 +48,25 @@ class Index(NamedTuple):
 
     @property
     def host(self) -> str:
-        """All that an error may show: some indexes keep their token in the path."""
+        """Return the only part that an error may show, as the path can hold a token."""
         return re.split("[/?#]", self.url.split("://", 1)[-1].rpartition("@")[2])[0]
 
 
 def download(name: str, version: str, sha256: str, remedy: str) -> bytes:
-    """`remedy` says how to do without an index."""
+    """Return a release's source archive. `remedy` says how to do without an index."""
     remedy += ", or set PIP_INDEX_URL to an index that has it."
     index = configured_index()
     if not index.url.lower().startswith(("http://", "https://")):
         raise AgentctxError(f"Found no HTTP package index in pip's or uv's settings. {remedy}")
     try:
         return _download(index, name, version, sha256)
-    except (OSError, HTTPException, ValueError, _Unusable) as error:
-        # The cause may quote the URL, so it stays out of tracebacks too.
-        raise AgentctxError(
-            f"Cannot download {name} {version} from {index.host}: {_reason(error)}. {remedy}"
-        ) from None
+    except (TimeoutError, httpx2.TimeoutException):
+        reason = f"it took more than {DOWNLOAD_SECONDS:g} seconds"
+    except (httpx2.NetworkError, _Unusable) as error:
+        reason = str(error)
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):  # These may quote the address.
+        reason = "its address or its answer is malformed"
+    raise AgentctxError(f"Cannot download {name} {version} from {index.host}: {reason}. {remedy}")
 
 
 def configured_index() -> Index:
@@ -102,37 +101,20 @@ class _Unusable(Exception):
     """The index answered, but not with the release."""
 
 
-def _reason(error: BaseException | str) -> str:
-    match error:
-        case HTTPError():
-            error.close()
-            return f"it answered with status {error.code}"
-        case URLError():
-            return _reason(error.reason)
-        case TimeoutError():
-            return f"it took more than {DOWNLOAD_SECONDS:g} seconds"
-        case OSError(strerror=str(text)):
-            return text
-        case _Unusable():
-            return str(error)
-    return "its address or its answer is malformed"
-
-
 def _download(index: Index, name: str, version: str, sha256: str) -> bytes:
-    deadline = time.monotonic() + DOWNLOAD_SECONDS
-    opener = request.build_opener(_Login(index.url), request.HTTPSHandler(context=_trust(index)))
-    page, address = _get(opener, f"{index.url.rstrip('/')}/{_normalised(name)}/", deadline)
-    links = _Links()
-    links.feed(page.decode(errors="replace"))
-    wanted = _normalised(f"{name}-{version}.tar.gz")
-    for link in links.found:
-        parts = urlsplit(url := urljoin(address, link))
-        file = unquote(parts.path.rpartition("/")[2])
-        if parts.scheme in ("http", "https") and _normalised(file) == wanted:
-            data, _ = _get(opener, url, deadline)
-            if (found := hashlib.sha256(data).hexdigest()) != sha256:
-                raise _Unusable(f"its archive has sha256 {found}, not {sha256}")
-            return data
+    deadline, links = time.monotonic() + DOWNLOAD_SECONDS, _Links()
+    with httpx2.Client(verify=_trust(index), follow_redirects=True) as client:
+        listing = httpx2.URL(f"{index.url.rstrip('/')}/{_normalised(name)}/")
+        page, address = _get(client, listing, deadline)
+        links.feed(page.decode(errors="replace"))
+        for url in map(address.join, links.found):
+            if _normalised(url.path.rpartition("/")[2]) == _normalised(f"{name}-{version}.tar.gz"):
+                # The login is for the index alone. httpx2 keeps it from a redirect's host too.
+                login = listing.userinfo if url.origin == listing.origin else b""
+                data, _ = _get(client, url.copy_with(userinfo=login), deadline)
+                if (found := hashlib.sha256(data).hexdigest()) != sha256:
+                    raise _Unusable(f"its archive has sha256 {found}, not {sha256}")
+                return data
     raise _Unusable("it lists no source archive of that release")
 
 
@@ -147,13 +129,15 @@ def _trust(index: Index) -> ssl.SSLContext:
     return context
 
 
-def _get(opener: request.OpenerDirector, url: str, deadline: float) -> tuple[bytes, str]:
-    """The body, and the address at which any redirects ended."""
-    asked = request.Request(_without_login(url), headers={"Accept": "text/html, */*;q=0.1"})
-    body = bytearray()
-    with opener.open(asked, timeout=max(deadline - time.monotonic(), 0.001)) as response:
+def _get(client: httpx2.Client, url: httpx2.URL, deadline: float) -> tuple[bytes, httpx2.URL]:
+    """Return the body as it was sent, and the address at which any redirects ended."""
+    body, seconds = bytearray(), max(deadline - time.monotonic(), 0.001)
+    headers = {"Accept": "text/html, */*;q=0.1", "Accept-Encoding": "identity"}
+    with client.stream("GET", url, headers=headers, timeout=seconds) as response:
+        if not response.is_success:
+            raise _Unusable(f"it answered with status {response.status_code}")
         # A socket's timeout starts again with every byte, so a trickle would never reach it.
-        while chunk := response.read1(2**16):
+        for chunk in response.iter_raw():
             body += chunk
             if time.monotonic() > deadline:
                 raise TimeoutError
@@ -164,28 +148,6 @@ def _get(opener: request.OpenerDirector, url: str, deadline: float) -> tuple[byt
 
 def _normalised(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
-
-
-def _without_login(url: str) -> str:
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-
-
-class _Login(request.BaseHandler):
-    """Gives the index its credentials, and keeps them from the hosts it links or redirects to."""
-
-    def __init__(self, url: str) -> None:
-        parts = urlsplit(url)
-        self._origin = urlsplit(_without_login(url))[:2]
-        self._login = unquote(f"{parts.username or ''}:{parts.password or ''}")
-
-    def http_request(self, asked: request.Request) -> request.Request:
-        if self._login != ":" and urlsplit(asked.full_url)[:2] == self._origin:
-            encoded = base64.b64encode(self._login.encode()).decode()
-            asked.add_unredirected_header("Authorization", f"Basic {encoded}")
-        return asked
-
-    https_request = http_request
 
 
 class _Links(HTMLParser):

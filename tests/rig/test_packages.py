@@ -174,7 +174,7 @@ def test_credentials_reach_the_index_and_no_other_host(index, cache, monkeypatch
     ("url", "reason"),
     [
         ("http://me:hunter2@{}/hunter2/simple", "status 404"),
-        ("http://hunter2@{}/hunter2 /simple", "malformed"),
+        ("http://hunter2@{}/hunter2\t/simple", "malformed"),
         ("http://me:hunter2/@{}/simple", "malformed"),
         ("me:hunter2@{}/simple", "no HTTP package index"),
     ],
