@@ -53,10 +53,13 @@ class Bench:
             home.run("daily_backup")
         if work == "rescue":
             home.write(home.store, bytes(100) + self.large[100:])
-        worker = ["-c", "from agentctx.daemon.worker_job import _work; _work('daily_backup')"]
+        backup = (
+            "from agentctx.core import caller; from agentctx.operations import table;"
+            " table.run('daily_backup', {}, caller.current())"
+        )
         return {
             "ingest": ["-m", "agentctx", "usage"],
-            "backup": worker,
+            "backup": ["-c", backup],
             "merge": ["-m", "agentctx", "store", "merge", "other.db", "--yes"],
             "migration": ["-m", "agentctx", "usage"],
             "rescue": ["-m", "agentctx", "store", "rescue", "--yes"],

@@ -15,11 +15,10 @@ from typing import NamedTuple
 from agentctx.contextlayer import index, worktree
 from agentctx.contextlayer.analysis import Analysis, analyse
 from agentctx.contextlayer.index import Index
-from agentctx.core import locks
+from agentctx.core import locks, worker
 from agentctx.core.errors import AgentctxError
 from agentctx.core.git.ownership import repository_at
 from agentctx.core.git.repository import Repository
-from agentctx.core.machine import workers
 from agentctx.reading.kinds import LARGEST
 
 FEW = 12  # Files that are not worth starting a process for.
@@ -61,7 +60,7 @@ def add(to: Index, root: Path, wanted: dict[str, str]) -> None:
 
 def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> dict[str, bool]:
     """What workers were parsing as they died (grammars are C), and whether they were killed."""
-    count = min(workers(), 1 + len(jobs) // 50)
+    count = min(worker.count(), 1 + len(jobs) // 50)
     with ExitStack() as stack:
         started = []
         for number in range(count):
@@ -69,7 +68,7 @@ def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> dict[str, boo
             asked.write(json.dumps([str(path), str(root), jobs[number::count]]).encode())
             asked.seek(0)
             # They hold the lock too, so that ids stay theirs even if this process is killed.
-            command = [sys.executable, "-P", "-m", __name__]
+            command = worker.command(__name__)
             process = subprocess.Popen(
                 command, stdin=asked, stdout=said, stderr=said, pass_fds=[lock]
             )

@@ -4,9 +4,8 @@ import hashlib
 import json
 import os
 import re
-import subprocess
-import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -98,28 +97,20 @@ def _is_intact(folder: Path | None) -> bool:
 
 
 def _ask(folder: Path, texts: list[str], seconds: int) -> list[int]:
-    with suppress(subprocess.SubprocessError, ValueError):
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
-            input=json.dumps(texts).encode(),
-            env=os.environ | {"TIKTOKEN_CACHE_DIR": str(folder)},
-            capture_output=True,
-            timeout=seconds,
-        )
-        return list(json.loads(done.stdout))
+    """Return the exact counts, or none if the worker fails. Loading downloads the vocabulary."""
+    from agentctx.core import worker
+
+    with suppress(worker.Failed):
+        env = os.environ | {"TIKTOKEN_CACHE_DIR": str(folder)}
+        return worker.call("tiktoken", partial(_count_exactly, texts), seconds, env)
     return []
 
 
-def _work() -> None:
+def _count_exactly(texts: list[str]) -> list[int]:
     import tiktoken
 
     encode = tiktoken.get_encoding(ENCODING).encode_ordinary
-    counts = [
+    return [
         sum(len(encode(text[start : start + SLICE])) for start in range(0, len(text), SLICE))
-        for text in json.load(sys.stdin)
+        for text in texts
     ]
-    print(json.dumps(counts))
-
-
-if __name__ == "__main__":
-    _work()

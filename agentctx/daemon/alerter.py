@@ -22,9 +22,9 @@ log = structlog.get_logger()
 class Alerter:
     """Has a thread of its own, so that neither a rule nor a slow desktop holds up an ingest."""
 
-    def __init__(self, caller: Caller, folders: Folders, guard: JobRunner) -> None:
-        self._caller, self._folders, self._guard = caller, folders, guard
-        self._watch = Watch(guard.run)
+    def __init__(self, caller: Caller, folders: Folders, runner: JobRunner) -> None:
+        self._caller, self._folders, self._runner = caller, folders, runner
+        self._watch = Watch(runner.run)
         self._changed = threading.Event()
 
     def start(self) -> None:
@@ -41,7 +41,7 @@ class Alerter:
                 continue
             self._changed.clear()
             started = time.thread_time()
-            self._guard.run("alerts", self._look)
+            self._runner.run("alerts", self._look)
             time.sleep(min(max((time.thread_time() - started) / SHARE, REST[0]), REST[1]))
 
     def _look(self) -> None:

@@ -29,8 +29,8 @@ log = structlog.get_logger()
 class HeadWatcher:
     """Has a thread of its own, so that a long ingest delays no sync, nor a cold index an ingest."""
 
-    def __init__(self, caller: Caller, folders: Folders, guard: JobRunner) -> None:
-        self._caller, self._folders, self._guard = caller, folders, guard
+    def __init__(self, caller: Caller, folders: Folders, runner: JobRunner) -> None:
+        self._caller, self._folders, self._runner = caller, folders, runner
         self._checkouts: list[Repository] = []
         self._seen: dict[Path, object] = {}
         self._files: dict[Path, set[object]] = {}
@@ -41,10 +41,10 @@ class HeadWatcher:
 
     def _watch(self) -> None:
         while True:
-            self._guard.run("list repositories", self._list)
+            self._runner.run("list repositories", self._list)
             for _ in range(RELIST):
                 for each in self._checkouts:
-                    self._guard.run(f"sync {each.root}", partial(self._look, each))
+                    self._runner.run(f"sync {each.root}", partial(self._look, each))
                 time.sleep(TICK)
 
     def _list(self) -> None:

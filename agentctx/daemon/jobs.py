@@ -47,16 +47,16 @@ class Backoff:
         self._pause = min(2 * self._pause, self._longest)
 
 
-def tick(caller: Caller, guard: JobRunner) -> None:
+def tick(caller: Caller, runner: JobRunner) -> None:
     def run(job: str) -> None:
         if done := table.run(job, {}, caller):
             log.info(job.replace("_", " "), **done)
 
     for job in SCHEDULED:
-        guard.run(job, partial(run, job))
+        runner.run(job, partial(run, job))
 
 
-def schedule(caller: Caller, guard: JobRunner) -> None:
+def schedule(caller: Caller, runner: JobRunner) -> None:
     """Ticks whenever the clock shows another minute, be that a year later or a year earlier."""
 
     def keep_time() -> None:
@@ -64,7 +64,7 @@ def schedule(caller: Caller, guard: JobRunner) -> None:
         while True:
             if (minute := clock.now() // clock.MINUTE) != ticked:
                 ticked = minute
-                tick(caller, guard)
+                tick(caller, runner)
             time.sleep(GLANCE)
 
     threading.Thread(target=keep_time, daemon=True).start()

@@ -19,13 +19,11 @@ from agentctx.core.git.repository import Repository
 from agentctx.core.version import VERSION, build
 from agentctx.daemon import jobs, requests
 from agentctx.daemon.alerter import Alerter
-from agentctx.daemon.backup_job import BackupJob
 from agentctx.daemon.head_watcher import HeadWatcher
 from agentctx.daemon.listener import Listener
 from agentctx.daemon.memory import Trimmer
-from agentctx.daemon.pusher import Pusher
-from agentctx.daemon.summariser import Summariser
 from agentctx.daemon.transcript_watcher import TranscriptWatcher
+from agentctx.daemon.worker_jobs import BackupJob, PushJob, SummaryJob
 from agentctx.operations import table
 from agentctx.service.spec import WAITING, ask
 
@@ -96,35 +94,37 @@ def _take(lock: locks.Lock) -> None:
 
 
 def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
-    installed, guard, trimmer = _installation(), jobs.JobRunner(), Trimmer()
+    installed, runner, trimmer = _installation(), jobs.JobRunner(), Trimmer()
     Repository.use_library = False
     serve = partial(requests.serve, own=caller, build=build(), under=under)
+    watcher = TranscriptWatcher(caller, user_folders())
+    summaries, pushes, backups = SummaryJob(caller), PushJob(caller), BackupJob(caller)
     with (
         closing(Listener(address.socket_path(caller.home), serve)) as listener,
-        closing(TranscriptWatcher(caller, user_folders())) as watcher,
-        closing(Summariser(caller)) as summariser,
-        closing(Pusher(caller)) as pusher,
-        closing(BackupJob(caller)) as backups,
+        closing(watcher.worker),
+        closing(summaries.worker),
+        closing(pushes.worker),
+        closing(backups.worker),
     ):
         listener.keep_bound()
-        jobs.schedule(caller, guard)
-        HeadWatcher(caller, user_folders(), guard).start()
-        alerter = Alerter(caller, user_folders(), guard)
+        jobs.schedule(caller, runner)
+        HeadWatcher(caller, user_folders(), runner).start()
+        alerter = Alerter(caller, user_folders(), runner)
         alerter.start()
 
         def ingest() -> None:
             changed = watcher.step()
             if not watcher.is_behind:
                 alerter.step(changed)
-                summariser.step(changed)
-                guard.run("backup", backups.step)
+                summaries.step(changed)
+                runner.run("backup", backups.step)
 
         while _installation() == installed:
             if not lock.is_at(address.lock_path(caller.home)):
                 _retake(lock, caller.home)
-            guard.run("listen", listener.keep_bound)
-            guard.run("ingest", ingest)
-            guard.run("push", pusher.step)
+            runner.run("listen", listener.keep_bound)
+            runner.run("ingest", ingest)
+            runner.run("push", pushes.step)
             trimmer.step()
             watcher.wait()
         log.info("retiring, as another version has been installed")

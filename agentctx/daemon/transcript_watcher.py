@@ -2,18 +2,19 @@
 
 import time
 from contextlib import suppress
+from functools import partial
 
 import structlog
 
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
+from agentctx.core.worker import Worker
 from agentctx.daemon.file_events import FileEvents
 from agentctx.daemon.jobs import Backoff
-from agentctx.daemon.worker_job import WorkerJob
 from agentctx.ingest import discovery
 from agentctx.ingest.discovery import Found, Root, Scan
-from agentctx.operations import base
+from agentctx.operations import base, table
 from agentctx.service import notify
 from agentctx.store import database
 
@@ -31,48 +32,45 @@ class TranscriptWatcher:
     def __init__(self, caller: Caller, folders: Folders) -> None:
         self._caller = caller
         self._folders = folders
-        self._hints = FileEvents(enabled=caller.env.get("AGENTCTX_WATCH") != "0")
+        self._events = FileEvents(enabled=caller.env.get("AGENTCTX_WATCH") != "0")
         self._roots: list[Root] = []
         self._busy: dict[bytes, Found] = {}
         self._next_scan = 0.0
         self._backoff = Backoff(RETRY)
         self._failures, self._may_notify = 0, True
-        self._worker = WorkerJob("sources")  # It catches up.
+        self.worker = Worker("the backlog", partial(table.run, "sources", {}, caller))
 
     @property
     def is_behind(self) -> bool:
-        return self._worker.is_running
-
-    def close(self) -> None:
-        self._worker.close()
+        return self.worker.is_running
 
     def wait(self) -> None:
-        if self._hints.arrived.wait(TICK):
+        if self._events.arrived.wait(TICK):
             time.sleep(0.05)  # An agent writes several lines at once.
 
     def step(self) -> bool:
         """Returns whether the store may have changed."""
         if time.monotonic() < self._backoff.due:
-            self._hints.take()
+            self._events.take()
             return False
         try:
             return self._step()
         except Exception as error:
             self._backoff.failed()
             self._tell_of_stall(error)
-            self._next_scan = 0.0  # The hints are spent, so only a scan finds what was not stored.
+            self._next_scan = 0.0  # The events are spent, so only a scan finds what was not stored.
             raise
 
     def _step(self) -> bool:
         if self.is_behind:
-            self._hints.arrived.clear()
-            if self._worker.poll() is None:
+            self._events.arrived.clear()
+            if self.worker.poll() is None:
                 return False
             log.info("read a large backlog")
             self._scan_all()
             return True
-        self._hints.follow(self._roots)
-        changed, doubt = self._hints.take()
+        self._events.follow(self._roots)
+        changed, doubt = self._events.take()
         if doubt or time.monotonic() >= self._next_scan:
             return self._scan_all()
         # macOS reports no appends to a file that is held open, as Codex holds its rollouts.
@@ -91,8 +89,8 @@ class TranscriptWatcher:
         started = time.thread_time()
         with base.opened(self._caller, self._folders) as opened:
             self._roots, self._may_notify = opened.roots, opened.settings.notify.desktop
-            self._hints.follow(self._roots)
-            self._hints.take()
+            self._events.follow(self._roots)
+            self._events.take()
             scan = discovery.scan(self._roots)
             before = self._busy
             self._remember(scan.files)
@@ -108,7 +106,7 @@ class TranscriptWatcher:
         if isinstance(opened.db, database.ReadOnly):
             raise AgentctxError(database.read_only(opened.store))
         if opened.ingest.is_far_behind(scan, partial):
-            self._worker.start()
+            self.worker.start()
             return 0
         read = opened.ingest.catch_up(scan, partial=partial)
         self._backoff, self._failures = Backoff(RETRY), 0

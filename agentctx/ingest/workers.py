@@ -1,7 +1,6 @@
 """Spreads a large read over worker processes, which send their batches back through pipes.
 
-They are started afresh, because forking the daemon's threads is unsafe. A worker whose parent is
-killed ends at its next write.
+A worker whose parent is killed ends at its next write.
 """
 
 import fcntl
@@ -20,9 +19,9 @@ from typing import IO
 
 import msgspec
 
+from agentctx.core import worker
 from agentctx.core.batches import Batch, Task
 from agentctx.core.errors import AgentctxError
-from agentctx.core.machine import workers
 
 PIPE = 1 << 20
 LOTS = 250  # Their places fit the smallest buffer that a pipe may have.
@@ -44,7 +43,7 @@ def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
                 packed = msgspec.msgpack.encode([(n, tasks[n]) for n in lot])
                 pipe.write(_PLACE.pack(work.tell(), work.write(packed)))
         work.flush()
-        processes = [_start(stack, queue, work) for _ in range(min(workers(), len(lots)))]
+        processes = [_start(stack, queue, work) for _ in range(min(worker.count(), len(lots)))]
         for process in processes:
             assert process.stdout
             selector.register(process.stdout, selectors.EVENT_READ, bytearray())
@@ -74,8 +73,7 @@ def _lots(sizes: list[int]) -> list[range]:
 
 
 def _start(stack: ExitStack, queue: int, work: IO[bytes]) -> "subprocess.Popen[bytes]":
-    # -P keeps the current directory, which may be anyone's clone, off the import path.
-    command = [sys.executable, "-P", "-m", __name__, str(queue)]
+    command = worker.command(__name__, str(queue))
     process = subprocess.Popen(command, stdin=work, stdout=subprocess.PIPE, pass_fds=[queue])
     stack.enter_context(process)
     stack.callback(process.kill)

@@ -28,7 +28,7 @@ def held_up(home):
     with locks.opened(f"{home.store}.lock") as lock:
         lock.wait()
         daemon = psutil.Process(home.start_daemon().pid)
-        (worker,) = until(lambda: workers(daemon, "agentctx.daemon.worker_job"))
+        (worker,) = until(lambda: workers(daemon, "the backlog"))
         yield daemon, worker, lambda: lock.reopen(f"{home.store}.lock")
     for path in paths:
         path.unlink()
@@ -53,7 +53,7 @@ def test_a_killed_worker_is_replaced(home, held_up):
     daemon, worker, let_go = held_up
     worker.kill()
     until(lambda: "ended with status -9" in home.log())
-    until(lambda: workers(daemon, "agentctx.daemon.worker_job"))
+    until(lambda: workers(daemon, "the backlog"))
     let_go()
     until(lambda: home.stored() == REQUESTS, 60)
 

@@ -1,26 +1,24 @@
 """Finds the hits, puts definitions first, and words the answer."""
 
-import json
 import os
 import re
 import stat
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from agentctx.core.confinement import Refused, confined, holds_key, open_regular
-from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import plural
 from agentctx.core.text import safe_lines, shown
 from agentctx.core.text_files import lines_of, text_of
 from agentctx.reading import kinds, pages, streams
 from agentctx.reading.binary import is_binary
 from agentctx.reading.kinds import LARGEST
-from agentctx.reading.search import Found, patterns, ripgrep
+from agentctx.reading.search import patterns, ripgrep
 from agentctx.reading.structure import symbols
 
 BLOCK = 5000  # Lines.
@@ -34,6 +32,13 @@ _INTRODUCED = re.compile(
     r"\b(?:def|class|function|func|fn|fun|struct|enum|trait|interface|type|module|const|let|var)"
     r"[ *]+(?:\([^()]*\) )?([\w$.]+)"
 )
+
+
+class Found(NamedTuple):
+    text: str
+    hits: int
+    files: int
+    plain_size: int  # Characters that `grep -rn` would have printed.
 
 
 @dataclass(slots=True)
@@ -180,11 +185,3 @@ def _worded(files: list[File], limit: int, prefix: str) -> str:
         count = f"{plural(sum(left), 'more hit')} in {plural(len(rest), 'file')}"
         lines.append(shown(f"[{count}, most in {most}. Narrow the pattern or the root.]"))
     return "\n".join(lines)
-
-
-if __name__ == "__main__":
-    _root, *_arguments = json.load(sys.stdin)
-    try:
-        print(json.dumps(run(Path(_root), *_arguments)))
-    except AgentctxError as _error:
-        print(json.dumps(str(_error)))
