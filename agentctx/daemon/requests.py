@@ -16,7 +16,6 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import user_folders
 from agentctx.daemon import file_events
-from agentctx.daemon.mcp import server, tools
 from agentctx.operations import table
 from agentctx.store.migrations import STEPS
 
@@ -50,15 +49,15 @@ def serve(connection: socket.socket, pid: int, own: Caller, build: str, under: s
     try:
         opening = connection.recv(1 << 16, socket.MSG_PEEK).partition(b"\n")[0]
         if b'"jsonrpc"' in opening and not opening.startswith(b'{"caller"'):
-            server.serve(connection, own._replace(cwd=_directory(pid, own)), "core", bool(build))
+            _serve_mcp(connection, own, Binding(_directory(pid, own)), bool(build))
             return
         greeting = _next(connection, Greeting)
         if binding := greeting.mcp:
-            # Agents strip their children's environment, so the daemon's own is the better one.
-            safe = [name for name, tool in tools.TOOLS.items() if tool.read_only]
+            from agentctx.daemon.mcp.tools import TOOLS
+
+            safe = [name for name, tool in TOOLS.items() if tool.read_only]
             connection.sendall(encoded({"accepted": True, "read_only": safe}))
-            bound = own._replace(cwd=binding.repo)
-            server.serve(connection, bound, binding.tools, bool(build), binding.pinned)
+            _serve_mcp(connection, own, binding, bool(build))
             return
         accepted = greeting.build == build and greeting.caller.locations() == own.locations()
         store = {"store": own.store() or str(user_folders().store), "format": len(STEPS)}
@@ -75,6 +74,14 @@ def serve(connection: socket.socket, pid: int, own: Caller, build: str, under: s
         pass
     except AgentctxError as error:
         connection.sendall(encoded({"error": str(error), "usage": isinstance(error, UsageError)}))
+
+
+def _serve_mcp(connection: socket.socket, own: Caller, binding: Binding, followed: bool) -> None:
+    """Serve MCP with the daemon's own environment, as agents strip their children's."""
+    from agentctx.daemon.mcp import server  # The SDK takes 30 MB, so it waits for a client.
+
+    bound = own._replace(cwd=binding.repo)
+    server.serve(connection, bound, binding.tools, followed, binding.pinned)
 
 
 def _directory(pid: int, own: Caller) -> str:

@@ -102,6 +102,11 @@ def test_a_served_command_imports_almost_nothing(home, command):
     assert not heavy & imported(home, *command, "--json")
 
 
+def test_the_daemon_starts_without_the_mcp_sdk_and_sqlmodel():
+    source = "import sys, agentctx.daemon.main; print(*{'mcp', 'sqlmodel'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", source]).split() == []
+
+
 def test_a_daemon_with_other_roots_is_not_used(home):
     home.write("moved/projects/p/s.jsonl", Claude().turn().data)
     home.start_daemon()
