@@ -4,8 +4,8 @@ import math
 import statistics
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
+from agentctx.api.compare import Difference, Spread
 from agentctx.audit import cache
 from agentctx.audit.metrics import ENOUGH, ratio
 from agentctx.audit.stats import SessionStats
@@ -37,8 +37,8 @@ MEASURES: dict[str, Measure] = {
 }
 
 
-def compare(first: list[SessionStats], second: list[SessionStats]) -> list[dict[str, Any]]:
-    rows = []
+def compare(first: list[SessionStats], second: list[SessionStats]) -> list[Difference]:
+    rows: list[Difference] = []
     for name, measure in MEASURES.items():
         a, b = ([v for v in map(measure, side) if v is not None] for side in (first, second))
         interval = _interval(a, b)
@@ -59,7 +59,7 @@ def compare(first: list[SessionStats], second: list[SessionStats]) -> list[dict[
     return rows
 
 
-def _describe(values: list[float]) -> dict[str, Any]:
+def _describe(values: list[float]) -> Spread:
     several = len(values) > 1
     return {
         "n": len(values),

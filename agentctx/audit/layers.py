@@ -1,9 +1,10 @@
 """One class of waste, opened down to the sessions, files, commands or breaks behind it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import tzinfo
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from agentctx.api.layer import LayerName, LayerRow
 from agentctx.audit import waste
 from agentctx.audit.metrics import ratio
 from agentctx.audit.stats import SessionStats
@@ -12,18 +13,18 @@ from agentctx.core import clock
 from agentctx.core.totals import dollars
 from agentctx.store.queries import Session
 
-Rows = list[dict[str, Any]]
+Rows = list[LayerRow]
 
 
 class Evidence(NamedTuple):
     figures: SessionStats
-    sessions: list[tuple[Session, SessionStats]]
+    sessions: Iterable[tuple[Session, SessionStats]]
     name: Namer
     zone: tzinfo
 
 
 def _orientation(evidence: Evidence) -> Rows:
-    rows = [
+    rows: Rows = [
         {
             "session": session.native,
             "started": clock.iso(session.first_at, evidence.zone),
@@ -34,11 +35,11 @@ def _orientation(evidence: Evidence) -> Rows:
         for session, figures in evidence.sessions
         if figures["early_reads"]
     ]
-    return _ranked(rows, "reads_before_first_edit")
+    return sorted(rows, key=lambda row: -row["reads_before_first_edit"])
 
 
 def _repeated(evidence: Evidence) -> Rows:
-    rows = [
+    rows: Rows = [
         {
             "file": evidence.name(file),
             "sessions": row.sessions,
@@ -50,14 +51,14 @@ def _repeated(evidence: Evidence) -> Rows:
         for file, row in sorted(evidence.figures.reads().items())
         if row.sessions > 1
     ]
-    return _ranked(rows, "sessions", "cost_usd")
+    return sorted(rows, key=lambda row: (-row["sessions"], -row["cost_usd"]))
 
 
 def _pooled(pool: str) -> Callable[[Evidence], Rows]:
     return lambda evidence: [_row(e, evidence) for e in waste.entries(evidence.figures, pool)]
 
 
-def _row(entry: waste.Entry, evidence: Evidence) -> dict[str, Any]:
+def _row(entry: waste.Entry, evidence: Evidence) -> LayerRow:
     return {
         "subject": evidence.name(entry.subject),
         "count": entry.occurrences,
@@ -70,7 +71,7 @@ def _row(entry: waste.Entry, evidence: Evidence) -> dict[str, Any]:
 def _retries(evidence: Evidence) -> Rows:
     again = {entry.subject: entry for entry in waste.entries(evidence.figures, "retry")}
     first = {entry.subject: entry for entry in waste.entries(evidence.figures, "failed")}
-    rows = []
+    rows: Rows = []
     for subject in first | again:
         found = [table[subject] for table in (first, again) if subject in table]
         both = waste.Entry(
@@ -82,11 +83,11 @@ def _retries(evidence: Evidence) -> Rows:
         )
         retries = again[subject].occurrences if subject in again else 0
         rows.append(_row(both, evidence) | {"retries": retries})
-    return _ranked(rows, "retries", "cost_usd")
+    return sorted(rows, key=lambda row: (-row["retries"], -row["cost_usd"]))
 
 
 def _cache(evidence: Evidence) -> Rows:
-    rows = [
+    rows: Rows = [
         {
             "session": each.session,
             "at": clock.iso(each.at, evidence.zone),
@@ -98,11 +99,11 @@ def _cache(evidence: Evidence) -> Rows:
         }
         for each in evidence.figures.breaks
     ]
-    return _ranked(rows, "extra_usd", "tokens")
+    return sorted(rows, key=lambda row: (-row["extra_usd"], -row["tokens"]))
 
 
 def _startup(evidence: Evidence) -> Rows:
-    rows = [
+    rows: Rows = [
         {
             "subject": ": ".join(map(evidence.name, cause.split(SEPARATOR)[1:])),
             "tokens": tokens,
@@ -111,14 +112,10 @@ def _startup(evidence: Evidence) -> Rows:
         for cause, (tokens, cost) in sorted(evidence.figures.ledger.items())
         if cause.startswith("startup")
     ]
-    return _ranked(rows, "cost_usd", "tokens")
+    return sorted(rows, key=lambda row: (-row["cost_usd"], -row["tokens"]))
 
 
-def _ranked(rows: list[Any], *fields: str) -> Rows:
-    return sorted(rows, key=lambda row: [-row[field] for field in fields])
-
-
-LAYERS: dict[str, Callable[[Evidence], Rows]] = {
+LAYERS: dict[LayerName, Callable[[Evidence], Rows]] = {
     "orientation": _orientation,
     "repeated": _repeated,
     "redundant": _pooled("redundant"),

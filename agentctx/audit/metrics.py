@@ -3,31 +3,40 @@
 A metric without a sample is None, never 0.
 """
 
-from typing import Any
-
+from agentctx.api.audit import Metrics
 from agentctx.audit import cache
 from agentctx.audit.stats import SessionStats
 from agentctx.core.settings import Audit
 from agentctx.core.totals import dollars
 
 ENOUGH = 5  # Sessions, below which the pre-edit share is called preliminary.
-_PLAIN = (
-    *("sessions", "measured_sessions", "edit_sessions", "measured_edit_sessions", "subagents"),
-    *("reads", "searches", "edits", "redundant_reads", "subagent_redundant_reads"),
-    *("oversized_results", "carried_tokens", "failed_calls", "retries", "compactions"),
-)
 
 
 def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def metrics(figures: SessionStats, thresholds: Audit) -> dict[str, Any]:
+def metrics(figures: SessionStats, thresholds: Audit) -> Metrics:
     sessions, totals = figures["sessions"], figures.totals
     breaks = [each for each in figures.breaks if each.cause != cache.COMPACTION]
     main = [each for each in breaks if each.main]
     measured = figures["measured_edit_sessions"]
-    return {name: int(figures[name]) for name in _PLAIN} | {
+    return {
+        "sessions": int(figures["sessions"]),
+        "measured_sessions": int(figures["measured_sessions"]),
+        "edit_sessions": int(figures["edit_sessions"]),
+        "measured_edit_sessions": int(figures["measured_edit_sessions"]),
+        "subagents": int(figures["subagents"]),
+        "reads": int(figures["reads"]),
+        "searches": int(figures["searches"]),
+        "edits": int(figures["edits"]),
+        "redundant_reads": int(figures["redundant_reads"]),
+        "subagent_redundant_reads": int(figures["subagent_redundant_reads"]),
+        "oversized_results": int(figures["oversized_results"]),
+        "carried_tokens": int(figures["carried_tokens"]),
+        "failed_calls": int(figures["failed_calls"]),
+        "retries": int(figures["retries"]),
+        "compactions": int(figures["compactions"]),
         "unmeasured_sessions": int(sessions - figures["measured_sessions"]),
         "main_thread_reads": int(figures["main_reads"]),
         "reads_before_first_edit": ratio(figures["early_reads"], sessions),

@@ -1,8 +1,8 @@
 """The ledger as a tree: causes, opening down to the file, command or server."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
+from agentctx.api.audit import LedgerLine
 from agentctx.audit.causes import LABELS
 from agentctx.audit.stats import SessionStats
 from agentctx.audit.subjects import SEPARATOR, Namer
@@ -16,7 +16,7 @@ class _Node:
     children: dict[str, "_Node"] = field(default_factory=dict)
 
 
-def tree(figures: SessionStats, name: Namer, breadth: int) -> list[dict[str, Any]]:
+def tree(figures: SessionStats, name: Namer, breadth: int) -> list[LedgerLine]:
     """At every level the children add up to their parent; those beyond `breadth` are pooled."""
     root = _Node(children={"unattributed": _Node()} if figures.ledger else {})
     for cause, (tokens, cost) in figures.ledger.items():
@@ -26,7 +26,7 @@ def tree(figures: SessionStats, name: Namer, breadth: int) -> list[dict[str, Any
             node.tokens += tokens
             node.cost += cost
     return [
-        {"cause": cause, **_plain(LABELS[cause], node, name, breadth)}
+        _line(LABELS[cause], node, name, breadth) | {"cause": cause}
         for cause, node in _ranked(root)
     ]
 
@@ -35,15 +35,15 @@ def _ranked(node: _Node) -> list[tuple[str, _Node]]:
     return sorted(node.children.items(), key=lambda item: (-item[1].cost, -item[1].tokens, item[0]))
 
 
-def _plain(label: str, node: _Node, name: Namer, breadth: int) -> dict[str, Any]:
-    plain: dict[str, Any] = {"label": label, "tokens": node.tokens, "cost_usd": dollars(node.cost)}
+def _line(label: str, node: _Node, name: Namer, breadth: int) -> LedgerLine:
+    line: LedgerLine = {"label": label, "tokens": node.tokens, "cost_usd": dollars(node.cost)}
     if shown := _ranked(node)[:breadth]:
-        plain["children"] = [_plain(name(part), child, name, breadth) for part, child in shown]
+        line["children"] = [_line(name(part), child, name, breadth) for part, child in shown]
         rest = _Node(
             node.tokens - sum(child.tokens for _, child in shown),
             node.cost - sum(child.cost for _, child in shown),
         )
         if rest.tokens or rest.cost:
             more = len(node.children) - len(shown)
-            plain["children"].append(_plain(f"{more} more" if more else "other", rest, name, 0))
-    return plain
+            line["children"].append(_line(f"{more} more" if more else "other", rest, name, 0))
+    return line

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from datetime import tzinfo
-from typing import Any
 
+from agentctx.api.sessions import ThreadTurns, ToolCall, Turn, WastefulCall
 from agentctx.audit import subjects
 from agentctx.audit.ledger import RequestCost
 from agentctx.audit.sessions import Replayed, Thread
@@ -13,17 +13,15 @@ from agentctx.core import clock
 from agentctx.core.events import Call
 from agentctx.core.totals import dollars
 
-Plain = dict[str, Any]
-
 
 class Waterfall:
     def __init__(self, replayed: Replayed, biggest: int, name: Namer, zone: tzinfo) -> None:
         self._replayed, self._biggest, self._name, self._zone = replayed, biggest, name, zone
 
-    def threads(self) -> list[Plain]:
+    def threads(self) -> list[ThreadTurns]:
         return [self._thread(thread) for thread in self._replayed.threads]
 
-    def _thread(self, thread: Thread) -> Plain:
+    def _thread(self, thread: Thread) -> ThreadTurns:
         timeline, account = thread.timeline, thread.account
         slices: defaultdict[int, list[Slice]] = defaultdict(list)
         for piece in account.slices:
@@ -36,7 +34,7 @@ class Waterfall:
         before = None
         for turn, step in enumerate(account.steps, 1):
             made = [calls.pop(call.id) for call in step.calls]
-            requests.append({"turn": turn, **self._request(step, before), "calls": made})
+            requests.append(self._request(turn, step, before, made))
             before = before if step.request.purpose else step.request.context
         side = not account.turns and bool(account.steps)
         return {
@@ -46,9 +44,12 @@ class Waterfall:
             "calls_without_usage": list(calls.values()),
         }
 
-    def _request(self, step: RequestCost, before: int | None) -> Plain:
+    def _request(
+        self, turn: int, step: RequestCost, before: int | None, calls: list[ToolCall]
+    ) -> Turn:
         request, broke = step.request, step.broke
         return {
+            "turn": turn,
             "at": clock.iso(request.at, self._zone),
             "model": self._name.model(request.model),
             "purpose": request.purpose or "turn",
@@ -62,9 +63,10 @@ class Waterfall:
             "compacted": step.compacted,
             "cache_break": broke
             and {"cause": broke.cause, "tokens": broke.tokens, "extra_usd": dollars(broke.extra)},
+            "calls": calls,
         }
 
-    def _call(self, call: Call, thread: Thread, slices: list[Slice]) -> Plain:
+    def _call(self, call: Call, thread: Thread, slices: list[Slice]) -> ToolCall:
         timeline = thread.timeline
         result = timeline.results.get(call.id)
         waste: str | None = thread.analysis.waste.get(call.id)
@@ -86,7 +88,7 @@ class Waterfall:
                 for target in call.targets
             ],
             "failed": timeline.failed(call),
-            "result_chars": result and result.size,
+            "result_chars": result.size if result else None,
             "tokens": sum(piece.entered_size for piece in own),
             "later_requests": max((piece.sent for piece in own), default=0),
             "carried_tokens": sum(piece.tokens for piece in own),
@@ -95,9 +97,9 @@ class Waterfall:
         }
 
 
-def blame(threads: list[Plain]) -> list[Plain]:
-    """The wasteful calls, the dearest first."""
-    found = []
+def blame(threads: list[ThreadTurns]) -> list[WastefulCall]:
+    """Return the wasteful calls, the most expensive first."""
+    found: list[WastefulCall] = []
     for thread in threads:
         turns = [(request["turn"], request["calls"]) for request in thread["requests"]]
         for turn, calls in [*turns, (None, thread["calls_without_usage"])]:

@@ -4,6 +4,7 @@ The agent is assumed to have done exactly the same, so only sizes, cache classes
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -23,7 +24,7 @@ class Scenario:
     cap_result: int | None = None
     cache_ttl: Literal["5m", "1h"] | None = None
     compact_at: int | None = None
-    drop_mcp: tuple[str, ...] = ()
+    drop_mcp: Sequence[str] = ()
     model: str | None = None
 
 

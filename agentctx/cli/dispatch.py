@@ -33,14 +33,23 @@ def perform_quietly(
     op: Op[P, R], params: P, progress: Progress, meanwhile: Callable[[], None] = lambda: None
 ) -> R:
     """Run the operation and print nothing. Any thread may call this."""
-    asking = caller.current()
-    if op.runs != "caller" and (connection := remote.greet(asking)):
-        result = remote.ask(connection, op.name, flattened(params), progress, meanwhile)
-        if result is not None:
-            return cast(R, result)
+    if op.runs != "caller" and (result := ask_daemon(op, params, progress, meanwhile)) is not None:
+        return result
     from agentctx.operations import table
 
-    return table.call(op, params, asking, progress)
+    return table.call(op, params, caller.current(), progress)
+
+
+def ask_daemon(
+    op: Op[P, R],
+    params: P,
+    progress: Progress = lambda done, total: None,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> R | None:
+    """Return the daemon's result, or None if no daemon serves this caller."""
+    if connection := remote.greet(caller.current()):
+        return cast(R, remote.ask(connection, op.name, flattened(params), progress, meanwhile))
+    return None
 
 
 def dispatch(

@@ -4,15 +4,16 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
 from typing import Any, cast
 
 from agentctx.api.base import ACKNOWLEDGE_SKIPS, R, SkipIds
 from agentctx.cli.dispatch import perform
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.phrases import DEMO
 from agentctx.core.text import safe
 from agentctx.views.blocks import Block, Line, Verbatim, View
 from agentctx.views.render import text
+from agentctx.views.scope import DEMO, no_transcripts
 
 Result = dict[str, Any]
 
@@ -52,7 +53,8 @@ def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:
     for notice in result.get("notices", ()):
         warn(notice)
     if "looked_in" in report:
-        print(_nothing_found(report["looked_in"]), file=sys.stderr if as_json else sys.stdout)
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            print_blocks(no_transcripts(report["looked_in"], "audit"))
     if (unseen := report.get("skipped", {}).get("unseen", {})).get("ids"):
         sys.stdout.flush()
         warn(
@@ -89,16 +91,3 @@ def confirm(question: str, yes: bool) -> None:
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise AgentctxError("Nothing was changed.")
-
-
-def _nothing_found(places: list[str]) -> str:
-    return "\n".join(
-        [
-            "No transcripts found. agentctx looked in:",
-            *(f"  {safe(place)}" for place in places),
-            "If yours are elsewhere, add the folder under [roots] in the settings file that",
-            "`agentctx sources` names. `agentctx doctor` finds folders that cannot be read.",
-            "To see a report on generated sessions:",
-            "  agentctx audit --demo",
-        ]
-    )

@@ -7,12 +7,14 @@ from functools import partial
 
 import structlog
 
+from agentctx.api.base import NoParams, Op
+from agentctx.api.schedule import DAILY_AUDIT, WEEKLY_DIGEST, JobDone
 from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.operations import table
 
-SCHEDULED = ("daily_audit", "weekly_digest")
+SCHEDULED = DAILY_AUDIT, WEEKLY_DIGEST
 GLANCE = 2  # Seconds between two looks at the clock.
 REMIND = 3600  # Seconds, after which the same failure is logged again.
 
@@ -48,12 +50,12 @@ class Backoff:
 
 
 def tick(caller: Caller, runner: JobRunner) -> None:
-    def run(job: str) -> None:
-        if done := table.run(job, {}, caller):
-            log.info(job.replace("_", " "), **done)
+    def run(job: Op[NoParams, JobDone]) -> None:
+        if done := table.call(job, NoParams(), caller):
+            log.info(job.name.replace("_", " "), **done)
 
     for job in SCHEDULED:
-        runner.run(job, partial(run, job))
+        runner.run(job.name, partial(run, job))
 
 
 def schedule(caller: Caller, runner: JobRunner) -> None:

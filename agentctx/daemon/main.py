@@ -10,6 +10,8 @@ from pathlib import Path
 
 import structlog
 
+from agentctx.api.base import NoParams
+from agentctx.api.schedule import STATUS
 from agentctx.client import address, daemon_process
 from agentctx.core import locks, logs
 from agentctx.core.caller import Caller
@@ -62,7 +64,7 @@ def _installation() -> tuple[str, str]:
 def _check(caller: Caller, under: str | None) -> None:
     """Refuse bad settings or a bad store at once. A manager would only start us again and again."""
     try:
-        table.run("status", {}, caller)
+        table.call(STATUS, NoParams(), caller)
     except AgentctxError as error:
         if under in (None, "detached"):
             raise

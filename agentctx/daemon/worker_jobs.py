@@ -5,6 +5,7 @@ from functools import partial
 
 import structlog
 
+from agentctx.api.schedule import SUMMARISE, SummariseParams
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.worker import Worker
@@ -60,7 +61,7 @@ class SummaryJob:
     """Keeps sessions' audit figures ready, so that an audit after a large ingest need not wait."""
 
     def __init__(self, caller: Caller) -> None:
-        self.worker = Worker("summaries", partial(table.run, "summarise", {}, caller))
+        self.worker = Worker("summaries", partial(table.call, SUMMARISE, SummariseParams(), caller))
         self._caller, self._not_before = caller, 0.0
         self._changed_at: float | None = time.monotonic()
 
@@ -75,7 +76,7 @@ class SummaryJob:
             raise
         if self.worker.is_running or self._changed_at is None or now < self._not_before:
             return
-        stale = table.run("summarise", {"dry_run": True}, self._caller)["sessions"]
+        stale = table.call(SUMMARISE, SummariseParams(dry_run=True), self._caller)["sessions"]
         if stale:
             self._not_before = now + REST_SECONDS
         if stale > FEW_SESSIONS or (stale and now - self._changed_at >= REST_SECONDS):

@@ -8,8 +8,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean, variance
-from typing import Any
 
+from agentctx.api.fix import Judgement, Period
 from agentctx.audit.comparison import MEASURES, Measure, t_quantile
 from agentctx.audit.metrics import ratio
 from agentctx.audit.stats import SessionStats
@@ -48,7 +48,7 @@ METRICS: dict[str, tuple[str, Measure]] = {
 }
 
 
-def judge(before: Sample, after: Sample, today: int) -> dict[str, Any]:
+def judge(before: Sample, after: Sample, today: int) -> Judgement:
     old, new = _by_day(before), _by_day(after)
     finished = sum(day < today for day in new)
     look = max((size for size in LOOKS if size <= finished), default=0)
@@ -75,7 +75,7 @@ def _by_day(sample: Sample) -> dict[int, list[float]]:
     return days
 
 
-def _describe(days: list[list[float]]) -> dict[str, Any]:
+def _describe(days: list[list[float]]) -> Period:
     mean = fmean(map(fmean, days)) if days else None
     return {"sessions": sum(map(len, days)), "days": len(days), "mean": mean}
 

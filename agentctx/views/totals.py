@@ -3,12 +3,34 @@
 from collections.abc import Iterator
 
 from agentctx.api.base import Coverage, Qualified, Unlogged
-from agentctx.core.formats import minute, money, plural
+from agentctx.core.formats import count, minute, money, plural, spend
 from agentctx.core.totals import PlainTotals
 
 
 def tokens(totals: PlainTotals) -> int:
     return totals["input"] + totals["cache_read"] + totals["cache_write"] + totals["output"]
+
+
+def is_priced(totals: PlainTotals) -> bool:
+    return totals["requests"] > totals["unpriced_requests"]
+
+
+def cost(usd: float, totals: PlainTotals) -> str:
+    """Return the cost of a part of the totals."""
+    return money(usd) if is_priced(totals) else "unpriced"
+
+
+def sums(totals: PlainTotals) -> list[str]:
+    """Return the cells for requests, tokens and cost."""
+    return [f"{totals['requests']:,}", count(tokens(totals)), spend(totals)]
+
+
+def headline(totals: PlainTotals, sessions: int | None = None) -> str:
+    within = "" if sessions is None else f" in {plural(sessions, 'session')}"
+    if not totals["requests"]:
+        return f"Usage not recorded{within}"
+    used = f"{plural(totals['requests'], 'request')}, {count(tokens(totals))} tokens"
+    return f"{spend(totals).capitalize()}{within}: {used}"
 
 
 def caveats(result: Qualified, unmeasured: int) -> Iterator[str]:

@@ -7,7 +7,7 @@ from agentctx.api.usage import RateLimit, Usage, Window
 from agentctx.core.formats import count, minute, money, plural, spend
 from agentctx.core.totals import PlainTotals
 from agentctx.views.blocks import Block, Gap, Note, Paragraph, Table, Title
-from agentctx.views.totals import caveats, team_coverage, tokens
+from agentctx.views.totals import caveats, sums, team_coverage
 
 
 def usage(result: Usage) -> Iterator[Block]:
@@ -44,8 +44,8 @@ def _cells(key: str, totals: PlainTotals) -> list[str]:
 def _windows(rows: list[Window], totals: PlainTotals) -> Iterator[Block]:
     yield Table(
         ["Five hours from", "Agent", "Requests", "Tokens", "Cost", "Tokens/min", "Cost/hour"],
-        [[minute(row["start"]), row["agent"], *_sums(row), *_rates(row)] for row in rows],
-        ["Total", "", *_sums(totals), "", ""],
+        [[minute(row["start"]), row["agent"], *sums(row), *_rates(row)] for row in rows],
+        ["Total", "", *sums(totals), "", ""],
         align="<<>>>>>",
     )
     yield Gap()
@@ -61,10 +61,6 @@ def _limit(limit: RateLimit) -> list[str]:
     resets = minute(limit["resets_at"] or "not recorded") + (" (past)" if limit["expired"] else "")
     used, span = f"{limit['used_percent']:.0f}%", _span(limit["window_minutes"])
     return [limit["limit"], span, used, minute(limit["recorded_at"]), resets]
-
-
-def _sums(totals: PlainTotals) -> list[str]:
-    return [f"{totals['requests']:,}", count(tokens(totals)), spend(totals)]
 
 
 def _rates(row: Window) -> list[str]:

@@ -48,7 +48,7 @@ def test_charts_and_findings_are_drawn_and_users_text_stays_text(page):
         ".curve polyline",
         ".curve .break",
         ".curve .compaction",
-        ".findings li",
+        "article",
     ):
         expect(page.locator(selector).first).to_be_visible()
     assert MARKUP in page.locator("#flame").text_content()

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentctx.audit import sessions
-from agentctx.core.phrases import tokens
+from agentctx.views.totals import tokens
 from tests.support.home import samples
 from tests.support.transcripts import Claude, Codex
 

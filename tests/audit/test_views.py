@@ -117,7 +117,7 @@ def test_a_report_goes_to_standard_output_or_to_a_file_by_its_ending(home):
         ("audit", {"everywhere": False, "repo": "/work/secret"}),
         ("session", {"id": "a"}),
         ("compare", {"a": "secret", "b": "main"}),
-        *(("report", {"form": form}) for form in ("html", "markdown")),
+        ("report", {}),
         *(("layer", {"name": name}) for name in ("repeated", "retries", "churn", "startup")),
     ],
 )

@@ -3,11 +3,11 @@ from datetime import datetime
 
 import pytest
 
-from agentctx.cli.views.statusline import line
 from agentctx.client import daemon_process
 from agentctx.core import caller, clock, locks
 from agentctx.core.folders import user_folders
 from agentctx.store import alerts
+from agentctx.views.statusline import line
 from tests.support.home import until
 from tests.support.transcripts import Claude
 

@@ -7,7 +7,8 @@ import pytest
 
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
-from agentctx.views.report import digest as documents
+from agentctx.views import digest
+from agentctx.views.render import html, markdown
 from tests.support.home import git, repository
 from tests.support.transcripts import Claude
 
@@ -180,10 +181,10 @@ def test_the_digest_leads_with_the_verdict_and_the_next_fix(app, home, monkeypat
     made = home.run("digest")
     (followed,) = made["follow_ups"]
     assert (followed["before"]["sessions"], followed["after"]["sessions"]) == (6, 5)
-    for text in (documents.as_markdown(made), documents.as_html(made)):
+    for text in (markdown.render(digest.summary(made)), html.render(digest.summary(made))):
         places = [text.index(part) for part in (f"{verdict}: Cap", "Next best fix", "Top projects")]
         assert places == sorted(places) and "observational" in text
-    assert documents.as_notification(made)[1].startswith(verdict)
+    assert digest.notification(made)[1].startswith(verdict)
 
 
 def test_the_command_asks_first(app, home):

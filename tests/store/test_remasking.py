@@ -8,8 +8,7 @@ import pytest
 from agentctx.ingest.sources import tools
 from agentctx.store import alerts
 from agentctx.store.remasking import rows
-from agentctx.views.render import markup
-from agentctx.views.report import markdown
+from agentctx.views.render import markdown, markup
 from tests.support.transcripts import Claude, Codex
 
 SECRET = "Zq7xV9w2Lm4Tb8Kp"

@@ -1,8 +1,8 @@
 """Deterministic rules that turn figures into advice. Adding one takes a function and a row."""
 
 from collections.abc import Callable
-from typing import Any
 
+from agentctx.api import audit as api
 from agentctx.audit.findings import caching, reading, rework, startup
 from agentctx.audit.findings.base import Case, Finding
 from agentctx.core.totals import dollars
@@ -25,7 +25,7 @@ RULES: dict[str, Callable[[Case], Finding | None]] = {
 }
 
 
-def findings(case: Case) -> list[dict[str, Any]]:
+def findings(case: Case) -> list[api.Finding]:
     """The most valuable first."""
     found = [(id, finding) for id, rule in RULES.items() if (finding := rule(case))]
     found.sort(key=lambda pair: (-pair[1].cost, -pair[1].tokens))

@@ -1,17 +1,19 @@
 """What a rule is given, and what it returns."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from agentctx.api.audit import Metrics
 from agentctx.audit import waste
 from agentctx.audit.stats import SessionStats
 from agentctx.audit.subjects import Namer
+from agentctx.core.formats import shorten
 from agentctx.core.settings import Audit
 
 
 class Case(NamedTuple):
     figures: SessionStats
-    metrics: dict[str, Any]
+    metrics: Metrics
     thresholds: Audit
     name: Namer
 
@@ -21,7 +23,7 @@ class Case(NamedTuple):
     def listing(self, subjects: Iterable[str]) -> str:
         """The first three, for a sentence."""
         names = [subject for subject, _ in zip(subjects, range(3), strict=False)]
-        return ", ".join(text[:59] + "…" if text[60:] else text for text in map(self.name, names))
+        return ", ".join(shorten(self.name(each), 60) for each in names)
 
 
 class Finding(NamedTuple):

@@ -43,7 +43,7 @@ def same_call_retries(case: Case) -> Finding | None:
 
 def edit_churn(case: Case) -> Finding | None:
     entries = case.pool("churn")
-    if not (edits := occurrences(entries)) or case.metrics["edit_churn"] < HIGH_CHURN:
+    if not (edits := occurrences(entries)) or (case.metrics["edit_churn"] or 0) < HIGH_CHURN:
         return None
     return Finding(
         "Files are edited over and over",

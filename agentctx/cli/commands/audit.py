@@ -1,23 +1,23 @@
 """`agentctx audit`"""
 
-from importlib import import_module
-from typing import Annotated, Literal
+from typing import Annotated
 
+from agentctx.api.audit import AUDIT, TEAM_AUDIT
+from agentctx.api.layer import LAYER, LayerName, LayerParams
+from agentctx.api.scope import ScopeParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, show
+from agentctx.cli.output import present
 from agentctx.core.errors import UsageError
-from agentctx.core.text import safe
+from agentctx.views import audit as views
+from agentctx.views.blocks import Line, Verbatim
 
-Layer = Literal[
-    "orientation", "repeated", "redundant", "carried", "retries", "churn", "cache", "startup"
-]
 STDOUT = "-"
 
 
 def complete(args: list[str]) -> list[str]:
-    """typer has no options whose value may be left out, as that of --report may."""
+    """Return the arguments with a value for a bare --report, as typer cannot leave one out."""
     filled = []
     for arg, following in zip(args, [*args[1:], "--"], strict=False):
         bare = arg == "--report" and following.startswith("-") and following != STDOUT
@@ -37,7 +37,7 @@ def audit(
         Option(metavar="ID", help="One session, request by request: a prefix or 'last'."),
     ] = None,
     layer: Annotated[
-        Layer | None,
+        LayerName | None,
         Option(
             metavar="NAME",
             help="List one class of waste: orientation, repeated, redundant, carried, retries, "
@@ -58,44 +58,53 @@ def audit(
     as_json: options.Json = False,
 ) -> None:
     """What you spent, on what, and what to change."""
-    params: Result = {"days": days, "since": since, "until": until, "everywhere": everywhere}
-    params |= {"repo": repo, "agent": agent, "reingest": reingest, "redact": redact, "demo": demo}
     if sum(view is not None for view in (session, layer, compare, report)) > 1:
         raise UsageError("Give only one of --session, --layer, --compare and --report.")
     if team:
         options.refuse_beside_team(session=session, layer=layer, compare=compare, report=report)
         options.refuse_beside_team(demo=demo, reingest=reingest)
+    scope = ScopeParams(days, since, until, everywhere, repo, agent, reingest, redact)
+    screen = not as_json
     if report is not None:
-        _report(report, params, as_json)
-        return
-    op = "audit"
-    if session is not None:
-        op, params["id"] = "session", session
+        _report(report, scope, demo, as_json)
+    elif session is not None:
+        from agentctx.api.sessions import SESSION, SessionParams
+        from agentctx.views import sessions
+
+        replayed = perform(SESSION, SessionParams(session, scope), demo=demo, screen=screen)
+        present(replayed, as_json, sessions.session)
     elif layer:
-        op, params["name"] = "layer", layer
+        from agentctx.views import layer as layers
+
+        listed = perform(LAYER, LayerParams(layer, scope), demo=demo, screen=screen)
+        present(listed, as_json, layers.layer)
     elif compare:
-        op, (params["a"], params["b"]) = "compare", compare
-    show(
-        dispatch("team_audit" if team else op, here=team, screen=not as_json, **params),
-        as_json,
-        lambda r: import_module(f"agentctx.cli.views.{op}").view(r),
-    )
+        from agentctx.api.compare import COMPARE, CompareParams
+        from agentctx.views import compare as comparisons
+
+        compared = perform(COMPARE, CompareParams(*compare, scope), demo=demo, screen=screen)
+        present(compared, as_json, comparisons.compare)
+    elif team:
+        present(perform(TEAM_AUDIT, scope), as_json, views.team_audit)
+    else:
+        present(perform(AUDIT, scope, demo=demo, screen=screen), as_json, views.audit)
 
 
-def _report(file: str, params: Result, as_json: bool) -> None:
-    form = "html" if file.lower().endswith((".html", ".htm")) else "markdown"
-    result = dispatch("report", form=form, demo_label=params["demo"], **params)
+def _report(file: str, scope: ScopeParams, demo: bool, as_json: bool) -> None:
+    from agentctx.api.report import REPORT, PrintedReport, SavedReport
     from agentctx.cli import documents
+    from agentctx.views.render import html, markdown
+    from agentctx.views.report.document import report
 
-    private = not (params["redact"] or params["demo"])
+    result, private = perform(REPORT, scope, demo=demo), not (scope.redact or demo)
+    render = html.render if file.lower().endswith((".html", ".htm")) else markdown.render
+    document = render(report(result))
     if file == STDOUT:
         if private:
             documents.hide_standard_output()
-        show(result | {"demo": params["demo"] and as_json}, as_json, _print)
-        return
-    documents.save(file, result.pop("document"), private)
-    show(result | {"file": file}, as_json, lambda _: print(f"Wrote {safe(file)}"))
-
-
-def _print(result: Result) -> None:
-    print(result["document"], end="")
+        result["demo"] = demo and as_json  # The document has its own label.
+        printed = PrintedReport(**result, document=document)
+        present(printed, as_json, lambda _: [Verbatim(document.removesuffix("\n"))])
+    else:
+        documents.save(file, document, private)
+        present(SavedReport(**result, file=file), as_json, lambda _: [Line(f"Wrote {file}")])

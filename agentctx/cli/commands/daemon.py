@@ -2,15 +2,17 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from agentctx.api.base import NoParams
+from agentctx.api.schedule import STATUS
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, confirm, show, warn
+from agentctx.cli.output import Result, confirm, print_blocks, show, warn
 from agentctx.client import address, daemon_process
 from agentctx.core import caller
 from agentctx.core.errors import AgentctxError
-from agentctx.core.formats import minute, plural, spend
 from agentctx.core.text import safe
+from agentctx.views import schedule
 
 if TYPE_CHECKING:
     from agentctx.service.control import Control
@@ -124,11 +126,16 @@ def status(as_json: options.Json = False) -> None:
     }
     try:
         # Connecting to a socket that systemd holds would start the daemon.
-        state |= dispatch("status", here=not answer)
+        result = perform(STATUS if answer else STATUS._replace(runs="caller"), NoParams())
     except AgentctxError as error:
         show(state | {"requests": None, "error": str(error)}, as_json, _life)
         raise
-    show(state, as_json, _status)
+
+    def view(whole: Result) -> None:
+        _life(whole)
+        print_blocks(schedule.status(result, whole["socket"], whole["running"]))
+
+    show({**state, **result}, as_json, view)
 
 
 def logs(
@@ -157,23 +164,6 @@ def _life(result: Result) -> None:
                 "It does not serve this shell: it is stuck, another version, or has other agent",
                 "folders. `agentctx doctor` says which, and how to bring it in line.",
             )
-
-
-def _status(result: Result) -> None:
-    _life(result)
-    rows = {"Socket": result["socket"], "Log": result["log"]}
-    rows["Stored"] = plural(result["requests"], "request")
-    if audit := result["last_audit"]:
-        found = plural(len(audit["findings"]), "finding")
-        rows["Last audit"] = f"{minute(audit['at'])}: {spend(audit['totals'])} in 30 days, {found}"
-    if result["running"]:
-        rows["Next digest"] = minute(result["next_digest"]) if result["next_digest"] else "off"
-    _say(*(f"{name + ':':<13}{value}" for name, value in rows.items()))
-    for failure in result["failed_deliveries"]:
-        _say(f"The {failure['channel']} notification of {minute(failure['at'])} failed:")
-        _say(f"  {failure['error']}")
-    if result["failed_deliveries"]:
-        _say("`agentctx doctor --notify` tries each channel, and names the remedy.")
 
 
 VERBS = [install, uninstall, start, stop, restart, status, logs, run]

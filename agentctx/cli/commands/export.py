@@ -4,15 +4,14 @@ import sys
 from contextlib import redirect_stdout
 from typing import Annotated, Literal
 
+from agentctx.api.export import EXPORT, ExportParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, show
+from agentctx.cli.output import present
 from agentctx.core import caller
 from agentctx.core.errors import UsageError
-from agentctx.core.formats import plural
-from agentctx.core.phrases import caveats
-from agentctx.core.text import safe
+from agentctx.views.export import exported
 
 STDOUT = (None, "-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
@@ -45,20 +44,9 @@ def export(
 
     if not file:
         documents.hide_standard_output()
-    scope: Result = {"since": since, "until": until, "agent": agent, "repo": repo}
-    result = dispatch(
-        "export", demo=demo, here=True, out=file, format=format, reingest=reingest, **scope
-    )
+    asked = ExportParams(file, format, since, until, agent, repo, reingest)
+    result = perform(EXPORT, asked, demo=demo)
     with redirect_stdout(sys.stdout if file else sys.stderr):
-        show(result, as_json, _view)
+        present(result, as_json, exported)
     if file:
         documents.say_if_ignored(Path(file))
-
-
-def _view(result: Result) -> None:
-    totals = result["totals"]
-    if result["file"]:
-        print(safe(f"Wrote {plural(totals['requests'], 'request')} to {result['file']}."))
-    if result["file"] or result["unpriced_models"] or result["unmeasured_sessions"]:
-        for note in caveats(result, result["unmeasured_sessions"]):
-            print(safe(note))

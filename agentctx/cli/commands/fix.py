@@ -1,17 +1,16 @@
 """`agentctx fix`"""
 
-import os
 import sys
+from contextlib import redirect_stdout
 from typing import Annotated, Literal
 
+from agentctx.api.fix import APPLY_FIX, FIXES, UNDO_FIX, FixesParams, FixParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument
-from agentctx.cli.output import Result, confirm, show
-from agentctx.core import fix_phrases as wording
+from agentctx.cli.output import confirm, present, print_blocks
 from agentctx.core.errors import UsageError
-from agentctx.core.formats import plural
-from agentctx.core.text import safe
+from agentctx.views import fix as views
 
 
 def fix(
@@ -26,44 +25,16 @@ def fix(
     """List fixes for this project, apply or undo one, and see whether it worked."""
     if (action == "list") != (id is None):
         raise UsageError("Use `agentctx fix`, `agentctx fix apply ID` or `agentctx fix undo ID`.")
-    if action == "list":
-        result = dispatch("fixes", screen=not as_json, days=days, repo=repo)
-        show(result, as_json, lambda listed: _list(listed, repo is not None))
+    applying, anywhere = action == "apply", repo is not None
+    if id is None:
+        listed = perform(FIXES, FixesParams(days, repo), screen=not as_json)
+        present(listed, as_json, lambda _: views.fixes(listed, anywhere))
         return
-    asked: Result = {"id": id, "repo": repo} | ({"days": days} if action == "apply" else {})
-    result = dispatch(f"{action}_fix", here=True, dry_run=True, **asked)
-    lines = [f"{action.capitalize()}: {result['title']}", result["path"]]
-    lines += [f"  {line}" for line in result["diff"] or ["It is already as it was."]]
-    lines += [result["risk"]] * (action == "apply")
-    print(*map(safe, lines), sep="\n", file=sys.stderr if as_json else sys.stdout, flush=True)
+    op = APPLY_FIX if applying else UNDO_FIX
+    change = perform(op, FixParams(id, days, repo, dry_run=True))
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        print_blocks(views.planned(change, applying))
     if not dry_run:
         confirm("Make this change?", yes)
-        result = dispatch(f"{action}_fix", here=True, **asked)
-    said = "Nothing was changed." if dry_run else "Undone."
-    if action == "apply" and not dry_run:
-        said = "Applied, from the next session on. `agentctx fix` and the digest follow it up.\n"
-        said += f"To undo it: {safe(wording.command('undo', result, repo is not None))}"
-    show(result, as_json, lambda _: print(said))
-
-
-def _list(result: Result, anywhere: bool) -> None:
-    from agentctx.cli.views import fixes
-    from agentctx.cli.views.screen import Screen
-
-    screen = Screen()
-    screen.say(f"Fixes for {result['project']}", "bold")
-    for offer in result["fixes"]:
-        screen.heading(f"{offer['title']} ({wording.saving(offer)})")
-        screen.say(f"{offer['evidence']} {offer['risk']}")
-        print(f"  {safe(wording.command('apply', offer, anywhere))}")
-    if result["fixes"]:
-        screen.say()
-        screen.note("Estimates assume that the agent acts the same, and they do not add up.")
-    elif not os.path.isdir(result["project"]):
-        screen.say("Its folder is gone, so there is nothing to change.")
-    else:
-        screen.say(
-            f"Nothing to offer from {plural(result['sessions'], 'Claude Code session')} here. "
-            "--days 0 looks further back, and `agentctx audit` has advice for every agent."
-        )
-    fixes.follow_ups(screen, result["follow_ups"])
+        change = perform(op, FixParams(id, days, repo))
+    present(change, as_json, lambda _: views.changed(change, applying, anywhere))

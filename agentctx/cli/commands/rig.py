@@ -1,7 +1,7 @@
 """Referee an optimisation: `agentctx rig CORPUS --arms baseline,readers`."""
 
 import shlex
-from typing import Annotated
+from typing import Annotated, cast
 
 from agentctx.cli import options, rig_options
 from agentctx.cli.dispatch import dispatch
@@ -152,10 +152,12 @@ def _planned(plan: Result) -> None:
 
 
 def _observed(result: Result) -> None:
-    from agentctx.cli.views import compare
+    from agentctx.api.compare import Comparison
+    from agentctx.cli.output import print_blocks
+    from agentctx.views.compare import compare
 
     print("A signal, not proof: people choose when to use a tool.\n")
-    compare.view(result)
+    print_blocks(compare(cast(Comparison, result)))
 
 
 def _mined(result: Result) -> None:

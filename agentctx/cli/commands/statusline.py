@@ -6,13 +6,14 @@ import os
 import sys
 import time
 from contextlib import suppress
-from typing import Any
 
-from agentctx.cli.views.statusline import line
+from agentctx.api.statusline import STATUSLINE, StatusLine, StatusLineParams
+from agentctx.cli.dispatch import ask_daemon
 from agentctx.client import remote
 from agentctx.core import caller
+from agentctx.views.statusline import line
 
-TIMEOUT_SECONDS = 3.0  # Seconds, after which the line has only what Claude Code itself has said.
+TIMEOUT_SECONDS = 3.0  # After this, the line has only what Claude Code itself has said.
 
 
 def statusline() -> None:
@@ -24,29 +25,25 @@ def statusline() -> None:
     # A thread, because no signal interrupts SQLite while it waits for another writer.
     speaking = _thread.allocate_lock()
     _thread.start_new_thread(_give_up, (said, speaking))
-    known = {}
+    known: StatusLine = {}
     with suppress(Exception):
         known = _ask(said)
     speaking.acquire()
     print(line(said, known, time.time()))
 
 
-def _ask(said: dict[str, Any]) -> dict[str, Any]:
-    named = {"session": said.get("session_id"), "transcript": said.get("transcript_path")}
-    params = {name: value for name, value in named.items() if isinstance(value, str)}
-    asking, result = caller.current(), None
-    if connection := remote.greet(asking):
-        followed = params | {"followed": True}
-        result = remote.ask(connection, "statusline", followed, lambda *_: None, lambda: None)
-    if result is None:
-        from agentctx.operations import table
+def _ask(said: dict[str, object]) -> StatusLine:
+    named = said.get("session_id"), said.get("transcript_path")
+    session, transcript = (value if isinstance(value, str) else "" for value in named)
+    if known := ask_daemon(STATUSLINE, StatusLineParams(session, transcript, followed=True)):
+        return known
+    from agentctx.operations import table
 
-        result = table.run("statusline", params, asking)
-    return result
+    return table.call(STATUSLINE, StatusLineParams(session, transcript), caller.current())
 
 
-def _give_up(said: dict[str, Any], speaking: _thread.LockType) -> None:
-    """Leaving in mid-read loses nothing: the next call goes on from the last commit."""
+def _give_up(said: dict[str, object], speaking: _thread.LockType) -> None:
+    """Print what is known and exit. The next call reads on from the store's last commit."""
     time.sleep(TIMEOUT_SECONDS)
     if speaking.acquire(blocking=False):
         with suppress(OSError):

@@ -3,6 +3,20 @@
 import os
 import shlex
 
+from agentctx.api.base import Ingested, Reply
+from agentctx.api.fix import (
+    APPLY_FIX,
+    DAYS,
+    FIXES,
+    UNDO_FIX,
+    Fix,
+    FixChange,
+    Fixes,
+    FixesParams,
+    FixParams,
+    FollowUp,
+    OfferedFix,
+)
 from agentctx.audit.collect import Collector
 from agentctx.audit.selection import EVERYTHING
 from agentctx.audit.sessions import Rules
@@ -10,32 +24,33 @@ from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.operations.advice import fix_changes
 from agentctx.operations.advice.fix_offers import AGENT, offered
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.remedies import followup
 from agentctx.remedies.offer import Applied, Offer
 from agentctx.remedies.records import Records
 from agentctx.store import queries
 from agentctx.store.database import snapshot
 
-DAYS = 30
 _URGENCY = followup.HURT, followup.HELPED, followup.EARLY
 
 
-def fixes(context: Context, days: int = DAYS, repo: str | None = None) -> Result:
+@handles(FIXES)
+def fixes(context: Context, asked: FixesParams) -> Fixes:
+    days, repo = asked
     ingest, project = context.catch_up(), _project(context, repo)
     offers, sessions = offered(context, project, days)
     return {
         "project": project,
         "sessions": sessions,
-        "fixes": [_plain(offer, project) | {"sessions": sessions} for offer in offers],
+        "fixes": [{**_plain(offer, project), "sessions": sessions} for offer in offers],
         "follow_ups": follow_ups(context, project),
-        "ingest": ingest,
+        **Ingested(ingest=ingest),
     }
 
 
-def apply_fix(
-    context: Context, id: str, days: int = DAYS, repo: str | None = None, dry_run: bool = False
-) -> Result:
+@handles(APPLY_FIX)
+def apply_fix(context: Context, asked: FixParams) -> FixChange:
+    id, days, repo, dry_run = asked
     project, records = _project(context, repo), Records(context.folders)
     offers = {offer.id: offer for offer in offered(context, project, days)[0]}
     with records.changing():
@@ -58,7 +73,9 @@ def apply_fix(
     return _changed(applied, change, dry_run)
 
 
-def undo_fix(context: Context, id: str, repo: str | None = None, dry_run: bool = False) -> Result:
+@handles(UNDO_FIX)
+def undo_fix(context: Context, asked: FixParams) -> FixChange:
+    id, _, repo, dry_run = asked
     project, records = _project(context, repo), Records(context.folders)
     with records.changing():
         known = {each.offer.id: each for each in records.load(context.warnings, project)}
@@ -76,24 +93,24 @@ def undo_fix(context: Context, id: str, repo: str | None = None, dry_run: bool =
     return _changed(known[id], change, dry_run)
 
 
-def next_best(context: Context, projects: list[str]) -> Result | None:
+def next_best(context: Context, projects: list[str]) -> OfferedFix | None:
     """The largest what-if saving in these projects."""
-    best = []
+    best: list[OfferedFix] = []
     for project in filter(os.path.isdir, projects):
         offers, sessions = offered(context, project, DAYS)
         estimated = [offer for offer in offers if offer.basis == "what-if"]
-        best += [_plain(offer, project) | {"sessions": sessions} for offer in estimated]
-    return max(best, key=lambda offer: offer["saving_usd"], default=None)
+        best += [{**_plain(offer, project), "sessions": sessions} for offer in estimated]
+    return max(best, key=lambda offer: offer["saving_usd"] or 0, default=None)
 
 
-def follow_ups(context: Context, project: str | None = None) -> list[Result]:
+def follow_ups(context: Context, project: str | None = None) -> list[FollowUp]:
     """From what is stored. Harm comes first."""
     records = Records(context.folders)
     found = [_followed(context, records, a) for a in records.load(context.warnings, project)]
     return sorted(found, key=lambda each: _URGENCY.index(each["verdict"]))
 
 
-def _followed(context: Context, records: Records, applied: Applied) -> Result:
+def _followed(context: Context, records: Records, applied: Applied) -> FollowUp:
     def day(at: int) -> int:
         return clock.local(at, context.zone).toordinal()
 
@@ -146,11 +163,19 @@ def _project(context: Context, repo: str | None) -> str:
     return (context.here() if repo is None else context.place(repo)).project
 
 
-def _plain(offer: Offer, project: str) -> Result:
-    shown = "id", "title", "evidence", "risk", "metric", "saving_usd", "basis"
-    return {name: getattr(offer, name) for name in shown} | {"project": project}
+def _plain(offer: Offer, project: str) -> Fix:
+    return {
+        "id": offer.id,
+        "title": offer.title,
+        "evidence": offer.evidence,
+        "risk": offer.risk,
+        "metric": offer.metric,
+        "saving_usd": offer.saving_usd,
+        "basis": offer.basis,
+        "project": project,
+    }
 
 
-def _changed(applied: Applied, change: fix_changes.PlannedEdit, dry_run: bool) -> Result:
-    done = {"path": change.path, "diff": change.diff, "dry_run": dry_run}
-    return _plain(applied.offer, applied.project) | done
+def _changed(applied: Applied, change: fix_changes.PlannedEdit, dry_run: bool) -> FixChange:
+    fix = _plain(applied.offer, applied.project)
+    return {**Reply(), **fix, "path": change.path, "diff": change.diff, "dry_run": dry_run}

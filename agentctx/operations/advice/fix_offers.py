@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from agentctx.api.audit import Finding
+from agentctx.api.scope import ScopeParams
 from agentctx.audit import sessions
 from agentctx.audit.findings import findings
 from agentctx.audit.findings.base import Case
@@ -31,7 +33,7 @@ GOTCHAS = 3
 
 def offered(context: Context, project: str, days: int) -> tuple[list[Offer], int]:
     """The best first, and the number of sessions that they rest on."""
-    query = AuditQuery(context, days, repo=project, agent=AGENT)
+    query = AuditQuery(context, ScopeParams(days, repo=project, agent=AGENT))
     query.prepare()
     survey = catalogue.Survey(context.prices)
     with snapshot(context.db):
@@ -53,7 +55,7 @@ def offered(context: Context, project: str, days: int) -> tuple[list[Offer], int
     return catalogue.ranked(offer for offer in offers if offer.id not in applied), len(found)
 
 
-def _findings(query: AuditQuery, found: list[Session]) -> dict[str, dict[str, Any]]:
+def _findings(query: AuditQuery, found: list[Session]) -> dict[str, Finding]:
     figures, limits = query.collector.total(found, query.selection), query.rules.thresholds
     case = Case(figures, metrics(figures, limits), limits, query.name)
     return {finding["id"]: finding for finding in findings(case)}
@@ -97,7 +99,7 @@ def _inside(project: str, *names: str) -> Iterator[Path]:
             yield confined(Path(project).resolve(), name)
 
 
-def _readers(advice: dict[str, dict[str, Any]]) -> Iterator[Offer]:
+def _readers(advice: dict[str, Finding]) -> Iterator[Offer]:
     if found := [advice[id] for id in advice if id in ("repeated-reads", "oversized-results")]:
         yield Offer(
             "readers",
@@ -111,9 +113,7 @@ def _readers(advice: dict[str, dict[str, Any]]) -> Iterator[Offer]:
         )
 
 
-def _in_repository(
-    context: Context, project: str, advice: dict[str, dict[str, Any]]
-) -> Iterator[Offer]:
+def _in_repository(context: Context, project: str, advice: dict[str, Finding]) -> Iterator[Offer]:
     workspace = checkouts.workspace(context, project)
     if workspace.is_initialised:
         for lesson in gotchas.lessons(context, project)[:GOTCHAS]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from agentctx.api.scope import ScopeParams
 from agentctx.audit import cache
 from agentctx.core import clock, tokens
 from agentctx.core.conversation import Conversation
@@ -67,7 +68,7 @@ def handoff(
 
 def previous_session(context: Context, thread: str = "", call: str = "") -> Result:
     """The project's latest, but for the one that asks: a fresh session is itself the latest."""
-    query = AuditQuery(context, 0)
+    query = AuditQuery(context, ScopeParams(0))
     own = asking(query, thread, call)
     found = queries.sessions(context.db, Scope(project=context.here().project))
     if not (others := [each for each in found if not own or each.id != own.id]):

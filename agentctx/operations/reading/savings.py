@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from agentctx.api.scope import ScopeParams
 from agentctx.audit import savings as weighing
 from agentctx.audit import sessions, subjects, waste
 from agentctx.audit.savings import Balance
@@ -19,7 +20,7 @@ OUR_SERVER = subjects.subject("server", "agentctx")
 def savings(
     context: Context, days: int = 30, everywhere: bool = False, repo: str | None = None
 ) -> Result:
-    query = AuditQuery(context, days, everywhere=everywhere, repo=repo)
+    query = AuditQuery(context, ScopeParams(days, everywhere=everywhere, repo=repo))
     query.ingest.pop("looked_in", None)  # Gross needs no transcript.
     looks, balance, idle = records.within(context.db, query.scope), Balance(), []
     joiner, by_shell = weighing.Joiner(looks), [look.at for look in looks if not look.digest]
@@ -33,16 +34,15 @@ def savings(
                 if weighing.weigh(replayed, joiner, balance):
                     continue
             idle += _schemas(figures)
-    return query.framed(
-        {
-            "calls": len(looks),
-            "gross": _gross(looks),
-            "net": _net(balance) if balance.matched else None,
-            "unmatched_calls": len(looks) - balance.matched,
-            "idle": {"sessions": len(idle), "cost_usd": dollars(sum(idle))},
-            "basis": "estimate",
-        }
-    )
+    return {
+        **query.frame(),
+        "calls": len(looks),
+        "gross": _gross(looks),
+        "net": _net(balance) if balance.matched else None,
+        "unmatched_calls": len(looks) - balance.matched,
+        "idle": {"sessions": len(idle), "cost_usd": dollars(sum(idle))},
+        "basis": "estimate",
+    }
 
 
 def _schemas(figures: SessionStats) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from agentctx.api.scope import ScopeParams
 from agentctx.audit import comparison
 from agentctx.audit.stats import SessionStats, merge
 from agentctx.core.errors import UsageError
@@ -27,7 +28,7 @@ def rig_observe(
     if not _is_pattern(pattern):
         raise UsageError(f"{arm} has no valid `tools` pattern, so its use cannot be seen.")
     is_its = re.compile(pattern).search
-    query = AuditQuery(context, days, everywhere=everywhere)
+    query = AuditQuery(context, ScopeParams(days, everywhere=everywhere))
     query.prepare()
     groups: dict[bool, list[SessionStats]] = {False: [], True: []}
     with snapshot(context.db):
@@ -43,7 +44,7 @@ def rig_observe(
         for side, word, group in zip("ab", ("without", "with"), groups.values(), strict=True)
     }
     rows = comparison.compare(*groups.values())
-    return query.framed({"kind": "sessions", **sides, "rows": rows, "basis": "observational"})
+    return {**query.frame(), "kind": "sessions", **sides, "rows": rows, "basis": "observational"}
 
 
 def _is_pattern(text: str) -> bool:

@@ -2,9 +2,11 @@
 
 import re
 
+from agentctx.api.alerts import ALERTS, MUTE_ALERTS, UNMUTE_ALERTS, Alerts, MuteParams
+from agentctx.api.base import NoParams
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.store import alerts as kept
 from agentctx.store import queries
 from agentctx.store.alerts import KINDS, Alert, Kind, Mute, State
@@ -13,7 +15,7 @@ _UNITS = {"m": clock.MINUTE, "h": 60 * clock.MINUTE, "d": clock.DAY}
 
 
 def current(context: Context, session_native: str) -> str:
-    """The line of the most pressing alert in force for this session or for a budget, or ""."""
+    """Return the line of the most pressing alert in force for the session or a budget, or ""."""
     try:
         state, now = kept.load(context.folders), clock.now()
     except OSError:
@@ -28,24 +30,25 @@ def current(context: Context, session_native: str) -> str:
     return min(found, key=lambda alert: KINDS.index(alert.kind)).line if found else ""
 
 
-def alerts(context: Context) -> Result:
+@handles(ALERTS)
+def alerts(context: Context, _: NoParams) -> Alerts:
     return _listing(context, kept.load(context.folders))
 
 
-def mute_alerts(
-    context: Context, kind: str | None = None, session: str | None = None, span: str | None = None
-) -> Result:
+@handles(MUTE_ALERTS)
+def mute_alerts(context: Context, asked: MuteParams) -> Alerts:
     now = clock.now()
-    until = clock.FOREVER if span is None else now + _duration(span)
-    mute = Mute(_kind(kind), _session(context, session), until)
+    until = clock.FOREVER if asked.span is None else now + _duration(asked.span)
+    mute = Mute(_kind(asked.kind), _session(context, asked.session), until)
     with kept.changing(context.folders) as state:
         others = [m for m in state.mutes if (m.kind, m.session) != (mute.kind, mute.session)]
         state.mutes = [each for each in others if now < each.until] + [mute]
     return _listing(context, state)
 
 
-def unmute_alerts(context: Context, kind: str | None = None, session: str | None = None) -> Result:
-    wanted, native = _kind(kind), _session(context, session)
+@handles(UNMUTE_ALERTS)
+def unmute_alerts(context: Context, asked: MuteParams) -> Alerts:
+    wanted, native = _kind(asked.kind), _session(context, asked.session)
     with kept.changing(context.folders) as state:
         state.mutes = [
             mute
@@ -56,7 +59,7 @@ def unmute_alerts(context: Context, kind: str | None = None, session: str | None
 
 
 def drop_forgotten(context: Context) -> None:
-    """An alert quotes a command and names a project, which must not outlive their session."""
+    """Delete the alerts of forgotten sessions, since they quote commands and name projects."""
     if not kept.load(context.folders).raised:
         return
     known = {"", *(each.native for each in queries.sessions(context.db, queries.Scope()))}
@@ -69,7 +72,7 @@ def _in_force(context: Context, alert: Alert, now: int) -> bool:
     return wanted.enabled and getattr(wanted, alert.kind).enabled and now < alert.until
 
 
-def _listing(context: Context, state: State) -> Result:
+def _listing(context: Context, state: State) -> Alerts:
     now, zone = clock.now(), context.zone
     return {
         "enabled": context.settings.alerts.enabled,

@@ -1,7 +1,13 @@
-"""The audit and its closer views. All of them read the same figures."""
+"""The audit, one of its layers, or one session. All of them read the same statistics."""
 
-from typing import Any
+from collections.abc import Iterable
 
+from agentctx.api.audit import AUDIT, Audit, Explained
+from agentctx.api.base import BesideTotals, Ingested
+from agentctx.api.layer import LAYER, Layer, LayerParams
+from agentctx.api.schedule import SUMMARISE, Summarised, SummariseParams
+from agentctx.api.scope import ScopeParams
+from agentctx.api.sessions import SESSION, Described, SessionAudit, SessionParams
 from agentctx.audit import layers, sessions, tally, waterfall
 from agentctx.audit.collect import Collector
 from agentctx.audit.findings import findings
@@ -11,10 +17,9 @@ from agentctx.audit.sessions import Rules
 from agentctx.audit.stats import SessionStats
 from agentctx.audit.subjects import Namer
 from agentctx.audit.tree import tree
-from agentctx.core import clock
+from agentctx.core import clock, settings
 from agentctx.core.errors import UsageError
-from agentctx.core.settings import Audit
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import gaps
 from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.operations.spend.usage import unpriced_models
@@ -25,74 +30,83 @@ from agentctx.store.queries import Scope, Session
 BREADTH = 10  # Children shown for each line of the ledger.
 
 
-def audit(context: Context, **scope: Any) -> Result:
-    query = AuditQuery(context, **scope)
+@handles(AUDIT)
+def audit(context: Context, asked: ScopeParams) -> Audit:
+    query = AuditQuery(context, asked)
     query.prepare()
     with snapshot(context.db):
         return overview(query, BREADTH)
 
 
-def overview(query: AuditQuery, breadth: int) -> Result:
-    figures = query.collector.total(query.sessions(), query.selection)
-    result = explained(figures, query.rules.thresholds, query.name, breadth)
-    unpriced = figures.totals.unpriced_requests
-    models = unpriced_models(query.context, query.scope) if unpriced else []
-    result["unpriced_models"] = list(map(query.name.model, models))
-    result |= gaps.redacted(gaps.beside_totals(query.context, query.scope), query.name.model)
-    if not figures["sessions"]:
-        result["sessions_elsewhere"] = query.elsewhere()
-    return query.framed(result)
+def overview(query: AuditQuery, breadth: int) -> Audit:
+    context, stats = query.context, query.collector.total(query.sessions(), query.selection)
+    unpriced = unpriced_models(context, query.scope) if stats.totals.unpriced_requests else []
+    beside = gaps.beside_totals(context, query.scope)
+    return {
+        **query.frame(empty=not stats["sessions"]),
+        **explained(stats, query.rules.thresholds, query.name, beside, unpriced, breadth),
+    }
 
 
 def explained(
-    figures: SessionStats, thresholds: Audit, name: Namer, breadth: int = BREADTH
-) -> Result:
-    measured = metrics(figures, thresholds)
+    stats: SessionStats,
+    thresholds: settings.Audit,
+    name: Namer,
+    beside: BesideTotals,
+    unpriced: Iterable[str],
+    breadth: int = BREADTH,
+) -> Explained:
+    measured = metrics(stats, thresholds)
     return {
-        "totals": figures.totals.plain(),
+        "totals": stats.totals.plain(),
         "metrics": measured,
-        "ledger": tree(figures, name, breadth),
+        "ledger": tree(stats, name, breadth),
         "basis": {"totals": "measured", "ledger": "estimated"},
-        "findings": findings(Case(figures, measured, thresholds, name)),
+        "findings": findings(Case(stats, measured, thresholds, name)),
+        "unpriced_models": list(map(name.model, unpriced)),
+        **beside,
+        "learned_models": list(map(name.model, beside["learned_models"])),
+        "unmatched_prices": list(map(name.model, beside["unmatched_prices"])),
     }
 
 
-def layer(context: Context, name: str, **scope: Any) -> Result:
-    query = AuditQuery(context, **scope)
+@handles(LAYER)
+def layer(context: Context, asked: LayerParams) -> Layer:
+    query = AuditQuery(context, asked.scope)
     query.prepare()
     with snapshot(context.db):
         found, collector = query.sessions(), query.collector
-        figures = collector.total(found, query.selection)
-        each = list(collector.each(found, query.selection)) if name == "orientation" else []
-        rows = layers.LAYERS[name](layers.Evidence(figures, each, query.name, context.zone))
-        return query.framed({"layer": name, "totals": figures.totals.plain(), "rows": rows})
+        stats = collector.total(found, query.selection)
+        each = collector.each(found, query.selection)
+        rows = layers.LAYERS[asked.name](layers.Evidence(stats, each, query.name, context.zone))
+        return {**query.frame(), "layer": asked.name, "totals": stats.totals.plain(), "rows": rows}
 
 
-def session(context: Context, id: str, **scope: Any) -> Result:
-    """A session is always shown whole, whatever the period."""
-    scope.update(days=0, since=None, until=None)
-    query = AuditQuery(context, **scope)
+@handles(SESSION)
+def session(context: Context, asked: SessionParams) -> SessionAudit:
+    """Return the whole session, whatever the period."""
+    query = AuditQuery(context, asked.scope._replace(days=0, since=None, until=None))
     with snapshot(context.db):
-        found = _last(query) if id == "last" else queries.find_session(context.db, id)
+        found = _last(query) if asked.id == "last" else queries.find_session(context.db, asked.id)
         replayed = sessions.replay(context.db, found, context.prices)
         during = Scope(found.first_at - clock.BUCKET, found.last_at + 1, found.project, found.agent)
         beside = gaps.beside_totals(context, during, found.id)
-    name = Namer({found.project}, query.redact)
-    biggest = query.rules.thresholds.big_result_bytes
-    threads = waterfall.Waterfall(replayed, biggest, name, context.zone).threads()
+    name = Namer({found.project}, asked.scope.redact)
+    stats, thresholds = tally.tally(replayed, query.rules), query.rules.thresholds
+    threads = waterfall.Waterfall(
+        replayed, thresholds.big_result_bytes, name, context.zone
+    ).threads()
     unpriced = {r["model"] for t in threads for r in t["requests"] if r["cost_usd"] is None}
     return {
         "session": describe(found, name, context),
-        **explained(tally.tally(replayed, query.rules), query.rules.thresholds, name),
-        **gaps.redacted(beside, name.model),
-        "unpriced_models": sorted(unpriced),
+        **explained(stats, thresholds, name, beside, sorted(unpriced)),
         "threads": threads,
         "waste": waterfall.blame(threads),
-        "ingest": query.ingest,
+        **Ingested(ingest=query.ingest),
     }
 
 
-def describe(found: Session, name: Namer, context: Context) -> Result:
+def describe(found: Session, name: Namer, context: Context) -> Described:
     return {
         "id": found.native,
         "agent": found.agent,
@@ -103,22 +117,22 @@ def describe(found: Session, name: Namer, context: Context) -> Result:
 
 
 def _last(query: AuditQuery) -> Session:
-    """This repository's latest session that did anything, or failing that any project's."""
+    """Return this repository's latest session that did anything, or failing that any project's."""
     found = query.sessions()
-    if not found and query.repo is None:
-        found = queries.sessions(query.context.db, Scope(agent=query.agent))
+    if not found and query.asked.repo is None:
+        found = queries.sessions(query.context.db, Scope(agent=query.asked.agent))
     found.sort(key=lambda session: -session.last_at)
     for latest, _ in query.collector.each(found, query.selection):
         return latest
     raise UsageError("No session is stored yet. `agentctx sources` shows where agentctx looks.")
 
 
-def summarise(context: Context, dry_run: bool = False) -> Result:
-    """Get ready for audits of what is stored. The result says how many sessions needed it."""
-    collector = Collector(
-        context.db, Rules(context.prices, context.settings.audit), context.progress
-    )
+@handles(SUMMARISE)
+def summarise(context: Context, asked: SummariseParams) -> Summarised:
+    """Store the statistics that audits will need, and return how many sessions lacked them."""
+    rules = Rules(context.prices, context.settings.audit)
+    collector = Collector(context.db, rules, context.progress)
     stale = collector.stale(Scope())
-    if not dry_run:
+    if not asked.dry_run:
         collector.prepare(Scope())
     return {"sessions": len(stale)}

@@ -2,15 +2,15 @@
 
 import os
 import re
-from typing import Any
 
+from agentctx.api.compare import COMPARE, CompareParams, Comparison, Group
 from agentctx.audit import comparison
 from agentctx.audit.metrics import metrics
 from agentctx.audit.selection import Selection
 from agentctx.audit.stats import SessionStats, merge
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.store import queries
 from agentctx.store.database import snapshot
@@ -20,8 +20,9 @@ _DATE = r"\d{4}-\d\d-\d\d"
 _PERIOD = re.compile(rf"({_DATE})|({_DATE})?\.\.({_DATE})?")
 
 
-def compare(context: Context, a: str, b: str, **scope: Any) -> Result:
-    query = AuditQuery(context, **scope)
+@handles(COMPARE)
+def compare(context: Context, asked: CompareParams) -> Comparison:
+    a, b, query = asked.a, asked.b, AuditQuery(context, asked.scope)
     sides = [_side(text, query) for text in (a, b)]
     if sides[0][0] != sides[1][0]:
         raise UsageError(
@@ -30,24 +31,33 @@ def compare(context: Context, a: str, b: str, **scope: Any) -> Result:
         )
     for _, narrowed, _ in sides:
         query.collector.prepare(narrowed)
-    result: Result = {"kind": sides[0][0]}
+    groups: list[Group] = []
     samples: list[list[SessionStats]] = []
     with snapshot(context.db):
-        for side, text, (kind, narrowed, branch) in zip("ab", (a, b), sides, strict=True):
+        for text, (kind, narrowed, branch) in zip((a, b), sides, strict=True):
             selection = Selection(narrowed.since, narrowed.until, branch)
             found = queries.sessions(context.db, narrowed)
             samples.append([figures for _, figures in query.collector.each(found, selection)])
             whole = merge(samples[-1])
-            result[side] = {
+            group: Group = {
                 "label": text if kind == "period" else query.name.hide(kind, text),
                 "sessions": len(samples[-1]),
                 "totals": whole.totals.plain(),
                 "metrics": metrics(whole, context.settings.audit),
             }
-    return query.framed(result | {"rows": comparison.compare(*samples), "basis": "observational"})
+            groups.append(group)
+    return {
+        **query.frame(),
+        "kind": sides[0][0],
+        "a": groups[0],
+        "b": groups[1],
+        "rows": comparison.compare(*samples),
+        "basis": "observational",
+    }
 
 
 def _side(text: str, query: AuditQuery) -> tuple[str, Scope, str | None]:
+    """Return what kind of thing the text names, its scope, and its branch if it is one."""
     context, scope = query.context, query.scope
     if text != ".." and (found := _PERIOD.fullmatch(text)):
         since, until = clock.period(found[1] or found[2], found[1] or found[3], context.zone)

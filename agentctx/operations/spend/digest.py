@@ -3,7 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Final, Literal
 
+from agentctx.api.base import NoParams
+from agentctx.api.digest import (
+    DIGEST,
+    PAST_DIGESTS,
+    CurrentDigest,
+    Digest,
+    DigestFiles,
+    DigestParams,
+    SavedDigest,
+    SavedDigests,
+    Sent,
+)
+from agentctx.api.scope import ScopeParams
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
@@ -11,7 +25,7 @@ from agentctx.core.folders import make_private
 from agentctx.core.projects import storable
 from agentctx.core.totals import Totals, add_up
 from agentctx.operations.advice import fix
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import sync
 from agentctx.operations.spend.audit import overview
 from agentctx.operations.spend.scoping import AuditQuery
@@ -20,29 +34,30 @@ from agentctx.service import notify
 from agentctx.store import jobs
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope
-from agentctx.views.report import digest as documents
+from agentctx.views import digest as views
+from agentctx.views.render import html, markdown
 
 PROJECTS = 3
-DESKTOP, COMMAND = "desktop", "command"
+Channel = Literal["desktop", "command"]
+DESKTOP: Final = "desktop"
+COMMAND: Final = "command"
 
 
-def digest(context: Context, days: int = 7, send: bool = False) -> Result:
-    """With `send`, it is also kept and announced, as a scheduled one is."""
-    made = make(context, days)
-    if send and made["metrics"]["sessions"]:
+@handles(DIGEST)
+def digest(context: Context, asked: DigestParams) -> CurrentDigest:
+    made, sent = make(context, asked.days), Sent()
+    if asked.send and made["metrics"]["sessions"]:
         name = clock.local(clock.now(), context.zone).strftime("%Y-%m-%d-%H%M%S")
-        notice = keep(context, made, name)
-        made["deliveries"] = {
-            each: announce(context, name, notice, each) for each in channels(context)
-        }
+        notice = save(context, made, name)
+        sent["deliveries"] = {to: announce(context, name, notice, to) for to in channels(context)}
     saved = sorted(context.folders.digests.glob("*.md"), reverse=True)
-    made["past"] = list(map(_saved, saved))
-    return made
+    return {**made, **sent, "past": list(map(_files, saved))}
 
 
-def past_digests(context: Context) -> Result:
-    """The saved ones with their text, the latest first. It reads no transcripts."""
-    found = []
+@handles(PAST_DIGESTS)
+def past_digests(context: Context, _: NoParams) -> SavedDigests:
+    """Return the saved digests with their text, the latest first. No transcript is read."""
+    found: list[SavedDigest] = []
     for path in sorted(context.folders.digests.glob("*.md"), reverse=True):
         try:
             text = path.read_text("utf-8-sig", errors="replace")
@@ -51,11 +66,11 @@ def past_digests(context: Context) -> Result:
             continue
         deliveries = jobs.deliveries(context.db, storable(path.stem))
         errors = {channel: each.error for channel, each in deliveries.items()}
-        found.append(_saved(path) | {"text": text, "deliveries": errors})
+        found.append({**_files(path), "text": text, "deliveries": errors})
     return {"digests": found}
 
 
-def _saved(path: Path) -> Result:
+def _files(path: Path) -> DigestFiles:
     return {
         "date": path.stem[:10],
         "markdown": _shown(path),
@@ -67,8 +82,8 @@ def _shown(path: Path) -> str:
     return storable(str(path))
 
 
-def make(context: Context, days: int) -> Result:
-    query = AuditQuery(context, days, everywhere=True)
+def make(context: Context, days: int) -> Digest:
+    query = AuditQuery(context, ScopeParams(days, everywhere=True))
     query.prepare()
     start = query.scope.since
     with snapshot(context.db):
@@ -76,7 +91,8 @@ def make(context: Context, days: int) -> Result:
         now = grouped(context, query.scope, "project")
         before = grouped(context, Scope(start - days * clock.DAY, start), "project") if days else {}
     top = sorted(now, key=lambda key: (-now[key].cost, -now[key].tokens))[:PROJECTS]
-    return made | {
+    return {
+        **made,
         "made_at": clock.iso(clock.now(), context.zone),
         "follow_ups": fix.follow_ups(context),
         "next_fix": fix.next_best(context, top),
@@ -89,22 +105,23 @@ def make(context: Context, days: int) -> Result:
     }
 
 
-def keep(context: Context, made: Result, name: str) -> list[str]:
-    """Saves both documents, and returns the title and text to announce them with."""
+def save(context: Context, made: Digest, name: str) -> list[str]:
+    """Save both documents, and return the title and text to announce them with."""
     make_private(context.folders.digests)
-    for ending, render in (("html", documents.as_html), ("md", documents.as_markdown)):
+    for ending, render in ("html", html.render), ("md", markdown.render):
         path = context.folders.digests / f"{name}.{ending}"
-        write_atomically(path, render(made).encode(errors="replace"), 0o600)
-    return list(documents.as_notification(made))
+        write_atomically(path, render(views.summary(made)).encode(errors="replace"), 0o600)
+    return list(views.notification(made))
 
 
-def channels(context: Context) -> list[str]:
+def channels(context: Context) -> list[Channel]:
     wanted = context.settings.notify
-    return [DESKTOP] * wanted.desktop + [COMMAND] * bool(wanted.command)
+    found: list[Channel] = [DESKTOP] if wanted.desktop else []
+    return [*found, COMMAND] if wanted.command else found
 
 
 def announce(context: Context, name: str, notice: list[str], channel: str) -> str | None:
-    """Returns the error, if any. The attempt is recorded first, so a crash sends nothing twice."""
+    """Return the error, if any. The attempt is recorded first, so a crash sends nothing twice."""
     path = context.folders.digests / f"{name}.md"
     send: Callable[[], None] = partial(notify.desktop, *notice)
     if channel == COMMAND:

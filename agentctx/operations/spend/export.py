@@ -6,11 +6,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from agentctx.api.base import Ingested
+from agentctx.api.export import EXPORT, Exported, ExportParams
 from agentctx.core import clock, extras, files, private_output
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.events import fingerprint
 from agentctx.core.totals import Totals, add_up, dollars
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import gaps
 from agentctx.operations.spend.export_formats import COLUMNS, WRITERS, Row
 from agentctx.store import queries, requests
@@ -19,17 +21,9 @@ from agentctx.store.queries import Scope
 SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet", ".pq": "parquet"}
 
 
-def export(
-    context: Context,
-    out: str | None = None,
-    format: str | None = None,
-    since: str | None = None,
-    until: str | None = None,
-    agent: str | None = None,
-    repo: str | None = None,
-    reingest: bool = False,
-) -> Result:
-    """Without `out` it writes to standard output, so it is for the caller's own process."""
+@handles(EXPORT)
+def export(context: Context, asked: ExportParams) -> Exported:
+    out, format, since, until, agent, repo, reingest = asked
     path = None if out is None else Path(context.caller.absolute(out))
     if path and path.resolve() == context.store.resolve():
         raise UsageError(f"{path} is agentctx's store. Give --out another file.")
@@ -67,14 +61,14 @@ def export(
         WRITERS[format](rows(scope), file)
         file.flush()
     return {
-        "file": path and str(path),
+        "file": str(path) if path else None,
         "format": format,
         "columns": COLUMNS,
         "totals": totals.plain(),
         **beside,
         "unmeasured_sessions": len(queries.unmeasured_sessions(context.db, scope)),
         "unpriced_models": sorted(model or "(unknown)" for model in unpriced),
-        "ingest": report,
+        **Ingested(ingest=report),
     }
 
 

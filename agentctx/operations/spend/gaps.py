@@ -1,7 +1,5 @@
 """What stands beside a report's totals: prices that were learned, and cost that was not logged."""
 
-from collections.abc import Callable
-
 from agentctx.api.base import BesideTotals
 from agentctx.core.price_list import bare
 from agentctx.core.totals import dollars
@@ -45,10 +43,3 @@ def _unmatched(context: Context) -> list[str]:
         return []
     used = [str(model) for model, _ in queries.usage(context.db, Scope(), "model")]
     return context.prices.unmatched([*used, context.settings.models.model])
-
-
-def redacted(beside: BesideTotals, name: Callable[[str], str]) -> BesideTotals:
-    return beside | {
-        "learned_models": list(map(name, beside["learned_models"])),
-        "unmatched_prices": list(map(name, beside["unmatched_prices"])),
-    }

@@ -2,10 +2,12 @@
 
 import time
 
+from agentctx.api.scope import ScopeParams
+from agentctx.api.spending import SPENDING, OwnSession, Spending, SpendingParams
 from agentctx.audit import sessions, tally
 from agentctx.audit.tree import tree
 from agentctx.core.events import local_id
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend.audit import overview
 from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.store import queries, timelines
@@ -16,20 +18,21 @@ CANDIDATES = 5  # The latest sessions, among which a call is looked for.
 LAG = 1.0  # Seconds. Claude Code writes a call to its transcript a moment after making it.
 
 
-def spending(context: Context, days: int = 30, thread: str = "", call: str = "") -> Result:
-    """`thread` and `call` are the ids by which agents say who is asking."""
+@handles(SPENDING)
+def spending(context: Context, asked: SpendingParams) -> Spending:
     if (share := context.backlog()) is not None:
         return {"still_reading": share}
-    query = AuditQuery(context, days)
-    own = asking(query, thread, call)
+    query = AuditQuery(context, ScopeParams(asked.days))
+    own = asking(query, asked.thread, asked.call)
     query.prepare()
     with snapshot(context.db):
         found = own or next(iter(_latest(query)), None)
-        session = found and _session(found, query) | {"is_callers": own is not None}
+        session = _session(found, query, own is not None) if found else None
         return {"session": session, "project": overview(query, 1)}
 
 
 def asking(query: AuditQuery, thread: str, call: str) -> Session | None:
+    """Return the session that has this thread or made this call, waiting briefly for the call."""
     deadline = time.monotonic() + LAG
     while (own := _callers(query, thread, call)) is None and call and time.monotonic() < deadline:
         time.sleep(0.15)
@@ -52,12 +55,13 @@ def _callers(query: AuditQuery, thread: str, call: str) -> Session | None:
     return None
 
 
-def _session(session: Session, query: AuditQuery) -> Result:
+def _session(session: Session, query: AuditQuery, is_callers: bool) -> OwnSession:
     replayed = sessions.replay(query.context.db, session, query.context.prices)
     figures = tally.tally(replayed, query.rules)
     turns = [step for thread in replayed.threads[:1] for step in thread.account.turns]
     return {
         "id": session.native,
+        "is_callers": is_callers,
         "totals": figures.totals.plain(),
         "context": turns[-1].request.context if turns else 0,
         "ledger": tree(figures, query.name, 0),

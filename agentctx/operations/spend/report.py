@@ -1,48 +1,48 @@
-"""The audit as a document to keep or share."""
+"""The audit with what a document adds to it."""
 
 import heapq
-from typing import Any
 
+from agentctx.api.report import REPORT, ChartedSession, Report
+from agentctx.api.scope import ScopeParams
 from agentctx.audit import sessions
 from agentctx.core import clock
-from agentctx.core.totals import dollars
-from agentctx.operations.base import Context, Result
+from agentctx.core.totals import Totals, dollars
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import audit
 from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.operations.spend.usage import grouped
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Session
-from agentctx.views.report import html, markdown
 
 BREADTH = 40
 CHARTED = 8  # Sessions.
 
 
-def report(context: Context, form: str, demo_label: bool = False, **scope: Any) -> Result:
-    query = AuditQuery(context, **scope)
+@handles(REPORT)
+def report(context: Context, asked: ScopeParams) -> Report:
+    query = AuditQuery(context, asked)
     query.prepare()
     with snapshot(context.db):
-        result = audit.overview(query, BREADTH)
         days = grouped(context, query.scope, "day")
-        result["days"] = [{"key": day, **days[day].plain()} for day in sorted(days)]
         each = query.collector.each(query.sessions(), query.selection)
-        spent = ((session, figures.totals) for session, figures in each if figures.totals.requests)
-        dearest = heapq.nlargest(CHARTED, spent, key=lambda pair: (pair[1].cost, pair[1].tokens))
-        result["sessions"] = [
-            {**_charted(session, query), "totals": totals.plain()} for session, totals in dearest
-        ]
-    result["made_at"] = clock.iso(clock.now(), context.zone)
-    render = html.render if form == "html" else markdown.render
-    return result | {"document": render(result | {"demo": demo_label})}
+        spent = ((session, stats.totals) for session, stats in each if stats.totals.requests)
+        top = heapq.nlargest(CHARTED, spent, key=lambda pair: (pair[1].cost, pair[1].tokens))
+        return {
+            **audit.overview(query, BREADTH),
+            "days": [{"key": day, **days[day].plain()} for day in sorted(days)],
+            "sessions": [_charted(session, totals, query) for session, totals in top],
+            "made_at": clock.iso(clock.now(), context.zone),
+        }
 
 
-def _charted(session: Session, query: AuditQuery) -> Result:
+def _charted(session: Session, totals: Totals, query: AuditQuery) -> ChartedSession:
     context = query.context
     threads = sessions.replay(context.db, session, context.prices, query.selection).threads
     series = ([step for step in thread.account.turns if step.selected] for thread in threads)
     steps = next(filter(None, series), [])  # The main thread, unless only subagents are stored.
     return {
         **audit.describe(session, query.name, context),
+        "totals": totals.plain(),
         "context": [step.request.context for step in steps],
         "marks": [
             {"index": index, "cause": step.broke.cause, "extra_usd": dollars(step.broke.extra)}

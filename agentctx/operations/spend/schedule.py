@@ -9,9 +9,12 @@ from datetime import UTC, datetime, timedelta
 
 from apscheduler.triggers.cron import CronTrigger
 
+from agentctx.api.base import NoParams
+from agentctx.api.schedule import DAILY_AUDIT, STATUS, WEEKLY_DIGEST, JobDone, LastAudit, Status
+from agentctx.api.scope import ScopeParams
 from agentctx.core import clock
 from agentctx.core.projects import storable
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import digest
 from agentctx.operations.spend.audit import audit
 from agentctx.store import jobs, queries
@@ -23,23 +26,25 @@ RETRY_EVERY = 10 * clock.MINUTE
 RETRY_FOR = clock.DAY
 
 
-def daily_audit(context: Context) -> Result:
+@handles(DAILY_AUDIT)
+def daily_audit(context: Context, _: NoParams) -> JobDone:
     if (period := _due(context, AUDIT)) is None:
         return {}
-    result = audit(context, everywhere=True)
+    result = audit(context, ScopeParams(everywhere=True))
     found = [{key: each[key] for key in ("id", "title", "cost_usd")} for each in result["findings"]]
     outcome = {"totals": result["totals"], "findings": found}
     jobs.record(context.db, jobs.Run(AUDIT, period, clock.now(), outcome))
     return {"period": period, "findings": len(found)}
 
 
-def weekly_digest(context: Context) -> Result:
+@handles(WEEKLY_DIGEST)
+def weekly_digest(context: Context, _: NoParams) -> JobDone:
     if not context.settings.schedule.digest:
         return {}
-    done: Result = {}
+    done: JobDone = {}
     if (period := _due(context, DIGEST)) is not None:
         made = digest.make(context, _days_to_cover(context))
-        notice = digest.keep(context, made, period) if made["metrics"]["sessions"] else None
+        notice = digest.save(context, made, period) if made["metrics"]["sessions"] else None
         jobs.record(context.db, jobs.Run(DIGEST, period, clock.now(), {"notice": notice}))
         done = {"period": period, "empty": notice is None}
     # One that quiet hours held back is still owed when an empty week has followed it.
@@ -50,18 +55,17 @@ def weekly_digest(context: Context) -> Result:
     return done
 
 
-def status(context: Context) -> Result:
-    """What is stored, what has run and is next, and what failed. It does not catch up."""
+@handles(STATUS)
+def status(context: Context, _: NoParams) -> Status:
+    """Return what is stored, what has run and is next, and what failed, without catching up."""
     zone, now = context.zone, clock.now()
     upcoming = _slots(context, DIGEST, now)[1] if context.settings.schedule.digest else None
     audits = _past(context, AUDIT)
     return {
         "requests": queries.stored_requests(context.db),
         "log": storable(str(context.folders.log)),
-        "next_digest": upcoming and upcoming.isoformat(),
-        "last_audit": {"at": clock.iso(audits[0].at, zone), **audits[0].outcome}
-        if audits
-        else None,
+        "next_digest": upcoming.isoformat() if upcoming else None,
+        "last_audit": _last_audit(context, audits[0]) if audits else None,
         "failed_deliveries": [
             {"channel": each.channel, "at": clock.iso(each.at, zone), "error": each.error}
             for each in jobs.latest_failures(context.db)
@@ -70,13 +74,18 @@ def status(context: Context) -> Result:
     }
 
 
+def _last_audit(context: Context, run: jobs.Run) -> LastAudit:
+    at = clock.iso(run.at, context.zone)
+    return {"at": at, "totals": run.outcome["totals"], "findings": run.outcome["findings"]}
+
+
 def _past(context: Context, job: str) -> list[jobs.Run]:
-    """The last two runs, without those that a clock which was wrong has left in the future."""
+    """Return the last two runs, without any that a wrong clock has left in the future."""
     return jobs.runs(context.db, job, 2, until=clock.now())
 
 
 def _slots(context: Context, job: str, now: int) -> tuple[datetime, datetime]:
-    """The job's latest time up to now, and its next."""
+    """Return the job's latest time up to now, and its next."""
     times = context.settings.schedule
     hour, minute = (times.digest_at if job == DIGEST else times.audit_at).split(":")
     day = times.digest_day[:3].lower() if job == DIGEST else None
@@ -92,7 +101,7 @@ def _slots(context: Context, job: str, now: int) -> tuple[datetime, datetime]:
 
 
 def _due(context: Context, job: str) -> str | None:
-    """The period to serve. It is a local date, which an autumn night's repeated hour shares."""
+    """Return the period to serve, if any: a local date, which autumn's repeated hour shares."""
     now = clock.now()
     slot = _slots(context, job, now)[0]
     period, at = slot.date().isoformat(), slot.timestamp() * 1000
@@ -104,14 +113,15 @@ def _due(context: Context, job: str) -> str | None:
 
 
 def _days_to_cover(context: Context) -> int:
-    """A week, or after an absence all the days since the last digest."""
+    """Return a week, or after an absence all the days since the last digest."""
     now = clock.now()
     last = [run.at for run in _past(context, DIGEST)] or [jobs.began(context.db, now)]
     days = (now - last[0]) / clock.DAY
     return max(WEEK, math.ceil(days - 0.05))  # The week in which the clocks go back is longer.
 
 
-def _owed(context: Context, run: jobs.Run) -> list[str]:
+def _owed(context: Context, run: jobs.Run) -> list[digest.Channel]:
+    """Return the channels on which the digest is still to be announced now."""
     now = clock.now()
     if clock.is_within(context.settings.schedule.quiet_hours, now, context.zone):
         return []

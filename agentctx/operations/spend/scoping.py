@@ -1,70 +1,60 @@
 """Which history an audit-like operation is about, and the means to look at it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
+from agentctx.api.scope import Covered, Elsewhere, Scoped, ScopeParams
 from agentctx.audit.collect import Collector
 from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Rules
 from agentctx.audit.subjects import Namer
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context
 from agentctx.store import queries
 from agentctx.store.queries import Scope, Session
 
 
-@dataclass
-class ScopeParams:
-    """The parameters that `audit`, its views and `whatif` have in common."""
+class Query:
+    """The period and the project that the parameters stand for."""
 
-    context: Context
-    days: int = 30
-    since: str | None = None
-    until: str | None = None
-    everywhere: bool = False
-    repo: str | None = None
-    agent: str | None = None
-    reingest: bool = False
-    redact: bool = False
-
-    def __post_init__(self) -> None:
-        if self.everywhere and self.repo is not None:
+    def __init__(self, context: Context, asked: ScopeParams) -> None:
+        if asked.everywhere and asked.repo is not None:
             raise UsageError("--all and --repo contradict each other. Give one of them.")
-        start, end = clock.period(self.since, self.until, self.context.zone)
-        self.rolling = bool(self.days) and self.since is None and self.until is None
-        if self.rolling:
-            start = max(0, clock.now() - self.days * clock.DAY) // clock.BUCKET * clock.BUCKET
+        self.context, self.asked = context, asked
+        start, end = clock.period(asked.since, asked.until, context.zone)
+        self._rolling = bool(asked.days) and asked.since is None and asked.until is None
+        if self._rolling:
+            start = max(0, clock.now() - asked.days * clock.DAY) // clock.BUCKET * clock.BUCKET
         self.selection = Selection(start, end)
 
     def project(self) -> str | None:
-        if self.repo is not None:
-            return self.context.place(self.repo).project
-        return None if self.everywhere else self.context.here().project
+        if self.asked.repo is not None:
+            return self.context.place(self.asked.repo).project
+        return None if self.asked.everywhere else self.context.here().project
 
-    def covered(self, project: str | None) -> Result:
+    def covered(self, project: str | None, name: Namer) -> Covered:
         (since, until, _), zone = self.selection, self.context.zone
         return {
-            "project": project,
-            "agent": self.agent,
-            "days": self.days if self.rolling else None,
+            "project": project and name.hide("project", project),
+            "agent": self.asked.agent,
+            "days": self.asked.days if self._rolling else None,
             "since": clock.iso(since, zone) if since > 0 else None,
-            "until": clock.iso(until - 1, zone) if self.until is not None else None,
+            "until": clock.iso(until - 1, zone) if self.asked.until is not None else None,
         }
 
 
-class AuditQuery(ScopeParams):
-    """A question about this machine's store, which it brings up to date."""
+class AuditQuery(Query):
+    """A query of this machine's store. Making one brings the store up to date."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.ingest = self.context.catch_up(self.reingest)
-        if self.redact:
+    def __init__(self, context: Context, asked: ScopeParams) -> None:
+        super().__init__(context, asked)
+        self.ingest = context.catch_up(asked.reingest)
+        if asked.redact:
             self.ingest["skipped"]["files"] = []
-        self.scope = Scope(*self.selection[:2], self.project(), self.agent)
-        self.rules = Rules(self.context.prices, self.context.settings.audit)
-        self.collector = Collector(self.context.db, self.rules, self.context.progress)
+        self.scope = Scope(*self.selection[:2], self.project(), asked.agent)
+        self.rules = Rules(context.prices, context.settings.audit)
+        self.collector = Collector(context.db, self.rules, context.progress)
 
     def sessions(self) -> list[Session]:
         return queries.sessions(self.context.db, self.scope)
@@ -76,21 +66,21 @@ class AuditQuery(ScopeParams):
     def name(self) -> Namer:
         project = self.scope.project
         projects = {project} if project else queries.projects(self.context.db)
-        return Namer(projects, self.redact)
+        return Namer(projects, self.asked.redact)
 
-    def framed(self, result: Result) -> Result:
-        """The result, with what it covers and what there is to say about its input."""
-        project = self.scope.project and self.name.hide("project", self.scope.project)
-        return {"scope": self.covered(project), **result, "ingest": self.ingest}
+    def frame(self, empty: bool = False) -> Scoped:
+        """Return the fields that say what a result covers. An `empty` one gets wider counts."""
+        frame = Scoped(scope=self.covered(self.scope.project, self.name), ingest=self.ingest)
+        if empty:
+            db = self.context.db
+            frame["sessions_elsewhere"] = wider(self.scope, lambda s: len(queries.sessions(db, s)))
+        return frame
 
-    def elsewhere(self) -> Result:
-        return wider(self.scope, lambda scope: len(queries.sessions(self.context.db, scope)))
 
-
-def wider(scope: Scope, sessions: Callable[[Scope], int]) -> Result:
-    """For an empty report: how many sessions a wider one would have."""
+def wider(scope: Scope, count_sessions: Callable[[Scope], int]) -> Elsewhere:
+    """Return how many sessions wider scopes have, for a report that is empty."""
     return {
-        "at_other_times": sessions(scope._replace(since=0, until=clock.FOREVER)),
-        "in_all_projects": sessions(scope._replace(project=None)),
-        "in_all": sessions(Scope()),
+        "at_other_times": count_sessions(scope._replace(since=0, until=clock.FOREVER)),
+        "in_all_projects": count_sessions(scope._replace(project=None)),
+        "in_all": count_sessions(Scope()),
     }

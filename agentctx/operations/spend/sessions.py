@@ -1,28 +1,22 @@
 """The list of sessions, from the rollups alone."""
 
-from typing import Any
-
+from agentctx.api.sessions import LIST_SESSIONS, ListedSession, ListParams, SessionList
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.store import session_list
 
 
-def list_sessions(
-    context: Context,
-    order: str = "latest",
-    containing: str = "",
-    offset: int = 0,
-    limit: int | None = None,
-    **scope: Any,
-) -> Result:
-    """A session's figures are those within the period, so that they add up to the audit's."""
+@handles(LIST_SESSIONS)
+def list_sessions(context: Context, asked: ListParams) -> SessionList:
+    """Return each session with its totals within the period, so that they add up to the audit's."""
+    order, containing, offset, limit, scope = asked
     if order not in session_list.ORDERS:
         raise UsageError(f"Sessions are ordered by {', '.join(session_list.ORDERS)}, not {order}.")
-    query = AuditQuery(context, **scope)
+    query = AuditQuery(context, scope)
     rows, total = session_list.page(context.db, query.scope, order, containing, offset, limit)
-    listed = [
+    listed: list[ListedSession] = [
         {
             "id": row.native,
             "agent": row.agent,
@@ -33,5 +27,5 @@ def list_sessions(
         }
         for row in rows
     ]
-    result = {"order": order, "offset": offset, "total": total, "sessions": listed}
-    return query.framed(result | ({} if total else {"sessions_elsewhere": query.elsewhere()}))
+    frame = query.frame(empty=not total)
+    return {**frame, "order": order, "offset": offset, "total": total, "sessions": listed}

@@ -2,22 +2,22 @@
 
 import os
 
+from agentctx.api.statusline import STATUSLINE, StatusLine, StatusLineParams
 from agentctx.core import clock
 from agentctx.core.prices import NONE
 from agentctx.core.projects import storable
 from agentctx.core.totals import add_up
 from agentctx.ingest import discovery
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import alerts
 from agentctx.store import queries, rollups
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope
 
 
-def statusline(
-    context: Context, session: str = "", transcript: str = "", followed: bool = False
-) -> Result:
-    """With `followed`, a daemon keeps the store current, and only one transcript is looked at."""
+@handles(STATUSLINE)
+def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
+    session, transcript, followed = asked
     day = clock.local(clock.now(), context.zone).date().isoformat()
     today = Scope(*clock.period(day, day, context.zone))
     scan = _own(context, transcript) if followed else _recent(context, session, today.since)
@@ -43,7 +43,7 @@ def _own(context: Context, transcript: str) -> discovery.Scan:
 
 
 def _recent(context: Context, session: str, since: int) -> discovery.Scan:
-    """Today's transcripts and the session's. Older history can wait for a command that shows it."""
+    """Return today's transcripts and the session's. Older ones can wait for another command."""
     name = os.fsencode(f"/{session}")
     files = {
         path: found

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
+from agentctx.api.audit import TEAM_AUDIT, TeamAudit
+from agentctx.api.scope import Scoped, ScopeParams
 from agentctx.api.usage import TEAM_USAGE, Usage, UsageExtras, UsageParams
 from agentctx.audit.subjects import Namer
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.prices import NONE
 from agentctx.core.totals import Totals, add_up
-from agentctx.operations.base import Context, Result, handles
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import gaps, scoping, usage
 from agentctx.operations.spend.audit import explained
 from agentctx.operations.team import access
@@ -43,31 +44,26 @@ def team_usage(context: Context, asked: UsageParams) -> Usage:
         }
 
 
-def team_audit(context: Context, **asked: Any) -> Result:
-    question = scoping.ScopeParams(context, **asked)
-    folder, name = question.project(), Namer(set(), question.redact)
+@handles(TEAM_AUDIT)
+def team_audit(context: Context, asked: ScopeParams) -> TeamAudit:
+    query = scoping.Query(context, asked)
+    folder, name = query.project(), Namer(set(), asked.redact)
     with _reading(context) as server:
-        scope = Scope(*question.selection[:2], _project(context, server, folder), question.agent)
+        scope = Scope(*query.selection[:2], _project(context, server, folder), asked.agent)
         models = _grouped(context, server, scope, "model")
-        figures, scaled = queries.audit(server, scope, add_up(models.values()))
-        result = explained(figures, context.settings.audit, name)
-        if not figures["sessions"]:
-            result["sessions_elsewhere"] = scoping.wider(scope, partial(queries.sessions, server))
+        stats, scaled = queries.audit(server, scope, add_up(models.values()))
+        frame = Scoped(scope=query.covered(scope.project, name))
+        if not stats["sessions"]:
+            frame["sessions_elsewhere"] = scoping.wider(scope, partial(queries.sessions, server))
         team = access.coverage(context, server)
+    unpriced = usage.unpriced_among(models)
+    result = explained(stats, context.settings.audit, name, gaps.unknown(), unpriced)
     result["metrics"]["repeated_files"] = None  # It takes the files' names.
     team["server"] = name.hide("server", team["server"])
     for each in team["machines"]:
-        each["user"], each["host"] = (
-            name.hide("user", each["user"]),
-            name.hide("host", each["host"]),
-        )
-    return {
-        "scope": question.covered(scope.project and name.hide("project", scope.project)),
-        **result,
-        **gaps.unknown(),
-        "unpriced_models": list(map(name.model, usage.unpriced_among(models))),
-        "team": team | {"partial_sessions": scaled},
-    }
+        each["user"] = name.hide("user", each["user"])
+        each["host"] = name.hide("host", each["host"])
+    return {**frame, **result, "team": team | {"partial_sessions": scaled}}
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Builds HTML in which every string is escaped unless it came from here."""
+"""Builds HTML. Every string is escaped, unless this module made it."""
 
 import base64
 import hashlib
@@ -16,7 +16,7 @@ class Html(str):
 
 
 def tag(name: str, /, *children: str | Iterable[str], **attributes: object) -> Html:
-    """A trailing underscore in an attribute's name is dropped, and others become dashes."""
+    """Return an element. In an attribute's name, `_` becomes `-`, and is dropped at the end."""
     named = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{escape(safe(str(value)))}"'
         for key, value in attributes.items()
@@ -25,11 +25,6 @@ def tag(name: str, /, *children: str | Iterable[str], **attributes: object) -> H
     flat = [part for child in children for part in ([child] if isinstance(child, str) else child)]
     inner = "".join(part if isinstance(part, Html) else escape(safe(part)) for part in flat)
     return Html(f"<{name}{named}>{inner}</{name}>")
-
-
-def prose(text: str) -> list[str]:
-    """Our own advice, in which backticks mark commands."""
-    return [tag("code", part) if n % 2 else part for n, part in enumerate(text.split("`"))]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> Html:
@@ -42,7 +37,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> H
 
 
 def page(title: str, body: Iterable[str]) -> str:
-    """One file that can load nothing, and can run no script but our own."""
+    """Return one file that can load nothing, and can run no script but our own."""
     style, script = (
         resources.files("agentctx.views.report").joinpath(name).read_text("utf-8")
         for name in ("report.css", "flame.js")

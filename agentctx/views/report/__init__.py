@@ -1,1 +1,1 @@
-"""An audit as a document. Text from transcripts stays text in each format."""
+"""The audit as a document, with the charts, the style sheet and the script of its HTML form."""

@@ -23,6 +23,7 @@ from agentctx.core.settings import Settings
 from agentctx.ingest import reader
 from agentctx.ingest.catchup import PARSERS
 from agentctx.ingest.sources.opencode import events as opencode  # noqa: F401
+from agentctx.operations.spend import gaps
 from agentctx.operations.spend.audit import explained
 from agentctx.store import database, queries, writer
 from agentctx.store.recompute import recompute
@@ -142,7 +143,7 @@ def audit(replayed):
     assert all(min(row) >= 0 for row in [totals, [0, *figures.counts.values()], *rows]), figures
 
     evidence = layers.Evidence(figures, [(replayed.session, figures)], name, clock.UTC)
-    views = [explained(figures, RULES.thresholds, name)]
+    views = [explained(figures, RULES.thresholds, name, gaps.unknown(), [])]
     views += [layer(evidence) for layer in layers.LAYERS.values()]
     views += waterfall.Waterfall(replayed, 100, name, clock.UTC).threads()
     json.dumps(views, allow_nan=False, ensure_ascii=False).encode()

@@ -1,11 +1,11 @@
 """`audit --compare`: two groups of sessions side by side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from agentctx.cli.output import Result
-from agentctx.cli.views.screen import Screen
-from agentctx.core import phrases
+from agentctx.api.compare import Comparison, Difference
 from agentctx.core.formats import count, decimal, money, percent
+from agentctx.views.blocks import Block, Gap, Note, Paragraph, Table, Title
+from agentctx.views.totals import headline
 
 _ROWS: dict[str, tuple[str, Callable[[float], str]]] = {
     "cost_usd": ("Cost", money),
@@ -22,34 +22,29 @@ _ROWS: dict[str, tuple[str, Callable[[float], str]]] = {
 }
 
 
-def view(result: Result) -> None:
-    screen = Screen()
+def compare(result: Comparison) -> Iterator[Block]:
     is_bounded = result["scope"]["since"]
     none = "No sessions; `--days 0` looks at all time." if is_bounded else "No sessions."
-    for side in "ab":
-        group = result[side]
-        spent = phrases.headline(group["totals"], group["sessions"])
-        screen.say(f"{side.upper()}: {result['kind']} {group['label']}", "bold")
-        screen.say(spent if group["sessions"] else none, indent=3)
-    screen.say()
-    screen.table(
-        ["Per session", "A mean ± sd", "n", "B mean ± sd", "n", "B - A", "B is"],
-        [_cells(row) for row in result["rows"]],
-        align="<>>>>><",
-    )
-    screen.say()
-    screen.note(
+    for side, group in ("A", result["a"]), ("B", result["b"]):
+        spent = headline(group["totals"], group["sessions"])
+        yield Title(f"{side}: {result['kind']} {group['label']}")
+        yield Paragraph(spent if group["sessions"] else none, indent=3)
+    yield Gap()
+    header = ["Per session", "A mean ± sd", "n", "B mean ± sd", "n", "B - A", "B is"]
+    yield Table(header, list(map(_cells, result["rows"])), align="<>>>>><")
+    yield Gap()
+    yield Note(
         "A difference is called lower or higher when its 95% interval excludes zero, with at least "
         "five sessions a side. The tasks differed too, so it does not show a cause."
     )
 
 
-def _cells(row: Result) -> list[str]:
+def _cells(row: Difference) -> list[str]:
     label, show = _ROWS[row["metric"]]
     cells = [label]
     for side in (row["a"], row["b"]):
         spread = "" if side["sd"] is None else f" ± {show(side['sd'])}"
-        cells += [show(side["mean"]) + spread if side["n"] else "n/a", str(side["n"])]
+        cells += ["n/a" if side["mean"] is None else show(side["mean"]) + spread, str(side["n"])]
     change = row["difference"]
     signed = "n/a" if change is None else ("-" if change < 0 else "+") + show(abs(change))
     return [*cells, signed, row["verdict"]]

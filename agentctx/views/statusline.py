@@ -1,8 +1,8 @@
 """The status line's text. A part that is not known is left out."""
 
 import time
-from typing import Any
 
+from agentctx.api.statusline import StatusLine
 from agentctx.core.formats import count, money, shorten, spend
 from agentctx.core.text import shown
 
@@ -10,11 +10,11 @@ LONGEST_ALERT = 120
 _CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def line(said: dict[str, Any], known: dict[str, Any], now: float) -> str:
-    """`said` comes from Claude Code and may have any shape; `known` comes from the store."""
+def line(said: dict[str, object], known: StatusLine, now: float) -> str:
+    """Return the line. `said` is from Claude Code, in any shape, and `known` from the store."""
     parts = [
         _session(said, known),
-        known.get("today") and f"today {spend(known['today'])}",
+        f"today {spend(known['today'])}" if "today" in known else "",
         _context(said.get("context_window")),
         _cache(said.get("prompt_cache"), now),
         known.get("alert") and f"! {shorten(shown(known['alert']), LONGEST_ALERT)}",
@@ -22,7 +22,7 @@ def line(said: dict[str, Any], known: dict[str, Any], now: float) -> str:
     return " | ".join(filter(None, parts))
 
 
-def _session(said: dict[str, Any], known: dict[str, Any]) -> str:
+def _session(said: dict[str, object], known: StatusLine) -> str:
     totals, theirs = known.get("session"), _number(said, "cost", "total_cost_usd")
     if totals and (totals["requests"] > totals["unpriced_requests"] or not theirs):
         return f"session {spend(totals)}"
@@ -38,7 +38,7 @@ def _context(window: object) -> str:
 
 
 def _cache(cache: object, now: float) -> str:
-    """With the time of day, since the line of an idle session is not drawn again."""
+    """Return the time left, and until when, since an idle session's line is not drawn again."""
     if not isinstance(cache, dict) or not (expiry := _number(cache, "expires_at")):
         return ""
     if expiry <= now or cache.get("warm") is False:

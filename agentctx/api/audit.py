@@ -1,0 +1,92 @@
+"""The audit: what was spent, on what, and what to change."""
+
+from typing import NotRequired, TypedDict
+
+from agentctx.api.base import Coverage, Op, Qualified
+from agentctx.api.scope import Scoped, ScopeParams
+
+
+class Metrics(TypedDict):
+    """The manual defines each metric. One without a sample is None, never 0."""
+
+    sessions: int
+    measured_sessions: int
+    unmeasured_sessions: int
+    edit_sessions: int
+    measured_edit_sessions: int
+    subagents: int
+    reads: int
+    main_thread_reads: int
+    searches: int
+    edits: int
+    redundant_reads: int
+    subagent_redundant_reads: int
+    oversized_results: int
+    carried_tokens: int
+    carried_cost_usd: float
+    failed_calls: int
+    retries: int
+    compactions: int
+    reads_before_first_edit: float | None
+    edits_per_session: float | None
+    read_to_edit_ratio: float | None
+    effective_tokens: int
+    pre_edit_share: float | None
+    pre_edit_tokens_per_session: float | None
+    pre_edit_preliminary: bool
+    orientation_tokens_estimate: int
+    startup_context: float | None
+    context_growth: float | None
+    tail_share: float | None
+    repeated_files: int | None
+    edit_churn: float | None
+    cache_engaged_sessions: int
+    cache_engagement: float | None
+    cache_read_share: float | None
+    cache_blind_sessions: int
+    cache_breaks: int
+    subagent_cache_breaks: int
+    cache_break_write_share: float | None
+    cache_break_extra_usd: float
+
+
+class LedgerLine(TypedDict):
+    label: str
+    tokens: int
+    cost_usd: float
+    cause: NotRequired[str]  # Only at the top level.
+    children: NotRequired[list["LedgerLine"]]
+
+
+class Finding(TypedDict):
+    id: str
+    title: str
+    evidence: str
+    fix: str
+    verify: str
+    sample_size: int
+    sample_unit: str
+    tokens: int
+    cost_usd: float
+    basis: str
+
+
+class Explained(Qualified):
+    """Totals, with where they went and what to change."""
+
+    metrics: Metrics
+    ledger: list[LedgerLine]
+    basis: dict[str, str]
+    findings: list[Finding]
+
+
+class Audit(Scoped, Explained):
+    pass
+
+
+class TeamAudit(Audit):
+    team: Coverage
+
+
+AUDIT = Op("audit", ScopeParams, Audit)
+TEAM_AUDIT = Op("team_audit", ScopeParams, TeamAudit, runs="caller")

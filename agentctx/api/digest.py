@@ -1,0 +1,57 @@
+"""The digest of all projects, and the digests that were saved."""
+
+from typing import NamedTuple, TypedDict
+
+from agentctx.api.audit import Audit
+from agentctx.api.base import NoParams, Op, Reply
+from agentctx.api.context import ContextState
+from agentctx.api.fix import FollowUp, OfferedFix
+from agentctx.api.usage import Row
+from agentctx.core.totals import PlainTotals
+
+Deliveries = dict[str, str | None]  # For each channel, its error if it had one.
+
+
+class DigestParams(NamedTuple):
+    days: int = 7
+    send: bool = False  # Also save and announce it, as the schedule does.
+
+
+class ProjectRow(Row):
+    previous: PlainTotals
+
+
+class Digest(Audit):
+    made_at: str
+    follow_ups: list[FollowUp]
+    next_fix: OfferedFix | None
+    contexts: list[ContextState]
+    previous: PlainTotals | None  # The period before. All time has none.
+    projects: list[ProjectRow]
+
+
+class DigestFiles(TypedDict):
+    date: str
+    markdown: str
+    html: str
+
+
+class Sent(TypedDict, total=False):
+    deliveries: Deliveries
+
+
+class CurrentDigest(Digest, Sent):
+    past: list[DigestFiles]
+
+
+class SavedDigest(DigestFiles):
+    text: str
+    deliveries: Deliveries
+
+
+class SavedDigests(Reply):
+    digests: list[SavedDigest]
+
+
+DIGEST = Op("digest", DigestParams, CurrentDigest)
+PAST_DIGESTS = Op("past_digests", NoParams, SavedDigests)

@@ -1,0 +1,23 @@
+"""What the store adds to the status line."""
+
+from typing import NamedTuple
+
+from agentctx.api.base import Op, Reply
+from agentctx.core.totals import PlainTotals
+
+
+class StatusLineParams(NamedTuple):
+    session: str = ""
+    transcript: str = ""
+    followed: bool = False  # A daemon keeps the store current, so only this transcript is read.
+
+
+class StatusLine(Reply, total=False):
+    """Empty where the store did not answer."""
+
+    session: PlainTotals | None
+    today: PlainTotals
+    alert: str
+
+
+STATUSLINE = Op("statusline", StatusLineParams, StatusLine)

@@ -1,0 +1,73 @@
+"""`audit`: what was spent, on what, and the three best things to change."""
+
+from collections.abc import Iterator
+
+from agentctx.api.audit import Audit, Explained, TeamAudit
+from agentctx.core.formats import count, decimal, money, percent, plural
+from agentctx.views import findings, ledger
+from agentctx.views.blocks import Block, Gap, Heading, Note, Paragraph, Table, Title
+from agentctx.views.scope import no_sessions, scope
+from agentctx.views.totals import headline, is_priced, team_coverage
+
+
+def audit(result: Audit) -> Iterator[Block]:
+    yield Title(f"Audit: {scope(result['scope'])}")
+    yield from overview(result, "with --report")
+    if result["metrics"]["sessions"]:
+        yield Note("Look closer with --layer NAME, --session last or --report report.html.")
+
+
+def team_audit(result: TeamAudit) -> Iterator[Block]:
+    yield Title(f"Team audit: {scope(result['scope'])}")
+    yield from overview(result, "with --json")
+    if result["metrics"]["sessions"]:
+        yield Note(team_coverage(result["team"]))
+
+
+def overview(result: Audit, in_full: str, short: bool = True) -> Iterator[Block]:
+    """Yield the audit below its title. `in_full` says where all the findings are."""
+    if "sessions_elsewhere" in result:
+        yield Paragraph(no_sessions(result["sessions_elsewhere"]))
+        return
+    yield Paragraph(headline(result["totals"], result["metrics"]["sessions"]))
+    if result["ledger"]:
+        yield Gap()
+        yield ledger.table(result, short)
+    yield from findings.top(result["findings"], in_full)
+    yield from metrics(result)
+    yield Gap()
+    yield from ledger.notes(result)
+
+
+def metrics(result: Explained) -> Iterator[Block]:
+    yield Heading("Metrics")
+    yield Table((), list(_metric_rows(result)), align="<><", flexible=2)
+
+
+def _metric_rows(result: Explained) -> Iterator[tuple[str, str, str]]:
+    """Yield each metric's name, its value and a remark."""
+    m = result["metrics"]
+    measured, startup, growth = m["measured_sessions"], m["startup_context"], m["context_growth"]
+    yield "Sessions", f"{m['sessions']:,}", f"{measured:,} measured, {m['unmeasured_sessions']} not"
+    yield "Startup context", "n/a" if startup is None else count(startup), "tokens, on average"
+    yield "Reads before first edit", decimal(m["reads_before_first_edit"]), "a session"
+    yield "Edits per session", decimal(m["edits_per_session"]), ""
+    ratio = m["read_to_edit_ratio"]
+    band = "" if ratio is None else "good" if ratio < 2 else "normal" if ratio < 5 else "high"
+    yield "Read-to-edit ratio", decimal(ratio), band
+    sample = plural(m["measured_edit_sessions"], "edit session")
+    sample += ", preliminary" if m["pre_edit_preliminary"] else ""
+    yield "Pre-edit share", percent(m["pre_edit_share"]), sample
+    repeated = "n/a" if m["repeated_files"] is None else f"{m['repeated_files']:,}"
+    yield "Repeated files", repeated, "read in two or more sessions"
+    yield "Redundant reads", f"{m['redundant_reads']:,}", f"of {m['main_thread_reads']:,}"
+    oversized = f"tokens, from {plural(m['oversized_results'], 'oversized result')}"
+    yield "Carried results", count(m["carried_tokens"]) if measured else "n/a", oversized
+    failed = f"{m['failed_calls']:,}" if measured or m["failed_calls"] else "n/a"
+    yield "Failed calls", failed, f"{m['retries']:,} of them retries"
+    yield "Edit churn", decimal(m["edit_churn"]), "further edits to a file, a session"
+    yield "Context growth", "n/a" if growth is None else f"{growth:.1f}x", "peak over first request"
+    engaged = f"{m['cache_engaged_sessions']:,}/{measured:,}" if measured else "n/a"
+    yield "Cache engagement", engaged, f"sessions; {m['cache_blind_sessions']:,} cache-blind"
+    extra = f"{money(m['cache_break_extra_usd'])} extra" if is_priced(result["totals"]) else ""
+    yield "Cache breaks", f"{m['cache_breaks']:,}" if measured else "n/a", extra

@@ -1,0 +1,71 @@
+"""`audit --report`: the audit in full, for HTML and for Markdown."""
+
+from collections.abc import Iterator
+
+from agentctx.api.report import Report
+from agentctx.core.formats import count, percent, spend
+from agentctx.views import audit, findings, ledger
+from agentctx.views.blocks import Block, Heading, Note, Paragraph, Picture, Table, Tiles, Title
+from agentctx.views.render import html
+from agentctx.views.report import charts
+from agentctx.views.scope import DEMO, no_sessions, scope
+from agentctx.views.totals import caveats, cost, sums, tokens
+
+PARTS = 3  # Listed under each cause, where there is no flame graph.
+
+
+def report(result: Report) -> Iterator[Block]:
+    totals, metrics = result["totals"], result["metrics"]
+    yield Title(f"Token audit: {scope(result['scope'])}")
+    if result.get("demo"):
+        yield Paragraph(DEMO, "bad")
+    if "sessions_elsewhere" in result:
+        yield Paragraph(no_sessions(result["sessions_elsewhere"]))
+        return
+    yield Tiles(
+        [
+            (spend(totals) if totals["requests"] else "n/a", "spent"),
+            (f"{metrics['sessions']:,}", "session" if metrics["sessions"] == 1 else "sessions"),
+            (f"{totals['requests']:,}", "request" if totals["requests"] == 1 else "requests"),
+            (count(tokens(totals)), "tokens"),
+            (percent(metrics["cache_read_share"]), "of input from cache"),
+        ]
+    )
+    yield from map(Note, caveats(result, metrics["unmeasured_sessions"]))
+    if result["ledger"]:
+        yield Heading("Where it went")
+        yield Note(ledger.SPLIT)
+        legend = html.element(ledger.table(result, title="Cause"))
+        yield Picture([*charts.flame(result["ledger"], totals), legend], [_parts(result)])
+    yield Heading("What to change")
+    yield Note("No token is counted in two findings." if result["findings"] else "No findings.")
+    for number, finding in enumerate(result["findings"], 1):
+        yield findings.card(finding, f"{number}. ")
+    if result["days"]:
+        yield from _spending(result)
+    yield from audit.metrics(result)
+    yield Note(f"Made by agentctx on {result['made_at'][:10]}.")
+
+
+def _parts(result: Report) -> Table:
+    totals, rows = result["totals"], []
+    for line in result["ledger"]:
+        for part in [line, *line.get("children", [])[:PARTS]]:
+            label = part["label"] if part is line else f"↳ {part['label']}"
+            share = percent(ledger.share(part, totals))
+            rows.append([label, count(part["tokens"]), cost(part["cost_usd"], totals), share])
+    return Table(["Cause", "Tokens", "Cost", "Share"], rows)
+
+
+def _spending(result: Report) -> Iterator[Block]:
+    figures = "Requests", "Tokens", "Cost"
+    yield Heading("Spend over time")
+    days = Table(["Day", *figures], [[day["key"], *sums(day)] for day in result["days"]])
+    yield Picture([charts.spend_by_day(result["days"], result["totals"])], [days])
+    yield Heading("The most expensive sessions")
+    rows = [
+        [each["id"][:8], each["agent"], each["started"][:10], *sums(each["totals"])]
+        for each in result["sessions"]
+    ]
+    sessions = Table(["Session", "Agent", "Started", *figures], rows, align="<<<>>>")
+    yield Picture(list(charts.contexts(result["sessions"])), [sessions])
