@@ -5,7 +5,6 @@ from pathlib import Path
 
 from agentctx.cli import declarations, verbs
 from agentctx.core import setting_keys as keys
-from agentctx.core.setting_meanings import SETTINGS
 from agentctx.operations.setup.setting_sources import OVERRIDES, lone_variables
 
 DOCS = Path(__file__).resolve().parents[1] / "docs/reference"
@@ -83,7 +82,7 @@ def _settings():
             f"`{keys.spelt(each.key)}`",
             keys.described(each.kind),
             _default(each.default),
-            SETTINGS.get(keys.spelt(each.key), ""),
+            each.meaning,
             _variables(OVERRIDES.get(each.key, [])),
         )
         for each in keys.every()

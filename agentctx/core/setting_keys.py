@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import fields
 
+from agentctx.core import agents
 from agentctx.core.errors import UsageError
 from agentctx.core.settings import Settings
 
@@ -22,11 +23,37 @@ ANY = "NAME"  # Stands for a name of the user's choice, such as a model's.
 REQUIRED = msgspec.NODEFAULT
 _WORDS = {bool: "true or false", int: "integer", float: "number", str: "text"}
 
+# The variables that no key stands for. The first work with our prefix and with cram-ai's.
+PREFIXED = {
+    "PROVIDER": "Prices every model as this provider's",
+    "PRICE_INPUT_PER_MTOK": "One input price for all models. Cache prices keep their proportion",
+    "PRICE_OUTPUT_PER_MTOK": "One output price. With both, unpriced models are priced too",
+    "CACHE_WRITE_MULT": "The price of cache writes, as a multiple of input",
+    "CACHE_READ_MULT": "The price of cache reads, as a multiple of input",
+    "AUDIT_DB": "The store's path, or :memory: to keep nothing. Do not share one with cram-ai",
+    "CONTEXT_PROVIDER": "claude or codex: the CLI that the model `auto` tries first",
+}
+VARIABLES = {
+    "AGENTCTX_OFFLINE": "1 forbids any download, and any model that is not on this machine",
+    "AGENTCTX_WATCH": "0 makes the daemon poll instead of using file events",
+    "AGENTCTX_GATEWAY_KEY": "The key for the gateway",
+    "XDG_CONFIG_HOME": "Moves the settings",
+    "XDG_DATA_HOME": "Moves the store",
+    "XDG_STATE_HOME": "Moves the log",
+    "XDG_CACHE_HOME": "Moves the index",
+    "TIKTOKEN_CACHE_DIR": "Another folder in which to look for the tokenizer's vocabulary",
+    **{name: variable.meaning for name, variable in agents.VARIABLES.items()},
+}
+
 
 class Setting(NamedTuple):
     key: Key
     kind: Any
     default: Any
+
+    @property
+    def meaning(self) -> str:
+        return str(get_args(self.kind)[-1].description)
 
     def matches(self, key: Key) -> bool:
         return len(key) == len(self.key) and self.is_under(key)
@@ -49,7 +76,9 @@ def _walk(key: Key, kind: Any, default: Any) -> Iterator[Setting]:
     elif get_origin(kind) is dict:
         names, inner = get_args(kind)
         for name in get_args(names) or [ANY]:
-            yield from _walk((*key, name), inner, [] if get_origin(inner) is list else None)
+            yield from _walk(
+                (*key, name), inner, [] if get_origin(forms(inner)[0]) is list else None
+            )
     else:
         yield Setting(key, kind, default)
 

@@ -3,6 +3,7 @@ import json
 import re
 import tomllib
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import pytest
@@ -10,7 +11,7 @@ import pytest
 import agentctx
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import setting_keys as keys
-from agentctx.core import setting_meanings, settings
+from agentctx.core import settings
 from agentctx.core.caller import LOCATIONS, Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.operations.settings_files import at
@@ -46,8 +47,7 @@ def config(home):
 
 
 def test_every_setting_and_variable_has_a_meaning():
-    found = {keys.spelt(each.key) for each in keys.every()}
-    assert found == set(setting_meanings.SETTINGS), "Update core/setting_meanings.py"
+    assert all(get_args(each.kind)[-1].description for each in keys.every())
     listed = [names for names, _ in setting_sources.lone_variables()]
     listed = {name for names in [*listed, *setting_sources.OVERRIDES.values()] for name in names}
     source = "".join(file.read_text() for file in Path(agentctx.__file__).parent.rglob("*.py"))

@@ -125,9 +125,9 @@ def _text(value: Any) -> str:
 
 
 def _keys() -> dict[str, str]:
-    from agentctx.core.setting_meanings import SETTINGS
+    from agentctx.core.setting_keys import ANY, every, spelt
 
-    return {key: meaning for key, meaning in SETTINGS.items() if "NAME" not in key}
+    return {spelt(each.key): each.meaning for each in every() if ANY not in each.key}
 
 
 def complete(args: list[str]) -> list[str]:

@@ -13,7 +13,6 @@ from agentctx.contextlayer import config
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import masking, settings
 from agentctx.core import setting_keys as keys
-from agentctx.core import setting_meanings as meanings
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
@@ -121,7 +120,7 @@ class Sources:
             "source": source,
             "default": default,
             "type": keys.described(setting.kind),
-            "meaning": meanings.SETTINGS.get(keys.spelt(setting.key), ""),
+            "meaning": setting.meaning,
             "variables": OVERRIDES.get(key, []),
         }
 
@@ -157,8 +156,8 @@ class Sources:
 
 def lone_variables() -> list[tuple[list[str], str]]:
     """Those that no key stands for, each with its spellings and its meaning."""
-    ours = [(prefixed(suffix), meaning) for suffix, meaning in meanings.PREFIXED.items()]
-    return ours + [([name], meaning) for name, meaning in meanings.VARIABLES.items()]
+    ours = [(prefixed(suffix), meaning) for suffix, meaning in keys.PREFIXED.items()]
+    return ours + [([name], meaning) for name, meaning in keys.VARIABLES.items()]
 
 
 def unreadable(file: object, error: Exception) -> str:
