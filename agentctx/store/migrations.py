@@ -1,9 +1,10 @@
 """The schema's history. `PRAGMA user_version` counts the steps that a store has taken.
 
-Only ever append: a released step must stay as it is. `tables.py` describes the result.
+A released step never changes. To release the last one, append its two parts to `RELEASED` as one
+literal text, and empty them.
 """
 
-STEPS = [
+RELEASED = [
     """
     CREATE TABLE fact (name VARCHAR NOT NULL PRIMARY KEY, value INTEGER NOT NULL);
     INSERT INTO fact VALUES ('identity', random());
@@ -98,68 +99,58 @@ STEPS = [
     CREATE INDEX segment_first ON segment (thread, first_at);
     CREATE INDEX segment_last ON segment (thread, last_at)
     """,
-    """
-    ALTER TABLE reading ADD COLUMN supersedes BOOLEAN NOT NULL DEFAULT 0;
+]
 
-    ALTER TABLE thread ADD COLUMN remote VARCHAR NOT NULL DEFAULT '';
-    ALTER TABLE thread ADD COLUMN origin VARCHAR NOT NULL DEFAULT '';
+# What `tables.py` has beyond the released steps. `scripts/migration` writes it.
+ADDITIONS = """
+    ALTER TABLE reading ADD COLUMN supersedes BOOLEAN DEFAULT 0 NOT NULL;
+    ALTER TABLE thread ADD COLUMN remote VARCHAR DEFAULT '' NOT NULL;
+    ALTER TABLE thread ADD COLUMN origin VARCHAR DEFAULT '' NOT NULL;
+    CREATE INDEX thread_family ON thread (family);
+    CREATE INDEX thread_origin ON thread (origin);
+    CREATE TABLE repository (folder VARCHAR NOT NULL, remote VARCHAR NOT NULL, head VARCHAR NOT
+        NULL, cloned_at INTEGER NOT NULL, seen_at INTEGER NOT NULL, replaced_at INTEGER DEFAULT 0
+        NOT NULL, PRIMARY KEY (folder));
+    ALTER TABLE sighting ADD COLUMN searches INTEGER DEFAULT 0 NOT NULL;
+    ALTER TABLE sighting ADD COLUMN last_pass INTEGER DEFAULT 0 NOT NULL;
+    ALTER TABLE sighting ADD COLUMN counters INTEGER DEFAULT 0 NOT NULL;
+    ALTER TABLE sighting ADD COLUMN own BOOLEAN DEFAULT 0 NOT NULL;
+    ALTER TABLE sighting ADD COLUMN inherited BOOLEAN DEFAULT 0 NOT NULL;
+    ALTER TABLE sighting ADD COLUMN expected_output INTEGER DEFAULT 0 NOT NULL;
+    ALTER TABLE sighting ADD COLUMN unlogged_summary INTEGER DEFAULT 0 NOT NULL;
+    ALTER TABLE sighting ADD COLUMN unlogged_searches INTEGER DEFAULT 0 NOT NULL;
+    ALTER TABLE sighting ADD COLUMN cwd VARCHAR DEFAULT '' NOT NULL;
+    CREATE INDEX sighting_counters ON sighting (counters) WHERE counters != 0;
+    CREATE TABLE unlogged (thread INTEGER NOT NULL, bucket INTEGER NOT NULL, responses INTEGER NOT
+        NULL, compactions INTEGER NOT NULL, searches INTEGER NOT NULL, cost INTEGER NOT NULL,
+        PRIMARY KEY (thread, bucket)) WITHOUT ROWID;
+    CREATE TABLE cost_record (thread INTEGER NOT NULL, model VARCHAR NOT NULL, cost INTEGER NOT
+        NULL, at INTEGER NOT NULL, input INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write
+        INTEGER NOT NULL, cache_write_1h INTEGER NOT NULL, output INTEGER NOT NULL, searches INTEGER
+        NOT NULL, PRIMARY KEY (thread, model, cost)) WITHOUT ROWID;
+    CREATE INDEX cost_record_model ON cost_record (model, at);
+    CREATE TABLE learned_price (model VARCHAR NOT NULL, tier VARCHAR NOT NULL, input INTEGER NOT
+        NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL, cache_write_1h INTEGER NOT
+        NULL, output INTEGER NOT NULL, search INTEGER NOT NULL, PRIMARY KEY (model, tier));
+    CREATE TABLE consent (server VARCHAR NOT NULL, origin VARCHAR NOT NULL, answer VARCHAR NOT NULL,
+        name VARCHAR NOT NULL, former VARCHAR NOT NULL, founded_at INTEGER NOT NULL, PRIMARY KEY
+        (server, origin));
+    CREATE TABLE exclusion (folder VARCHAR NOT NULL, origin VARCHAR NOT NULL, remote VARCHAR NOT
+        NULL, PRIMARY KEY (folder, origin, remote));
+"""
+# Written by hand, and run after the additions: what fills them, and what is dropped.
+CONVERSIONS = """
     UPDATE thread SET origin = project;
     UPDATE thread SET session = NULL, dirty = 1, dirty_since = 0
         WHERE agent = 'codex' AND parent != '';
-    CREATE INDEX thread_family ON thread (family);
-    CREATE INDEX thread_origin ON thread (origin);
-    CREATE TABLE repository (
-        folder VARCHAR NOT NULL PRIMARY KEY, remote VARCHAR NOT NULL, head VARCHAR NOT NULL,
-        cloned_at INTEGER NOT NULL, seen_at INTEGER NOT NULL, replaced_at INTEGER NOT NULL DEFAULT 0
-    );
-    INSERT INTO repository SELECT DISTINCT project,
+    INSERT INTO repository (folder, remote, head, cloned_at, seen_at) SELECT DISTINCT project,
         coalesce((SELECT name FROM remote WHERE remote.project = thread.project), ''), '', 0,
-        coalesce((SELECT value FROM fact WHERE name = 'pushed'), 0), 0
+        coalesce((SELECT value FROM fact WHERE name = 'pushed'), 0)
         FROM thread WHERE project != '';
     DROP TABLE remote;
-
-    ALTER TABLE sighting ADD COLUMN searches INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE sighting ADD COLUMN last_pass INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE sighting ADD COLUMN counters INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE sighting ADD COLUMN own BOOLEAN NOT NULL DEFAULT 0;
-    ALTER TABLE sighting ADD COLUMN inherited BOOLEAN NOT NULL DEFAULT 0;
-    ALTER TABLE sighting ADD COLUMN expected_output INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE sighting ADD COLUMN unlogged_summary INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE sighting ADD COLUMN unlogged_searches INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE sighting ADD COLUMN cwd VARCHAR NOT NULL DEFAULT '';
     UPDATE sighting SET counters = key WHERE family != 0;
     UPDATE sighting SET expected_output = 65 + visible * 0.35 WHERE output < visible / 10
         AND thread IN (SELECT id FROM thread WHERE agent = 'claude');
-    CREATE INDEX sighting_counters ON sighting (counters) WHERE counters != 0;
+"""
 
-    CREATE TABLE unlogged (
-        thread INTEGER NOT NULL, bucket INTEGER NOT NULL, responses INTEGER NOT NULL,
-        compactions INTEGER NOT NULL, searches INTEGER NOT NULL, cost INTEGER NOT NULL,
-        PRIMARY KEY (thread, bucket)
-    ) WITHOUT ROWID;
-
-    CREATE TABLE cost_record (
-        thread INTEGER NOT NULL, model VARCHAR NOT NULL, cost INTEGER NOT NULL,
-        at INTEGER NOT NULL, input INTEGER NOT NULL, cache_read INTEGER NOT NULL,
-        cache_write INTEGER NOT NULL, cache_write_1h INTEGER NOT NULL, output INTEGER NOT NULL,
-        searches INTEGER NOT NULL, PRIMARY KEY (thread, model, cost)
-    ) WITHOUT ROWID;
-    CREATE INDEX cost_record_model ON cost_record (model, at);
-    CREATE TABLE learned_price (
-        model VARCHAR NOT NULL, tier VARCHAR NOT NULL, input INTEGER NOT NULL,
-        cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
-        cache_write_1h INTEGER NOT NULL, output INTEGER NOT NULL, search INTEGER NOT NULL,
-        PRIMARY KEY (model, tier)
-    );
-
-    CREATE TABLE consent (
-        server VARCHAR NOT NULL, origin VARCHAR NOT NULL, answer VARCHAR NOT NULL,
-        name VARCHAR NOT NULL, former VARCHAR NOT NULL, founded_at INTEGER NOT NULL,
-        PRIMARY KEY (server, origin)
-    );
-    CREATE TABLE exclusion (
-        folder VARCHAR NOT NULL, origin VARCHAR NOT NULL, remote VARCHAR NOT NULL,
-        PRIMARY KEY (folder, origin, remote)
-    )
-    """,
-]
+STEPS = [*RELEASED, ADDITIONS + CONVERSIONS] if (ADDITIONS + CONVERSIONS).strip() else RELEASED

@@ -1,7 +1,8 @@
-"""The current schema as SQLModel tables. A test holds them equal to what the migrations build.
+"""The schema's one definition. After a change, `scripts/migration` writes the SQL for it.
 
-Ingest and the reports use the sqlite3 driver instead: importing SQLModel takes longer than
-they may. Times are milliseconds since 1970, and costs are picodollars.
+Add a column at the end of its table. In a released table it needs a default, or must allow None.
+Ingest and the reports use the sqlite3 driver: importing SQLModel takes longer than they may.
+Times are milliseconds since 1970, and costs are picodollars.
 """
 
 import sqlite3
@@ -9,7 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy.pool import StaticPool
-from sqlmodel import Field, Session, SQLModel, create_engine
+from sqlmodel import Field, Index, Session, SQLModel, UniqueConstraint, create_engine, text
+
+from agentctx.core.totals import Totals
+
+CLUSTERED = {"sqlite_with_rowid": False}  # Rows are stored in the order of their primary key.
 
 
 class Fact(SQLModel, table=True):
@@ -24,7 +29,7 @@ class Reading(SQLModel, table=True):
 
     id: int | None = Field(default=None, primary_key=True)
     agent: str
-    path: bytes | None  # None once other content has taken the file's place.
+    path: bytes | None = Field(unique=True)  # None once other content has taken the file's place.
     size: int  # Size and time of the file when it was read to its end, else -1.
     mtime_ns: int
     parser: int
@@ -34,7 +39,12 @@ class Reading(SQLModel, table=True):
     skipped: str | None  # JSON: how many lines, by reason.
     error: str | None
     replaces: int | None  # An earlier reading, dropped if this one turns out to hold all of it.
-    supersedes: bool  # An older parser made the earlier reading, of bytes that are still there.
+    supersedes: bool = False  # An older parser made the earlier reading, of the same bytes.
+    __table_args__ = (
+        Index(
+            "reading_flawed", "id", sqlite_where=text("skipped IS NOT NULL OR error IS NOT NULL")
+        ),
+    )
 
 
 class Thread(SQLModel, table=True):
@@ -52,13 +62,22 @@ class Thread(SQLModel, table=True):
     family: int  # Shared by a thread and its forks.
     checkout: str
     project: str
-    dirty: bool  # Has rows that are not settled yet.
+    dirty: bool  # Has rows that `recompute` has not seen yet.
     revision: int  # This and the span below are kept on the main thread, for the whole session.
     first_at: int | None
     last_at: int | None
-    dirty_since: int  # No earlier row is unsettled, so an append need not look at them.
-    remote: str  # As the agent recorded it.
-    origin: str  # The project as it was first located. `project` follows the repository.
+    dirty_since: int = 0  # No earlier row is dirty, so an append need not look at them.
+    remote: str = ""  # As the agent recorded it.
+    origin: str = ""  # The project as it was first located. `project` follows the repository.
+    __table_args__ = (
+        UniqueConstraint("agent", "native"),
+        *(
+            Index(f"thread_{name}", name)
+            for name in ("session", "cwd", "dirty", "family", "origin")
+        ),
+        Index("thread_opening", "opened_at"),
+        Index("thread_unmetered", "id", sqlite_where=text("NOT metered")),
+    )
 
 
 class Repository(SQLModel, table=True):
@@ -69,7 +88,7 @@ class Repository(SQLModel, table=True):
     head: str  # The commit that was checked out at the last look.
     cloned_at: int
     seen_at: int  # The last look.
-    replaced_at: int  # When another repository took its folder; else 0.
+    replaced_at: int = 0  # When another repository took its folder; else 0.
 
 
 class Sighting(SQLModel, table=True):
@@ -93,15 +112,21 @@ class Sighting(SQLModel, table=True):
     purpose: str
     copied: bool
     counted: bool
-    searches: int
-    last_pass: int
-    counters: int
-    own: bool
-    inherited: bool  # A relative of its thread made the request.
-    expected_output: int
-    unlogged_summary: int
-    unlogged_searches: int
-    cwd: str  # Where `branch` was read, if not in the thread's own folder.
+    searches: int = 0
+    last_pass: int = 0
+    counters: int = 0
+    own: bool = False
+    inherited: bool = False  # A relative of its thread made the request.
+    expected_output: int = 0
+    unlogged_summary: int = 0
+    unlogged_searches: int = 0
+    cwd: str = ""  # Where `branch` was read, if not in the thread's own folder.
+    __table_args__ = (
+        Index("sighting_key", "key", "family"),
+        Index("sighting_time", "thread", "at"),
+        Index("sighting_counters", "counters", sqlite_where=text("counters != 0")),
+        CLUSTERED,
+    )
 
 
 class Segment(SQLModel, table=True):
@@ -113,6 +138,11 @@ class Segment(SQLModel, table=True):
     first_at: int
     last_at: int
     events: bytes
+    __table_args__ = (
+        Index("segment_reading", "reading"),
+        Index("segment_first", "thread", "first_at"),
+        Index("segment_last", "thread", "last_at"),
+    )
 
 
 class Rollup(SQLModel, table=True):
@@ -130,6 +160,7 @@ class Rollup(SQLModel, table=True):
     output: int
     cost: int
     unpriced_requests: int
+    __table_args__ = (Index("rollup_time", "bucket", *Totals._fields), CLUSTERED)
 
 
 class Unlogged(SQLModel, table=True):
@@ -141,6 +172,7 @@ class Unlogged(SQLModel, table=True):
     compactions: int
     searches: int
     cost: int
+    __table_args__ = CLUSTERED
 
 
 class CostRecord(SQLModel, table=True):
@@ -158,6 +190,7 @@ class CostRecord(SQLModel, table=True):
     cache_write_1h: int
     output: int
     searches: int
+    __table_args__ = (Index("cost_record_model", "model", "at"), CLUSTERED)
 
 
 class LearnedPrice(SQLModel, table=True):
@@ -199,6 +232,7 @@ class Forgotten(SQLModel, table=True):
 
     key: int = Field(primary_key=True)
     family: int = Field(primary_key=True)
+    __table_args__ = CLUSTERED
 
 
 class Run(SQLModel, table=True):
@@ -220,7 +254,7 @@ class Delivery(SQLModel, table=True):
 
 
 class Look(SQLModel, table=True):
-    """One call of a smart reader. `looks.py` explains the columns."""
+    """One call of a smart reader. `reader_calls.py` explains the columns."""
 
     id: int = Field(primary_key=True)
     at: int

@@ -2,23 +2,12 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlmodel import SQLModel
 
 from agentctx.core import locks
 from agentctx.core.errors import AgentctxError
 from agentctx.ingest import catchup
-from agentctx.store import database, migrations, tables
+from agentctx.store import database, migrations
 from tests.support.transcripts import Claude, mixed_history
-
-
-def test_the_tables_describe_what_the_migrations_build(home):
-    home.totals()
-    names = [name for (name,) in home.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
-    assert set(names) == set(SQLModel.metadata.tables) >= {tables.Sighting.__tablename__}
-    for name in names:
-        built = [(r[1], not r[3], bool(r[5])) for r in home.sql(f"PRAGMA table_info({name})")]
-        columns = SQLModel.metadata.tables[name].columns
-        assert built == [(each.name, each.nullable, each.primary_key) for each in columns]
 
 
 def test_a_new_migration_keeps_the_history_and_a_failing_one_changes_nothing(home, monkeypatch):
