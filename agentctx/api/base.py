@@ -119,6 +119,10 @@ class Coverage(TypedDict):
     partial_sessions: NotRequired[int]
 
 
+class Due(Reply):
+    due: bool  # Whether a job of the daemon should run now.
+
+
 class SkipIds(NamedTuple):
     ids: list[str]
 

@@ -56,6 +56,8 @@ def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             print_blocks(no_transcripts(report["looked_in"], "audit"))
     if (unseen := report.get("skipped", {}).get("unseen", {})).get("ids"):
+        from agentctx.views.sources import reasons
+
         sys.stdout.flush()
         warn(
             f"Totals may be short. Skipped: {reasons(unseen['reasons'])}. This is said once; "
@@ -68,18 +70,19 @@ def warn(message: str) -> None:
     print(safe(message), file=sys.stderr)
 
 
+def warn_blocks(blocks: Iterable[Block]) -> None:
+    """Print the blocks as plain text on standard error, as before a question."""
+    if said := text.render(blocks):
+        sys.stdout.flush()
+        print(said, file=sys.stderr)
+
+
 def open_in_browser(path: os.PathLike[str]) -> None:
     import webbrowser
     from pathlib import Path
 
     if not webbrowser.open(Path(path).as_uri()):
         warn(f"No browser could be started. Open {os.fspath(path)} in one.")
-
-
-def reasons(counts: dict[str, int]) -> str:
-    ranked = sorted(counts.items(), key=lambda item: -item[1])
-    more = [f"{len(ranked) - 4} other kinds"] if len(ranked) > 4 else []
-    return ", ".join([*(f"{reason} ({count:,})" for reason, count in ranked[:4]), *more])
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 
 import structlog
 
+from agentctx.api.sources import SOURCES, SourcesParams
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
@@ -38,7 +39,7 @@ class TranscriptWatcher:
         self._next_scan = 0.0
         self._backoff = Backoff(RETRY)
         self._failures, self._may_notify = 0, True
-        self.worker = Worker("the backlog", partial(table.run, "sources", {}, caller))
+        self.worker = Worker("the backlog", partial(table.call, SOURCES, SourcesParams(), caller))
 
     @property
     def is_behind(self) -> bool:

@@ -5,7 +5,10 @@ from functools import partial
 
 import structlog
 
+from agentctx.api.base import NoParams
 from agentctx.api.schedule import SUMMARISE, SummariseParams
+from agentctx.api.store import BACKUP_DUE, DAILY_BACKUP
+from agentctx.api.team import TEAM_PUSH, TEAM_PUSH_DUE, PushParams
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.worker import Worker
@@ -25,7 +28,7 @@ class BackupJob:
     """Backs up the store once a day."""
 
     def __init__(self, caller: Caller) -> None:
-        self.worker = Worker("the backup", partial(table.run, "daily_backup", {}, caller))
+        self.worker = Worker("the backup", partial(table.call, DAILY_BACKUP, NoParams(), caller))
         self._caller, self._not_before = caller, time.monotonic() + FIRST_BACKUP_SECONDS
 
     def step(self) -> None:
@@ -33,7 +36,7 @@ class BackupJob:
             log.info("backed up the store", file=done["file"])
         if not self.worker.is_running and time.monotonic() >= self._not_before:
             self._not_before = time.monotonic() + BACKUP_CHECK_SECONDS
-            if table.run("backup_due", {}, self._caller)["due"]:
+            if table.call(BACKUP_DUE, NoParams(), self._caller)["due"]:
                 self.worker.start()
 
 
@@ -41,7 +44,7 @@ class PushJob:
     """Pushes to the team's server when that is due. A stuck server holds up nothing else."""
 
     def __init__(self, caller: Caller) -> None:
-        push = partial(table.run, "team_push", {}, caller)
+        push = partial(table.call, TEAM_PUSH, PushParams(), caller)
         self.worker = Worker("the push", push, PUSH_TIMEOUT_SECONDS)
         self._caller, self._not_before, self._waiting = caller, 0.0, 0
 
@@ -53,7 +56,7 @@ class PushJob:
             log.info("projects wait for `agentctx team push`", projects=waiting)
         if not self.worker.is_running and time.monotonic() >= self._not_before:
             self._not_before = time.monotonic() + PUSH_CHECK_SECONDS
-            if table.run("team_push_due", {}, self._caller)["due"]:
+            if table.call(TEAM_PUSH_DUE, NoParams(), self._caller)["due"]:
                 self.worker.start()
 
 

@@ -6,8 +6,9 @@ import shutil
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from agentctx.api.models import CramModel
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.extras import install_command
@@ -103,7 +104,7 @@ def _served(url: str, key: str) -> list[str]:
     return []
 
 
-def from_cram(caller: Caller) -> dict[str, Any] | None:
+def from_cram(caller: Caller) -> CramModel | None:
     """What cram-ai's settings name. Its headers hold keys, so only their names are taken."""
     path = Path(caller.home, ".config/cram-ai/settings.json")
     with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):

@@ -14,6 +14,7 @@ from textual.containers import Horizontal
 from textual.notifications import SeverityLevel
 from textual.widgets import Footer, Static
 
+from agentctx.api.sources import CHANGE_STAMP
 from agentctx.core import phrases
 from agentctx.core.formats import percent
 from agentctx.tui import panes, prose
@@ -24,7 +25,7 @@ from agentctx.tui.pane import Pane
 from agentctx.tui.panes.session import Session
 from agentctx.tui.view import View
 
-PULSE, ACTION = "pulse", "action"
+PULSE, ACTION = CHANGE_STAMP.name, "action"
 QUICKEST, SLOWEST = 1.0, 5.0  # Seconds between two looks for changes.
 REST = 40  # Times as long as the last look took, within those bounds.
 NOTICEABLE = 0.3  # Seconds.

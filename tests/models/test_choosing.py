@@ -65,14 +65,14 @@ def test_picking_keeps_the_rest_of_the_file_and_asks_no_server(home, server):
     assert (section.model, section.uses) == ("proxy/custom", ["rerank", "summarize"])
     assert "# Mine." in home.folders.settings.read_text()
     assert (server.listings, server.requests) == (0, [])
-    home.run("use_model", name="none")
+    home.run("models", name="none")
     assert chosen(given(home)) == ""
 
 
 @pytest.mark.parametrize("params", [{"name": "gpt"}, {"name": "cli/--help"}, {"uses": "poems"}])
 def test_a_wrong_choice_is_not_saved(home, params):
     with pytest.raises(UsageError):
-        home.run("use_model", **params)
+        home.run("models", **params)
     assert not home.folders.settings.exists()
 
 

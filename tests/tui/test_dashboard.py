@@ -94,7 +94,7 @@ async def test_a_refresh_keeps_the_cursor_the_scroll_and_open_lines(home, daemon
 
 @pytest.mark.slow
 @piloted
-async def test_only_the_pulse_runs_while_nothing_changes(home):
+async def test_only_the_change_stamp_runs_while_nothing_changes(home):
     home.add(session("s1").turn())
     asked = []
 
@@ -103,10 +103,10 @@ async def test_only_the_pulse_runs_while_nothing_changes(home):
         return dispatch.perform_by_name(op, *rest)
 
     async with opened(perform, everywhere=True) as user:
-        await user.until(lambda: asked.count("pulse") > 1 and not user.app.loader.errands)
+        await user.until(lambda: asked.count("change_stamp") > 1 and not user.app.loader.errands)
         asked.clear()
         await user.until(lambda: len(asked) > 1)
-        assert set(asked) == {"pulse"}
+        assert set(asked) == {"change_stamp"}
 
 
 @pytest.mark.slow

@@ -33,7 +33,7 @@ def test_sessions_are_paged_ordered_and_found_and_add_up_to_the_audit(home):
         listed(order="1; DROP TABLE thread")
 
 
-def test_the_pulse_changes_with_sessions_notes_and_commits(home, project):
+def test_the_change_stamp_changes_with_sessions_notes_and_commits(home, project):
     project.init()
     growing = session("s1", project.root).turn()
     changes = [
@@ -42,10 +42,10 @@ def test_the_pulse_changes_with_sessions_notes_and_commits(home, project):
         lambda: project.run("decide", text="Boil once"),
         lambda: project.commit({"new.py": ""}),
     ]
-    marks = {project.run("pulse")["mark"]}
+    marks = {project.run("change_stamp")["mark"]}
     for change in changes:
         change()
-        marks.add(project.run("pulse")["mark"])
+        marks.add(project.run("change_stamp")["mark"])
     assert len(marks) == 1 + len(changes)
 
 

@@ -1,14 +1,13 @@
 """`agentctx forget`"""
 
-from collections.abc import Iterator
 from typing import Annotated
 
+from agentctx.api.store import FORGET, ForgetParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, confirm, show, warn
-from agentctx.core.formats import plural
-from agentctx.core.text import safe
+from agentctx.cli.output import confirm, present, warn_blocks
+from agentctx.views import store as views
 
 
 def forget(
@@ -21,22 +20,8 @@ def forget(
     as_json: options.Json = False,
 ) -> None:
     """Remove history from all that agentctx keeps. The agents' own files are not touched."""
-    what: Result = {"project": project, "session": session, "since": since, "until": until}
-    what["here"] = True  # It loads SQLModel, which would stay in the daemon's memory.
+    asked = ForgetParams(project, session, since, until, dry_run)
     if not (yes or dry_run):
-        for line in _lines(dispatch("forget", dry_run=True, **what)):
-            warn(line)
+        warn_blocks(views.forgotten(perform(FORGET, asked._replace(dry_run=True))))
         confirm("This cannot be undone. Forget it?", yes)
-    result = dispatch("forget", dry_run=dry_run, **what)
-    show(result, as_json, lambda done: print(*map(safe, _lines(done)), sep="\n"))
-
-
-def _lines(result: Result) -> Iterator[str]:
-    verb = "Forgot" if result["forgotten"] else "This would forget"
-    what = f"{plural(result['requests'], 'request')} in {plural(result['sessions'], 'session')}"
-    yield f"{verb} {what}" + (f" of {result['project']}." if result["project"] else ".")
-    removed = "Removed" if result["forgotten"] else "To remove"
-    for each in result["files"]:
-        yield f"  {removed}, {each['kind']}: {each['path']}"
-    if any(each["kind"] == "record of a fix" for each in result["files"]):
-        yield "A fix stays applied, and without its record `agentctx fix undo` cannot take it back."
+    present(perform(FORGET, asked), as_json, views.forgotten)

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
+from agentctx.api.store import STORE_BACKUP, STORE_MERGE, FileParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch, progress_bar
+from agentctx.cli.dispatch import perform, progress_bar
 from agentctx.cli.fast_parser import Argument
-from agentctx.cli.output import Result, confirm, show, warn
+from agentctx.cli.output import confirm, present, warn_blocks
 from agentctx.core import caller
-from agentctx.core.formats import plural, spend
-from agentctx.core.text import safe
+from agentctx.views import store as views
 
 
 def backup(
@@ -17,7 +17,7 @@ def backup(
     yes: options.NoQuestions = False,
 ) -> None:
     """Write a consistent copy of the store as one file. The daemon may go on running."""
-    show(dispatch("store_backup", here=True, file=file), as_json, _backed_up)
+    present(perform(STORE_BACKUP, FileParams(file)), as_json, views.backup)
 
 
 def merge(
@@ -28,10 +28,9 @@ def merge(
 ) -> None:
     """Add another store's history to this one. Each request counts once."""
     if not (yes or dry_run):
-        warn(_merged(dispatch("store_merge", here=True, file=file, dry_run=True)))
+        warn_blocks(views.merged(perform(STORE_MERGE, FileParams(file, dry_run=True))))
         confirm("Merge it?", yes)
-    result = dispatch("store_merge", here=True, file=file, dry_run=dry_run)
-    show(result, as_json, lambda done: print(safe(_merged(done))))
+    present(perform(STORE_MERGE, FileParams(file, dry_run)), as_json, views.merged)
 
 
 def rescue(
@@ -48,38 +47,7 @@ def rescue(
     confirm("Add what can be read to the store, and replace the store if it is damaged?", yes)
     with progress_bar() as progress:
         result = rescue_store(caller.current(), user_folders(), progress, file)
-    show(result, as_json, _rescued)
-
-
-def _backed_up(result: Result) -> None:
-    size = f"{result['bytes'] / 1e6:,.1f} MB"
-    print(safe(f"Wrote and verified {result['file']}: {_held(result['totals'])} in {size}."))
-
-
-def _merged(result: Result) -> str:
-    change = result["totals"]["requests"] - result["before"]["requests"]
-    planned = result["dry_run"]
-    if change < 0:
-        what = f"{'remove' if planned else 'removed'} {plural(-change, 'request')}, forgotten there"
-    else:
-        what = f"{'add' if planned else 'added'} {plural(change, 'request')}"
-    would, has = ("would ", "would have") if planned else ("", "has")
-    return f"Merging {result['file']} {would}{what}. The store {has} {_held(result['totals'])}."
-
-
-def _rescued(result: Result) -> None:
-    first = "the transcripts" if result["set_aside"] else "the store, which is sound"
-    print(f"{result['had']:>12,} requests from {first}")
-    for source in result["sources"]:
-        print(safe(f"{source['added']:>12,} more from {source['path']}"))
-    print(f"The store has {_held(result['totals'])}.")
-    if result["set_aside"]:
-        print(safe(f"The damaged file is kept, unchanged, as {result['set_aside']}"))
-
-
-def _held(totals: Result) -> str:
-    requests = plural(totals["requests"], "request")
-    return f"{requests} ({spend(totals)})" if totals["requests"] else requests
+    present(result, as_json, views.rescued)
 
 
 VERBS = [backup, merge, rescue]

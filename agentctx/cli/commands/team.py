@@ -3,12 +3,15 @@
 import sys
 from typing import Annotated
 
+from agentctx.api.base import NoParams
+from agentctx.api.team import TEAM_LEAVE, TEAM_PUSH, TEAM_STATUS, LeaveParams, PushParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, confirm, show, warn
+from agentctx.cli.output import confirm, present, warn, warn_blocks
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.formats import plural
+from agentctx.views import team as views
 
 
 def push(
@@ -21,13 +24,9 @@ def push(
     yes: Annotated[bool, Option("--yes", "-y", help="Agree to every project that waits.")] = False,
 ) -> None:
     """Send the numbers of the projects that you agree to. No prompt, path or command is sent."""
-    from agentctx.cli.views import team as views
-
     asks = sys.stdin.isatty() and not (yes or project or dry_run)
-    word = _ask() if asks else {"yes": yes, "projects": project or []}
-    # Here, because the password is in the caller's environment.
-    result = dispatch("team_push", here=True, dry_run=dry_run, **word)
-    show(result, as_json, views.pushed)
+    result = perform(TEAM_PUSH, _ask() if asks else PushParams(dry_run, yes, project or ()))
+    present(result, as_json, views.pushed)
     if dry_run or not result["waiting"]:
         return
     if not asks:
@@ -43,10 +42,8 @@ def push(
 
 def status(as_json: options.Json = False) -> None:
     """The server, its machines, which projects are pushed, and how the last push went."""
-    from agentctx.cli.views import team as views
-
-    result = dispatch("team_status", here=True)
-    show(result, as_json, views.status)
+    result = perform(TEAM_STATUS, NoParams())
+    present(result, as_json, views.status)
     if result["error"]:
         sys.exit(1)
 
@@ -58,19 +55,17 @@ def leave(
     as_json: options.Json = False,
 ) -> None:
     """Remove your rows from the server, and push no more. Your own history stays."""
-    from agentctx.cli.views import team as views
-
     if not (yes or dry_run):
-        warn(views.departure(dispatch("team_leave", here=True, host=host, dry_run=True)))
+        warn_blocks(views.left(perform(TEAM_LEAVE, LeaveParams(host, dry_run=True))))
         confirm("What no store of yours still has cannot be sent again. Leave?", yes)
-    show(dispatch("team_leave", here=True, host=host, dry_run=dry_run), as_json, views.left)
+    present(perform(TEAM_LEAVE, LeaveParams(host, dry_run)), as_json, views.left)
 
 
-def _ask() -> Result:
+def _ask() -> PushParams:
     """Return the origins that the user agrees to and declines. No answer decides nothing."""
-    state = dispatch("team_status", here=True)
-    if not (waiting := state["waiting"]):
-        return {}
+    state = perform(TEAM_STATUS, NoParams())
+    if not (state["team"] and (waiting := state["waiting"])):
+        return PushParams()
     warn(f"These projects do not go to {state['team']['server']} yet:")
     numbered = {str(number): each for number, each in enumerate(waiting, 1)}
     for number, each in numbered.items():
@@ -82,14 +77,14 @@ def _ask() -> Result:
         print(question, end="", file=sys.stderr, flush=True)
         words = set(sys.stdin.readline().lower().replace(",", " ").split())
         if words <= {"n", "no"}:
-            return {}
+            return PushParams()
         if words in ({"all"}, {"y"}, {"yes"}):
             words = set(numbered)
         if words == {"none"} or words <= numbered.keys():
-            answer: Result = {"agree": [], "decline": []}
+            agree, decline = list[str](), list[str]()
             for number, each in numbered.items():
-                answer["agree" if number in words else "decline"] += each["origins"]
-            return answer
+                (agree if number in words else decline).extend(each["origins"])
+            return PushParams(agree=agree, decline=decline)
 
 
 VERBS = [push, status, leave]

@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from agentctx.api.team import Standing
 from agentctx.client import daemon_process
 from agentctx.core import clock, settings
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import minute, plural
-from agentctx.operations.base import Result
 from agentctx.operations.doctor import integrity
 from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained, some
@@ -36,11 +36,11 @@ def team(environment: Environment) -> Findings:
     except AgentctxError as error:
         yield explained("fail", str(error))
         return
-    if projects.get("left"):
+    if projects and projects["left"]:
         yield Finding("ok", f"You have left {server.name}, so nothing is pushed.")
         return
     faults = list(_pushes(environment))
-    if waiting := [each["name"] for each in projects.get("waiting", ())]:
+    if projects and (waiting := [each["name"] for each in projects["waiting"]]):
         found = f"Not pushed until you agree: {some(waiting)}."
         faults.append(Finding("warn", found, "Run `agentctx team push`, and say which may go."))
     if not (faults or machines):
@@ -67,13 +67,13 @@ def _pushes(environment: Environment) -> Findings:
         yield warning("Pushes are scheduled, but no daemon runs.", "Run `agentctx daemon install`.")
 
 
-def _projects(environment: Environment, server: Server) -> Result:
-    def standing(db: Store) -> Result:
+def _projects(environment: Environment, server: Server) -> Standing | None:
+    def standing(db: Store) -> Standing:
         machine = naming.machine(db, environment.store, environment.settings.team)
         choices = choosing.standing(db, environment.caller, environment.folders, machine, server)
         return choosing.described(choices)
 
-    return _from_store(environment, standing) or {}
+    return _from_store(environment, standing)
 
 
 def _last_push(environment: Environment) -> jobs.Run | None:

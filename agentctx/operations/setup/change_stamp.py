@@ -4,16 +4,18 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from agentctx.api.sources import CHANGE_STAMP, Stamp, StampParams
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
 from agentctx.core.events import fingerprint
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts
 from agentctx.store import session_list
 
 
-def pulse(context: Context, repo: str | None = None) -> Result:
-    """The mark changes with sessions, settings, fixes, alerts, digests, notes and HEAD."""
+@handles(CHANGE_STAMP)
+def change_stamp(context: Context, asked: StampParams) -> Stamp:
+    """Return a hash of the sessions, settings, fixes, alerts, digests, notes and HEAD."""
     context.catch_up()
     folders = context.folders
     paths = [folders.settings, folders.alerts, folders.digests, folders.enrolled]
@@ -21,7 +23,7 @@ def pulse(context: Context, repo: str | None = None) -> Result:
     # A period such as "the last 7 days" moves on by a bucket at a time.
     state: list[object] = [session_list.state(context.db), clock.now() // clock.BUCKET]
     with suppress(AgentctxError, OSError):  # The operations that need a checkout report these.
-        workspace = checkouts.workspace(context, repo)
+        workspace = checkouts.workspace(context, asked.repo)
         state.append(checkouts.head(workspace))
         paths += sorted(workspace.path(workspace.folder).glob("*"))
     return {"mark": str(fingerprint(ascii([state, *map(_stamp, paths)])))}

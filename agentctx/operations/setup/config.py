@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from agentctx.api.config import Changed, Listing, Location, OneSetting, Row
 from agentctx.core import clock
 from agentctx.core import setting_keys as keys
 from agentctx.core.caller import Caller
@@ -22,11 +23,9 @@ from agentctx.operations.setup.setting_sources import (
     unreadable,
 )
 
-Result = dict[str, Any]
 
-
-def settings(caller: Caller, folders: Folders, key: str | None = None) -> Result:
-    """All of them, or the one or the table that `key` names."""
+def settings(caller: Caller, folders: Folders, key: str | None = None) -> Listing:
+    """Return every setting, or only the setting or the table that `key` names."""
     sources = Sources(caller, folders)
     rows, name = [*sources.rows(), *sources.variables()], None
     if key is not None and (
@@ -39,15 +38,19 @@ def settings(caller: Caller, folders: Folders, key: str | None = None) -> Result
             rows = [sources.row(wanted, setting)]
         elif not (rows := [row for row in rows if row["key"].startswith(f"{name}.")]):
             raise UsageError(f"Nothing is set under {name}. {keys.nearest(wanted)}")
-    one = rows[0] if rows[0]["key"] == name else {}
-    return one | {"settings": rows} | _state(sources)
+    listing = _listing(sources, rows)
+    return OneSetting(**listing, **rows[0]) if rows[0]["key"] == name else listing
 
 
-def files(caller: Caller, folders: Folders) -> Result:
-    return {"files": _state(Sources(caller, folders))["files"]}
+def location(caller: Caller, folders: Folders, shared: bool) -> Location:
+    """Return the path of the user's settings file, or with `shared`, of the repository's."""
+    files = _listing(Sources(caller, folders), [])["files"]
+    if not (file := files["repository"] if shared else files["user"]):
+        raise AgentctxError("There is no .ai-context/ here. Run `agentctx init` in a repository.")
+    return {"files": files, "file": file}
 
 
-def set_values(caller: Caller, folders: Folders, pairs: dict[str, str], shared: bool) -> Result:
+def set_values(caller: Caller, folders: Folders, pairs: dict[str, str], shared: bool) -> Changed:
     changes: Changes = {}
     for name, text in pairs.items():
         key = _key(name, shared)
@@ -62,13 +65,13 @@ def set_values(caller: Caller, folders: Folders, pairs: dict[str, str], shared: 
     return _apply(caller, folders, changes, shared)
 
 
-def unset(caller: Caller, folders: Folders, names: list[str], shared: bool) -> Result:
-    """Also removes what is in the file but is no setting."""
+def unset(caller: Caller, folders: Folders, names: list[str], shared: bool) -> Changed:
+    """Remove these keys from the file, even those that are no setting."""
     sources = Sources(caller, folders)
     document = sources.shared if shared else sources.users
     changes: Changes = {}
     for name in names:
-        written = ("context",) * shared + keys.split(name)
+        written = ("context", *keys.split(name)) if shared else keys.split(name)
         key = written if at(document, written) is not None else _key(name, shared)
         if at(document, key) is None and not keys.find(key) and len(key) > 1:
             raise UsageError(f"Nothing is set under {keys.spelt(key)}. {keys.nearest(key)}")
@@ -90,7 +93,7 @@ def _key(name: str, shared: bool) -> Key:
 
 
 def _check(key: Key, value: Any) -> None:
-    """What the structs let through, but a later command would stumble on."""
+    """Refuse a value that has the right type, but that a later command would stumble on."""
     from agentctx.models import table
     from agentctx.reading.policy import SHIPPED
 
@@ -115,9 +118,11 @@ def _check(key: Key, value: Any) -> None:
         raise UsageError(f"{value} is not a policy. Name a .yaml file, default or full.")
 
 
-def _apply(caller: Caller, folders: Folders, changes: Changes, shared: bool) -> Result:
+def _apply(caller: Caller, folders: Folders, changes: Changes, shared: bool) -> Changed:
     sources = Sources(caller, folders)
     file = sources.shared_file if shared else sources.file
+    # A repository's file holds only the section `context`, without that name.
+    as_written = {key[1:] if shared else key: value for key, value in changes.items()}
     was_changed = False
 
     def problems(text: str) -> dict[Key, str]:
@@ -128,10 +133,10 @@ def _apply(caller: Caller, folders: Folders, changes: Changes, shared: bool) -> 
         return keys.problems({"context": document} if shared else document)
 
     def change(old: str) -> str:
-        """Mistakes elsewhere in the file may stay, or two of them could never be repaired."""
+        """Return the new text. Other mistakes may stay, or two could never be repaired."""
         nonlocal was_changed
         before = problems(old)
-        new = settings_files.changed(old, {key[shared:]: v for key, v in changes.items()})
+        new = settings_files.changed(old, as_written)
         for key, why in problems(new).items():
             if key not in before or key in changes:
                 raise UsageError(f"Nothing was changed. {_explained(key, why)}")
@@ -146,14 +151,14 @@ def _apply(caller: Caller, folders: Folders, changes: Changes, shared: bool) -> 
         settings_files.edit(file, change)
     now = Sources(caller, folders)
     rows = [now.row(key, setting) for key in changes if (setting := keys.find(key))]
-    weaker = ("default", "user file", *["repository"] * shared)
+    weaker = ("default", "user file", "repository" if shared else "")
     return {
+        **_listing(now, rows),
         "file": str(file),
         "changed": was_changed,
         "keys": list(map(keys.spelt, changes)),
-        "settings": rows,
         "overridden_by": {row["key"]: row["source"] for row in rows if row["source"] not in weaker},
-    } | _state(now)
+    }
 
 
 def _explained(key: Key, why: str) -> str:
@@ -167,9 +172,10 @@ def _explained(key: Key, why: str) -> str:
     return f"{name} would not be valid. {why}"
 
 
-def _state(sources: Sources) -> Result:
+def _listing(sources: Sources, rows: list[Row]) -> Listing:
     shared = str(sources.shared_file) if sources.workspace.is_initialised else None
     return {
+        "settings": rows,
         "files": {"user": str(sources.file), "repository": shared},
         "problems": sources.problems(),
     }

@@ -2,45 +2,43 @@
 
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
+from agentctx.api.models import MODELS, Answer, Models, ModelsParams
 from agentctx.core.errors import UsageError
-from agentctx.core.settings import Models
 from agentctx.models import access, discovery, table
 from agentctx.models.protocol import Message, Prompt
 from agentctx.operations import settings_files
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context.model_features import setup
 
 USES = ("architecture", "rerank", "mining", "summarize")
 GREETING = Prompt((Message("user", "Reply with the one word: ready"),), max_tokens=256)
 
 
-def models(context: Context, test: bool = False) -> Result:
-    """Calls a model only with `test`."""
-    given = setup(context)
-    found = discovery.available(access.environment(given), context.settings.models.gateway)
-    rows = [each._asdict() | {"lacks": each.lacks or None} for each in found]
-    return _state(given, test) | {"available": rows, "cram": discovery.from_cram(context.caller)}
-
-
-def use_model(
-    context: Context, name: str | None = None, uses: str | None = None, test: bool = False
-) -> Result:
-    """`uses` is a list with commas. "none" clears either. A model that fails `test` is not kept."""
-    changes: dict[str, Any] = {}
-    if name is not None:
-        if name.lower() not in ("none", "auto"):
-            table.parse(name)
-        changes["model"] = "" if name.lower() == "none" else name.strip()
-    if uses is not None:
-        changes["uses"] = _uses(uses)
-    section = msgspec.convert(msgspec.to_builtins(context.settings.models) | changes, Models)
-    given = setup(context)._replace(settings=replace(context.settings, models=section))
-    result = _state(given, test, changes.get("model"))
-    settings_files.save(context.folders.settings, {("models", k): v for k, v in changes.items()})
-    return result | {"file": str(context.folders.settings)}
+@handles(MODELS)
+def models(context: Context, asked: ModelsParams) -> Models:
+    """Save a choice, or else list the models. A model that fails `test` is not saved."""
+    given, changes = setup(context), dict[str, Any]()
+    if asked.name is not None:
+        if asked.name.lower() not in ("none", "auto"):
+            table.parse(asked.name)
+        changes["model"] = "" if asked.name.lower() == "none" else asked.name.strip()
+    if asked.uses is not None:
+        changes["uses"] = _uses(asked.uses)
+    section = replace(context.settings.models, **changes)
+    given = given._replace(settings=replace(context.settings, models=section))
+    result = _state(given, asked.test, changes.get("model"))
+    if changes:
+        result["file"] = str(file := context.folders.settings)
+        settings_files.save(file, {("models", key): value for key, value in changes.items()})
+    else:
+        result["cram"] = discovery.from_cram(context.caller)
+        result["available"] = [
+            {"name": each.name, "evidence": each.evidence, "lacks": each.lacks or None}
+            for each in discovery.available(access.environment(given), section.gateway)
+        ]
+    return result
 
 
 def _uses(text: str) -> list[str]:
@@ -52,10 +50,10 @@ def _uses(text: str) -> list[str]:
     return [use for use in USES if use in words]
 
 
-def _state(given: access.Setup, test: bool, named: str | None = None) -> Result:
+def _state(given: access.Setup, test: bool, named: str | None) -> Models:
     name, variable = access.choice(given)
     name = name if named is None else named
-    tried = _try(name, given) if test else None
+    answer = _greet(name, given) if test else None
     return {
         "model": name or None,
         "overridden_by": variable or None,
@@ -65,7 +63,7 @@ def _state(given: access.Setup, test: bool, named: str | None = None) -> Result:
             "max_usd": given.settings.models.max_usd,
             "spent_usd": access.daily(given).spent_usd,
         },
-        "test": tried,
+        "test": answer,
     }
 
 
@@ -78,7 +76,7 @@ def _is_priced(name: str, given: access.Setup) -> bool | None:
         return None
 
 
-def _try(name: str, given: access.Setup) -> Result:
+def _greet(name: str, given: access.Setup) -> Answer:
     model = access.open_model(name, given)
     reply = model.complete(GREETING)
     return {

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
+from agentctx.api.config import Row
 from agentctx.contextlayer import config
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import masking, settings
@@ -20,7 +21,6 @@ from agentctx.core.setting_keys import ANY, REQUIRED, Key, Setting
 from agentctx.core.text_files import exact_text_of
 from agentctx.operations.settings_files import at
 
-Row = dict[str, Any]
 PREFIXES = "AGENTCTX_", "CRAM_", "AICONTEXT_"
 POLICY = "reading", "policy"
 _SECRET = re.compile(r"headers\..*|(^|[._])(secret|password|token|key|salt)$", re.I)

@@ -3,31 +3,32 @@
 import os
 
 from agentctx.api.base import ACKNOWLEDGE_SKIPS, Reply, SkipIds
+from agentctx.api.sources import SOURCES, Root, Sources, SourcesParams
 from agentctx.core.projects import storable
 from agentctx.ingest import discovery
-from agentctx.operations.base import Context, Result, handles
+from agentctx.operations.base import Context, handles
 from agentctx.store import database, read_offsets
 
 
-def sources(context: Context, reingest: bool = False) -> Result:
-    report = context.catch_up(reingest)
-    roots = []
-    for root in context.roots:
-        files = discovery.scan([root]).files.values()
-        roots.append(
-            {
-                "agent": root.agent,
-                "path": storable(root.path),
-                "exists": os.path.exists(root.path),
-                "transcripts": len(files),
-                "bytes": sum(file.size for file in files),
-            }
-        )
+@handles(SOURCES)
+def sources(context: Context, asked: SourcesParams) -> Sources:
     return {
-        "roots": roots,
+        **Reply(),
+        **context.catch_up(asked.reingest),
+        "roots": list(map(_root, context.roots)),
         "store": storable(str(context.store)),
         "settings": storable(str(context.folders.settings)),
-        "ingest": report,
+    }
+
+
+def _root(root: discovery.Root) -> Root:
+    files = discovery.scan([root]).files.values()
+    return {
+        "agent": root.agent,
+        "path": storable(root.path),
+        "exists": os.path.exists(root.path),
+        "transcripts": len(files),
+        "bytes": sum(file.size for file in files),
     }
 
 

@@ -2,11 +2,12 @@
 
 from functools import partial
 
+from agentctx.api.store import FORGET, ForgetParams, Forgotten
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.prices import PriceTable
 from agentctx.core.projects import storable
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import alerts
 from agentctx.operations.store import forget_files
 from agentctx.store import backups, database, forgetting, jobs, queries, reader_calls
@@ -14,15 +15,10 @@ from agentctx.store.queries import Scope
 from agentctx.store.recompute import recompute
 
 
-def forget(
-    context: Context,
-    project: str | None = None,
-    session: str | None = None,
-    since: str | None = None,
-    until: str | None = None,
-    dry_run: bool = False,
-) -> Result:
-    """Given several of them, it forgets what they have in common."""
+@handles(FORGET)
+def forget(context: Context, asked: ForgetParams) -> Forgotten:
+    """Forget the history that matches all of the project, session and period that are given."""
+    project, session, since, until, dry_run = asked
     if not (project or session or since or until) or "" in (project, session):
         raise UsageError("Say what to forget: --project PATH, --session ID, --since or --until.")
     start, end = clock.period(since, until, context.zone)
@@ -54,7 +50,7 @@ def forget(
     return {
         "forgotten": not dry_run,
         "project": order.project,
-        "session": found and found.native,
+        "session": found.native if found else None,
         "sessions": sessions,
         "requests": totals.requests,
         "tokens": totals.tokens,

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
+from agentctx.api.store import Rescued, RescuedSource
 from agentctx.core import locks, settings
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.errors import UsageError
@@ -15,7 +16,7 @@ from agentctx.core.folders import APPLICATION_ID, Folders
 from agentctx.core.projects import storable
 from agentctx.ingest.catchup import Progress
 from agentctx.operations import base as contexts
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context
 from agentctx.operations.store.upkeep import add_history, scratch_beside, stored
 from agentctx.store import backups, database, merging, salvage
 from agentctx.store.migrations import STEPS
@@ -23,10 +24,10 @@ from agentctx.store.migrations import STEPS
 
 def rescue_store(
     caller: Caller, folders: Folders, progress: Progress, file: str | None = None
-) -> Result:
+) -> Rescued:
     """Mend the store if it is damaged, and add to it all history that its copies or `file` hold.
 
-    It takes no `Context`, as a damaged store cannot be opened.
+    This is no `Op` and takes no `Context`, as a damaged store cannot be opened.
     """
     if caller.store() == MEMORY:
         raise UsageError("AGENTCTX_AUDIT_DB keeps no store, so there is none to rescue. Unset it.")
@@ -40,7 +41,7 @@ def rescue_store(
             contexts.opened(caller, folders, progress) as context,
             scratch_beside(store) as scratch,
         ):
-            return _gather(context, named or copies, scratch) | {"set_aside": None}
+            return _gather(context, named or copies, scratch)
     with scratch_beside(store) as scratch:
         with database.opened(new := scratch / "new.db") as db:
             chosen = settings.load(folders.settings, caller)
@@ -69,10 +70,10 @@ def _is_sound(store: Path) -> bool:
         return False
 
 
-def _gather(context: Context, sources: list[Path], scratch: Path) -> Result:
-    """Read the transcripts first, so that the sources add only what is no longer on disk."""
+def _gather(context: Context, sources: list[Path], scratch: Path) -> Rescued:
+    """Add each source's history, after the transcripts, so that it adds only what they lack."""
     context.catch_up()
-    totals, found = stored(context.db), []
+    totals, found = stored(context.db), list[RescuedSource]()
     from_transcripts = totals.requests
     for index, source in enumerate(sources):
         copy = scratch / f"{index}.db"
@@ -83,7 +84,7 @@ def _gather(context: Context, sources: list[Path], scratch: Path) -> Result:
         before, totals = totals, add_history(context, copy)
         found.append({"path": storable(str(source)), "added": totals.requests - before.requests})
         copy.unlink()
-    return {"had": from_transcripts, "sources": found, "totals": totals.plain()}
+    return {"had": from_transcripts, "sources": found, "totals": totals.plain(), "set_aside": None}
 
 
 def _swap(store: Path, new: Path) -> Path:

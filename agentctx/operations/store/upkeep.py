@@ -8,18 +8,29 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from agentctx.api.base import Due, NoParams
+from agentctx.api.store import (
+    BACKUP_DUE,
+    DAILY_BACKUP,
+    STORE_BACKUP,
+    STORE_MERGE,
+    Backup,
+    FileParams,
+    Merged,
+)
 from agentctx.core import clock, private_output
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import backups_of, is_store
 from agentctx.core.projects import storable
 from agentctx.core.totals import Totals, add_up
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.store import backups, database, merging, queries, repositories
 
 
-def store_backup(context: Context, file: str) -> Result:
+@handles(STORE_BACKUP)
+def store_backup(context: Context, asked: FileParams) -> Backup:
     """Write a consistent, verified copy of the store, with all that is on disk read first."""
-    path = Path(context.caller.absolute(file))
+    path = Path(context.caller.absolute(asked.file))
     if path.resolve() == context.store.resolve():
         raise UsageError(f"{path} is the store itself. Name another file for its copy.")
     if path.is_dir():
@@ -29,11 +40,11 @@ def store_backup(context: Context, file: str) -> Result:
     context.catch_up()
     with private_output.file(path):
         backups.write(context.db, path)
-    size = path.stat().st_size
-    return {"file": storable(str(path)), "bytes": size, "totals": stored(context.db).plain()}
+    return _backup(context, path)
 
 
-def backup_due(context: Context) -> Result:
+@handles(BACKUP_DUE)
+def backup_due(context: Context, _: NoParams) -> Due:
     """Return whether a day has passed since the last backup, and there is something to keep."""
     ours = (each for each in backups.listed(context.store) if not each.occasion)
     owner, now = backups.owner_of(context.db), clock.now()
@@ -41,14 +52,21 @@ def backup_due(context: Context) -> Result:
     return {"due": not recent and not queries.is_empty(context.db)}
 
 
-def daily_backup(context: Context) -> Result:
+@handles(DAILY_BACKUP)
+def daily_backup(context: Context, _: NoParams) -> Backup:
     with backups.turn(context.store):
-        return {"file": storable(str(backups.keep(context.db, context.store)))}
+        return _backup(context, backups.keep(context.db, context.store))
 
 
-def store_merge(context: Context, file: str, dry_run: bool = False) -> Result:
+def _backup(context: Context, path: Path) -> Backup:
+    size = path.stat().st_size
+    return {"file": storable(str(path)), "bytes": size, "totals": stored(context.db).plain()}
+
+
+@handles(STORE_MERGE)
+def store_merge(context: Context, asked: FileParams) -> Merged:
     """Add another store's history. A dry run merges into a copy, and so has the same figures."""
-    path = Path(context.caller.absolute(file))
+    path = Path(context.caller.absolute(asked.file))
     if not path.is_file():
         raise UsageError(f"{path} is not a file. `agentctx store backup FILE` writes one to merge.")
     if path.resolve() == context.store.resolve():
@@ -63,14 +81,14 @@ def store_merge(context: Context, file: str, dry_run: bool = False) -> Result:
                 f"{path} is not a sound agentctx store ({error}). Nothing was changed. "
                 f"`agentctx store rescue {shlex.quote(str(path))}` adds what can be read of it."
             ) from error
-        if dry_run:
+        if asked.dry_run:
             backups.write(context.db, trial := scratch / "trial.db")
             with database.opened(trial) as db:
                 after = add_history(replace(context, store=trial, db=db), scratch / "other.db")
         else:
             after = add_history(context, scratch / "other.db")
-    result = {"file": storable(str(path)), "dry_run": dry_run}
-    return result | {"before": before.plain(), "totals": after.plain()}
+    file = storable(str(path))
+    return Merged(file=file, dry_run=asked.dry_run, before=before.plain(), totals=after.plain())
 
 
 def add_history(context: Context, copy: Path) -> Totals:

@@ -3,11 +3,11 @@
 from itertools import groupby
 from operator import attrgetter
 
+from agentctx.api.team import Project, Standing
 from agentctx.core import settings
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.folders import Folders
-from agentctx.operations.base import Result
 from agentctx.store.database import Store
 from agentctx.team import leaving, machine_identity, naming, schema
 from agentctx.team.consent import Choices, Source
@@ -67,8 +67,8 @@ def name(choices: Choices, given: str, caller: Caller) -> None:
         raise UsageError(f"Nothing was sent: {given} is not among team.projects. Add it there.")
 
 
-def described(choices: Choices, folders: bool = False) -> Result:
-    """Raise a UsageError if an exclusion cannot be checked: then no project's standing is known."""
+def described(choices: Choices, folders: bool = False) -> Standing:
+    """Return each project's standing. Raise a UsageError if an exclusion cannot be checked."""
     choices.exclusions.check()
     return {
         "shared": _projects(choices.shared(), folders),
@@ -78,12 +78,10 @@ def described(choices: Choices, folders: bool = False) -> Result:
     }
 
 
-def _projects(sources: list[Source], folders: bool) -> list[Result]:
+def _projects(sources: list[Source], folders: bool) -> list[Project]:
     order, projects = attrgetter("name", "project"), []
     for (project_name, folder), group in groupby(sorted(sources, key=order), order):
         sessions = {source.origin: source.sessions for source in group}
-        where = {"folder": folder, "origins": list(sessions)} if folders else {}
-        projects.append(
-            {"name": naming.label(project_name), "sessions": sum(sessions.values()), **where}
-        )
+        row = Project(name=naming.label(project_name), sessions=sum(sessions.values()))
+        projects.append(row | {"folder": folder, "origins": list(sessions)} if folders else row)
     return projects

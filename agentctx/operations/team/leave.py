@@ -1,16 +1,18 @@
 """Removes this user's rows from the team's server. It needs nothing from the store."""
 
+from agentctx.api.team import TEAM_LEAVE, LeaveParams, Left
 from agentctx.core import locks
 from agentctx.core.errors import UsageError
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.setup import config
 from agentctx.operations.team import access, choosing
 from agentctx.store import consents
 from agentctx.team import leaving, queries, schema
 
 
-def team_leave(context: Context, host: str | None = None, dry_run: bool = False) -> Result:
-    """With `host`, only the machines of that name leave."""
+@handles(TEAM_LEAVE)
+def team_leave(context: Context, asked: LeaveParams) -> Left:
+    host, dry_run = asked
     own = access.machine(context)
     with locks.holding(access.lock(context)), access.connect(context) as server:
         is_set_up = schema.version(server)
@@ -32,7 +34,7 @@ def team_leave(context: Context, host: str | None = None, dry_run: bool = False)
                 _stop_pushing(context, server.name)
             if is_set_up:
                 if not schema.migrate(server):
-                    context.warnings.append(_NOT_TOLD)
+                    context.warn(_NOT_TOLD)
                 leaving.leave(server, list(ids))
     return {
         "server": server.name,
@@ -53,4 +55,4 @@ def _stop_pushing(context: Context, server: str) -> None:
     consents.revoke(context.db, server)
     if choosing.listed(context.caller, context.folders):
         config.unset(context.caller, context.folders, ["team.projects"], shared=False)
-        context.warnings.append("team.projects was taken out of your settings.")
+        context.warn("team.projects was taken out of your settings.")
