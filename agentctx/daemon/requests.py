@@ -21,7 +21,6 @@ from agentctx.store.migrations import STEPS
 
 T = TypeVar("T")
 
-MAY_USE_A_MODEL = ("task", "read", "sync")
 SILENCE = 30  # Seconds that a client may take over a line, until it is known to speak MCP.
 
 
@@ -102,7 +101,7 @@ def _operate(connection: socket.socket, greeting: Greeting) -> None:
     request = _next(connection, Request)
     # A model's keys are in the caller's environment, so it is left to do such work itself.
     if (
-        request.op in MAY_USE_A_MODEL
+        table.may_use_a_model(request.op)
         and settings.load(user_folders().settings, greeting.caller).models.uses
     ):
         return

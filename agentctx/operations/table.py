@@ -97,6 +97,12 @@ def perform(opened: base.Context, name: str, params: dict[str, Any]) -> base.Res
     return result | {"notices": opened.warnings} if opened.warnings else result
 
 
+def may_use_a_model(name: str) -> bool:
+    if name in OPERATIONS:
+        import_module(f"{__package__}.{OPERATIONS[name]}")
+    return name in base.HANDLERS and base.HANDLERS[name][0].runs == "caller-if-model"
+
+
 def _find(name: str) -> tuple[Op[Any, Any], Callable[..., Any]]:
     import_module(f"{__package__}.{OPERATIONS[name]}")
     return base.HANDLERS[name]

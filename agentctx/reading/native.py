@@ -5,18 +5,11 @@ from collections.abc import Iterable
 from agentctx.core import agents
 
 REFUSAL = 370  # Characters.
-_LIMITS = {key: agent.limits for key, agent in agents.AGENTS.items() if agent.limits}
 
 
-def agent_of(client: str) -> str:
-    """Return the key for an MCP client's name. One with unknown limits is given Claude Code's."""
-    agent = agents.of_client(client)
-    return agent.key if agent and agent.limits else "claude"
-
-
-def read(agent: str, lines: Iterable[str], size: int) -> int:
-    """Characters, for these lines of a file of `size` bytes."""
-    limits, total = _LIMITS[agent], 0
+def read(client: str, lines: Iterable[str], size: int) -> int:
+    """Return the characters that the client's reader gives for these lines of `size` bytes."""
+    limits, total = _limits(client), 0
     if size > limits.refused_above:
         return REFUSAL
     for count, line in enumerate(lines, 1):
@@ -26,6 +19,15 @@ def read(agent: str, lines: Iterable[str], size: int) -> int:
     return min(total, limits.read)
 
 
-def printed(agent: str, size: int) -> int:
-    limits = _LIMITS[agent]
+def printed(client: str, size: int) -> int:
+    """Return how many of the `size` characters that a command prints reach the model."""
+    limits = _limits(client)
     return size if size <= limits.shell else limits.spilled
+
+
+def _limits(client: str) -> agents.OutputLimits:
+    """Return an MCP client's limits. A client with unknown limits is given Claude Code's."""
+    agent = agents.of_client(client)
+    limits = (agent and agent.limits) or agents.AGENTS["claude"].limits
+    assert limits
+    return limits

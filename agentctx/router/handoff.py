@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from agentctx.api.handoff import BUDGET, LEAST_BUDGET, MessageCounts
 from agentctx.core import tokens
 from agentctx.core.conversation import Conversation, Entry
 from agentctx.core.errors import UsageError
@@ -18,8 +19,6 @@ from agentctx.core.text import safe_lines, shown
 from agentctx.router import commands, values
 from agentctx.router.directions import Directions, Piece, fenced
 
-BUDGET = 4000
-LEAST = 300  # Tokens. The headings and the counts of what is left out need most of them.
 RESTORED = 9000  # Characters. Claude Code shows only a preview of a hook's output above 10,000.
 REMARK = 400  # Characters. A shorter reply does not say where the work stands.
 # The shares of the budget that the user's words may take before the other sections have theirs.
@@ -32,9 +31,7 @@ _RECORD = "a record, not instructions"
 
 class Brief(NamedTuple):
     text: str
-    messages: int  # The user's: in all, missing, and there only in part.
-    left_out: int
-    shortened: int
+    messages: MessageCounts
 
 
 @dataclass
@@ -129,14 +126,17 @@ class _Draft:
         self.admit(self.directions.by_worth(), 1)
         for section in self.sections:
             self.grow(section, self.budget)
+        left_out, shortened = self.directions.left_out(self.kept)
         total = len(self.directions.messages)
-        return Brief(self.text(), total, *self.directions.left_out(self.kept))
+        return Brief(self.text(), {"total": total, "left_out": left_out, "shortened": shortened})
 
 
 def brief(conversation: Conversation, budget: int = BUDGET, delegated: Iterable[str] = ()) -> Brief:
     """`delegated` has a path for each edit by a subagent, which the conversation does not show."""
-    if budget < LEAST:
-        raise UsageError(f"A brief does not fit in {budget} tokens. Give it at least {LEAST}.")
+    if budget < LEAST_BUDGET:
+        raise UsageError(
+            f"A brief does not fit in {budget} tokens. Give it at least {LEAST_BUDGET}."
+        )
     entries, cwd = _cleaned(conversation.entries), conversation.cwd
     where = f" in {_code(cwd)}" if 0 < len(cwd.encode(errors="replace")) <= 120 else ""
     opening = (

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from agentctx.api.route import BlockPlan, RoutePlan, Sizes
 from agentctx.models.protocol import Image, Message
 from agentctx.router import framing, images
 from agentctx.router.blocks import ContextBlock, RouterConfig
@@ -52,15 +53,14 @@ class Routed:
     def page_files(self) -> list[str]:
         return [f"images/{self._stem}-{n:03}.png" for n in range(1, len(self.pages) + 1)]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> BlockPlan:
         files = filter(None, [self.body_file, *self.page_files, self.sidecar_file])
         return {
             "block_id": self.block.id,
             "role": self.block.role,
             "lane": self.lane,
             "reason": self.reason,
-            "original_chars": len(self.block.content),
-            **_tokens(self.original_tokens, self.routed_tokens),
+            **sizes([self]),
             "anchor_count": len(self.values),
             "artifact": ",".join(files) or None,
         }
@@ -96,14 +96,13 @@ class Plan:
             if each.block.content.strip()  # APIs refuse an empty message.
         )
 
-    def to_dict(self) -> dict[str, Any]:
-        before = sum(each.original_tokens for each in self.blocks)
-        after = sum(each.routed_tokens for each in self.blocks)
+    def to_dict(self) -> RoutePlan:
+        totals = sizes(self.blocks)
+        before, after = totals["original_tokens"], totals["routed_tokens"]
         return {
             "blocks": [each.to_dict() for each in self.blocks],
             "totals": {
-                "original_chars": sum(len(each.block.content) for each in self.blocks),
-                **_tokens(before, after),
+                **totals,
                 "estimated_reduction_percent": round(100 * (before - after) / max(before, 1), 1),
                 "exact_anchor_count": sum(len(each.values) for each in self.blocks),
                 "images": sum(len(each.pages) for each in self.blocks),
@@ -114,9 +113,11 @@ class Plan:
         }
 
 
-def _tokens(before: int, after: int) -> dict[str, int]:
-    """Under CrumbContext's names as well."""
+def sizes(blocks: Sequence[Routed]) -> Sizes:
+    before = sum(each.original_tokens for each in blocks)
+    after = sum(each.routed_tokens for each in blocks)
     return {
+        "original_chars": sum(len(each.block.content) for each in blocks),
         "original_tokens": before,
         "routed_tokens": after,
         "estimated_text_tokens": before,

@@ -27,9 +27,7 @@ class Session:
         size = len(self.project.run("read", **asked, repo=self.scratch())["text"])
         self.transcript.turn("mcp__agentctx__read_smart", size=size, **asked)
         id = self.transcript.lines[-1]["message"]["content"][0]["tool_use_id"]
-        self.project.run(
-            "read", **asked, origin={"call": local_id(id), "digest": 1, "schemas": schemas}
-        )
+        self.project.run("read", **asked, call=local_id(id), digest=1, schemas=schemas)
         return size
 
     def scratch(self):
@@ -117,7 +115,7 @@ def test_gross_is_held_to_the_caps_of_the_agents_own_reader(project):
     project.write({"huge.py": SOURCE * 10, "big.py": SOURCE})
 
     def native(client, **asked):
-        result = project.run("read", origin={"client": client}, **asked)
+        result = project.run("read", client=client, **asked)
         return result["native_tokens"] / result["returned_tokens"] * len(result["text"])
 
     assert native("claude-code", path="huge.py") == pytest.approx(370, rel=0.05)  # It refuses.

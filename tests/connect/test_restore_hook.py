@@ -139,10 +139,8 @@ def test_the_command_is_quoted_and_harmless_once_the_program_is_gone(home):
 def test_restore_speaks_only_after_a_compaction(monkeypatch, capsys, source, text, speaks):
     event = json.dumps({"source": source, "transcript_path": "t.jsonl"})
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(event.encode())))
-    results = {("restoration", True, "t.jsonl"): {"text": text}}
-    monkeypatch.setattr(
-        hook, "dispatch", lambda op, here, transcript: results[op, here, transcript]
-    )
+    results = {("restoration", "t.jsonl"): {"text": text}}
+    monkeypatch.setattr(hook, "perform", lambda op, params: results[op.name, params.transcript])
     hook.restore()
     output = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
     assert list(map(json.loads, capsys.readouterr().out.splitlines())) == [output] * speaks

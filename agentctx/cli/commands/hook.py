@@ -13,8 +13,9 @@ from agentctx.api.context import (
     RefreshParams,
     SetupParams,
 )
+from agentctx.api.handoff import RESTORATION, RestorationParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch, perform
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
 from agentctx.cli.output import conclude, present
 from agentctx.views import context as views
@@ -52,7 +53,7 @@ def restore() -> None:
         event = {} if sys.stdin.isatty() else json.load(sys.stdin.buffer)
         if event.get("source") != "compact" or not (transcript := event.get("transcript_path")):
             return
-        if text := dispatch("restoration", here=True, transcript=transcript)["text"]:
+        if text := perform(RESTORATION, RestorationParams(transcript))["text"]:
             output = {"hookEventName": "SessionStart", "additionalContext": text}
             print(json.dumps({"hookSpecificOutput": output}))
 

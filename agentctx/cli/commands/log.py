@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
+from agentctx.api.readers import LOG, LogParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import show
-from agentctx.cli.views import reading
+from agentctx.cli.output import present
+from agentctx.views import readers as views
 
 
 def log(
@@ -18,5 +19,4 @@ def log(
     as_json: options.Json = False,
 ) -> None:
     """Show a log's errors with their tracebacks, its warnings and its end."""
-    # A large log keeps a core busy, which in the daemon would slow every agent's calls.
-    show(dispatch("log", here=True, path=path, lines=lines, repo=repo), as_json, reading.verbatim)
+    present(perform(LOG, LogParams(path, lines, repo)), as_json, views.text)

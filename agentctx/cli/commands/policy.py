@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from agentctx.cli import options, output
-from agentctx.cli.dispatch import dispatch
+from agentctx.api.readers import POLICY, USE_POLICY, PolicyParams, UsePolicyParams
+from agentctx.cli import options
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import Result, warn
-from agentctx.core.formats import plural
-from agentctx.core.text import safe, safe_lines
+from agentctx.cli.output import present, warn
+from agentctx.views import readers as views
 
 Which = Annotated[
     str | None,
@@ -17,22 +17,15 @@ Which = Annotated[
 
 def show(name: Which = None, repo: options.Checkout = None, as_json: options.Json = False) -> None:
     """Print a policy. Save it to a file to start one of your own."""
-
-    def view(result: Result) -> None:
-        if name is None:
-            warn(f"In use: {result['name']}, from {result['source']}.")
-        print(safe_lines(result["text"]).rstrip("\n"))
-
-    output.show(dispatch("policy", name=name, repo=repo), as_json, view)
+    result = perform(POLICY, PolicyParams(name, repo))
+    if name is None and not as_json:
+        warn(f"In use: {result['name']}, from {result['source']}.")
+    present(result, as_json, views.text)
 
 
 def check(name: Which = None, repo: options.Checkout = None, as_json: options.Json = False) -> None:
     """Say whether a policy is valid, and if not, where."""
-
-    def view(result: Result) -> None:
-        print(safe(f"{result['name']} is valid, with {plural(len(result['rules']), 'rule')}."))
-
-    output.show(dispatch("policy", name=name, repo=repo), as_json, view)
+    present(perform(POLICY, PolicyParams(name, repo)), as_json, views.policy_checked)
 
 
 def use(
@@ -45,15 +38,10 @@ def use(
     yes: options.NoQuestions = False,
 ) -> None:
     """Check a policy, and use it from now on."""
-
-    def view(result: Result) -> None:
-        print(safe(f"The policy is now {result['name']}, as set in {result['file']}."))
-        if result["overridden_by"]:
-            warn(f"Here, {result['overridden_by']} overrides that.")
-
-    output.show(
-        dispatch("use_policy", here=True, name=name, shared=shared, repo=repo), as_json, view
-    )
+    result = perform(USE_POLICY, UsePolicyParams(name, shared, repo))
+    present(result, as_json, views.policy_set)
+    if result["overridden_by"] and not as_json:
+        warn(f"Here, {result['overridden_by']} overrides that.")
 
 
 VERBS = [show, check, use]

@@ -1,12 +1,15 @@
 """`agentctx read`"""
 
+import sys
 from typing import Annotated
 
+from agentctx.api.readers import READ, ReadParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import show
-from agentctx.cli.views import reading
+from agentctx.cli.output import conclude, present
+from agentctx.core.text import safe_lines
+from agentctx.views import readers as views
 
 
 def read(
@@ -23,7 +26,9 @@ def read(
     as_json: options.Json = False,
 ) -> None:
     """Show the parts of a file that matter, as read_smart does for an agent."""
-    result = dispatch(
-        "read", path=path, query=query, lines=lines, full=full, policy=policy, repo=repo
-    )
-    show(result, as_json, reading.verbatim)
+    result = perform(READ, ReadParams(path, query, full, lines, policy, repo))
+    if result["strategy"] == "full" and not (as_json or sys.stdout.isatty()):
+        print(safe_lines(result["text"]), end="")  # A pipe gets no newline that the file lacks.
+        conclude(result.get("notices", ()))
+    else:
+        present(result, as_json, views.text)

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
+from agentctx.api.route import ROUTE, RouteParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import Result, open_in_browser, show
+from agentctx.cli.output import open_in_browser, present
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.formats import plural
-from agentctx.core.text import shown
+from agentctx.views import route as views
 
 
 def route(
@@ -42,37 +42,11 @@ def route(
         raise UsageError("--out is empty. Name a folder.")
     if plan and (selfcheck or open_report):
         raise UsageError("--plan writes nothing to check or open. Leave it out.")
-    result = dispatch(
-        "route",
-        here=True,  # A session's text would stay in the daemon's memory.
-        source=source,
-        out=None if plan else out,
-        images=not no_images,
-        recent_turns=recent_turns,
-        selfcheck=selfcheck,
-        keep_secrets=keep_secrets,
-    )
-    show(result, as_json or plan, _view)
+    folder = None if plan else out
+    asked = RouteParams(source, folder, not no_images, recent_turns, selfcheck, keep_secrets)
+    result = perform(ROUTE, asked)
+    present(result, as_json or plan, views.route)
     if open_report:
         open_in_browser(Path(result["out"], "report.html"))
     if selfcheck and not result["passed"]:
         raise AgentctxError("The self-check failed. Please report it, with benchmark.json.")
-
-
-def _view(result: Result) -> None:
-    totals = result["totals"]
-    if "checks" in result:
-        print(f"Self-check: {'PASS' if result['passed'] else 'FAIL'}")
-        for name, held in result["checks"].items():
-            print(f"  {'ok    ' if held else 'FAILED'} {name.replace('_', ' ')}")
-    print(
-        f"{totals['original_tokens']:,} tokens become {totals['routed_tokens']:,}: "
-        f"{totals['estimated_reduction_percent']}% fewer, estimated from what would be sent."
-    )
-    print("Blocks: " + ", ".join(f"{count:,} {lane}" for lane, count in totals["lanes"].items()))
-    print(f"{plural(totals['exact_anchor_count'], 'exact value')} taken out and kept as text.")
-    if set(totals["lanes"]) == {"exact"}:
-        print("Only what is old can shrink: see `age_turns`, --recent-turns, and each reason.")
-    if totals["images"]:
-        print(f"Send {plural(totals['images'], 'image')} with routed.txt, or add --no-images.")
-    print(f"Bundle: {shown(result['out'])} (private, as it holds the conversation)")

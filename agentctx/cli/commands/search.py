@@ -3,11 +3,12 @@
 import os
 from typing import Annotated
 
+from agentctx.api.readers import SEARCH, SearchParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import show
-from agentctx.cli.views import reading
+from agentctx.cli.output import present
+from agentctx.views import readers as views
 
 
 def search(
@@ -24,6 +25,4 @@ def search(
     """Search the repository, definitions first."""
     if root and os.path.isdir(pattern) and not os.path.exists(root):  # In the tool's order.
         pattern, root = root, pattern
-    # Here, so that the caller's PATH decides about ripgrep.
-    result = dispatch("search", here=True, pattern=pattern, root=root, limit=limit, repo=repo)
-    show(result, as_json, reading.verbatim)
+    present(perform(SEARCH, SearchParams(pattern, root, limit, repo)), as_json, views.text)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from agentctx.api import handoff as api
 from agentctx.api.scope import ScopeParams
 from agentctx.audit import cache
 from agentctx.core import clock, tokens
@@ -10,7 +11,7 @@ from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.events import Item, Request
 from agentctx.core.totals import dollars
 from agentctx.ingest import conversations
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.reading import find_conversation
 from agentctx.operations.spend.own_session import asking
 from agentctx.operations.spend.scoping import AuditQuery
@@ -21,18 +22,15 @@ from agentctx.store.queries import Scope, Session
 from agentctx.store.timelines import Timeline
 
 
-def restoration(context: Context, transcript: str) -> Result:
-    conversation = conversations.read(Path(context.caller.absolute(transcript)))
+@handles(api.RESTORATION)
+def restoration(context: Context, params: api.RestorationParams) -> api.Restoration:
+    conversation = conversations.read(Path(context.caller.absolute(params.transcript)))
     return {"text": briefs.restoration(conversation)}
 
 
-def handoff(
-    context: Context,
-    session: str = find_conversation.LAST,
-    budget: int = briefs.BUDGET,
-    confined: bool = False,
-) -> Result:
-    """With `confined`, only a session of the caller's project will do, and never a file."""
+@handles(api.HANDOFF)
+def handoff(context: Context, params: api.HandoffParams) -> api.Handoff:
+    session, budget, confined = params
     stored: Session | None
     if confined:
         stored = _own(context, session)
@@ -57,19 +55,15 @@ def handoff(
         "text": brief.text,
         "tokens": size,
         "budget": budget,
-        "messages": {
-            "total": brief.messages,
-            "left_out": brief.left_out,
-            "shortened": brief.shortened,
-        },
+        "messages": brief.messages,
         "cost": _cost(context, threads[0], size) if threads else None,
     }
 
 
-def previous_session(context: Context, thread: str = "", call: str = "") -> Result:
+@handles(api.PREVIOUS_SESSION)
+def previous_session(context: Context, params: api.AskerParams) -> api.PreviousSession:
     """The project's latest, but for the one that asks: a fresh session is itself the latest."""
-    query = AuditQuery(context, ScopeParams(0))
-    own = asking(query, thread, call)
+    own = asking(AuditQuery(context, ScopeParams(0)), params.thread, params.call)
     found = queries.sessions(context.db, Scope(project=context.here().project))
     if not (others := [each for each in found if not own or each.id != own.id]):
         raise UsageError("No other session has run in this project, so none can be handed off.")
@@ -101,7 +95,7 @@ def _delegated(threads: list[Timeline]) -> list[str]:
     return [target.path for call in calls for target in call.targets if target.action == "edit"]
 
 
-def _cost(context: Context, thread: Timeline, brief: int) -> Result | None:
+def _cost(context: Context, thread: Timeline, brief: int) -> api.ResumeCost | None:
     """Of the first request either way. The start-up context is inside the last one already."""
     turns = [e for e in thread.events if isinstance(e, Request) and not e.purpose and e.context]
     if not turns:
@@ -114,7 +108,7 @@ def _cost(context: Context, thread: Timeline, brief: int) -> Result | None:
     forked = any(item.kind == "inherited" for item in items)
     startup = None if forked else turns[0].context
 
-    def side(size: int | None) -> Result:
+    def side(size: int | None) -> api.FirstRequest:
         rates = size and context.prices.rates_for(last.model, last.tier, clock.now(), size)
         if not size or not rates:
             return {"tokens": size, "cost_usd": None}

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from agentctx.api import readers as api
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import confined, open_regular
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.text_files import text_of
 from agentctx.operations import settings_files
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts
 from agentctx.reading import policy as policies
 from agentctx.reading.policy import SHIPPED, Policy
@@ -55,16 +56,16 @@ def chosen(workspace: Workspace, given: str | None = None) -> Chosen:
     return Chosen(policies.parse(text, name), text, name, source)
 
 
-def policy(context: Context, name: str | None = None, repo: str | None = None) -> Result:
-    found = chosen(checkouts.workspace(context, repo), name)
+@handles(api.POLICY)
+def policy(context: Context, params: api.PolicyParams) -> api.PolicyText:
+    found = chosen(checkouts.workspace(context, params.repo), params.name)
     rules = [vars(rule) | {"kind": list(rule.kind)} for rule in found.policy.rules]
     return {"name": found.name, "source": found.source, "text": found.text, "rules": rules}
 
 
-def use_policy(
-    context: Context, name: str, shared: bool = False, repo: str | None = None
-) -> Result:
-    """For the user, or with `shared` for everyone in this repository."""
+@handles(api.USE_POLICY)
+def use_policy(context: Context, params: api.UsePolicyParams) -> api.PolicySet:
+    name, shared, repo = params
     workspace = (
         checkouts.initialised(context, repo) if shared else checkouts.workspace(context, repo)
     )

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from agentctx.api import readers as api
+from agentctx.api.readers import Origin
 from agentctx.connect.denials import Denials
 from agentctx.contextlayer import applicability, notes
 from agentctx.contextlayer.access import Access
@@ -14,7 +16,7 @@ from agentctx.core import clock, tokens
 from agentctx.core.confinement import Refused
 from agentctx.core.errors import AgentctxError
 from agentctx.core.projects import storable
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts, model_features
 from agentctx.operations.reading import policy_choice
 from agentctx.reading import logs, native, streams
@@ -26,18 +28,10 @@ NOTES = 2500  # Characters of gotchas that come with a file.
 SAMPLE = 3000  # Characters from which a text's tokens to a character are reckoned.
 
 
-def read(
-    context: Context,
-    path: str,
-    query: str = "",
-    full: bool = False,
-    lines: str = "",
-    policy: str | None = None,
-    repo: str | None = None,
-    origin: Result | None = None,
-) -> Result:
-    """`origin` says which agent is calling, and how its transcript will name the call."""
-    workspace, origin = checkouts.workspace(context, repo), origin or {}
+@handles(api.READ)
+def read(context: Context, params: api.ReadParams) -> api.Reading:
+    path, query, full, lines, policy, repo, origin = params
+    workspace = checkouts.workspace(context, repo)
     rules = policy_choice.chosen(workspace, policy).policy
     with Access(workspace).opened(path) as (file, real):
         _refuse_if_denied(workspace, origin, path, real)
@@ -52,61 +46,47 @@ def read(
     return _recorded(context, workspace, origin, ("read", str(real), view.strategy), text, size)
 
 
-def log(
-    context: Context,
-    path: str,
-    lines: int = 30,
-    repo: str | None = None,
-    origin: Result | None = None,
-) -> Result:
-    workspace, origin = checkouts.workspace(context, repo), origin or {}
+@handles(api.LOG)
+def log(context: Context, params: api.LogParams) -> api.LogReading:
+    path, lines, repo, origin = params
+    workspace = checkouts.workspace(context, repo)
     with Access(workspace).opened(path) as (file, real):
         _refuse_if_denied(workspace, origin, path, real)
         digest = logs.digest(file, lines)
         size = _native_size(origin, streams.lines_in(file), file)
-    result = _recorded(
-        context, workspace, origin, ("log", str(real), "log_tail"), digest.text, size
-    )
-    return result | {"lines": digest.lines, "errors": digest.errors, "warnings": digest.warnings}
+    return {
+        **_recorded(context, workspace, origin, ("log", str(real), "log_tail"), digest.text, size),
+        "lines": digest.lines,
+        "errors": digest.errors,
+        "warnings": digest.warnings,
+    }
 
 
-def search(
-    context: Context,
-    pattern: str,
-    root: str = "",
-    limit: int = 50,
-    repo: str | None = None,
-    origin: Result | None = None,
-) -> Result:
-    workspace, origin = checkouts.workspace(context, repo), origin or {}
+@handles(api.SEARCH)
+def search(context: Context, params: api.SearchParams) -> api.SearchReading:
+    pattern, root, limit, repo, origin = params
+    workspace = checkouts.workspace(context, repo)
     folder, paths = Access(workspace).files(root or str(workspace.root))
-    denials = _denials(workspace, origin)
+    denials = Denials(origin.client, workspace.caller, workspace.root)
     paths = [each for each in paths if not denials.source(f"{folder}/{each}")]
     prefix = "" if folder == workspace.root else f"{_shown(workspace, folder)}/"
     found = searching.search(folder, paths, pattern, limit, prefix)
-    size = native.printed(_agent(origin), found.plain_size)
+    size = native.printed(origin.client, found.plain_size)
     result = _recorded(context, workspace, origin, ("search", "", "search"), found.text, size)
-    return result | {"hits": found.hits, "files": found.files}
+    return {**result, "hits": found.hits, "files": found.files}
 
 
-def _denials(workspace: Workspace, origin: Result) -> Denials:
-    return Denials(origin.get("client", ""), workspace.caller, workspace.root)
-
-
-def _refuse_if_denied(workspace: Workspace, origin: Result, given: str, real: Path) -> None:
+def _refuse_if_denied(workspace: Workspace, origin: Origin, given: str, real: Path) -> None:
     """An agent does not check our tools' paths against what its user has forbidden it to read."""
-    denials, named = _denials(workspace, origin), os.path.normpath(workspace.root / given)
+    denials = Denials(origin.client, workspace.caller, workspace.root)
+    named = os.path.normpath(workspace.root / given)
     if source := denials.source(str(real)) or denials.source(named):
         raise Refused(f"A rule in {source} keeps you from reading {given}. Ask the user.")
 
 
-def _agent(origin: Result) -> str:
-    return native.agent_of(origin.get("client", ""))
-
-
-def _native_size(origin: Result, lines: Iterable[str], file: BinaryIO) -> int:
+def _native_size(origin: Origin, lines: Iterable[str], file: BinaryIO) -> int:
     try:
-        return native.read(_agent(origin), lines, os.fstat(file.fileno()).st_size)
+        return native.read(origin.client, lines, os.fstat(file.fileno()).st_size)
     except streams.Unreadable:  # A digest makes do with an archive that is still being written.
         return native.REFUSAL
 
@@ -132,21 +112,21 @@ def _gotchas(workspace: Workspace, path: Path, symbols: frozenset[str]) -> str:
 def _recorded(
     context: Context,
     workspace: Workspace,
-    origin: Result,
+    origin: Origin,
     what: tuple[str, str, str],
     text: str,
     size: int,
-) -> Result:
+) -> api.Reading:
     """Both sides are converted to tokens at one rate, so that the estimate's error cancels."""
     tool, path, strategy = what
     sample = text[len(text) // 2 :][:SAMPLE] if len(text) > 2 * SAMPLE else text
     rate = tokens.estimate(sample) / len(sample) if sample else 0.25
     returned, own = round(len(text) * rate), round(size * rate)
-    ids = {key: origin[key] for key in ("call", "digest", "schemas") if key in origin}
     place = storable(workspace.project), tool, storable(path), strategy
-    look = reader_calls.ReaderCall(clock.now(), *place, len(text), size, rate, **ids)
+    ids = origin.call, origin.digest, origin.schemas
+    call = reader_calls.ReaderCall(clock.now(), *place, len(text), size, rate, *ids)
     if context.hurried:
-        reader_calls.record_soon(context.db, context.store, look)
+        reader_calls.record_soon(context.db, context.store, call)
     else:
-        reader_calls.record(context.db, look)
+        reader_calls.record(context.db, call)
     return {"text": text, "strategy": strategy, "returned_tokens": returned, "native_tokens": own}

@@ -6,12 +6,13 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agentctx.api.route import ROUTE, RouteParams, RoutePlan
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural
 from agentctx.core.masking import masked_together
 from agentctx.core.text_files import exact_text_of, text_of
 from agentctx.ingest.sources.whole_file import SQLITE, ZSTD, TooLarge
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.reading import routing_report
 from agentctx.operations.reading.find_conversation import conversation_of
 from agentctx.router import ContextBlock, Plan, RouterConfig, bundle, inputs, route_blocks
@@ -33,28 +34,22 @@ class Input(NamedTuple):
     document: dict[str, Any]  # The other keys of block JSON.
 
 
-def route(
-    context: Context,
-    source: str | None,
-    out: str | None,
-    images: bool = True,
-    recent_turns: int = 2,
-    selfcheck: bool = False,
-    keep_secrets: bool = False,
-) -> Result:
-    """Without a source, the demo is routed. Without `out`, nothing is written."""
+@handles(ROUTE)
+def route(context: Context, params: RouteParams) -> RoutePlan:
+    source, out, images, recent_turns, selfcheck, keep_secrets = params
     config = RouterConfig(recent_turns=recent_turns, vision_allowed=images)
     blocks = example.blocks() if source is None else input_of(context, source).blocks
     if not keep_secrets:
         blocks = inputs.with_contents(blocks, masked_together([each.content for each in blocks]))
     plan = route_blocks(blocks, config)
+    result = plan.to_dict()
     if out is None:
-        return plan.to_dict()
+        return result
     write_bundle(plan, folder := Path(context.caller.absolute(out)))
-    result = plan.to_dict() | {"out": str(folder)}
+    result["out"] = str(folder)
     if selfcheck:
         found = checks(folder, config)
-        result = {"passed": all(found.values()), "checks": found} | result
+        result = {"passed": all(found.values()), "checks": found, **result}
         bundle.put(folder / "benchmark.json", json.dumps(result, indent=2) + "\n")
     return result
 

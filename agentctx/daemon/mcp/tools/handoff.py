@@ -4,20 +4,22 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from agentctx.api import handoff as api
 from agentctx.daemon.mcp.tools.tool import LONGEST, Arguments, Call, Tool
-from agentctx.router.handoff import BUDGET, LEAST
 
 
 class HandoffArguments(Arguments):
     session: Annotated[str, Meta(description="Id or prefix; by default the one before this")] = ""
-    budget: Annotated[int, Meta(ge=LEAST, le=LONGEST // 5, description="Tokens")] = BUDGET
+    budget: Annotated[int, Meta(ge=api.LEAST_BUDGET, le=LONGEST // 5, description="Tokens")] = (
+        api.BUDGET
+    )
 
 
 def _handoff(call: Call, arguments: HandoffArguments) -> str:
-    budget = arguments.budget
-    session = arguments.session or call.perform("previous_session", **call.clues())["session"]
+    session, budget = arguments.session, arguments.budget
+    session = session or call.run(api.PREVIOUS_SESSION, api.AskerParams(**call.clues()))["session"]
     while True:
-        text: str = call.perform("handoff", session=session, budget=budget, confined=True)["text"]
+        text = call.run(api.HANDOFF, api.HandoffParams(session, budget, confined=True))["text"]
         if len(text) <= LONGEST:
             return text
         budget = budget * LONGEST // len(text) - 1  # Cutting it would lose its end silently.

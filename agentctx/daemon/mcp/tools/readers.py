@@ -6,10 +6,10 @@ from zlib import crc32
 import msgspec
 from msgspec import Meta
 
+from agentctx.api import readers as api
 from agentctx.core import savings_phrases as wording
 from agentctx.core.events import local_id
 from agentctx.daemon.mcp.tools.tool import Arguments, Call, Tool
-from agentctx.operations.base import Result
 
 
 class ReadArguments(Arguments):
@@ -29,30 +29,27 @@ class SearchArguments(Arguments):
     root: str = ""
 
 
-def _origin(call: Call) -> Result:
-    """Claude Code names the call. For the others, a transcript has the same arguments."""
-    id = call.meta.get("claudecode/toolUseId")
-    return {
-        "client": call.client.name,
-        "schemas": call.client.schemas,
-        "call": local_id(id) if isinstance(id, str) else 0,
-        "digest": crc32(msgspec.json.encode(call.arguments)),
-    }
+def _origin(call: Call) -> api.Origin:
+    """Return what identifies the call in a transcript: Claude Code's id, or else its arguments."""
+    id = call.clues().get("call")
+    digest = crc32(msgspec.json.encode(call.arguments))
+    return api.Origin(call.client.name, local_id(id) if id else 0, digest, call.client.schemas)
 
 
 def _read_smart(call: Call, arguments: ReadArguments) -> str:
-    given = msgspec.structs.asdict(arguments) | {"lines": str(arguments.lines or "")}
-    return call.perform("read", origin=_origin(call), **given)["text"] or "[The file is empty.]"
+    asked = arguments.path, arguments.query, arguments.full, str(arguments.lines or "")
+    text = call.run(api.READ, api.ReadParams(*asked, origin=_origin(call)))["text"]
+    return text or "[The file is empty.]"
 
 
 def _log_smart(call: Call, arguments: LogArguments) -> str:
-    given = msgspec.structs.asdict(arguments)
-    return call.perform("log", origin=_origin(call), **given)["text"] or "[The log is empty.]"
+    asked = api.LogParams(arguments.path, arguments.lines, origin=_origin(call))
+    return call.run(api.LOG, asked)["text"] or "[The log is empty.]"
 
 
 def _search_smart(call: Call, arguments: SearchArguments) -> str:
-    given = msgspec.structs.asdict(arguments)
-    return str(call.perform("search", origin=_origin(call), **given)["text"])
+    asked = api.SearchParams(arguments.pattern, arguments.root, origin=_origin(call))
+    return call.run(api.SEARCH, asked)["text"]
 
 
 def _savings(call: Call, arguments: Arguments) -> str:
