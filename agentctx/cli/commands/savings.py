@@ -1,10 +1,11 @@
 """`agentctx savings`"""
 
+from agentctx.api.savings import SAVINGS
+from agentctx.api.scope import ScopeParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
-from agentctx.cli.output import Result, show
-from agentctx.core import phrases
-from agentctx.core import savings_phrases as wording
+from agentctx.cli.dispatch import perform
+from agentctx.cli.output import present
+from agentctx.views import savings as views
 
 
 def savings(
@@ -14,21 +15,5 @@ def savings(
     as_json: options.Json = False,
 ) -> None:
     """What the smart readers saved or lost, checked against the transcripts."""
-    result = dispatch("savings", screen=not as_json, days=days, everywhere=everywhere, repo=repo)
-    show(result, as_json, _view)
-
-
-def _view(result: Result) -> None:
-    from agentctx.cli.views.screen import Screen
-
-    screen = Screen()
-    screen.note(phrases.scope(result["scope"]))
-    screen.say(wording.gross(result))
-    if result["calls"]:
-        screen.say(wording.net(result), "bold")
-    if result["net"]:
-        screen.say()
-        screen.table(wording.COLUMNS, wording.rows(result))
-        screen.say()
-    for remark in wording.remarks(result):
-        screen.note(remark)
+    asked = ScopeParams(days, everywhere=everywhere, repo=repo)
+    present(perform(SAVINGS, asked, screen=not as_json), as_json, views.savings)

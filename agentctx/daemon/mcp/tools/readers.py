@@ -7,9 +7,12 @@ import msgspec
 from msgspec import Meta
 
 from agentctx.api import readers as api
-from agentctx.core import savings_phrases as wording
+from agentctx.api.savings import SAVINGS
+from agentctx.api.scope import ScopeParams
 from agentctx.core.events import local_id
 from agentctx.daemon.mcp.tools.tool import Arguments, Call, Tool
+from agentctx.views.render.text import render
+from agentctx.views.savings import savings
 
 
 class ReadArguments(Arguments):
@@ -53,10 +56,7 @@ def _search_smart(call: Call, arguments: SearchArguments) -> str:
 
 
 def _savings(call: Call, arguments: Arguments) -> str:
-    result = call.perform("savings")
-    lines = [wording.gross(result), *([wording.net(result)] if result["calls"] else [])]
-    lines += ["- {} ({}): {} tokens sent, {}".format(*row) for row in wording.rows(result)]
-    return "\n".join(lines + wording.remarks(result))
+    return render(savings(call.run(SAVINGS, ScopeParams()), for_agent=True))
 
 
 TOOLS = {

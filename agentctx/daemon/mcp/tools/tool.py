@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agentctx.api.base import Op, P, R
 from agentctx.operations import table
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context
 
 LONGEST = 30_000  # Characters in a reply. Agents cut longer ones, or put them in a file.
 
@@ -35,9 +35,6 @@ class Call(NamedTuple):
 
     def run(self, op: Op[P, R], params: P) -> R:
         return table.call_in(self.context, op, params)
-
-    def perform(self, op: str, **params: Any) -> Result:
-        return table.perform(self.context, op, params)
 
     def clues(self) -> dict[str, str]:
         """Who is asking. Codex names its thread, and Claude Code the call in its transcript."""
