@@ -20,10 +20,10 @@ from agentctx.core.formats import percent
 from agentctx.tui import panes, prose
 from agentctx.tui.actions import ACTIONS
 from agentctx.tui.dialogs import HELP, Confirm, Menu, Notice
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Load, Loader, Perform, Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes.session import Session
-from agentctx.tui.view import View
 
 PULSE, ACTION = CHANGE_STAMP.name, "action"
 QUICKEST, SLOWEST = 1.0, 5.0  # Seconds between two looks for changes.
@@ -53,7 +53,7 @@ class Dashboard(App[None]):
         Binding("ctrl+c", "quit", show=False),
     ]
 
-    def __init__(self, perform: Perform, view: View, demo: bool = False) -> None:
+    def __init__(self, perform: Perform, view: Filters, demo: bool = False) -> None:
         super().__init__()
         self.animation_level = "none"
         self.view, self._demo = view, demo
@@ -109,12 +109,12 @@ class Dashboard(App[None]):
         self.pane.load()
 
     def _show_state(self) -> None:
-        now, errands = time.monotonic(), self.loader.errands
-        waiting = [errands[t] for t in (self.pane.TITLE, ACTION) if t in errands]
+        now, running = time.monotonic(), self.loader.running
+        waiting = [running[t] for t in (self.pane.TITLE, ACTION) if t in running]
         said = "not live" if self._trouble else "live"
         if slow := [now - each.started for each in waiting if now - each.started > NOTICEABLE]:
             said = f"working, {max(slow):.0f} s"
-        if shares := [e.progress for e in errands.values() if e.progress is not None]:
+        if shares := [e.progress for e in running.values() if e.progress is not None]:
             said = f"Reading transcripts {prose.bar(shares[0], 10):░<10} {percent(shares[0])}"
         if said != self._said:
             self._said = said
@@ -167,7 +167,7 @@ class Dashboard(App[None]):
     def action_agent(self) -> None:
         self._look_at(self.view.with_next_agent())
 
-    def _look_at(self, view: View) -> None:
+    def _look_at(self, view: Filters) -> None:
         self.view = view
         self._turn_to(self.pane)
 
@@ -188,7 +188,7 @@ class Dashboard(App[None]):
         self, question: Question, then: Callable[[Result], None], changes: bool = False
     ) -> None:
         """One at a time, so that no outcome goes unreported and no key acts twice."""
-        if ACTION in self.loader.errands:
+        if ACTION in self.loader.running:
             self.say("The last action is still at work. Try again when it is done.", "warning")
             return
 

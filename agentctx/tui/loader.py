@@ -34,15 +34,15 @@ class Loader:
 
     def __init__(self, perform: Perform, post: Callable[[Callable[[], None]], object]) -> None:
         self._perform, self._post = perform, post
-        self.errands: dict[str, Load] = {}
+        self.running: dict[str, Load] = {}
 
     def send(self, topic: str, load: Load) -> None:
-        running = self.errands.get(topic)
-        if running and running.questions == load.questions:
+        earlier = self.running.get(topic)
+        if earlier and earlier.questions == load.questions:
             # Replacing it would show nothing for as long as changes outpace the operation.
-            running.again = not load.changes
+            earlier.again = not load.changes
             return
-        self.errands[topic] = load
+        self.running[topic] = load
         # Textual's own workers would make quitting wait for a long read. Only a change may.
         Thread(target=self._run, args=(topic, load), daemon=not load.changes).start()
 
@@ -61,8 +61,8 @@ class Loader:
             self._post(partial(self._deliver, topic, load, outcome))
 
     def _deliver(self, topic: str, load: Load, outcome: Callable[[], None]) -> None:
-        if self.errands.get(topic) is load:
-            del self.errands[topic]
+        if self.running.get(topic) is load:
+            del self.running[topic]
             if load.again:
                 self.send(topic, Load(load.questions, load.done, load.failed))
             outcome()

@@ -10,9 +10,9 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Load, Question, Result
 from agentctx.tui.rows import Rows
-from agentctx.tui.view import View
 
 if TYPE_CHECKING:
     from agentctx.tui.app import Dashboard
@@ -63,14 +63,14 @@ class Pane(Vertical):
     def parts(self) -> Iterable[Widget]:
         raise NotImplementedError
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         raise NotImplementedError
 
     def show(self, *results: Result) -> str | None:
         """Draws the answers. If there is nothing to draw, it returns what to say instead."""
         raise NotImplementedError
 
-    def covered(self, view: View) -> str:
+    def covered(self, view: Filters) -> str:
         """What the line below the tabs says that this pane is about."""
         return view.described()
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from agentctx.cli import dispatch
 from agentctx.tui.app import Dashboard
-from agentctx.tui.view import View
+from agentctx.tui.filters import Filters
 from tests.support.transcripts import Claude
 
 
@@ -51,6 +51,6 @@ class User:
 
 @asynccontextmanager
 async def opened(perform=dispatch.perform_by_name, size=(80, 24), demo=False, **view):
-    app = Dashboard(perform, View(**view), demo)
+    app = Dashboard(perform, Filters(**view), demo)
     async with app.run_test(size=size, notifications=True) as pilot:
         yield User(app, pilot)

@@ -103,7 +103,7 @@ async def test_only_the_change_stamp_runs_while_nothing_changes(home):
         return dispatch.perform_by_name(op, *rest)
 
     async with opened(perform, everywhere=True) as user:
-        await user.until(lambda: asked.count("change_stamp") > 1 and not user.app.loader.errands)
+        await user.until(lambda: asked.count("change_stamp") > 1 and not user.app.loader.running)
         asked.clear()
         await user.until(lambda: len(asked) > 1)
         assert set(asked) == {"change_stamp"}

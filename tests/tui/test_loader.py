@@ -38,7 +38,7 @@ def test_refreshes_during_an_operation_become_one_more_run():
         desk.ask("a")
     desk.finish("a")
     desk.finish("a")
-    assert desk.shown == ["a", "a"] and not desk.loader.errands
+    assert desk.shown == ["a", "a"] and not desk.loader.running
 
 
 def test_a_bug_in_an_operation_becomes_a_message():

@@ -24,8 +24,8 @@ def ui(
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise UsageError("The dashboard needs a terminal. Without one, use `agentctx audit`.")
     from agentctx.tui.app import Dashboard
+    from agentctx.tui.filters import Filters
     from agentctx.tui.loader import Perform
-    from agentctx.tui.view import View
 
     perform: Perform = dispatch.perform_by_name
     with ExitStack() as stack:
@@ -40,7 +40,7 @@ def ui(
         for number in signal.SIGHUP, signal.SIGTERM:
             stack.callback(signal.signal, number, signal.SIG_DFL)
             signal.signal(number, lambda number, _: sys.exit(128 + number))
-        app = Dashboard(perform, View(days, everywhere, repo, agent), demo)
+        app = Dashboard(perform, Filters(days, everywhere, repo, agent), demo)
         app.run()
     if app.return_code:
         raise AgentctxError(

@@ -8,10 +8,10 @@ from textual.widgets import Static
 
 from agentctx.core.formats import minute
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Listing
 from agentctx.tui.rows import Row
-from agentctx.tui.view import View
 
 
 class Alerts(Listing):
@@ -22,10 +22,10 @@ class Alerts(Listing):
         self._muted = Static(markup=False)
         return self._muted, *super().parts()
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("alerts", {})]
 
-    def covered(self, view: View) -> str:
+    def covered(self, view: Filters) -> str:
         return "last 14 days, all projects"
 
     def show(self, *results: Result) -> str | None:

@@ -8,9 +8,9 @@ from textual.widget import Widget
 from agentctx.core import phrases
 from agentctx.core.formats import count, percent
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Page, Pane
-from agentctx.tui.view import View
 
 TOP = 3
 BAR = 10
@@ -24,7 +24,7 @@ class Audit(Pane):
         self.page = Page()
         yield self.page
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("audit", view.scope())]
 
     def show(self, *results: Result) -> str | None:

@@ -7,10 +7,10 @@ from rich.markdown import Markdown
 from rich.theme import Theme
 
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Listing
 from agentctx.tui.rows import Row
-from agentctx.tui.view import View
 
 
 class Digests(Listing):
@@ -21,10 +21,10 @@ class Digests(Listing):
         """Rich's own headings are magenta, which here would read as an error."""
         self.app.console.push_theme(Theme({"markdown.h2": "bold cyan"}))
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("past_digests", {})]
 
-    def covered(self, view: View) -> str:
+    def covered(self, view: Filters) -> str:
         return "all projects, a week at a time"
 
     def show(self, *results: Result) -> str | None:

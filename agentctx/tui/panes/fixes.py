@@ -8,10 +8,10 @@ from agentctx.core import fix_phrases as wording
 from agentctx.core import phrases
 from agentctx.core.formats import plural
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Listing
 from agentctx.tui.rows import Row
-from agentctx.tui.view import View
 
 OFFERED, APPLIED, FINDING = "on offer", "applied", "finding"
 _STYLES = {OFFERED: "cyan", APPLIED: "green", FINDING: ""}
@@ -22,7 +22,7 @@ class Fixes(Listing):
     TITLE = "Fixes"
     BINDINGS = [("a", "change('apply')", "Apply"), ("u", "change('undo')", "Undo")]
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("fixes", view.checkout() | {"days": view.days}), ("audit", view.scope())]
 
     def show(self, *results: Result) -> str | None:

@@ -8,9 +8,9 @@ from textual.widget import Widget
 
 from agentctx.api import context as api
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import ELSEWHERE, Page, Pane
-from agentctx.tui.view import View
 from agentctx.views import context as views
 from agentctx.views.render import terminal
 
@@ -23,10 +23,10 @@ class Health(Pane):
         self.page = Page()
         yield self.page
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("health", view.checkout())]
 
-    def covered(self, view: View) -> str:
+    def covered(self, view: Filters) -> str:
         return view.described_checkout()
 
     def show(self, *results: Result) -> str | None:

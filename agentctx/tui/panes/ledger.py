@@ -11,10 +11,10 @@ from textual.widgets.tree import TreeNode
 from agentctx.core import phrases
 from agentctx.core.formats import count, percent
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes.audit import caveats
-from agentctx.tui.view import View
 
 Trail = tuple[str, ...]  # The labels that lead to a line.
 INDENT = 2
@@ -55,7 +55,7 @@ class Ledger(Pane):
     def parts(self) -> Iterable[Widget]:
         return self._summary, self.causes, self._notes
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("audit", view.scope())]
 
     def on_resize(self) -> None:

@@ -6,10 +6,10 @@ from rich.console import RenderableType
 
 from agentctx.core.formats import plural
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import ELSEWHERE, Listing
 from agentctx.tui.rows import Row
-from agentctx.tui.view import View
 
 LEARNED = "learned gotcha"
 _STYLES = {"pending": "yellow", "accepted": ""}
@@ -19,11 +19,11 @@ class Notes(Listing):
     TITLE, REMEDY = "Notes", ELSEWHERE
     BINDINGS = [("a", "review(True)", "Approve"), ("r", "review(False)", "Reject")]
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         here = view.checkout()
         return [("decisions", here), ("gotchas", here)]
 
-    def covered(self, view: View) -> str:
+    def covered(self, view: Filters) -> str:
         return view.described_checkout()
 
     def show(self, *results: Result) -> str | None:

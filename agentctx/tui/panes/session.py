@@ -11,11 +11,11 @@ from agentctx.core.formats import minute
 from agentctx.tui import prose
 from agentctx.tui.chart import Chart
 from agentctx.tui.dialogs import Notice
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes import audit
 from agentctx.tui.rows import Row, Rows
-from agentctx.tui.view import View
 
 
 class Session(Pane):
@@ -40,10 +40,10 @@ class Session(Pane):
     def parts(self) -> Iterable[Widget]:
         return self._summary, self.chart, self.rows
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("session", {"id": self._native, "everywhere": True})]
 
-    def covered(self, view: View) -> str:
+    def covered(self, view: Filters) -> str:
         return "one session, from start to end"
 
     def show(self, *results: Result) -> str | None:

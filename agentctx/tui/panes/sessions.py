@@ -9,10 +9,10 @@ from agentctx.core import phrases
 from agentctx.core.formats import count, minute, plural, spend
 from agentctx.tui import prose
 from agentctx.tui.dialogs import Ask
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.rows import Row, Rows
-from agentctx.tui.view import View
 
 FIRST = 200  # Rows that are fetched until their end comes near.
 ORDERS = "latest", "cost", "tokens", "requests", "length", "project", "agent"
@@ -32,7 +32,7 @@ class Sessions(Pane):
     def parts(self) -> Iterable[Widget]:
         return self._summary, self.rows
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         wanted = {"order": self._order, "containing": self._containing, "limit": self._limit}
         return [("list_sessions", view.scope() | wanted)]
 

@@ -6,10 +6,10 @@ from rich.console import RenderableType
 
 from agentctx.core.formats import minute
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import ELSEWHERE, Listing
 from agentctx.tui.rows import Row
-from agentctx.tui.view import View
 
 MOST = 500
 
@@ -18,10 +18,10 @@ class Tasks(Listing):
     TITLE, REMEDY = "Tasks", ELSEWHERE
     BINDINGS = [("n", "app.do('task')", "New task"), ("enter", "brief", "Brief")]
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("task_history", view.checkout() | {"limit": MOST})]
 
-    def covered(self, view: View) -> str:
+    def covered(self, view: Filters) -> str:
         return view.described_checkout()
 
     def show(self, *results: Result) -> str | None:

@@ -9,10 +9,10 @@ from textual.widgets import Static
 
 from agentctx.core import layer_phrases as wording
 from agentctx.tui import prose
+from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Question, Result
 from agentctx.tui.pane import Pane
 from agentctx.tui.rows import Row, Rows
-from agentctx.tui.view import View
 
 LAYERS = list(wording.TITLES)
 
@@ -33,7 +33,7 @@ class Waste(Pane):
     def parts(self) -> Iterable[Widget]:
         return self._summary, self.rows
 
-    def questions(self, view: View) -> list[Question]:
+    def questions(self, view: Filters) -> list[Question]:
         return [("layer", view.scope() | {"name": self._layer})]
 
     def show(self, *results: Result) -> str | None:

@@ -9,7 +9,7 @@ PERIODS = 1, 7, 30, 90, 0
 AGENTS = None, *agents.AGENTS
 
 
-class View(NamedTuple):
+class Filters(NamedTuple):
     days: int = 30
     everywhere: bool = False
     repo: str | None = None  # Fixes, notes and tasks are about it even with `everywhere`.
@@ -21,11 +21,11 @@ class View(NamedTuple):
     def checkout(self) -> dict[str, Any]:
         return {"repo": self.repo}
 
-    def with_next_period(self) -> "View":
+    def with_next_period(self) -> "Filters":
         longer = (days for days in PERIODS if days > self.days)
         return self._replace(days=next(longer, 0))
 
-    def with_next_agent(self) -> "View":
+    def with_next_agent(self) -> "Filters":
         return self._replace(agent=AGENTS[(AGENTS.index(self.agent) + 1) % len(AGENTS)])
 
     def described_checkout(self) -> str:
