@@ -24,7 +24,7 @@ def perform(op: Op[P, R], params: P, *, demo: bool = False, screen: bool = False
     if demo:
         from agentctx.operations import demo as demonstration
 
-        return cast(R, demonstration.run(op.name, flattened(params), caller.current()))
+        return demonstration.run(op, params, caller.current())
     with progress_bar() as progress:
         return perform_quietly(op, params, progress, meanwhile)
 
@@ -52,19 +52,13 @@ def ask_daemon(
     return None
 
 
-def dispatch(
-    op: str, *, demo: bool = False, here: bool = False, screen: bool = False, **params: Any
-) -> dict[str, Any]:
+def dispatch(op: str, *, here: bool = False, screen: bool = False, **params: Any) -> dict[str, Any]:
     """With `here`, the daemon is not asked. With `screen`, rich is loaded while it works."""
 
     def meanwhile() -> None:
         if screen:
             import_module("agentctx.cli.views.screen")
 
-    if demo:
-        from agentctx.operations import demo as demonstration
-
-        return demonstration.run(op, params, caller.current())
     with progress_bar() as progress:
         return perform_by_name(op, params, progress, here, meanwhile)
 

@@ -2,47 +2,34 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
+from agentctx.api.notes import DecideParams, GotchaParams
 from agentctx.core.git import command
 from agentctx.demo import story
 
 ROOT = "/demo"
 PROJECTS = story.SHOP, story.APP
 
-# What its developer and their agents did in the webshop, as operations.
-SCRIPT: list[tuple[str, dict[str, Any]]] = [
-    ("init", {}),
-    ("decide", {"text": "Keep money in whole cents", "reason": "Floats lost a cent on refunds."}),
-    (
-        "decide",
-        {
-            "text": "Retry payments with an idempotency key",
-            "reason": "A timeout charged one order twice.",
-            "about": "shop/checkout/payments.py",
-            "by_agent": True,
-        },
+# What its developer and their agents recorded in the webshop.
+DECISIONS = [
+    DecideParams("Keep money in whole cents", "Floats lost a cent on refunds."),
+    DecideParams(
+        "Retry payments with an idempotency key",
+        "A timeout charged one order twice.",
+        about="shop/checkout/payments.py",
+        by_agent=True,
     ),
-    (
-        "decide",
-        {
-            "text": "Cache search results for a day",
-            "reason": "The catalog rarely changes.",
-            "about": "shop/catalog/search.py",
-            "by_agent": True,
-        },
+    DecideParams(
+        "Cache search results for a day",
+        "The catalog rarely changes.",
+        about="shop/catalog/search.py",
+        by_agent=True,
     ),
-    (
-        "gotcha",
-        {
-            "text": "Tax is rounded for each line, not for the order",
-            "about": "shop/checkout/tax.py",
-        },
-    ),
-    ("task", {"text": "Make catalog search faster"}),
-    ("task", {"text": "Accept gift cards in checkout payments"}),
-    ("digest", {"send": True}),
 ]
+GOTCHA = GotchaParams(
+    "Tax is rounded for each line, not for the order", about="shop/checkout/tax.py"
+)
+TASKS = "Make catalog search faster", "Accept gift cards in checkout payments"
 
 
 def place(home: Path, project: story.Project) -> Path:
@@ -50,7 +37,7 @@ def place(home: Path, project: story.Project) -> Path:
 
 
 def write(home: Path, now: int) -> None:
-    """The story's sessions, as if they had run in repositories within `home`."""
+    """Write the story's sessions, as if they had run in repositories within `home`."""
     story.write(home, now)
     inside = json.dumps(str(home))[1:-1]
     for transcript in home.rglob("*.jsonl"):

@@ -7,35 +7,36 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
-from typing import Any
 
+from agentctx.api import context, digest, notes, tasks
+from agentctx.api.base import Op, P, Progress, R, flattened, unflattened
 from agentctx.core import clock
 from agentctx.core.caller import LOCATIONS, Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
 from agentctx.demo import checkouts, story
-from agentctx.ingest.catchup import Progress
 from agentctx.operations import table
-from agentctx.operations.base import Result
+from agentctx.operations.base import unwatched
 
 
-def run(name: str, params: dict[str, Any], caller: Caller) -> Result:
+def run(op: Op[P, R], params: P, caller: Caller) -> R:
     with tempfile.TemporaryDirectory(prefix="agentctx-demo-") as folder:
         home = Path(folder)
         story.write(home, clock.now())
-        env = {name: value for name, value in caller.env.items() if not _moves(name)}
-        if "everywhere" in params:  # The caller's own repository is not in the demo.
-            params = params | {"everywhere": params["repo"] is None}
+        env = {name: value for name, value in caller.env.items() if not _names_a_place(name)}
+        if "everywhere" in (flat := flattened(params)):  # The caller's repository is not here.
+            params = unflattened(op.params, flat | {"everywhere": flat["repo"] is None})
         visitor = Caller(story.SHOP.path, folder, env)
-        folders = Folders(home, home, home)
-        return {"demo": True, **table.run(name, params, visitor, folders=folders)}
+        result = table.call(op, params, visitor, folders=Folders(home, home, home))
+    result["demo"] = True
+    return result
 
 
-def _moves(variable: str) -> bool:
+def _names_a_place(variable: str) -> bool:
     return variable in LOCATIONS or variable.endswith("_AUDIT_DB")
 
 
-class Stage:
+class DemoHome:
     """A demo home that lasts, with real repositories to change. Results call it /demo."""
 
     def __init__(self, home: Path, caller: Caller) -> None:
@@ -44,34 +45,43 @@ class Stage:
         shop = checkouts.place(home, story.SHOP)
         self._visitor = Caller(str(shop), str(home), env | {"AGENTCTX_OFFLINE": "1"})
         self._home, self._folders = home, Folders(home, home, home)
-        self._turn, self._furnished, self._closed = Lock(), False, False
+        self._lock, self._furnished, self._closed = Lock(), False, False
 
-    def perform(
-        self, name: str, params: dict[str, Any], progress: Progress, here: bool = True
-    ) -> Result:
-        if (repo := params.get("repo")) is not None:
-            params = params | {"repo": str(checkouts.place(self._home, project(repo)))}
-        with self._turn:
+    def perform(self, op: Op[P, R], params: P, progress: Progress) -> R:
+        if (repo := (flat := flattened(params)).get("repo")) is not None:
+            checkout = checkouts.place(self._home, project(repo))
+            params = unflattened(op.params, flat | {"repo": str(checkout)})
+        with self._lock:
             if self._closed:
                 raise AgentctxError("The demo is over.")
             if not self._furnished:
                 self._furnish()
                 self._furnished = True
-            result = table.run(name, params, self._visitor, progress, self._folders)
+            result = self._call(op, params, progress)
         real = json.dumps(str(self._home))[1:-1]
-        return {"demo": True, **json.loads(json.dumps(result).replace(real, checkouts.ROOT))}
+        result = json.loads(json.dumps(result).replace(real, checkouts.ROOT))
+        result["demo"] = True
+        return result
 
     def close(self) -> None:
-        """It waits for the operation at work, which would otherwise make the home again."""
+        """Wait for the operation at work, which would otherwise make the home again."""
         self._closed = True
-        with self._turn:
+        with self._lock:
             pass
 
     def _furnish(self) -> None:
         self._folders.settings.write_text("[notify]\ndesktop = false\n")
         checkouts.write(self._home, clock.now())
-        for name, params in checkouts.SCRIPT:
-            table.run(name, params, self._visitor, folders=self._folders)
+        self._call(context.INIT, context.InRepo())
+        for decision in checkouts.DECISIONS:
+            self._call(notes.DECIDE, decision)
+        self._call(notes.GOTCHA, checkouts.GOTCHA)
+        for task in checkouts.TASKS:
+            self._call(tasks.TASK, tasks.TaskParams(task))
+        self._call(digest.DIGEST, digest.DigestParams(send=True))
+
+    def _call(self, op: Op[P, R], params: P, progress: Progress = unwatched) -> R:
+        return table.call(op, params, self._visitor, progress, self._folders)
 
 
 def project(path: str) -> story.Project:
@@ -83,12 +93,12 @@ def project(path: str) -> story.Project:
 
 
 @contextmanager
-def staged(caller: Caller) -> Iterator[Stage]:
-    """Meanwhile git ignores the user's settings, which may name hooks or a key to sign with."""
+def staged(caller: Caller) -> Iterator[DemoHome]:
+    """Yield a demo home. git then ignores the user's settings, which may name hooks or a key."""
     quiet = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     before = {name: os.environ[name] for name in quiet if name in os.environ}
     with tempfile.TemporaryDirectory(prefix="agentctx-demo-") as folder:
-        stage = Stage(Path(folder).resolve(), caller)
+        stage = DemoHome(Path(folder).resolve(), caller)
         os.environ.update(quiet)
         try:
             yield stage

@@ -1,118 +1,112 @@
-"""What the menu offers. Each entry calls an operation, and says what came of it."""
+"""What the menu offers. Each action runs an operation, and says what came of it."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, cast
 
-from agentctx.api.context import Benchmark
+from agentctx.api import alerts, context, digest, notes, sources, tasks
+from agentctx.api.base import R
 from agentctx.core.formats import plural
-from agentctx.tui import prose
-from agentctx.tui.dialogs import Ask
-from agentctx.tui.loader import Result
-from agentctx.views import context as views
-from agentctx.views.render import terminal
-
-if TYPE_CHECKING:
-    from agentctx.tui.app import Dashboard
-
-
-def _sync(app: "Dashboard") -> None:
-    app.change(("sync", app.view.checkout()), _synced)
+from agentctx.tui.host import Host
+from agentctx.tui.loader import Call, Request
+from agentctx.views import alerts as alert_views
+from agentctx.views import context as context_views
+from agentctx.views.blocks import Gap, Paragraph, Title, View
+from agentctx.views.notes import recorded
+from agentctx.views.render import text
+from agentctx.views.sources import sources as sources_view
+from agentctx.views.tasks import brief_size
 
 
-def _synced(result: Result) -> str:
-    found = f"{plural(result['symbols'], 'definition')} in {plural(result['files'], 'file')}"
-    return f"{'Indexed' if result['changed'] else 'Up to date:'} {found}."
+def _in_words(view: View[R]) -> Callable[[R], str]:
+    return lambda result: text.render(view(result))
 
 
-def _writing(op: str, question: str, said: Callable[[Result], str]) -> "Action":
-    def action(app: "Dashboard") -> None:
-        def answered(text: str | None) -> None:
-            if text:
-                app.change((op, app.view.checkout() | {"text": text}), said)
-
-        app.push_screen(Ask(question), answered)
-
-    return action
+def _write(
+    host: Host, question: str, request: Callable[[str], Request[R]], outcome: Callable[[R], str]
+) -> None:
+    host.ask(question, lambda answer: host.change(request(answer), outcome) if answer else None)
 
 
-def _briefed(result: Result) -> str:
-    size = f"About {result['estimated_tokens']:,} of {result['budget']:,} tokens."
-    return f"{size} Wrote {', '.join(result['written']) or 'nothing'}."
+def _sync(host: Host) -> None:
+    host.change(Call(context.SYNC, host.filters.checkout()), _in_words(context_views.synced))
 
 
-def _recorded(note: Result) -> str:
-    how = "was added to" if note["new"] else "is already in"
-    return f"{note['id'] or 'That'} {how} {note['file']}."
+def _task(host: Host) -> None:
+    def request(answer: str) -> Request[tasks.TaskBrief]:
+        return Call(tasks.TASK, tasks.TaskParams(answer, host.filters.repo))
+
+    _write(host, "The task", request, brief_size)
 
 
-def _mine(app: "Dashboard") -> None:
-    def said(result: Result) -> str:
+def _decide(host: Host) -> None:
+    def request(answer: str) -> Request[notes.Recorded]:
+        return Call(notes.DECIDE, notes.DecideParams(answer, repo=host.filters.repo))
+
+    _write(host, "The decision", request, _in_words(recorded))
+
+
+def _gotcha(host: Host) -> None:
+    def request(answer: str) -> Request[notes.Recorded]:
+        return Call(notes.GOTCHA, notes.GotchaParams(answer, repo=host.filters.repo))
+
+    _write(host, "The gotcha", request, _in_words(recorded))
+
+
+def _mine(host: Host) -> None:
+    def outcome(result: notes.Mined) -> str:
         if not (found := result["decisions"]):
             return "No new commit message reads like a decision."
         return f"Added {plural(len(found), 'decision')} as pending. Press 6 to review."
 
-    app.change(("mine", app.view.checkout()), said)
+    host.change(Call(notes.MINE, notes.MineParams(repo=host.filters.repo)), outcome)
 
 
-def _init(app: "Dashboard") -> None:
-    here = app.view.checkout()
+def _init(host: Host) -> None:
+    def confirm(plan: context.InitPlan) -> None:
+        download = Paragraph("Unless you are offline, tiktoken's vocabulary is fetched once.")
+        host.confirm(
+            [Title("Set this repository up"), *context_views.init_plan(plan), Gap(), download],
+            Call(context.INIT, host.filters.checkout()),
+            _in_words(context_views.synced),
+        )
 
-    def confirm(plan: Result) -> None:
-        lines = [f"{plan['root']}/{plan['folder']}/"]
-        lines += [f"{hook['path']}: would be {hook['action']}" for hook in plan["hooks"]]
-        lines.append("\nUnless you are offline, tiktoken's vocabulary is fetched once.")
-        app.confirm("Set this repository up", list(map(prose.say, lines)), ("init", here), _synced)
-
-    app.act(("plan_init", here), confirm)
+    host.act(Call(context.PLAN_INIT, host.filters.checkout()), confirm)
 
 
-def _digest(app: "Dashboard") -> None:
-    def said(result: Result) -> str:
+def _benchmark(host: Host) -> None:
+    request = Call(context.BENCHMARK, context.BenchmarkParams(repo=host.filters.repo))
+    host.act(request, lambda result: host.notice(context_views.benchmark(result)))
+
+
+def _digest(host: Host) -> None:
+    def outcome(result: digest.CurrentDigest) -> str:
         if "deliveries" not in result:
             return "There were no sessions this week, so nothing was saved."
         return " ".join(["The digest was saved.", *filter(None, result["deliveries"].values())])
 
-    what = prose.say("It is saved, and announced in the ways that the settings name.")
-    app.confirm("Make this week's digest", [what], ("digest", {"send": True}), said)
+    plan = Paragraph("It is saved, and announced in the ways that the settings name.")
+    request = Call(digest.DIGEST, digest.DigestParams(send=True))
+    host.confirm([Title("Make this week's digest"), plan], request, outcome)
 
 
-def _benchmark(app: "Dashboard") -> None:
-    def show(result: Result) -> None:
-        app.notice("Benchmark", [terminal.Page(views.benchmark(cast(Benchmark, result)))])
-
-    app.act(("benchmark", app.view.checkout()), show)
+def _mute(host: Host) -> None:
+    request = Call(alerts.MUTE_ALERTS, alerts.MuteParams(span="1h"))
+    host.change(request, lambda _: "All alerts are muted for an hour.")
 
 
-def _sources(app: "Dashboard") -> None:
-    def show(result: Result) -> None:
-        rows = [
-            [
-                root["agent"],
-                f"{root['transcripts']:,}" if root["exists"] else "absent",
-                root["path"],
-            ]
-            for root in result["roots"]
-        ]
-        places = prose.say(f"\nStore:    {result['store']}\nSettings: {result['settings']}")
-        app.notice("Sources", [prose.table(["Agent", "Files", "Place"], rows, "<><"), places])
-
-    app.act(("sources", {}), show)
+def _unmute(host: Host) -> None:
+    host.change(Call(alerts.UNMUTE_ALERTS, alerts.MuteParams()), _in_words(alert_views.mutes))
 
 
-def _mute(app: "Dashboard") -> None:
-    app.change(("mute_alerts", {"span": "1h"}), lambda _: "All alerts are muted for an hour.")
+def _sources(host: Host) -> None:
+    request = Call(sources.SOURCES, sources.SourcesParams())
+    host.act(request, lambda result: host.notice([Title("Sources"), *sources_view(result)]))
 
 
-def _unmute(app: "Dashboard") -> None:
-    app.change(("unmute_alerts", {}), lambda _: "Nothing is muted.")
-
-
-Action = Callable[["Dashboard"], None]
-ACTIONS: dict[str, tuple[str, Action]] = {
+ACTIONS: dict[str, tuple[str, Callable[[Host], None]]] = {
     "sync": ("Sync the context with the last commit", _sync),
-    "task": ("Set a task, and write its brief", _writing("task", "The task", _briefed)),
-    "decide": ("Record a decision", _writing("decide", "The decision", _recorded)),
-    "gotcha": ("Record a gotcha", _writing("gotcha", "The gotcha", _recorded)),
+    "task": ("Set a task, and write its brief", _task),
+    "decide": ("Record a decision", _decide),
+    "gotcha": ("Record a gotcha", _gotcha),
     "mine": ("Propose decisions from git history", _mine),
     "init": ("Set this repository up", _init),
     "benchmark": ("Estimate what carrying the context costs", _benchmark),

@@ -1,10 +1,10 @@
-"""The dashboard: the tabs, the keys that work everywhere, and the pulse that keeps it live."""
+"""The dashboard: the tabs, the keys that work everywhere, and the poll that keeps it live."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
-from rich.console import RenderableType
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -14,24 +14,30 @@ from textual.containers import Horizontal
 from textual.notifications import SeverityLevel
 from textual.widgets import Footer, Static
 
-from agentctx.api.sources import CHANGE_STAMP
-from agentctx.core import phrases
+from agentctx.api.base import R
+from agentctx.api.sources import CHANGE_STAMP, StampParams
 from agentctx.core.formats import percent
-from agentctx.tui import panes, prose
+from agentctx.core.text import shown
+from agentctx.tui import panes
 from agentctx.tui.actions import ACTIONS
-from agentctx.tui.dialogs import HELP, Confirm, Menu, Notice
+from agentctx.tui.dialogs import HELP, Ask, Confirm, Menu, Notice
 from agentctx.tui.filters import Filters
-from agentctx.tui.loader import Load, Loader, Perform, Question, Result
+from agentctx.tui.loader import Call, Load, Loader, Perform, Request, messages
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes.session import Session
+from agentctx.views.blocks import Block, Table, Title
+from agentctx.views.render.terminal import bar
+from agentctx.views.scope import DEMO
 
-PULSE, ACTION = CHANGE_STAMP.name, "action"
-QUICKEST, SLOWEST = 1.0, 5.0  # Seconds between two looks for changes.
-REST = 40  # Times as long as the last look took, within those bounds.
+POLL, ACTION = "poll", "action"  # The loader's topics, besides one for each pane.
+QUICKEST, SLOWEST = 1.0, 5.0  # Seconds between two polls for changes.
+REST = 40  # Times as long as the last poll took, within those bounds.
 NOTICEABLE = 0.3  # Seconds.
 
 
 class Dashboard(App[None]):
+    """The app. To its panes and actions it is a `Host`, which describes the public methods."""
+
     TITLE = "agentctx"
     CSS_PATH = "dashboard.tcss"
     ENABLE_COMMAND_PALETTE = False
@@ -53,18 +59,18 @@ class Dashboard(App[None]):
         Binding("ctrl+c", "quit", show=False),
     ]
 
-    def __init__(self, perform: Perform, view: Filters, demo: bool = False) -> None:
+    def __init__(self, perform: Perform, filters: Filters, demo: bool = False) -> None:
         super().__init__()
         self.animation_level = "none"
-        self.view, self._demo = view, demo
+        self.filters, self._demo = filters, demo
         self.loader = Loader(perform, self.call_later)
-        self.mark = 0  # Raised whenever earlier answers may be out of date.
-        self.panes = {kind.TITLE.lower(): kind() for kind in (*panes.TABS, *panes.CLOSER)}
-        self.pane: Pane = self.panes["audit"]
+        self.generation = 0
+        self.panes = {kind.TITLE.lower(): kind(self) for kind in (*panes.TABS, *panes.BELOW_TABS)}
+        self.pane: Pane[Any] = self.panes["audit"]
         self._trail: list[str] = []
-        self._seen, self._trouble, self._said = "", "", ""
+        self._stamp, self._trouble, self._said = "", "", ""
         self._took = 0.0
-        self._told: set[str] = set()
+        self._warned: set[str] = set()
         self._tabs, self._scope, self._state = (Static(id=n) for n in ("tabs", "scope", "state"))
 
     def compose(self) -> ComposeResult:
@@ -75,7 +81,7 @@ class Dashboard(App[None]):
 
     def on_mount(self) -> None:
         self.set_interval(NOTICEABLE, self._show_state)
-        self._feel_pulse()
+        self._poll()
         self.action_open("audit")
 
     def on_resize(self) -> None:
@@ -85,27 +91,26 @@ class Dashboard(App[None]):
         if self.screen is self.pane.screen and self.pane.hold(event.key):
             event.prevent_default()
 
-    def _feel_pulse(self) -> None:
+    def _poll(self) -> None:
         started = time.monotonic()
 
-        def felt(mark: str, trouble: str) -> None:
-            if mark != self._seen:
-                self._look_again()
-            if trouble and trouble != self._trouble and self.pane.results:
+        def polled(mark: str, trouble: str) -> None:
+            if mark != self._stamp:
+                self.action_reload()
+            if trouble and trouble != self._trouble and self.pane.result:
                 self.say(f"Live updates have stopped. {trouble}", "error")
-            self._seen, self._trouble = mark, trouble
-            # One slow look, as at the start or after much was written, says little of the next.
+            self._stamp, self._trouble = mark, trouble
+            # One slow poll, as at the start or after much was written, says little of the next.
             before, self._took = self._took, time.monotonic() - started
             rest = min(SLOWEST, max(QUICKEST, REST * min(before, self._took)))
-            self.set_timer(rest, self._feel_pulse)
+            self.set_timer(rest, self._poll)
 
-        def done(results: list[Result]) -> None:
-            felt(results[0]["mark"], "")
+        request = Call(CHANGE_STAMP, StampParams(self.filters.repo))
+        load = Load(request, lambda stamp: polled(stamp["mark"], ""), partial(polled, ""))
+        self.loader.send(POLL, load)
 
-        self.loader.send(PULSE, Load([(PULSE, self.view.checkout())], done, partial(felt, "")))
-
-    def _look_again(self) -> None:
-        self.mark += 1
+    def action_reload(self) -> None:
+        self.generation += 1
         self.pane.load()
 
     def _show_state(self) -> None:
@@ -115,10 +120,10 @@ class Dashboard(App[None]):
         if slow := [now - each.started for each in waiting if now - each.started > NOTICEABLE]:
             said = f"working, {max(slow):.0f} s"
         if shares := [e.progress for e in running.values() if e.progress is not None]:
-            said = f"Reading transcripts {prose.bar(shares[0], 10):░<10} {percent(shares[0])}"
+            said = f"Reading transcripts {bar(shares[0]):░<10} {percent(shares[0])}"
         if said != self._said:
             self._said = said
-            self._state.update(prose.say(said))
+            self._state.update(Text(said))
 
     def _show_tabs(self) -> None:
         current, labels = self.pane.TAB or self.pane.id, []
@@ -130,8 +135,8 @@ class Dashboard(App[None]):
             labels.append(label)
         self._tabs.auto_links = False
         self._tabs.update(Text(" " * (1 if self.size.width < 100 else 3)).join(labels))
-        demo = prose.say(f"{phrases.DEMO} " * self._demo, "bold yellow")
-        self._scope.update(Text.assemble(demo, prose.say(self.pane.covered(self.view))))
+        demo = Text(f"{DEMO} " if self._demo else "", "bold yellow")
+        self._scope.update(Text.assemble(demo, shown(self.pane.covered(self.filters))))
 
     def action_open(self, name: str) -> None:
         opened = self.panes[name]
@@ -152,30 +157,27 @@ class Dashboard(App[None]):
         pane.choose(native)
         self.action_open("session")
 
-    def _turn_to(self, pane: Pane) -> None:
+    def _turn_to(self, pane: Pane[Any]) -> None:
         self.pane.display, pane.display, self.pane = False, True, pane
         pane.load()
         pane.take_focus()
         self._show_tabs()
 
     def action_period(self) -> None:
-        self._look_at(self.view.with_next_period())
+        self._look_at(self.filters.with_next_period())
 
     def action_projects(self) -> None:
-        self._look_at(self.view._replace(everywhere=not self.view.everywhere))
+        self._look_at(self.filters._replace(everywhere=not self.filters.everywhere))
 
     def action_agent(self) -> None:
-        self._look_at(self.view.with_next_agent())
+        self._look_at(self.filters.with_next_agent())
 
-    def _look_at(self, view: Filters) -> None:
-        self.view = view
+    def _look_at(self, filters: Filters) -> None:
+        self.filters = filters
         self._turn_to(self.pane)
 
-    def action_reload(self) -> None:
-        self._look_again()
-
     def action_help(self) -> None:
-        self.notice("Keys", [prose.table((), HELP, "<<")])
+        self.notice([Title("Keys"), Table((), HELP, align="<<", flexible=1)])
 
     def action_menu(self) -> None:
         self.push_screen(Menu({name: each[0] for name, each in ACTIONS.items()}), self.action_do)
@@ -184,53 +186,47 @@ class Dashboard(App[None]):
         if name:
             ACTIONS[name][1](self)
 
-    def act(
-        self, question: Question, then: Callable[[Result], None], changes: bool = False
-    ) -> None:
-        """One at a time, so that no outcome goes unreported and no key acts twice."""
+    def act(self, request: Request[R], then: Callable[[R], None], changes: bool = False) -> None:
+        # One at a time, so that no outcome goes unreported and no key acts twice.
         if ACTION in self.loader.running:
             self.say("The last action is still at work. Try again when it is done.", "warning")
             return
 
-        def done(results: list[Result]) -> None:
-            then(results[0])
-            self.pass_on(results, again=True)
+        def done(result: R) -> None:
+            then(result)
+            self._warned -= set(warnings := messages(result, "notices", "warnings"))
+            self.warn_once(warnings)
 
-        failed = partial(self.say, severity="error")
-        self.loader.send(ACTION, Load([question], done, failed, changes))
+        self.loader.send(ACTION, Load(request, done, partial(self.say, severity="error"), changes))
 
-    def change(self, question: Question, said: Callable[[Result], str]) -> None:
-        def done(result: Result) -> None:
-            for error in result.get("errors", ()):
+    def change(self, request: Request[R], outcome: Callable[[R], str]) -> None:
+        def done(result: R) -> None:
+            for error in (errors := messages(result, "errors")):
                 self.say(error, "error")
-            if not result.get("errors"):
-                self.say(said(result))
-            self._look_again()
+            if not errors:
+                self.say(outcome(result))
+            self.action_reload()
 
-        self.act(question, done, changes=True)
+        self.act(request, done, changes=True)
 
     def confirm(
-        self,
-        title: str,
-        parts: Sequence[RenderableType],
-        question: Question,
-        said: Callable[[Result], str],
+        self, plan: Iterable[Block], request: Request[R], outcome: Callable[[R], str]
     ) -> None:
-        self.push_screen(
-            Confirm(title, parts), lambda y: self.change(question, said) if y else None
-        )
+        self.push_screen(Confirm(plan), lambda yes: self.change(request, outcome) if yes else None)
 
-    def notice(self, title: str, parts: Sequence[RenderableType]) -> None:
-        self.push_screen(Notice(title, parts))
+    def notice(self, blocks: Iterable[Block]) -> None:
+        self.push_screen(Notice(blocks))
 
-    def pass_on(self, results: list[Result], again: bool = False) -> None:
-        """Warnings. Those of a pane are said once, however often it is loaded."""
-        for result in results:
-            for warning in (*result.get("notices", ()), *result.get("warnings", ())):
-                if again or warning not in self._told:
-                    self._told.add(warning)
-                    self.say(warning, "warning")
+    def ask(self, question: str, then: Callable[[str], None]) -> None:
+        self.push_screen(Ask(question), lambda answer: None if answer is None else then(answer))
+
+    def warn_once(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                self.say(warning, "warning")
 
     def say(self, message: str, severity: SeverityLevel = "information") -> None:
+        text = "\n".join(map(shown, message.splitlines()))
         seconds = 4 if severity == "information" else 12
-        self.notify(prose.say(message).plain, severity=severity, timeout=seconds, markup=False)
+        self.notify(text, severity=severity, timeout=seconds, markup=False)

@@ -3,8 +3,8 @@
 from rich.text import Text
 from textual.widget import Widget
 
+from agentctx.api.sessions import Turn
 from agentctx.core.formats import count
-from agentctx.tui.loader import Result
 
 BLOCKS = " ▁▂▃▄▅▆▇█"
 AXIS = 7
@@ -20,7 +20,7 @@ class Chart(Widget):
         self._breaks: list[bool] = []
         self._pointed = -1
 
-    def plot(self, requests: list[Result]) -> None:
+    def plot(self, requests: list[Turn]) -> None:
         self._sizes = [request["context"] for request in requests]
         self._breaks = [bool(request["cache_break"]) for request in requests]
         self.refresh()

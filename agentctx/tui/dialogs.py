@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from rich.console import RenderableType
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from agentctx.tui import prose
+from agentctx.views.blocks import Block, Title
+from agentctx.views.render.terminal import Page
 
 HELP = [
     ("1-9  [ ]", "A pane, or the one before or after"),
@@ -34,15 +34,15 @@ class Notice(ModalScreen[bool]):
     BINDINGS = [("escape,q,question_mark", "dismiss(False)")]
     KEYS = "Escape closes. ↑ and ↓ scroll."
 
-    def __init__(self, title: str, parts: Iterable[RenderableType]) -> None:
+    def __init__(self, blocks: Iterable[Block]) -> None:
         super().__init__()
-        self._heading, self._parts = title, parts
+        self._heading, *self._blocks = blocks
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield Static(prose.say(self._heading, "bold"))
-            yield VerticalScroll(Static(prose.page(self._parts)))
-            yield Static(prose.say(self.KEYS), classes="keys")
+            yield Static(Page([self._heading]))
+            yield VerticalScroll(Static(Page(self._blocks)))
+            yield Static(self.KEYS, classes="keys")
 
 
 class Confirm(Notice):
@@ -59,7 +59,7 @@ class Ask(ModalScreen[str | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield Static(prose.say(self._question, "bold"))
+            yield Static(Page([Title(self._question)]))
             yield Input()
             yield Static("Enter goes on, Escape does not.", classes="keys")
 
@@ -76,7 +76,7 @@ class Menu(ModalScreen[str | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield Static(prose.say("Actions", "bold"))
+            yield Static(Page([Title("Actions")]))
             yield OptionList(*(Option(text, name) for name, text in self._choices.items()))
             yield Static("Enter chooses, Escape closes.", classes="keys")
 

@@ -1,7 +1,9 @@
 """Which history the dashboard is looking at."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from agentctx.api.context import InRepo
+from agentctx.api.scope import ScopeParams
 from agentctx.core import agents
 from agentctx.core.formats import plural
 
@@ -15,11 +17,12 @@ class Filters(NamedTuple):
     repo: str | None = None  # Fixes, notes and tasks are about it even with `everywhere`.
     agent: str | None = None
 
-    def scope(self) -> dict[str, Any]:
-        return self._asdict() | {"repo": None if self.everywhere else self.repo}
+    def scope(self) -> ScopeParams:
+        repo = None if self.everywhere else self.repo
+        return ScopeParams(self.days, everywhere=self.everywhere, repo=repo, agent=self.agent)
 
-    def checkout(self) -> dict[str, Any]:
-        return {"repo": self.repo}
+    def checkout(self) -> InRepo:
+        return InRepo(self.repo)
 
     def with_next_period(self) -> "Filters":
         longer = (days for days in PERIODS if days > self.days)

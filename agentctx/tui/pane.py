@@ -1,7 +1,7 @@
-"""What all panes share: they ask their questions when in sight, and redraw if answers differ."""
+"""What all panes share: each loads its result while in sight, and redraws if that has changed."""
 
-from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, ClassVar, cast
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import ClassVar, Generic, TypeVar
 
 from rich.console import RenderableType
 from textual.app import ComposeResult
@@ -9,23 +9,27 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
-from agentctx.tui import prose
+from agentctx.api.scope import Scoped
 from agentctx.tui.filters import Filters
-from agentctx.tui.loader import Load, Question, Result
+from agentctx.tui.host import Host
+from agentctx.tui.loader import Load, Request, T, messages
 from agentctx.tui.rows import Rows
+from agentctx.views import scope
+from agentctx.views.blocks import Block, Paragraph, Table, Tone
+from agentctx.views.render.terminal import Page
 
-if TYPE_CHECKING:
-    from agentctx.tui.app import Dashboard
+Item = TypeVar("Item")
+Message = Iterable[Block] | str | None  # What a pane says when it has nothing to draw.
 
 ELSEWHERE = (
     "This pane is about one repository. Start the dashboard in one, or give it --repo PATH. "
     "To set a repository up, press x."
 )
 # Keys that act on what a pane shows. Never y: a change is seen before it is agreed to.
-_PATIENT = set("up down left right h j k l pageup pagedown home end tab enter a u r".split())
+_HELD_KEYS = set("up down left right h j k l pageup pagedown home end tab enter a u r".split())
 
 
-class Page(VerticalScroll):
+class Scroll(VerticalScroll):
     """Text that scrolls, and stays where it was scrolled to when it is replaced."""
 
     BINDINGS = [("j", "scroll_down"), ("k", "scroll_up")]
@@ -33,27 +37,24 @@ class Page(VerticalScroll):
     def compose(self) -> ComposeResult:
         yield Static(markup=False)
 
-    def put(self, parts: Iterable[RenderableType]) -> None:
-        self.query_one(Static).update(prose.page(parts))
+    def put(self, content: RenderableType) -> None:
+        self.query_one(Static).update(content)
 
 
-class Pane(Vertical):
+class Pane(Vertical, Generic[T]):
     TITLE: ClassVar[str]
     TAB: ClassVar[str] = ""  # The pane that this one is a closer look at.
     REMEDY: ClassVar[str] = ""  # Said after an error.
 
-    def __init__(self) -> None:
+    def __init__(self, host: Host) -> None:
         super().__init__(id=self.TITLE.lower())
-        self.results: list[Result] | None = None
-        self._asked: list[Question] = []
-        self._mark: object = None
+        self.host = host
+        self.result: T | None = None
+        self._requested: Request[T] | None = None
+        self._generation: int | None = None
         self._held: list[str] | None = None  # While it says "Loading…".
-        self._message = Page(classes="message")
+        self._message = Scroll(classes="message")
         self._body = Vertical(classes="body")
-
-    @property
-    def dashboard(self) -> "Dashboard":
-        return cast("Dashboard", self.app)
 
     def compose(self) -> ComposeResult:
         yield self._message
@@ -63,40 +64,40 @@ class Pane(Vertical):
     def parts(self) -> Iterable[Widget]:
         raise NotImplementedError
 
-    def questions(self, view: Filters) -> list[Question]:
+    def request(self, filters: Filters) -> Request[T]:
         raise NotImplementedError
 
-    def show(self, *results: Result) -> str | None:
-        """Draws the answers. If there is nothing to draw, it returns what to say instead."""
+    def show(self, result: T) -> Message:
+        """Draw the result. If there is nothing to draw, return what to say instead."""
         raise NotImplementedError
 
-    def covered(self, view: Filters) -> str:
-        """What the line below the tabs says that this pane is about."""
-        return view.described()
+    def covered(self, filters: Filters) -> str:
+        """Return what this pane is about, for the line below the tabs."""
+        return filters.described()
 
     def hold(self, key: str) -> bool:
-        """Keeps a key for when the answers are here. Any other kind of key calls those off."""
+        """Return whether the key is kept until the result is here. Any other key drops those."""
         if self._held is None:
             return False
-        self._held = [*self._held, key] if key in _PATIENT else []
+        self._held = [*self._held, key] if key in _HELD_KEYS else []
         return bool(self._held)
 
     def load(self, quietly: bool = False) -> None:
-        """Unless `quietly`, answers to other questions leave the screen at once."""
-        questions, mark = self.questions(self.dashboard.view), self.dashboard.mark
-        if (questions, mark) == (self._asked, self._mark):
+        """Load the result. Unless `quietly`, that of another request leaves the screen at once."""
+        request, generation = self.request(self.host.filters), self.host.generation
+        if (request, generation) == (self._requested, self._generation):
             return
-        if questions != self._asked and not quietly:
-            self.results, self._held = None, []
+        if request != self._requested and not quietly:
+            self.result, self._held = None, []
             self.tell("Loading…")
-        self._asked, self._mark = questions, mark
-        self.dashboard.loader.send(self.TITLE, Load(questions, self._answered, self._failed))
+        self._requested, self._generation = request, generation
+        self.host.loader.send(self.TITLE, Load(request, self._loaded, self._failed))
 
-    def _answered(self, results: list[Result]) -> None:
-        if results != self.results:
-            self.results = results
+    def _loaded(self, result: T) -> None:
+        if result != self.result:
+            self.result = result
             self.redraw()
-            self.dashboard.pass_on(results)
+            self.host.warn_once(messages(result, "notices", "warnings"))
         held, self._held = self._held, None
         if held and self.display and self.screen.is_active:
             self.call_after_refresh(self._press, held)
@@ -106,17 +107,18 @@ class Pane(Vertical):
             self.app.simulate_key(key)
 
     def redraw(self) -> None:
-        if self.results is not None:
-            self.tell(self.show(*self.results))
+        if self.result is not None:
+            self.tell(self.show(self.result))
 
     def _failed(self, message: str) -> None:
-        self.results = self._held = None
+        self.result = self._held = None
         self.tell("\n\n".join(filter(None, [message, self.REMEDY, "Ctrl+R tries again."])))
 
-    def tell(self, message: str | None) -> None:
+    def tell(self, message: Message) -> None:
+        """Show the message in place of the pane's body, or with None the body again."""
         changed = self._message.display != bool(message) or self._body.display == bool(message)
         self._message.display, self._body.display = bool(message), not message
-        self._message.put([prose.say(message or "")])
+        self._message.put(Page(paragraphs(message) if isinstance(message, str) else message or ()))
         if self.display and changed:
             self.take_focus()
         self.refresh_bindings()
@@ -126,22 +128,35 @@ class Pane(Vertical):
         self.screen.set_focus(next(inside) if self._body.display else self._message)
 
 
-class Listing(Pane):
-    """A list, and below it all about the row at the cursor."""
+class Document(Pane[T]):
+    """A pane that is one page of blocks."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows, self.detail = Rows(), Page(classes="detail")
-        self.items: dict[Hashable, Result] = {}
+    def parts(self) -> Iterable[Widget]:
+        self.page = Scroll()
+        return [self.page]
+
+
+class Listing(Pane[T], Generic[T, Item]):
+    """A list, and below it all about the item at the cursor."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.rows, self.detail = Rows(), Scroll(classes="detail")
+        self._items: dict[Hashable, Item] = {}
 
     @property
-    def item(self) -> Result:
-        return self.items.get(self.rows.key, {}) if self.results else {}
+    def item(self) -> Item | None:
+        return self._items.get(self.rows.key) if self.result else None
 
     def parts(self) -> Iterable[Widget]:
         return self.rows, self.detail
 
-    def describe(self, item: Result) -> Iterable[RenderableType]:
+    def fill(self, table: Table, items: dict[Hashable, Item], tones: Sequence[Tone] = ()) -> None:
+        """List the items, each as its row of the table. The cursor stays with an item's key."""
+        self._items = items
+        self.rows.fill(table, list(items), tones)
+
+    def describe(self, item: Item) -> RenderableType:
         raise NotImplementedError
 
     def redraw(self) -> None:
@@ -155,4 +170,20 @@ class Listing(Pane):
         self.refresh_bindings()
 
     def _describe(self) -> None:
-        self.detail.put(self.describe(self.item) if self.item else ())
+        self.detail.put(self.describe(self.item) if self.item else "")
+
+
+def paragraphs(text: str) -> list[Paragraph]:
+    return [Paragraph(line) for line in text.splitlines()]
+
+
+def no_sessions(result: Scoped) -> Iterator[Block]:
+    if places := result["ingest"].get("looked_in"):
+        yield Paragraph("Sessions appear here as soon as an agent starts one.", "strong")
+        yield from scope.no_transcripts(places, "ui")
+        return
+    yield Paragraph(scope.scope(result["scope"]))
+    yield Paragraph(scope.no_sessions(result["sessions_elsewhere"]))
+    yield Paragraph(
+        "Press p to switch between this project and all, d for another period, g for another agent."
+    )

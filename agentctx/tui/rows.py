@@ -14,16 +14,16 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from agentctx.tui.prose import fit
+from agentctx.views.blocks import Table, Tone
+from agentctx.views.render.terminal import GAP, STYLES, fit
 
-GAP = "  "
 WIDEST = 40  # Of a column that does not give way.
 
 
 class Row(NamedTuple):
     key: Hashable  # The cursor stays with it when rows come and go.
     cells: Sequence[str]
-    style: str = ""
+    tone: Tone
 
 
 class Rows(ScrollView, can_focus=True):
@@ -57,16 +57,22 @@ class Rows(ScrollView, can_focus=True):
     def key(self) -> Hashable:
         return self.rows[self.cursor].key if self.rows else None
 
-    def fill(self, header: Sequence[str], rows: list[Row], align: str, flexible: int) -> None:
+    def fill(self, table: Table, keys: Sequence[Hashable], tones: Sequence[Tone] = ()) -> None:
+        """Show the table, with a key for each of its rows and a tone for the first ones or all."""
         key, was = self.key, self.cursor
-        self.rows, self._header, self._align, self._flexible = rows, header, align, flexible
-        columns = zip(header, *(row.cells for row in rows), strict=True)
+        self._header, self._align, self._flexible = table.header, table.align, table.flexible
+        self.rows = rows = [
+            Row(key, [*map(str, cells)], tones[index] if index < len(tones) else "")
+            for index, (key, cells) in enumerate(zip(keys, table.rows, strict=True))
+        ]
+        columns = zip(table.header, *(row.cells for row in rows), strict=True)
         self._widths = [max(map(cell_len, set(column))) for column in columns]
         kept = (index for index, row in enumerate(rows) if row.key == key)
         self.cursor = next(kept, max(0, min(was, len(rows) - 1)))
         self.virtual_size = Size(0, len(rows) + 1)
         top = self.scroll_offset.y
         moved = top and top + self.cursor - was  # At the top, new rows come into sight.
+        # A cursor that the mouse wheel has left behind is not followed.
         self._reveal(moved, follow=top <= was < top + self.size.height - 1)
 
     def clear(self) -> None:
@@ -97,7 +103,7 @@ class Rows(ScrollView, can_focus=True):
                 self.app.simulate_key("enter")
 
     def _reveal(self, top: int, follow: bool = True) -> None:
-        """It does not `follow` a cursor that the mouse wheel has left behind."""
+        """Scroll to `top`, or with `follow` as near to it as keeps the cursor in sight."""
         if follow and (room := self.size.height - 1) > 0:
             top = min(max(top, self.cursor - room + 1), self.cursor)
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
@@ -108,8 +114,8 @@ class Rows(ScrollView, can_focus=True):
         width = self.scrollable_content_region.width
         if not self.rows or index >= len(self.rows):
             return Strip.blank(width, style)
-        row = self.rows[index] if y else Row(None, self._header, "bold")
-        style += Style.parse(row.style or "none")
+        row = self.rows[index] if y else Row(None, self._header, "strong")
+        style += Style.parse(STYLES[row.tone] or "none")
         if y and index == self.cursor:
             style += self.get_component_rich_style("rows--cursor")
             style += Style(reverse=self.app.no_color)

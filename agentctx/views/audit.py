@@ -11,10 +11,14 @@ from agentctx.views.totals import headline, is_priced, team_coverage
 
 
 def audit(result: Audit) -> Iterator[Block]:
-    yield Title(f"Audit: {scope(result['scope'])}")
+    yield title(result)
     yield from overview(result, "with --report")
     if result["metrics"]["sessions"]:
         yield Note("Look closer with --layer NAME, --session last or --report report.html.")
+
+
+def title(result: Audit) -> Title:
+    return Title(f"Audit: {scope(result['scope'])}")
 
 
 def team_audit(result: TeamAudit) -> Iterator[Block]:

@@ -16,7 +16,7 @@ _DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad"}
 def fixes(result: Fixes, anywhere: bool = False) -> Iterator[Block]:
     """With `anywhere`, the commands name their repository."""
     yield Title(f"Fixes for {result['project']}")
-    yield from (offer(each, anywhere) for each in result["fixes"])
+    yield from (offer(each, Command(_command("apply", each, anywhere))) for each in result["fixes"])
     if result["fixes"]:
         yield Gap()
         yield Note(ESTIMATES)
@@ -30,9 +30,9 @@ def fixes(result: Fixes, anywhere: bool = False) -> Iterator[Block]:
     yield from map(follow_up, result["follow_ups"])
 
 
-def offer(fix: OfferedFix, anywhere: bool) -> Card:
+def offer(fix: OfferedFix, how_to_apply: Block) -> Card:
     text = Paragraph(f"{fix['evidence']} {fix['risk']}", quotes=True)
-    return Card(fix["title"], _saving_over(fix), [text, Command(_command("apply", fix, anywhere))])
+    return Card(fix["title"], _saving_over(fix), [text, how_to_apply])
 
 
 def next_best(fix: OfferedFix) -> Card:

@@ -50,7 +50,7 @@ class User:
 
 
 @asynccontextmanager
-async def opened(perform=dispatch.perform_by_name, size=(80, 24), demo=False, **view):
+async def opened(perform=dispatch.perform_quietly, size=(80, 24), demo=False, **view):
     app = Dashboard(perform, Filters(**view), demo)
     async with app.run_test(size=size, notifications=True) as pilot:
         yield User(app, pilot)

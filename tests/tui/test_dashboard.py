@@ -99,8 +99,8 @@ async def test_only_the_change_stamp_runs_while_nothing_changes(home):
     asked = []
 
     def perform(op, *rest):
-        asked.append(op)
-        return dispatch.perform_by_name(op, *rest)
+        asked.append(op.name)
+        return dispatch.perform_quietly(op, *rest)
 
     async with opened(perform, everywhere=True) as user:
         await user.until(lambda: asked.count("change_stamp") > 1 and not user.app.loader.running)
@@ -114,10 +114,10 @@ async def test_only_the_change_stamp_runs_while_nothing_changes(home):
 async def test_a_long_read_shows_progress_and_keys_still_work(home):
     go_on = Event()
 
-    def perform(op, params, progress, here):
+    def perform(op, params, progress):
         progress(1, 4)
         go_on.wait(60)
-        return dispatch.perform_by_name(op, params, progress, here)
+        return dispatch.perform_quietly(op, params, progress)
 
     async with opened(perform) as user:
         await user.sees("Reading transcripts", "25%")
@@ -230,8 +230,8 @@ async def test_a_new_alert_appears_and_leads_to_its_session(home):
         alert = alerts.Alert("loop", "e", now, now + clock.DAY, "[b]make fails", "Step in.", "s1")
         with alerts.changing(home.folders) as state:
             state.raised.append(alerts.Raised(alert, now, held="muted"))
-        await user.sees("loop [b]make fails", "Not announced: muted")
+        await user.sees("loop [b]make fails", "not announced: muted")
         await user.press("enter")
         await user.sees("Main thread: 2 requests", "read lid.py")
         await user.press("escape")
-        await user.sees("Not announced")
+        await user.sees("not announced")

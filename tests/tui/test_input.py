@@ -15,8 +15,8 @@ def held_up(slow):
     go_on = Event()
 
     def perform(op, *rest):
-        assert op != slow or go_on.wait(60)
-        return dispatch.perform_by_name(op, *rest)
+        assert op.name != slow or go_on.wait(60)
+        return dispatch.perform_quietly(op, *rest)
 
     return perform, go_on
 

@@ -1,7 +1,7 @@
 from queue import Queue
 from threading import Event
 
-from agentctx.tui.loader import Load, Loader
+from agentctx.tui.loader import Call, Load, Loader
 
 
 class Desk:
@@ -11,12 +11,12 @@ class Desk:
         self.gates, self.posted, self.shown = {"a": Event(), "b": Event()}, Queue(), []
         self.loader = Loader(self.perform, self.posted.put)
 
-    def perform(self, op, params, progress, here):
+    def perform(self, op, params, progress):
         self.gates[op].wait(30)
         return op
 
     def ask(self, op):
-        self.loader.send("pane", Load([(op, {})], self.shown.extend, self.shown.append))
+        self.loader.send("pane", Load(Call(op, ()), self.shown.append, self.shown.append))
 
     def finish(self, op):
         self.gates[op].set()

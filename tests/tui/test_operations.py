@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from agentctx.api.audit import AUDIT
+from agentctx.api.context import SYNC
+from agentctx.api.fix import APPLY_FIX, FIXES
 from agentctx.core import caller
 from agentctx.core.errors import UsageError
 from agentctx.operations import demo
@@ -68,16 +71,16 @@ def test_the_demo_changes_its_own_home_and_nothing_of_the_users(home, monkeypatc
     with demo.staged(caller.current()) as stage:
 
         def run(op, **params):
-            return stage.perform(op, params, unwatched)
+            return stage.perform(op, op.params(**params), unwatched)
 
-        assert run("audit", everywhere=True)["totals"] == home.json("audit", "--demo")["totals"]
-        offered = [each["id"] for each in run("fixes")["fixes"]]
+        assert run(AUDIT, everywhere=True)["totals"] == home.json("audit", "--demo")["totals"]
+        offered = [each["id"] for each in run(FIXES)["fixes"]]
         assert "readers" in offered
         for id in offered:
-            assert run("apply_fix", id=id)["path"].startswith("/demo/")
-        assert len(run("fixes")["follow_ups"]) == len(offered)
+            assert run(APPLY_FIX, id=id)["path"].startswith("/demo/")
+        assert len(run(FIXES)["follow_ups"]) == len(offered)
         with pytest.raises(UsageError, match="not in the demo"):
-            run("sync", repo=str(home.path))
+            run(SYNC, repo=str(home.path))
         folder = Path(stage._home)
     assert set(home.path.rglob("*")) == before
     assert not folder.exists() and "GIT_CONFIG_GLOBAL" not in os.environ

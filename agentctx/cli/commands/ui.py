@@ -27,7 +27,7 @@ def ui(
     from agentctx.tui.filters import Filters
     from agentctx.tui.loader import Perform
 
-    perform: Perform = dispatch.perform_by_name
+    perform: Perform = dispatch.perform_quietly
     with ExitStack() as stack:
         if demo:
             from agentctx.operations import demo as demonstration

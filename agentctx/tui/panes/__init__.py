@@ -1,5 +1,7 @@
 """The panes, a file for each."""
 
+from typing import Any
+
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes.alerts import Alerts
 from agentctx.tui.panes.audit import Audit
@@ -13,5 +15,15 @@ from agentctx.tui.panes.sessions import Sessions
 from agentctx.tui.panes.tasks import Tasks
 from agentctx.tui.panes.waste import Waste
 
-TABS: list[type[Pane]] = [Audit, Sessions, Ledger, Fixes, Health, Notes, Tasks, Digests, Alerts]
-CLOSER: list[type[Pane]] = [Session, Waste]
+TABS: list[type[Pane[Any]]] = [
+    Audit,
+    Sessions,
+    Ledger,
+    Fixes,
+    Health,
+    Notes,
+    Tasks,
+    Digests,
+    Alerts,
+]
+BELOW_TABS: list[type[Pane[Any]]] = [Session, Waste]

@@ -1,67 +1,58 @@
 """The daemon's recent alerts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable
 
-from rich.console import RenderableType
 from textual.widget import Widget
 from textual.widgets import Static
 
+from agentctx.api import alerts as api
+from agentctx.api.base import NoParams
 from agentctx.core.formats import minute
-from agentctx.tui import prose
 from agentctx.tui.filters import Filters
-from agentctx.tui.loader import Question, Result
-from agentctx.tui.pane import Listing
-from agentctx.tui.rows import Row
+from agentctx.tui.loader import Call, Request
+from agentctx.tui.pane import Listing, Message
+from agentctx.views import alerts as views
+from agentctx.views.blocks import Paragraph, Table
+from agentctx.views.render.terminal import Page
+
+MUTED = Paragraph("Alerts are muted, or some of them. Press x to unmute.", "warning")
+SOURCE = "They come from the daemon, which `agentctx daemon install` keeps running."
 
 
-class Alerts(Listing):
+class Alerts(Listing[api.Alerts, api.ListedAlert]):
     TITLE = "Alerts"
     BINDINGS = [("enter", "open", "Session")]
 
     def parts(self) -> Iterable[Widget]:
-        self._muted = Static(markup=False)
+        self._muted = Static(Page([MUTED]))
         return self._muted, *super().parts()
 
-    def questions(self, view: Filters) -> list[Question]:
-        return [("alerts", {})]
+    def request(self, filters: Filters) -> Request[api.Alerts]:
+        return Call(api.ALERTS, NoParams())
 
-    def covered(self, view: Filters) -> str:
+    def covered(self, filters: Filters) -> str:
         return "last 14 days, all projects"
 
-    def show(self, *results: Result) -> str | None:
-        (listed,) = results
-        self.items = {(e["at"], e["kind"], e["session"], e["line"]): e for e in listed["alerts"]}
-        rows = [
-            Row(key, [minute(e["at"]), e["kind"], e["line"]], "yellow" * e["in_force"])
-            for key, e in self.items.items()
-        ]
-        muted = "Alerts are muted, or some of them. Press x to unmute." * bool(listed["mutes"])
-        self._muted.update(prose.say(muted, "yellow"))
-        self._muted.display = bool(muted)
-        self.rows.fill(["When", "Kind", "Alert"], rows, "<<<", 2)
+    def show(self, result: api.Alerts) -> Message:
+        self._muted.display = bool(result["mutes"])
+        items: dict[Hashable, api.ListedAlert] = {
+            (each["at"], each["kind"], each["session"], each["line"]): each
+            for each in result["alerts"]
+        }
+        rows = [[minute(each["at"]), each["kind"], each["line"]] for each in items.values()]
+        table = Table(["When", "Kind", "Alert"], rows, align="<<<", flexible=2)
+        self.fill(table, items, ["warning" if each["in_force"] else "" for each in items.values()])
         if rows:
             return None
-        if not listed["enabled"]:
-            return "Alerts are off: the settings have `enabled = false` under [alerts]."
-        return (
-            "No alerts in the last 14 days. They come from the daemon, which "
-            f"`agentctx daemon install` keeps running.\n\n{muted}"
-        )
+        said = Paragraph(f"{views.NONE} {SOURCE}" if result["enabled"] else views.OFF)
+        return [said, MUTED] if result["mutes"] else [said]
 
-    def describe(self, item: Result) -> Iterator[RenderableType]:
-        yield prose.say(f"{item['line']}.", "bold")
-        if item["in_force"]:
-            yield prose.say(f"In force. {item['advice']}")
-        if item["session"]:
-            yield prose.note(f"{item['project'] or 'Session'} ({item['session'][:8]})")
-        if item["held"]:
-            yield prose.note(f"Not announced: {item['held']}")
-        if item["error"]:
-            yield prose.say(f"Not delivered. {item['error']}", "yellow")
+    def describe(self, item: api.ListedAlert) -> Page:
+        return Page(views.alert(item))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "open" or self.results is None or bool(self.item.get("session"))
+        return action != "open" or self.result is None or bool(self.item and self.item["session"])
 
     def action_open(self) -> None:
-        if native := self.item.get("session"):
-            self.dashboard.open_session(native)
+        if self.item and (native := self.item["session"]):
+            self.host.open_session(native)

@@ -1,86 +1,85 @@
 """Fixes to apply or undo, and the findings behind them."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from rich.console import RenderableType
-
-from agentctx.core import fix_phrases as wording
-from agentctx.core import phrases
+from agentctx.api import fix as api
+from agentctx.api.audit import AUDIT, Audit
 from agentctx.core.formats import plural
-from agentctx.tui import prose
 from agentctx.tui.filters import Filters
-from agentctx.tui.loader import Question, Result
-from agentctx.tui.pane import Listing
-from agentctx.tui.rows import Row
+from agentctx.tui.loader import Both, Call, Request
+from agentctx.tui.pane import Listing, Message, no_sessions
+from agentctx.views import findings
+from agentctx.views import fix as views
+from agentctx.views.blocks import Block, Note, Paragraph, Table, Tone
+from agentctx.views.render.terminal import Page
 
 OFFERED, APPLIED, FINDING = "on offer", "applied", "finding"
-_STYLES = {OFFERED: "cyan", APPLIED: "green", FINDING: ""}
-_COLOURS = {"+": "green", "-": "red"}
+ADVICE = Note("This is advice. Fixes to apply are offered for one repository.")
+_TONES: dict[str, Tone] = {OFFERED: "accent", APPLIED: "good", FINDING: ""}
 
 
-class Fixes(Listing):
+class Entry(NamedTuple):
+    state: str
+    id: str
+    title: str
+    worth: str
+    details: list[Block]
+
+
+class Fixes(Listing[tuple[api.Fixes, Audit], Entry]):
     TITLE = "Fixes"
-    BINDINGS = [("a", "change('apply')", "Apply"), ("u", "change('undo')", "Undo")]
+    BINDINGS = [("a", "change(True)", "Apply"), ("u", "change(False)", "Undo")]
 
-    def questions(self, view: Filters) -> list[Question]:
-        return [("fixes", view.checkout() | {"days": view.days}), ("audit", view.scope())]
+    def request(self, filters: Filters) -> Request[tuple[api.Fixes, Audit]]:
+        fixes = Call(api.FIXES, api.FixesParams(filters.days, filters.repo))
+        return Both(fixes, Call(AUDIT, filters.scope()))
 
-    def show(self, *results: Result) -> str | None:
-        fixes, audit = results
-        listed = [
-            *((OFFERED, e, wording.saving(e).partition(" over ")[0]) for e in fixes["fixes"]),
-            *((APPLIED, e, wording.verdict(e).partition(":")[0]) for e in fixes["follow_ups"]),
-            *((FINDING, each, phrases.worth(each)) for each in audit["findings"]),
-        ]
-        self.items, rows = {}, []
-        for state, each, worth in listed:
-            key = state == FINDING, each["id"]  # The cursor follows a fix that is applied.
-            self.items[key] = each | {"state": state}
-            rows.append(Row(key, [state, each["title"], worth], _STYLES[state]))
-        self.rows.fill(["State", "What to change", "Worth"], rows, "<<<", 1)
+    def show(self, result: tuple[api.Fixes, Audit]) -> Message:
+        (fixes, audit), entries = result, list(_entries(*result))
+        rows = [[each.state, each.title, each.worth] for each in entries]
+        self.fill(
+            Table(["State", "What to change", "Worth"], rows, align="<<<", flexible=1),
+            {(each.state == FINDING, each.id): each for each in entries},  # A fix keeps its key.
+            [_TONES[each.state] for each in entries],
+        )
         if rows:
             return None
         if not audit["metrics"]["sessions"]:
-            return prose.no_sessions(audit)
+            return no_sessions(audit)
         sessions = plural(fixes["sessions"], "Claude Code session")
         return (
             f"No findings, and nothing to offer from {sessions} in {fixes['project']}. "
             "Press d to look further back."
         )
 
-    def describe(self, item: Result) -> Iterator[RenderableType]:
-        saving = f" ({wording.saving(item)})" if item["state"] == OFFERED else ""
-        yield prose.say(item["title"] + saving, "bold")
-        if item["state"] == OFFERED:
-            yield prose.say(f"{item['evidence']} {item['risk']}")
-            yield prose.say(f"Press a to see the change to {item['project']}.", "cyan")
-            yield prose.note("Estimates assume that the agent acts the same, and do not add up.")
-        elif item["state"] == APPLIED:
-            yield prose.say(f"{wording.figures(item)} {wording.OBSERVATIONAL}")
-            for label, command in wording.next_steps(item):
-                yield prose.note(f"{label}: {command}")
-        else:
-            yield prose.say(f"{item['evidence']} ({phrases.sample(item)})")
-            yield prose.say(f"Fix: {item['fix']}")
-            yield prose.note(f"Verify: {item['verify']}")
-            yield prose.note("This is advice. Fixes to apply are offered for one repository.")
+    def describe(self, item: Entry) -> Page:
+        return Page(item.details)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        needed = OFFERED if parameters == ("apply",) else APPLIED
-        return action != "change" or self.item.get("state") == needed
+        needed = OFFERED if parameters == (True,) else APPLIED
+        return action != "change" or (self.item is not None and self.item.state == needed)
 
-    def action_change(self, verb: str) -> None:
-        view = self.dashboard.view
-        asked = view.checkout() | {"id": self.item["id"]}
-        asked |= {"days": view.days} if verb == "apply" else {}
-        said = "Applied, from the next session on." if verb == "apply" else "Undone."
+    def action_change(self, applying: bool) -> None:
+        def confirm(plan: api.FixChange) -> None:
+            outcome = "Applied, from the next session on." if applying else "Undone."
+            self.host.confirm(views.planned(plan, applying), Call(op, asked), lambda _: outcome)
 
-        def confirm(plan: Result) -> None:
-            diff = plan["diff"] or ["It is already as it was."]
-            parts = [prose.say(plan["path"])]
-            parts += [prose.say(f"  {line}", _COLOURS.get(line[:1], "")) for line in diff]
-            parts += [prose.say(f"\n{plan['risk']}")] * (verb == "apply")
-            title = f"{verb.capitalize()}: {plan['title']}"
-            self.dashboard.confirm(title, parts, (f"{verb}_fix", asked), lambda _: said)
+        if self.item:
+            op = api.APPLY_FIX if applying else api.UNDO_FIX
+            asked = api.FixParams(self.item.id, self.host.filters.days, self.host.filters.repo)
+            self.host.act(Call(op, asked._replace(dry_run=True)), confirm)
 
-        self.dashboard.act((f"{verb}_fix", asked | {"dry_run": True}), confirm)
+
+def _entries(fixes: api.Fixes, audit: Audit) -> Iterator[Entry]:
+    hint = Paragraph(f"Press a to see the change to {fixes['project']}.", "accent")
+    for fix in fixes["fixes"]:
+        details: list[Block] = [views.offer(fix, hint), Note(views.ESTIMATES)]
+        yield Entry(OFFERED, fix["id"], fix["title"], views.saving(fix), details)
+    for each in fixes["follow_ups"]:
+        yield Entry(
+            APPLIED, each["id"], each["title"], views.verdict(each), [views.follow_up(each)]
+        )
+    for found in audit["findings"]:
+        details = [findings.card(found), ADVICE]
+        yield Entry(FINDING, found["id"], found["title"], findings.worth(found), details)

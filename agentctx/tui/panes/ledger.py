@@ -8,13 +8,16 @@ from textual.widget import Widget
 from textual.widgets import Static, Tree
 from textual.widgets.tree import TreeNode
 
-from agentctx.core import phrases
+from agentctx.api.audit import AUDIT, Audit, LedgerLine
 from agentctx.core.formats import count, percent
-from agentctx.tui import prose
+from agentctx.core.totals import PlainTotals
 from agentctx.tui.filters import Filters
-from agentctx.tui.loader import Question, Result
-from agentctx.tui.pane import Pane
-from agentctx.tui.panes.audit import caveats
+from agentctx.tui.host import Host
+from agentctx.tui.loader import Call, Request
+from agentctx.tui.pane import Message, Pane, no_sessions
+from agentctx.views import ledger
+from agentctx.views.render.terminal import Page, bar, fit
+from agentctx.views.totals import cost, headline
 
 Trail = tuple[str, ...]  # The labels that lead to a line.
 INDENT = 2
@@ -42,49 +45,49 @@ class Causes(Tree[Trail]):
             self.move_cursor(node.parent)
 
 
-class Ledger(Pane):
+class Ledger(Pane[Audit]):
     TITLE = "Ledger"
     BINDINGS = [("w", "app.open('waste')", "Waste")]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.causes = Causes("")
         self.causes.show_root, self.causes.guide_depth = False, INDENT
-        self._summary, self._notes = Static(markup=False), Static(markup=False)
+        self._summary, self._notes = Static(), Static()
 
     def parts(self) -> Iterable[Widget]:
         return self._summary, self.causes, self._notes
 
-    def questions(self, view: Filters) -> list[Question]:
-        return [("audit", view.scope())]
+    def request(self, filters: Filters) -> Request[Audit]:
+        return Call(AUDIT, filters.scope())
 
     def on_resize(self) -> None:
         self.redraw()
 
-    def show(self, *results: Result) -> str | None:
-        (audit,), tree = results, self.causes
-        if not audit["metrics"]["sessions"]:
-            return prose.no_sessions(audit)
-        if not audit["ledger"]:
+    def show(self, result: Audit) -> Message:
+        tree, totals = self.causes, result["totals"]
+        if not result["metrics"]["sessions"]:
+            return no_sessions(result)
+        if not result["ledger"]:
             return "These sessions recorded no usage, so there is nothing to divide among causes."
         room = max(20, min(WIDEST, self.app.size.width - FIGURES - 4))
         header = f"{'Where it went':<{room}}{'Cost':>11}{'':>6}{'Tokens':>8}"
-        headline = phrases.headline(audit["totals"], audit["metrics"]["sessions"])
-        self._summary.update(prose.say(f"{headline}\n\n{header}", "bold"))
-        self._notes.update(prose.page(map(prose.note, caveats(audit))))
+        spent = headline(totals, result["metrics"]["sessions"])
+        self._summary.update(Text(f"{spent}\n\n{header}", "bold"))
+        self._notes.update(Page(ledger.notes(result)))
         opened = {node.data for node in _below(tree.root) if node.is_expanded}
         at, top = tree.cursor_node and tree.cursor_node.data, tree.scroll_offset.y
         line = tree.cursor_line
 
-        def grow(parent: TreeNode[Trail], lines: list[Result], above: Trail) -> None:
+        def grow(parent: TreeNode[Trail], lines: list[LedgerLine], above: Trail) -> None:
             for each in lines:
                 trail, children = (*above, each["label"]), each.get("children", [])
-                label = _label(each, audit["totals"], room - INDENT * len(trail))
+                label = _label(each, totals, room - INDENT * len(trail))
                 node = parent.add(label, trail, expand=trail in opened, allow_expand=bool(children))
                 grow(node, children, trail)
 
         tree.clear()
-        grow(tree.root, audit["ledger"], ())
+        grow(tree.root, result["ledger"], ())
         visible = [node.data for node in _below(tree.root, only_open=True)]
         tree.cursor_line = visible.index(at) if at in visible else max(0, line)
         tree.scroll_to(y=top, animate=False)
@@ -98,10 +101,8 @@ def _below(node: TreeNode[Trail], only_open: bool = False) -> Iterator[TreeNode[
             yield from _below(child, only_open)
 
 
-def _label(line: Result, totals: Result, room: int) -> Text:
-    share, cost = phrases.share(line, totals), phrases.cost(line["cost_usd"], totals)
-    figures = f"{cost:>11}{percent(share):>6}{count(line['tokens']):>8} "
+def _label(line: LedgerLine, totals: PlainTotals, room: int) -> Text:
+    share, spent = ledger.share(line, totals), cost(line["cost_usd"], totals)
+    figures = f"{spent:>11}{percent(share):>6}{count(line['tokens']):>8} "
     arrow = "" if line.get("children") else "  "
-    return Text.assemble(
-        arrow, prose.fit(line["label"], room), figures, (prose.bar(share, 10), "cyan")
-    )
+    return Text.assemble(arrow, fit(line["label"], room), figures, (bar(share), "cyan"))

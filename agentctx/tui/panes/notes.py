@@ -1,79 +1,76 @@
 """Decisions and gotchas, with those that await a verdict first."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
-from rich.console import RenderableType
-
-from agentctx.core.formats import plural
-from agentctx.tui import prose
+from agentctx.api import notes as api
+from agentctx.api.base import Reply
 from agentctx.tui.filters import Filters
-from agentctx.tui.loader import Question, Result
-from agentctx.tui.pane import ELSEWHERE, Listing
-from agentctx.tui.rows import Row
+from agentctx.tui.loader import Both, Call, Request
+from agentctx.tui.pane import ELSEWHERE, Listing, Message, paragraphs
+from agentctx.views import notes as views
+from agentctx.views.blocks import Block, Table, Title, Tone
+from agentctx.views.render.terminal import Page
 
-LEARNED = "learned gotcha"
-_STYLES = {"pending": "yellow", "accepted": ""}
+DECISION, LEARNED, GOTCHA = "decision", "learned gotcha", "gotcha"
+_TONES: dict[api.Status, Tone] = {"pending": "warning", "accepted": "", "rejected": "quiet"}
 
 
-class Notes(Listing):
+class Entry(NamedTuple):
+    kind: str
+    id: str
+    title: str
+    status: api.Status
+    details: str
+
+    def blocks(self) -> list[Block]:
+        """Return the whole entry, as all of it would reach agents."""
+        return [Title(self.title), *paragraphs(self.details)]
+
+
+class Notes(Listing[tuple[api.Decisions, api.Gotchas], Entry]):
     TITLE, REMEDY = "Notes", ELSEWHERE
     BINDINGS = [("a", "review(True)", "Approve"), ("r", "review(False)", "Reject")]
 
-    def questions(self, view: Filters) -> list[Question]:
-        here = view.checkout()
-        return [("decisions", here), ("gotchas", here)]
+    def request(self, filters: Filters) -> Request[tuple[api.Decisions, api.Gotchas]]:
+        return Both(Call(api.DECISIONS, filters.checkout()), Call(api.GOTCHAS, filters.checkout()))
 
-    def covered(self, view: Filters) -> str:
-        return view.described_checkout()
+    def covered(self, filters: Filters) -> str:
+        return filters.described_checkout()
 
-    def show(self, *results: Result) -> str | None:
-        decisions, gotchas = results
-        notes = [
-            *(each | {"kind": "decision"} for each in decisions["decisions"]),
-            *(each | {"kind": LEARNED, "title": each["text"]} for each in gotchas["learned"]),
-            *(each | {"kind": "gotcha"} for each in gotchas["gotchas"]),
-        ]
-        notes.sort(key=lambda note: note["status"] != "pending")
-        # With the status in the key, the cursor stays put after a verdict: on the next one.
-        self.items = {(n["kind"], n["id"], n["title"], n["status"]): n for n in notes}
-        rows = [
-            Row(key, [n["status"], n["id"] or n["kind"], n["title"]], _style(n))
-            for key, n in self.items.items()
-        ]
-        self.rows.fill(["Status", "Entry", "Title"], rows, "<<<", 2)
+    def show(self, result: tuple[api.Decisions, api.Gotchas]) -> Message:
+        entries = sorted(_entries(*result), key=lambda each: each.status != "pending")
+        # With the status in the key, the cursor stays put after a verdict: on the next entry.
+        items: dict[Hashable, Entry] = {each[:4]: each for each in entries}
+        rows = [[each.status, each.id or each.kind, each.title] for each in items.values()]
+        table = Table(["Status", "Entry", "Title"], rows, align="<<<", flexible=2)
+        self.fill(table, items, [_TONES[each.status] for each in items.values()])
         return None if rows else "There are no decisions or gotchas yet. Press x to add one."
 
-    def describe(self, item: Result) -> Iterator[RenderableType]:
-        """All of it, as all of it would reach agents."""
-        yield prose.say(item["title"], "bold")
-        if item["kind"] != LEARNED:
-            for label, text in [*item["fields"].items(), ("", item["text"])]:
-                if text and text != item["title"]:
-                    yield prose.say(f"{label}: {text}" if label else text)
-            return
-        yield prose.say(
-            f"{plural(item['failures'], 'failure')} in {plural(item['sessions'], 'session')}, "
-            f"in requests of {item['wasted_tokens']:,} billed tokens, cached ones included."
-        )
-        for each in item["evidence"]:
-            yield prose.note(f"{each['at'][:10]}, session {each['session'][:8]}")
-            yield from (prose.note(f"  {end}: {each[end]}") for end in ("failed", "worked"))
+    def describe(self, item: Entry) -> Page:
+        return Page(item.blocks())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         item = self.item
-        return action != "review" or (item.get("status") == "pending" and item["kind"] != "gotcha")
+        return action != "review" or bool(item and item.status == "pending" and item.kind != GOTCHA)
 
     def action_review(self, approve: bool) -> None:
-        item = self.item
-        op, name = "review_lessons" if item["kind"] == LEARNED else "review", item["id"]
-        asked = self.dashboard.view.checkout() | {
-            "ids": [name or item["title"]],
-            "approve": approve,
-        }
-        title = f"{'Approve' if approve else 'Reject'} this {item['kind']}"
-        said = f"{name or 'It'} was {'approved' if approve else 'rejected'}."
-        self.dashboard.confirm(title, list(self.describe(item)), (op, asked), lambda _: said)
+        if item := self.item:
+            asked = api.ReviewParams([item.id or item.title], approve, self.host.filters.repo)
+            lesson, decision = Call(api.REVIEW_LESSONS, asked), Call(api.REVIEW, asked)
+            request: Request[Reply] = lesson if item.kind == LEARNED else decision
+            title = Title(f"{'Approve' if approve else 'Reject'} this {item.kind}")
+            outcome = f"{item.id or 'It'} was {'approved' if approve else 'rejected'}."
+            self.host.confirm([title, *item.blocks()], request, lambda _: outcome)
 
 
-def _style(note: Result) -> str:
-    return _STYLES.get(note["status"], "dim")
+def _entries(decisions: api.Decisions, gotchas: api.Gotchas) -> Iterator[Entry]:
+    def written(kind: str, note: api.NoteEntry) -> Entry:
+        details = "\n".join(views.details(note))
+        return Entry(kind, note["id"], note["title"], note["status"], details)
+
+    yield from (written(DECISION, note) for note in decisions["decisions"])
+    for each in gotchas["learned"]:
+        evidence = "\n".join(views.evidence(each))
+        yield Entry(LEARNED, each["id"], each["text"], each["status"], evidence)
+    yield from (written(GOTCHA, note) for note in gotchas["gotchas"])

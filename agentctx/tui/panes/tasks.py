@@ -1,44 +1,42 @@
-"""The tasks that were set in this repository, and the current one's brief."""
+"""The tasks that were set in this repository, each with its brief."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable
 
-from rich.console import RenderableType
-
+from agentctx.api import tasks as api
 from agentctx.core.formats import minute
-from agentctx.tui import prose
 from agentctx.tui.filters import Filters
-from agentctx.tui.loader import Question, Result
-from agentctx.tui.pane import ELSEWHERE, Listing
-from agentctx.tui.rows import Row
+from agentctx.tui.loader import Call, Request
+from agentctx.tui.pane import ELSEWHERE, Listing, Message, paragraphs
+from agentctx.views.blocks import Note, Table, Title, Verbatim
+from agentctx.views.render.terminal import Page
 
 MOST = 500
 
 
-class Tasks(Listing):
+class Tasks(Listing[api.TaskHistory, api.PastTask]):
     TITLE, REMEDY = "Tasks", ELSEWHERE
     BINDINGS = [("n", "app.do('task')", "New task"), ("enter", "brief", "Brief")]
 
-    def questions(self, view: Filters) -> list[Question]:
-        return [("task_history", view.checkout() | {"limit": MOST})]
+    def request(self, filters: Filters) -> Request[api.TaskHistory]:
+        return Call(api.TASK_HISTORY, api.HistoryParams(MOST, filters.repo))
 
-    def covered(self, view: Filters) -> str:
-        return view.described_checkout()
+    def covered(self, filters: Filters) -> str:
+        return filters.described_checkout()
 
-    def show(self, *results: Result) -> str | None:
-        self.items = {(each["ts"], each["task"]): each for each in results[0]["tasks"]}
-        rows = [Row(key, [minute(e["ts"]), e["task"]]) for key, e in self.items.items()]
-        self.rows.fill(["Set", "Task"], rows, "<<", 1)
+    def show(self, result: api.TaskHistory) -> Message:
+        items: dict[Hashable, api.PastTask] = {(e["ts"], e["task"]): e for e in result["tasks"]}
+        rows = [[minute(each["ts"]), each["task"]] for each in items.values()]
+        self.fill(Table(["Set", "Task"], rows, align="<<", flexible=1), items)
         return None if rows else f"No task has been set here. Press n to set one.\n\n{ELSEWHERE}"
 
-    def describe(self, item: Result) -> Iterator[RenderableType]:
-        yield prose.say(item["task"], "bold")
-        yield prose.note("Enter shows its brief.")
+    def describe(self, item: api.PastTask) -> Page:
+        return Page([*paragraphs(item["task"]), Note("Enter shows its brief.")])
 
     def action_brief(self) -> None:
-        def show(saved: Result) -> None:
+        def show(saved: api.SavedTask) -> None:
             text = saved["text"] or "Its brief is no longer kept. Set the task again for a new one."
-            self.dashboard.notice("Brief", [prose.say(text)])
+            self.host.notice([Title("Brief"), Verbatim(text)])
 
         if self.item:
-            asked = self.dashboard.view.checkout() | {"text": self.item["task"]}
-            self.dashboard.act(("saved_task", asked), show)
+            asked = api.SavedTaskParams(self.item["task"], self.host.filters.repo)
+            self.host.act(Call(api.SAVED_TASK, asked), show)

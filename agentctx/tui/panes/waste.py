@@ -2,22 +2,24 @@
 
 from collections.abc import Iterable
 
+from rich.console import Group
 from rich.text import Text
 from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Static
 
-from agentctx.core import layer_phrases as wording
-from agentctx.tui import prose
+from agentctx.api.layer import LAYER, Layer, LayerParams
 from agentctx.tui.filters import Filters
-from agentctx.tui.loader import Question, Result
+from agentctx.tui.host import Host
+from agentctx.tui.loader import Call, Request
 from agentctx.tui.pane import Pane
-from agentctx.tui.rows import Row, Rows
+from agentctx.tui.rows import Rows
+from agentctx.views import layer as views
 
-LAYERS = list(wording.TITLES)
+LAYERS = list(views.MEANINGS)
 
 
-class Waste(Pane):
+class Waste(Pane[Layer]):
     TITLE, TAB = "Waste", "ledger"
     BINDINGS = [
         ("escape", "app.leave", "Back"),
@@ -26,28 +28,23 @@ class Waste(Pane):
         Binding("enter", "open", show=False),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows, self._summary, self._layer = Rows(), Static(markup=False), LAYERS[0]
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.rows, self._summary, self._layer = Rows(), Static(), LAYERS[0]
 
     def parts(self) -> Iterable[Widget]:
         return self._summary, self.rows
 
-    def questions(self, view: Filters) -> list[Question]:
-        return [("layer", view.scope() | {"name": self._layer})]
+    def request(self, filters: Filters) -> Request[Layer]:
+        return Call(LAYER, LayerParams(self._layer, filters.scope()))
 
-    def show(self, *results: Result) -> str | None:
-        (result,) = results
+    def show(self, result: Layer) -> None:
         names = (Text(name, "bold reverse" if name == self._layer else "dim") for name in LAYERS)
-        said = wording.TITLES[self._layer] + ("" if result["rows"] else "\n\nNothing found.")
-        self._summary.update(prose.page([Text("  ").join(names), prose.say(said)]))
-        if not result["rows"]:
-            self.rows.clear()
-            return None
-        header, cells, align = wording.table(result, result["rows"])
-        named = [tuple(c for c, s in zip(row, align, strict=True) if s == "<") for row in cells]
-        self.rows.fill(header, list(map(Row, named, cells)), align, 0)
-        return None
+        said = views.MEANINGS[self._layer] + ("" if result["rows"] else "\n\nNothing found.")
+        self._summary.update(Group(Text("  ").join(names), Text(said)))
+        table = views.table(result)
+        named = [index for index, side in enumerate(table.align) if side == "<"]
+        self.rows.fill(table, [tuple(row[index] for index in named) for row in table.rows])
 
     def action_turn(self, by: int) -> None:
         self._layer = LAYERS[(LAYERS.index(self._layer) + by) % len(LAYERS)]
@@ -55,6 +52,6 @@ class Waste(Pane):
         self.load()
 
     def action_open(self) -> None:
-        rows = self.results[0]["rows"] if self.results else []
+        rows = self.result["rows"] if self.result else []
         if rows and (native := rows[self.rows.cursor].get("session")):
-            self.dashboard.open_session(native)
+            self.host.open_session(native)

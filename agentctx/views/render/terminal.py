@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions
@@ -13,6 +14,7 @@ from agentctx.views import blocks as b
 
 GAP = "  "
 BAR = 10  # Columns.
+LOW_BLOCK = "▇"  # It is not as high as its line, so that bars in a column stay apart.
 LONGEST_PROSE = 110  # Columns. Tables take all there are.
 PIPED_PROSE = 80
 STYLES: dict[b.Tone, str] = {
@@ -27,11 +29,12 @@ STYLES: dict[b.Tone, str] = {
 
 
 def show(blocks: Iterable[b.Block]) -> None:
-    """Print them at the terminal's width. A pipe has none, so there no table is cut."""
+    """Print the blocks at the terminal's width. A pipe has none, so there no table is cut."""
     console = Console(highlight=False)
     has_width = console.is_terminal or os.environ.get("COLUMNS", "").isdigit()
+    solid = "#" if console.options.ascii_only else "█"
     for block in b.simplified(blocks):
-        for line in _lines(block, console, console.width if has_width else None):
+        for line in _lines(block, console, console.width if has_width else None, solid):
             console.print(line, soft_wrap=True)
 
 
@@ -42,8 +45,13 @@ class Page:
         self.blocks = list(b.simplified(blocks))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        for block in self.blocks:
-            yield from _lines(block, console, options.max_width)
+        width = options.max_width
+        lines = (line for block in self.blocks for line in _lines(block, console, width, LOW_BLOCK))
+        yield from dropwhile(lambda line: not line, lines)  # A heading needs no gap at the top.
+
+
+def bar(share: float, mark: str = LOW_BLOCK) -> str:
+    return mark * round(share * BAR)
 
 
 def fit(cell: str, width: int, side: str = "<") -> str:
@@ -55,7 +63,7 @@ def fit(cell: str, width: int, side: str = "<") -> str:
     return set_cell_size(cell, width) if side == "<" else " " * (width - cell_len(cell)) + cell
 
 
-def _lines(block: b.Simple, console: Console, width: int | None) -> Iterator[Text]:
+def _lines(block: b.Simple, console: Console, width: int | None, mark: str) -> Iterator[Text]:
     match block:
         case b.Title(text):
             yield from _wrapped(b.Paragraph(text, "strong"), console, width)
@@ -71,9 +79,9 @@ def _lines(block: b.Simple, console: Console, width: int | None) -> Iterator[Tex
         case b.Command(text, label):
             yield Text(shown(f"  {label}: {text}" if label else f"  {text}"))
         case b.Verbatim(text):
-            yield Text(safe_lines(text))
+            yield Text(safe_lines(text.replace("\r\n", "\n")).encode(errors="replace").decode())
         case b.Table():
-            yield from _table(block, "#" if console.options.ascii_only else "█", width)
+            yield from _table(block, mark, width)
         case b.Gap():
             yield Text()
 
@@ -87,9 +95,9 @@ def _wrapped(paragraph: b.Paragraph, console: Console, width: int | None) -> Ite
         lead = " " * len(lead)
 
 
-def _table(table: b.Table, bar: str, width: int | None) -> Iterator[Text]:
+def _table(table: b.Table, mark: str, width: int | None) -> Iterator[Text]:
     lines = [
-        [bar * round(cell.share * BAR) if isinstance(cell, b.Bar) else shown(cell) for cell in line]
+        [bar(cell.share, mark) if isinstance(cell, b.Bar) else shown(cell) for cell in line]
         for line in (table.header, *table.rows, table.footer)
         if line
     ]
@@ -104,4 +112,6 @@ def _table(table: b.Table, bar: str, width: int | None) -> Iterator[Text]:
         drawn.append(Text(GAP.join(map(fit, line, widths, sides)).rstrip()))
     for index in [index for index, has in ((0, table.header), (-1, table.footer)) if has]:
         drawn[index].stylize("bold")
-    yield Text("\n").join(drawn)
+    whole = Text("\n").join(drawn)
+    whole.highlight_regex(f"[█{LOW_BLOCK}]+", "cyan")
+    yield whole
