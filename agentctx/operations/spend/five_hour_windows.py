@@ -5,7 +5,8 @@ from collections import defaultdict
 from agentctx.api.usage import RateLimit, Window
 from agentctx.core import clock
 from agentctx.core.totals import Totals, add_up, dollars
-from agentctx.ingest import discovery, rate_limits
+from agentctx.ingest import discovery
+from agentctx.ingest.sources.codex import rate_limits
 from agentctx.operations.base import Context
 from agentctx.store import queries
 from agentctx.store.queries import Scope
