@@ -59,6 +59,7 @@ class Agent(NamedTuple):
     instructions: Instructions | None = None
     limits: OutputLimits | None = None
     ignore_file: str = ""  # In a repository: what the agent must not read.
+    asking: tuple[str, ...] = ()  # Its tools that wait for the user's answer.
 
 
 # Limits were observed in Claude Code 2.1.358, and in Codex 0.177.3, which reads through its shell.
@@ -78,6 +79,7 @@ _ROWS = (
         ),
         instructions=Instructions("CLAUDE.md", ("CLAUDE.md", ".claude")),
         limits=OutputLimits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200),
+        asking=("AskUserQuestion", "ExitPlanMode"),
     ),
     Agent(
         "codex",
@@ -88,6 +90,7 @@ _ROWS = (
         mcp=McpConfig(("$CODEX_HOME/config.toml",), "mcp_servers", has_comments=False),
         instructions=Instructions("AGENTS.md", ("AGENTS.md",)),
         limits=OutputLimits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000),
+        asking=("request_user_input",),
     ),
     Agent(
         "cursor",
@@ -133,6 +136,7 @@ _ROWS = (
 )
 AGENTS = {agent.key: agent for agent in _ROWS}
 VARIABLES = {variable.name: variable for agent in _ROWS for variable in agent.variables}
+ASKING = {tool for agent in _ROWS for tool in agent.asking}
 # Every file that a brief can be written to, with those of editors whose transcripts are not read.
 INSTRUCTIONS = {agent.key: agent.instructions for agent in _ROWS if agent.instructions} | {
     "windsurf": Instructions(

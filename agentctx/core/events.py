@@ -29,8 +29,6 @@ ItemKind = Literal[
 ]
 Purpose = Literal["", "compaction", "aside"]
 
-ASKING = "AskUserQuestion", "ExitPlanMode", "request_user_input"  # Tools that the user answers.
-
 
 class Event(Struct, array_like=True, gc=False):
     seq: int  # Order within one reading of a transcript.

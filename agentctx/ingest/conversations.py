@@ -25,8 +25,8 @@ def read(path: Path, session: str = "", limit: float = math.inf) -> Conversation
         with ExitStack() as resources:
             source = Source(os.path.abspath(path), session, resources, limit)
             for agent in AGENTS:
-                if (reader := parsers.conversations(agent)).recognises(source):
-                    draft = Draft()
+                if (reader := parsers.conversations(agent)) and reader.recognises(source):
+                    draft = Draft(parsers.tools(agent))
                     reader.read(source, draft)
                     return draft.finish(agent, source)
     except OSError as error:

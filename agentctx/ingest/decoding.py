@@ -44,7 +44,10 @@ def lines(data: bytes | memoryview, kind: type[T], skipped: Counter[str]) -> lis
     return records
 
 
-def one(data: bytes | str, kind: type[T], skipped: Counter[str]) -> T | None:
+def one(data: object, kind: type[T], skipped: Counter[str]) -> T | None:
+    """Return the record in a JSON text, or None if there is none. A database's can be NULL."""
+    if not isinstance(data, bytes | str):
+        return None
     try:
         return _decoder(kind).decode(data)
     except _ERRORS:

@@ -11,9 +11,6 @@ from agentctx.core.memo import Memo
 from agentctx.core.settings import Settings
 from agentctx.ingest import parsers
 
-# Large folders beside the transcripts that never hold any.
-_BARREN = {b"tool-results", b"tool-outputs", b"node_modules", b"mcps", b"snapshot"}
-
 
 class Root(NamedTuple):
     agent: str
@@ -133,7 +130,7 @@ class _Listing:
         places = parsers.places(agent)
         for entry in os.scandir(folder):
             if entry.is_dir(follow_symlinks=False):
-                if entry.name not in _BARREN and not places.skips(entry.path):
+                if entry.name != b"node_modules" and not places.skips(entry.path):
                     self.folders.append(entry.path)
             elif not places.holds(entry.path):
                 if entry.is_symlink():

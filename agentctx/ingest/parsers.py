@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol, cast
 
 from agentctx.ingest.sources.places import Places
@@ -10,6 +11,7 @@ from agentctx.ingest.sources.places import Places
 if TYPE_CHECKING:
     from agentctx.ingest.sources.draft import Draft
     from agentctx.ingest.sources.parser import Parse
+    from agentctx.ingest.sources.tools import Tools
     from agentctx.ingest.sources.whole_file import Source
 
 
@@ -27,5 +29,11 @@ def parse(agent: str) -> "Parse":
     return cast("Parse", import_module(f"{__package__}.sources.{agent}.events").parse)
 
 
-def conversations(agent: str) -> Conversations:
-    return cast(Conversations, import_module(f"{__package__}.sources.{agent}.conversation"))
+def tools(agent: str) -> "Tools":
+    return cast("Tools", import_module(f"{__package__}.sources.{agent}.records").TOOLS)
+
+
+def conversations(agent: str) -> Conversations | None:
+    """Return the agent's reader of conversations, or None if it has none."""
+    name = f"{__package__}.sources.{agent}.conversation"
+    return cast(Conversations, import_module(name)) if find_spec(name) else None

@@ -9,18 +9,14 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar, cast
 
 from agentctx.core.batches import Bookmark
 from agentctx.ingest import decoding
 from agentctx.ingest.unknown_records import UnknownRecords
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 T = TypeVar("T")
 
@@ -147,7 +143,7 @@ class Transcript:
             # `read` would drop the text that it had unpacked before it came to the damage.
             while not self.damage and (piece := stream.read1(size - len(data))):
                 data += piece
-        except (zstd.ZstdError, EOFError, UnicodeError) as error:
+        except (zstd().ZstdError, EOFError, UnicodeError) as error:
             self.damage = str(error)
         return data
 
@@ -195,8 +191,13 @@ class _FromUtf16(io.BufferedIOBase):
         return data
 
 
+def zstd() -> Any:
+    """Return the standard library's module or its backport. Few transcripts need it loaded."""
+    return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+
+
 def _unpacked(file: io.FileIO, path: str) -> io.FileIO | io.BufferedIOBase:
     if path.endswith(".zst"):
-        return zstd.ZstdFile(file)
+        return cast(io.BufferedIOBase, zstd().ZstdFile(file))
     is_utf16 = os.pread(file.fileno(), 2, 0) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     return _FromUtf16(file) if is_utf16 else file

@@ -102,6 +102,12 @@ def test_a_large_idle_session_is_warned_of_once_before_expiry(home, hourly, minu
     assert current(home, session) == ""
 
 
+def test_a_command_leaves_a_session_idle_and_a_prompt_does_not(home):
+    assert look(home, large().turn().prompt(), minutes=4, seconds=10) == []
+    checked = large(id="checked").turn().prompt("<command-name>/cost</command-name>")
+    assert len(look(home, checked, minutes=4, seconds=10)) == 1
+
+
 def test_a_session_that_awaits_an_answer_is_idle(home):
     asking = large().turn("AskUserQuestion")
     asking.lines.pop()

@@ -16,7 +16,7 @@ def test_each_row_has_its_folder_and_each_folder_its_row():
     folders = {path.parent.name for path in SOURCE.glob("ingest/sources/*/__init__.py")}
     assert folders == set(AGENTS)
     for agent in AGENTS:
-        parts = parsers.places(agent).holds, parsers.parse(agent), parsers.conversations(agent).read
+        parts = parsers.places(agent).holds, parsers.parse(agent), parsers.tools(agent).call
         assert all(map(callable, parts))
 
 

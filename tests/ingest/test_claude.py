@@ -83,12 +83,12 @@ def test_only_advisor_iterations_are_added_and_under_their_own_model(home):
 
 
 def test_typed_and_injected_text_are_kept_apart_by_size(home):
-    session = Claude().prompt("12345").prompt("<command-name>/x</command-name>")
+    session = Claude().prompt("12345").prompt("<ide_selection>x</ide_selection>")
     session.add("attachment", attachment={"type": "skill_listing"}, rendered=[{"content": "abc"}])
     session.add("attachment", attachment={"type": "hook_success", "content": "not sent"})
     home.add(session.turn())
     items = [e for e in home.timelines()["s1"].events if isinstance(e, Item)]
-    assert [(i.kind, i.size) for i in items] == [("prompt", 5), ("injected", 31), ("skills", 3)]
+    assert [(i.kind, i.size) for i in items] == [("prompt", 5), ("injected", 32), ("skills", 3)]
 
 
 def test_results_are_joined_to_their_calls_with_ranges_and_failures(home):

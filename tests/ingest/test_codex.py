@@ -102,7 +102,8 @@ def test_patches_name_the_files_that_they_edit(home):
 
 
 def test_injected_messages_and_compaction_are_recognised(home):
-    thread = Codex().say("<environment_context>x", "user").say("# AGENTS.md instructions", "user")
+    thread = Codex().say("<environment_context>x</environment_context>", "user")
+    thread.say("# AGENTS.md instructions", "user")
     home.add(
         thread.say("<div> is wrong", "user").say().record(100).add("compacted", message="In short")
     )

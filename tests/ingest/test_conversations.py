@@ -96,7 +96,7 @@ def test_a_subagents_prompt_is_not_typed(load):
 def test_damage_and_encodings(load):
     odd = json.dumps({"type": "user", "message": {"content": "a\ud800"}}).encode()
     data = Claude().prompt().data + b"{oops\n" + odd + b"\n"
-    for variant in (data, b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"), zstd.compress(data)):
+    for variant in (data, b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"), zstd().compress(data)):
         got = load(variant)
         assert (texts(got), got.skipped) == (["Fix the lid.", "a?"], 1)
 

@@ -70,7 +70,7 @@ def test_a_rollout_is_followed_through_archiving_compression_and_resuming(home):
     path = home.add(thread)
     home.totals()
     path.unlink()
-    packed = zstd.compress(thread.say().count(200).data)
+    packed = zstd().compress(thread.say().count(200).data)
     archived = home.write(f".codex/archived_sessions/{path.name}.zst", packed)
     assert home.totals()["requests"] == 2
     archived.unlink()
@@ -86,7 +86,7 @@ def test_a_compressed_rollout_that_is_cut_short_keeps_its_whole_lines_and_is_rep
     rest = thread.say().count(200).data.removeprefix(first)
     name, packed = (
         ".codex/sessions/rollout-t1.jsonl.zst",
-        zstd.compress(first) + zstd.compress(rest),
+        zstd().compress(first) + zstd().compress(rest),
     )
     home.write(name, packed[:-20])
     assert (home.totals()["requests"], home.skipped()) == (1, {"unreadable file": 1})

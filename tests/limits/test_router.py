@@ -45,7 +45,7 @@ def transcript(home, size):
 
 
 def compressed(home, size):
-    return home.write("in.jsonl.zst", zstd.compress(session(size)))
+    return home.write("in.jsonl.zst", zstd().compress(session(size)))
 
 
 def named(home, size):

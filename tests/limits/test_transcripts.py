@@ -32,7 +32,7 @@ def write(home, name, pieces):
     with ExitStack() as stack:
         file = stack.enter_context((path := home.write(name, b"")).open("wb"))
         if name.endswith(".zst"):
-            file = stack.enter_context(zstd.ZstdFile(file, "w"))
+            file = stack.enter_context(zstd().ZstdFile(file, "w"))
         for piece in pieces:
             file.write(piece)
     return path

@@ -6,8 +6,9 @@ from functools import reduce
 
 from agentctx.audit import cache
 from agentctx.audit.alerts.spend import assumption, requests_of
+from agentctx.core.agents import ASKING
 from agentctx.core.clock import MINUTE
-from agentctx.core.events import ASKING, Call, Item, Request, Result
+from agentctx.core.events import Call, Item, Request, Result
 from agentctx.core.formats import count, money
 from agentctx.core.prices import PriceTable
 from agentctx.core.rates import STAND_IN, Rates
@@ -89,7 +90,10 @@ def _is_idle(timeline: Timeline, last: Request, due: int) -> bool:
             return False
         if isinstance(event, Result) and event.at > due - MINUTE:
             return False
-        if isinstance(event, Item) and event.kind in ("compaction", "prompt"):
+        if isinstance(event, Item) and event.kind == "compaction":
+            return False
+        # A command such as /cost starts no request.
+        if isinstance(event, Item) and event.kind == "prompt" and event.label != "command":
             return False
     return True
 

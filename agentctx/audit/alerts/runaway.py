@@ -4,8 +4,9 @@ from itertools import pairwise
 
 from agentctx.audit import call_analysis
 from agentctx.audit.alerts.spend import assumption, cost_usd, requests_of
+from agentctx.core.agents import ASKING
 from agentctx.core.clock import MINUTE
-from agentctx.core.events import ASKING, Call, Item
+from agentctx.core.events import Call, Item
 from agentctx.core.formats import money, shorten
 from agentctx.core.prices import PriceTable
 from agentctx.core.settings import Alerts

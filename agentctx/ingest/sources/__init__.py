@@ -3,8 +3,9 @@
 | Module | Has |
 |---|---|
 | `paths` | `PLACES`: where the transcripts are |
+| `records` | The records' structs, and `TOOLS`: the agent's own names for its tools |
 | `events` | `parse`, which counts and keeps no text |
-| `conversation` | `recognises` and `read`, for `handoff` and `route`, which need the text |
+| `conversation` | Optional: `recognises` and `read`, for `handoff` and `route`, which need text |
 
 Each is imported on demand: most commands find nothing new to parse.
 """

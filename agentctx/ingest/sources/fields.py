@@ -1,11 +1,13 @@
 """Pieces that the agents' formats have in common."""
 
+from collections import Counter
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from agentctx.core.events import Request
+from agentctx.ingest import decoding
 
 S = TypeVar("S", bound=Struct)
 
@@ -29,13 +31,19 @@ class Part(Record):
     text: str | None = None
 
 
-def text_of(content: str | list[Part] | None) -> str:
+def text_of(content: str | list[Part] | dict[str, Any] | None) -> str:
     if isinstance(content, list):
         return "\n".join([part.text for part in content if part.text])
-    return content or ""
+    return str(content) if isinstance(content, dict) else content or ""
 
 
-def images_in(content: str | list[Part] | None) -> int:
+def decoded(value: Any) -> dict[str, Any]:
+    """Return an object, which agents often keep as JSON inside a string; else an empty one."""
+    value = decoding.one(value, dict, Counter()) if isinstance(value, str) else value
+    return value if isinstance(value, dict) else {}
+
+
+def images_in(content: object) -> int:
     return sum(part.type in _IMAGES for part in content) if isinstance(content, list) else 0
 
 

@@ -14,7 +14,9 @@ class Places(NamedTuple):
     holds: Callable[[bytes], object]  # Whether a path below a root is a transcript.
     # Files that can change while the transcript itself does not.
     companions: Callable[[bytes], list[bytes]] = lambda path: []
-    skips: Callable[[bytes], object] = lambda folder: False  # Whether a folder can be passed over.
+    skips: Callable[[bytes], object] = lambda folder: (
+        False
+    )  # Whether a folder holds no transcripts.
 
 
 def is_log(path: bytes) -> bool:

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cached_property
@@ -78,11 +77,6 @@ class Source:
     def records(self, kind: type[T]) -> Iterator[T]:
         return self._all(self.transcript, kind)
 
-    def decode(self, value: object, kind: type[T]) -> T | None:
-        """A database's JSON value, which can be NULL."""
-        data = value if isinstance(value, bytes | str) else ""
-        return decoding.one(data, kind, self.transcript.skipped)
-
     def choose(self, ids: list[str], children: set[str]) -> str:
         """The session asked for, or else the latest that is no subagent's. `ids` end with it."""
         if not ids:
@@ -120,9 +114,3 @@ class Source:
         link = os.path.join(folder, "link.zst" if packed else "link")
         os.symlink(self.path, link)
         return Transcript(link, 0, self._resources)
-
-
-def decoded(value: Any) -> dict[str, Any]:
-    """An object, which agents often keep as JSON inside a string."""
-    value = decoding.one(value, dict, Counter()) if isinstance(value, str) else value
-    return value if isinstance(value, dict) else {}

@@ -67,7 +67,7 @@ def limits(context: Context, scope: Scope) -> list[RateLimit]:
             "resets_at": clock.iso(limit.resets_at, context.zone) if limit.resets_at else None,
             "expired": _end(limit) <= clock.now(),
         }
-        for limit in rate_limits.latest(scan)
+        for limit in rate_limits.latest({path: each.mtime_ns for path, each in scan.files.items()})
         if scope.since <= limit.at < scope.until
     ]
 

@@ -4,26 +4,20 @@ from typing import Any
 
 from agentctx.core.conversation import Entry, Kind
 from agentctx.ingest.sources.claude import prompts, records
-from agentctx.ingest.sources.claude.records import BOOKKEEPING, Block, Message
+from agentctx.ingest.sources.claude.prompts import is_generated, plain_text
+from agentctx.ingest.sources.claude.records import BOOKKEEPING, NOT_SENT, Attachment, Block, Message
 from agentctx.ingest.sources.draft import Draft
 from agentctx.ingest.sources.fields import text_of
 from agentctx.ingest.sources.whole_file import Source
 
 _SPOKEN = ("user", "assistant")
-_NOT_SENT = {"hook_success", "hook_system_message", "prompt_snapshot", "command_permissions"}
-
-
-class Attachment(records.Attachment, rename="camel"):
-    command_mode: str | None = None
-    origin: Any = None
-    is_meta: bool | None = None
 
 
 class Line(records.Line, rename="camel"):
-    attachment: Attachment | None = None
+    """With the fields that the events do without. Some are large."""
+
     content: Any = None
     operation: str | None = None
-    origin: Any = None
     plan_content: Any = None
     tool_use_result: Any = None
 
@@ -67,8 +61,7 @@ class _Reader:
 
     def feed(self, line: Line) -> None:
         if isinstance(message := line.message, Message):
-            content = message.content
-            blocks = [Block("text", content)] if isinstance(content, str) else content or []
+            blocks = message.blocks()
             if line.type == "assistant" and message.model != "<synthetic>":
                 self._assistant(message.id or line.request_id or line.uuid, blocks)
             elif line.type == "user":
@@ -78,7 +71,7 @@ class _Reader:
         elif line.type == "queue-operation":
             self._queue(line)
         elif line.subtype == "local_command":
-            text = _text(line.content)
+            text = plain_text(line.content)
             self._said(text, generated=not text.lstrip().startswith(("<command-", "/")))
         elif line.shape and (system := text_of(line.shape.system)) and not self.system:
             self.system = self.draft.add("system", system).text
@@ -106,7 +99,7 @@ class _Reader:
             elif line.plan_content and (block.text or "").startswith("Implement the following"):
                 self.draft.add("approval", block.text)
             elif block.text:
-                self._said(block.text, bool(line.is_meta), line.origin)
+                self._said(block.text, is_generated(line), line.origin)
         if not (self.response or "").startswith("msg_"):
             self.response = None  # A gateway can give every response the same id.
 
@@ -115,9 +108,7 @@ class _Reader:
             return
         self.answered.add(block.tool_use_id)
         entry = self.calls.get(block.tool_use_id) or self.draft.tool(block.tool_use_id, "", None)
-        content = block.content
-        entry.text = str(content) if isinstance(content, dict) else text_of(content)
-        entry.failed = bool(block.is_error)
+        entry.text, entry.failed = text_of(block.content), bool(block.is_error)
         if entry.failed:
             for _, text in prompts.refusal(entry.text):
                 self.draft.feedback(text)
@@ -126,38 +117,34 @@ class _Reader:
 
     def _attachment(self, line: Line, attachment: Attachment) -> None:
         if attachment.type == "queued_command":
-            mode, prompt = attachment.command_mode, attachment.prompt
-            generated = bool(attachment.is_meta) or mode not in (None, "prompt", "bash")
-            self._said(_text(prompt), generated, attachment.origin)
+            self._said(plain_text(attachment.prompt), is_generated(attachment), attachment.origin)
             return
         loaded = attachment.type in ("instructions", "nested_memory")
         kind: Kind = "instructions" if loaded else "injected"
         if line.rendered is not None:
             self.draft.add(kind, "\n".join(text_of(part.content) for part in line.rendered))
-        elif attachment.type not in _NOT_SENT:
-            self.draft.add(kind, _text(attachment.content or attachment.snippet))
+        elif attachment.type not in NOT_SENT:
+            self.draft.add(kind, plain_text(attachment.content or attachment.snippet))
 
     def _queue(self, line: Line) -> None:
-        text = _text(line.content)
-        if line.operation == "enqueue" and not (line.is_meta or _is_automatic(line.origin)):
-            typed = [piece for piece in prompts.pieces(text) if piece[0] == "typed"]
+        text = plain_text(line.content)
+        if line.operation == "enqueue" and not is_generated(line):
+            typed = [piece for piece in prompts.classify(text) if piece[0] == "typed"]
             self.queued += self.draft.extend(typed)
         elif line.operation == "popAll":  # Taken back into the editor, and so never sent.
             self._unqueue(text)
 
     def _said(self, text: str, generated: bool, origin: Any = None) -> None:
-        automatic = _is_automatic(origin)
-        pieces = list(prompts.pieces(text, generated or automatic))
-        for kind, piece in pieces:
+        for kind, piece in prompts.classify(text, generated):
             if kind == "typed" or any(entry.text == piece for entry in self.queued):
                 self._unqueue(piece)
-            if kind == "typed" and origin and not automatic:
+            if kind == "typed" and origin and not generated:
                 self.draft.feedback(piece)
             else:
                 self.draft.add(kind, piece)
 
     def _unqueue(self, text: str) -> None:
-        """Messages that waited together are delivered as one."""
+        """Drop the queued entries that the text holds. Those that waited together come as one."""
         rest = f"\n{text.strip()}\n"
         for entry in self.queued:
             for form in (f"\n{entry.text.strip()}\n", f"\n!{entry.text.strip()}\n"):
@@ -168,16 +155,3 @@ class _Reader:
 
 def _is_aside(line: Line) -> bool:
     return bool(line.is_sidechain or (line.is_sidechain is None and line.agent_id))
-
-
-def _is_automatic(origin: Any) -> bool:
-    kind = origin.get("kind") if isinstance(origin, dict) else origin
-    return kind not in (None, "human", "user", "channel")
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list):
-        return "\n".join(filter(None, map(_text, value)))
-    if isinstance(value, dict):
-        return _text(value.get("text") or value.get("content") or value.get("file"))
-    return value if isinstance(value, str) else ""

@@ -8,10 +8,11 @@ from agentctx.core.clock import instant
 from agentctx.core.events import Item, Purpose, Request, Result, Thread, fingerprint, local_id
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources.authorship import Sized
 from agentctx.ingest.sources.claude import billing, injected
-from agentctx.ingest.sources.claude.injected import Piece
 from agentctx.ingest.sources.claude.records import (
     BOOKKEEPING,
+    TOOLS,
     Attachment,
     Block,
     Line,
@@ -143,11 +144,10 @@ class _Parser(Parser[State]):
             return
         request = self._request(out, message.usage or Usage(), message.model)
         _identify(strand, message.id or line.request_id or line.uuid or "", line, request)
-        content = message.content
-        for block in [Block(text=content)] if isinstance(content, str) else content or ():
+        for block in message.blocks():
             if block.type == "tool_use":
                 at, cwd = self.state.at, self.state.cwd
-                call, size = tools.call(self._next(), at, block.id, block.name, block.input, cwd)
+                call, size = TOOLS.call(self._next(), at, block.id, block.name, block.input, cwd)
                 out.add(call)
                 strand.expected += billing.PER_CALL + billing.PER_CHARACTER * size
                 strand.searches += block.name == "WebSearch"
@@ -190,34 +190,32 @@ class _Parser(Parser[State]):
             out.bill(request)
 
     def _user(self, line: Line, message: Message, strand: Strand, out: ThreadLog) -> None:
-        content = message.content
-        pieces: list[Piece] = []
-        for block in [Block(text=content)] if isinstance(content, str) else content or ():
+        pieces: list[Sized] = []
+        for block in message.blocks():
             if block.type == "tool_result":
                 out.add(self._result(block))
             elif block.type in ("image", "document"):
                 pieces.append(("image", 0, ""))
             elif block.text:
-                pieces.append(injected.typed(line, block.text))
+                pieces += injected.said(line, block.text)
         if line.is_compact_summary and strand.last:
             out.bill(fields.before_compaction(strand.last, sum(size for _, size, _ in pieces)))
             strand.last = None
         self._add(out, line, pieces)
 
     def _result(self, block: Block) -> Result:
-        content = str(block.content) if isinstance(block.content, dict) else block.content
-        text = fields.text_of(content)
+        text = fields.text_of(block.content)
         result = Result(self._next(), self.state.at, local_id(block.tool_use_id), len(text))
         result.cut = text.startswith("<persisted-output>")
         if block.is_error:
             result.failed, result.exit_code = True, tools.exit_code(text[:40])
-        if content is not text:
-            result.images = fields.images_in(content)
+        if block.content is not text:
+            result.images = fields.images_in(block.content)
         return result
 
     def _shape(self, line: Line, shape: Shape, strand: Strand, out: ThreadLog) -> None:
         before, strand.schemas = strand.schemas, injected.schemas(shape)
-        pieces: list[Piece] = []
+        pieces: list[Sized] = []
         if not before:
             pieces.append(("system", len(fields.text_of(shape.system)), ""))
         elif before != strand.schemas:
@@ -227,7 +225,7 @@ class _Parser(Parser[State]):
                 pieces.append(("tools", added, server))
         self._add(out, line, pieces)
 
-    def _add(self, out: ThreadLog, line: Line, pieces: list[Piece]) -> None:
+    def _add(self, out: ThreadLog, line: Line, pieces: list[Sized]) -> None:
         for index, piece in enumerate(pieces):
             id = local_id(f"{line.uuid} {index}") if line.uuid else 0
             out.add(Item(self._next(), self.state.at, *piece, id))

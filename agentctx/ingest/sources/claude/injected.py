@@ -5,46 +5,37 @@ from collections.abc import Iterator
 
 import msgspec
 
+from agentctx.core.conversation import Kind
 from agentctx.core.events import ItemKind
-from agentctx.ingest.sources.claude.records import Attachment, Line, Shape
+from agentctx.ingest.sources import authorship
+from agentctx.ingest.sources.authorship import Sized
+from agentctx.ingest.sources.claude import prompts
+from agentctx.ingest.sources.claude.records import NOT_SENT, Attachment, Line, Shape
 from agentctx.ingest.sources.fields import size_of, text_of
 from agentctx.ingest.sources.tools import server_of
 
-Piece = tuple[ItemKind, int, str]  # Kind, size and label.
-
-# Older versions do not record what an attachment rendered to. These kinds never reach the model.
-_NOT_SENT = {"hook_success", "hook_system_message", "prompt_snapshot", "command_permissions"}
 _KINDS: dict[str, ItemKind] = {
     "skill_listing": "skills",
     "invoked_skills": "skills",
     "nested_memory": "instructions",
     "instructions": "instructions",
-    "queued_command": "prompt",
 }
-_TAGS = (
-    "<system-reminder",
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "<task-notification",
-    "<ide_",
-)
 
 
-def typed(line: Line, text: str) -> Piece:
-    """Text in a user record, much of which no person wrote."""
+def said(line: Line, text: str) -> list[Sized]:
+    """Return the items in a user record's text, much of which no person wrote."""
     if line.is_compact_summary:
-        return "summary", len(text), ""
+        return [("summary", len(text), "")]
+    return authorship.sizes(text, prompts.classify(text, prompts.is_generated(line)), _describe)
+
+
+def _describe(kind: Kind, text: str) -> tuple[ItemKind, str] | None:
     if text.startswith("Base directory for this skill:"):
-        return "skills", len(text), text.partition("\n")[0].rpartition("/")[2][:80]
-    if text.startswith(_TAGS):
-        return "injected", len(text), text[1:40].partition(">")[0].partition(" ")[0]
-    if line.is_meta or text.startswith("[Request interrupted"):
-        return "injected", len(text), "command"
-    return "prompt", len(text), ""
+        return "skills", text.partition("\n")[0].rpartition("/")[2][:80]
+    return ("injected", authorship.tag_of(text) or "command") if kind == "injected" else None
 
 
-def attached(line: Line, attachment: Attachment) -> Iterator[Piece]:
+def attached(line: Line, attachment: Attachment) -> Iterator[Sized]:
     if attachment.type == "deferred_tools_delta":
         sizes: Counter[str] = Counter()
         for name in attachment.added_names:
@@ -54,6 +45,10 @@ def attached(line: Line, attachment: Attachment) -> Iterator[Piece]:
         for name, block in zip(attachment.added_names, attachment.added_blocks, strict=False):
             # Tool names spell the server with underscores where its own name has punctuation.
             yield "tools", len(block), "".join(c if c.isalnum() or c == "-" else "_" for c in name)
+    elif attachment.type == "queued_command":
+        text = prompts.plain_text(attachment.prompt)
+        pieces = prompts.classify(text, prompts.is_generated(attachment))
+        yield from authorship.sizes(_rendered(line) or text, pieces, _describe)
     elif size := _sent(line, attachment):
         kind = _KINDS.get(attachment.type, "injected")
         named = kind == "instructions" and isinstance(attachment.path, str)
@@ -61,17 +56,21 @@ def attached(line: Line, attachment: Attachment) -> Iterator[Piece]:
 
 
 def schemas(shape: Shape) -> dict[str, int]:
-    """The size of the tool schemas, by MCP server."""
+    """Return the size of the tool schemas, by MCP server."""
     sizes: Counter[str] = Counter()
     for tool in shape.tools:
         sizes[server_of(str(tool.get("name")))] += len(msgspec.json.encode(tool))
     return dict(sizes)
 
 
+def _rendered(line: Line) -> str:
+    return "".join(text_of(part.content) for part in line.rendered or ())
+
+
 def _sent(line: Line, attachment: Attachment) -> int:
     if line.rendered is not None:
-        return sum(len(text_of(part.content)) for part in line.rendered)
-    if attachment.type in _NOT_SENT:
+        return len(_rendered(line))
+    if attachment.type in NOT_SENT:
         return 0
     return size_of(
         [attachment.content, attachment.snippet, attachment.prompt, attachment.added_lines]

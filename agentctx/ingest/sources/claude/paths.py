@@ -8,6 +8,7 @@ from agentctx.ingest.sources import places
 # The desktop app gives each task a folder here, with a `.claude` beside the user's files.
 _TASKS = b"/local-agent-mode-sessions/"
 _BESIDE_TASK = _TASKS + rb".*/local_[^/]+/(?!\.claude(/projects(/|$)|$))"
+_NO_TRANSCRIPTS = rb"/tool-results$|" + _BESIDE_TASK
 
 
 def _roots(caller: Caller) -> list[str]:
@@ -35,5 +36,5 @@ def _holds(path: bytes) -> bool:
 
 
 PLACES = places.Places(
-    _roots, lambda home: [f"{home}/projects"], _holds, skips=places.matching(_BESIDE_TASK)
+    _roots, lambda home: [f"{home}/projects"], _holds, skips=places.matching(_NO_TRANSCRIPTS)
 )

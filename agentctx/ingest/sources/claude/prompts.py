@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentctx.core.conversation import Kind
-from agentctx.ingest.sources.draft import Piece, inside, peel
+from agentctx.ingest.sources.authorship import Piece, inside, peel
+from agentctx.ingest.sources.claude.records import Attachment, Line
 
 _TAGS: dict[str, Kind] = dict.fromkeys(
     """system-reminder task-notification agent-notification bash-notification bash-stdout
@@ -48,30 +49,47 @@ _ANSWERS = re.compile(
 )
 
 
-def pieces(text: str, generated: bool = False) -> Iterator[Piece]:
-    """`generated` says that the record is marked as the agent's own."""
+def is_generated(record: Line | Attachment) -> bool:
+    """Return whether a user record or a queued message is marked as the agent's own."""
+    origin = record.origin.get("kind") if isinstance(record.origin, dict) else record.origin
+    if isinstance(record, Attachment) and record.command_mode not in (None, "prompt", "bash"):
+        return True
+    return bool(record.is_meta) or origin not in (None, "human", "user", "channel")
+
+
+def classify(text: str, generated: bool = False) -> Iterator[Piece]:
+    """Yield the pieces of a user record's text, each with who wrote it."""
     if found := _INTERJECTED.fullmatch(text):
         yield from peel(found[1], _TAGS)
     elif generated or text.startswith(_ADDED):
-        yield _sorted("injected", text)
+        yield _refined("injected", text)
     elif text.startswith(_SUMMARY):
         yield "summary", text
     elif found := _INTERRUPTED.match(text):
         yield "injected", found[0]
         yield from peel(text[found.end() :], _TAGS)
     else:
-        yield from (_sorted(*piece) for piece in peel(text, _TAGS))
+        yield from (_refined(*piece) for piece in peel(text, _TAGS))
+
+
+def plain_text(value: Any) -> str:
+    """Return the text in an attachment's or a queued message's nested content."""
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(plain_text, value)))
+    if isinstance(value, dict):
+        return plain_text(value.get("text") or value.get("content") or value.get("file"))
+    return value if isinstance(value, str) else ""
 
 
 def refusal(result: str) -> Iterator[Piece]:
-    """The reason that a person gave for refusing a call or a plan."""
+    """Yield the reason that a person gave for refusing a call or a plan."""
     if found := _REFUSAL.match(result):
         said = found[1].partition(_REFUSAL_NOTE)[0]
         yield from (piece for piece in peel(said, _TAGS) if piece[0] == "typed")
 
 
 def approval(tool: str, result: str, details: Any) -> str:
-    """Goes by the tool, since any file or command could hold the same words."""
+    """Return what a person answered or approved, going by the tool: any file could say it too."""
     details = details if isinstance(details, dict) else {}
     result = "".join(text for kind, text in peel(result, _TAGS) if kind == "typed")
     if tool == "AskUserQuestion":
@@ -87,7 +105,8 @@ def approval(tool: str, result: str, details: Any) -> str:
     return ""
 
 
-def _sorted(kind: Kind, text: str) -> Piece:
+def _refined(kind: Kind, text: str) -> Piece:
+    """Return the piece with CLAUDE.md told from other reminders, and a command as it was typed."""
     start = text.lstrip()[:400]
     if kind != "typed":
         loaded = start.startswith("<system-reminder>") and "\n# claudeMd\n" in start

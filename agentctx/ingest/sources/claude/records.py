@@ -5,12 +5,19 @@ from typing import Any
 from msgspec import Raw, field
 
 from agentctx.ingest.sources.fields import Dollars, Part, Record, Stamp, Tokens, Total
+from agentctx.ingest.sources.tools import Tools
 
 BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
     atis-latch attribution-snapshot bridge-session call-started content-replacement custom-title
     file-history-snapshot last-prompt mode permission-mode pr-link queue-operation result
     started summary tag tools-used worktree-state""".split()
+)
+# Older versions do not record what an attachment rendered to. These kinds never reach the model.
+NOT_SENT = {"hook_success", "hook_system_message", "prompt_snapshot", "command_permissions"}
+TOOLS = Tools(
+    {"read": "NotebookRead", "edit": "NotebookEdit", "poll": "BashOutput", "agent": "TaskOutput"},
+    {"path": "notebook_path"},
 )
 
 
@@ -58,6 +65,9 @@ class Message(Record):
     usage: Usage | None = None
     stop_reason: str | None = None
 
+    def blocks(self) -> list[Block]:
+        return [Block(text=self.content)] if isinstance(self.content, str) else self.content or []
+
 
 class ModelCall(Record, rename="camel"):
     """Either half of a call that Claude Code makes outside the conversation."""
@@ -75,7 +85,10 @@ class Attachment(Record, rename="camel"):
     path: Any = None
     content: Any = None
     snippet: Any = None
-    prompt: Any = None
+    prompt: Any = None  # This and the next three are of a message that was queued.
+    command_mode: str | None = None
+    origin: Any = None
+    is_meta: bool | None = None
     added_names: list[str] = []
     added_lines: list[str] = []
     added_blocks: list[str] = []
@@ -122,6 +135,7 @@ class Line(Record, rename="camel"):
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
+    origin: Any = None
     message: Message | str | None = None
     attachment: Attachment | None = None
     rendered: list[Rendered] | None = None

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from agentctx.core.events import Call, Result, local_id
 from agentctx.ingest.sources import fields, tools
-from agentctx.ingest.sources.codex.records import Action, Payload
+from agentctx.ingest.sources.codex.records import TOOLS, Action, Payload
 
 REMEMBERED = 64  # Calls that were interrupted never get an output, so the tables are bounded.
 _SCRIPTS = ("exec", "wait")
@@ -32,13 +32,13 @@ class Calls(Struct, array_like=True):
     scripted: list[Result] = []  # What the current script has done so far.
 
     def begin(self, seq: int, at: int, payload: Payload, cwd: str) -> tuple[Call | None, int]:
-        """A script's own call is held back: what it did will stand in for it."""
+        """Return the call and its size. A script's is held back: its actions stand in for it."""
         name = payload.name or payload.type.removesuffix("_call")
         if payload.namespace and payload.namespace.startswith("mcp__"):
             name = f"{payload.namespace.rstrip('_')}__{name}"
         args = _decoded(payload.arguments) or payload.input or payload.action or {}
         id = payload.call_id or payload.id or f"{at} {seq}"
-        call, size = tools.call(seq, at, id, name, args, cwd)
+        call, size = TOOLS.call(seq, at, id, name, args, cwd)
         polls = call.kind == "poll" and isinstance(args, dict)
         if polls and (polled := self.running.get(str(args.get("session_id")))):
             call.command, call.cwd = polled.command, polled.cwd
@@ -52,7 +52,7 @@ class Calls(Struct, array_like=True):
         if action.type == "CommandExecution":
             folder = unquote((action.cwd or "").removeprefix("file://"))
             args = {"command": action.command, "workdir": folder}
-            call, _ = tools.call(seq, at, action.id, "exec_command", args, cwd)
+            call, _ = TOOLS.call(seq, at, action.id, "exec_command", args, cwd)
             size = len(action.aggregated_output or "")
         elif action.type == "FileChange":
             paths = [c if isinstance(c, str) else str(c.get("path")) for c in action.changes or ()]
@@ -60,7 +60,7 @@ class Calls(Struct, array_like=True):
             call.targets = tools.edits(paths, cwd)
         elif action.type == "McpToolCall":
             name = f"mcp__{action.server}__{action.tool}"
-            call, _ = tools.call(seq, at, action.id, name, action.arguments, cwd)
+            call, _ = TOOLS.call(seq, at, action.id, name, action.arguments, cwd)
             size = fields.size_of(action.result)
         else:
             return None
@@ -68,14 +68,10 @@ class Calls(Struct, array_like=True):
         return call
 
     def end(self, seq: int, at: int, payload: Payload) -> Iterable[Call | Result]:
-        output = payload.output
-        if isinstance(output, dict):
-            output = str(output.get("content") or output.get("output") or "")
+        output = payload.output_text()
         call = self.waiting.pop(payload.call_id or "", None)
         result = Result(seq, at, call.id if call else local_id(payload.call_id or ""), 0)
-        if not isinstance(output, str):
-            output, result.images = fields.text_of(output), fields.images_in(output)
-        result.size = len(output)
+        result.size, result.images = len(output), fields.images_in(payload.output)
         if call and call.tool in _SCRIPTS:
             return self._end_script(call, result, output)
         if call and call.kind in ("shell", "poll", "edit"):
@@ -93,7 +89,7 @@ class Calls(Struct, array_like=True):
         return (result,)
 
     def _end_script(self, call: Call, result: Result, text: str) -> Iterator[Call | Result]:
-        """The model sees only what the script printed, so that is shared among its actions."""
+        """Yield the results of a script's actions, which share the output that the model saw."""
         done, self.scripted = self.scripted, []
         # A rejected patch leaves no item behind.
         if text.startswith("Script failed") and _REFUSED[0] in text:

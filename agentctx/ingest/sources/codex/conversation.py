@@ -8,11 +8,12 @@ import msgspec
 
 from agentctx.core.conversation import Entry
 from agentctx.core.events import Call
+from agentctx.ingest.sources.authorship import inside
 from agentctx.ingest.sources.codex import prompts, records
 from agentctx.ingest.sources.codex.calls import Calls
-from agentctx.ingest.sources.draft import Draft, inside
-from agentctx.ingest.sources.fields import Part, text_of
-from agentctx.ingest.sources.whole_file import Source, decoded
+from agentctx.ingest.sources.draft import Draft
+from agentctx.ingest.sources.fields import Part, decoded, text_of
+from agentctx.ingest.sources.whole_file import Source
 
 _RECORDS = ("session_meta", "response_item", "event_msg", "turn_context")
 
@@ -72,7 +73,7 @@ def read(source: Source, draft: Draft) -> None:
 
 
 def _history(source: Source, visited: set[str]) -> Iterator[Line]:
-    """A fork copies nothing, so its start comes from its parent's file where that is at hand."""
+    """Yield the lines, with a fork's start from its parent's file if that is at hand."""
     home = Path(source.path).parents
     root = next((p.parent for p in home if p.name in ("sessions", "archived_sessions")), None)
     for line in source.records(Line):
@@ -141,8 +142,7 @@ class _Reader:
             draft.add("injected", text_of(item.content))
         elif kind == "message":
             self.responding = False
-            content = item.content
-            for part in content if isinstance(content, list) else [Part(text=content)]:
+            for part in item.parts():
                 if item.role == "user":
                     self._user(part.text or "")
                 elif part.text != self.system:
@@ -155,11 +155,9 @@ class _Reader:
         self.entries[call.id] = self.draft.called(call, args)
 
     def _output(self, item: Payload) -> None:
-        call, output = self.calls.waiting.get(item.call_id or ""), item.output
-        if isinstance(output, dict):
-            output = str(output.get("content") or output.get("output") or "")
+        call = self.calls.waiting.get(item.call_id or "")
         entry = self.entries[call.id] if call else self.draft.tool(item.call_id or "", "", None)
-        entry.text = text_of(output)
+        entry.text = item.output_text()
         for result in self.calls.end(0, 0, item):
             if not isinstance(result, Call) and (done := self.entries.get(result.id)):
                 # A script's actions follow it. The model saw only what the script printed.
@@ -174,7 +172,7 @@ class _Reader:
     def _user(self, text: str) -> None:
         if not self.draft.cwd and text.startswith("<environment_context>"):
             self.cwd = self.draft.cwd = inside("cwd", text)
-        for kind, piece in prompts.pieces(text):
+        for kind, piece in prompts.classify(text):
             if any(piece.strip() in event.text for event in self.events):
                 continue
             self.items.append(entry := self.draft.add(kind, piece))
@@ -182,9 +180,9 @@ class _Reader:
                 self.doubtful.append(entry)
 
     def _sent(self, texts: list[Any]) -> None:
-        """The event's text stands in for the item's, which may have been split or misjudged."""
+        """Put an event's text in place of its item's, which may have been split or misjudged."""
         self.has_events = True
-        pieces = [p for text in texts if isinstance(text, str) for p in prompts.pieces(text)]
+        pieces = [p for text in texts if isinstance(text, str) for p in prompts.classify(text)]
         if any(kind == "typed" for kind, _ in pieces):
             rest = "\n".join(text for _, text in pieces)
             for item in self.items:

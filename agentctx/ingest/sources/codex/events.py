@@ -8,10 +8,11 @@ import msgspec
 from msgspec.structs import replace
 
 from agentctx.core.clock import FOREVER, instant
+from agentctx.core.conversation import Kind
 from agentctx.core.events import Item, ItemKind, Request, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import fields, tools
-from agentctx.ingest.sources.codex import lineage
+from agentctx.ingest.sources import authorship, fields, tools
+from agentctx.ingest.sources.codex import lineage, prompts
 from agentctx.ingest.sources.codex.calls import Calls
 from agentctx.ingest.sources.codex.lineage import Copy
 from agentctx.ingest.sources.codex.records import (
@@ -29,13 +30,9 @@ _HANDLED = {"session_meta", "turn_context", "response_item", "event_msg", "compa
 _HANDLED |= {"token_usage_record"}
 # Other events repeat the response items for the screen.
 _EVENTS = {"item_completed", "task_started", "thread_settings_applied"}
-_TAG = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+|tools|skill|image)[ >]")
+_TAG = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+|skill|image)[ >]")
 _SERVER = re.compile(r"^- mcp__([\w-]+?)_*:.*", re.M)
-_TAGGED: dict[str, ItemKind] = {
-    "skills_instructions": "skills",
-    "skill": "skills",
-    "user_instructions": "instructions",
-}
+_SKILLS = "skills_instructions", "skill"
 _encode = msgspec.json.Encoder().encode
 
 
@@ -70,7 +67,7 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
 
 class _Parser(Parser[State]):
     def feed(self, lines: Iterable[Line]) -> None:
-        """This runs for every line of every rollout, so those that say nothing leave first."""
+        """Log the lines' events. For speed, the many lines that say nothing leave first."""
         state, out, stamp = self.state, None, None
         for line in lines:
             kind, payload = line.type, line.payload
@@ -109,7 +106,7 @@ class _Parser(Parser[State]):
                 self._compacted(payload, out)
 
     def _is_idle(self, event: Payload) -> bool:
-        """Counters are repeated at will."""
+        """Return whether an event says nothing new. Counters are repeated at will."""
         if event.type != "token_count":
             return event.type not in _EVENTS
         total = event.info and event.info.total_token_usage
@@ -188,7 +185,7 @@ class _Parser(Parser[State]):
             self._add(out, "injected", len(fields.text_of(payload.content)), "subagent_message")
         elif kind == "message":
             state.billed_ahead = False
-            for piece in _pieces(payload, state.system):
+            for piece in _items(payload, state.system):
                 self._add(out, *piece)
 
     def _usage_record(self, payload: Payload, out: ThreadLog) -> None:
@@ -269,22 +266,25 @@ def _is_search(action: object) -> bool:
     return isinstance(action, dict) and action.get("type") == "search"
 
 
-def _pieces(message: Payload, system: int) -> Iterator[tuple[ItemKind, int, str]]:
-    """Messages in the user's role also carry what Codex injects."""
-    content = message.content
-    for part in [fields.Part(text=content)] if isinstance(content, str) else content or ():
+def _items(message: Payload, system: int) -> Iterator[authorship.Sized]:
+    """Yield what a message of the user's or the developer's role put into the context."""
+    for part in message.parts():
         text = part.text or ""
-        tag = found[1] if (found := _TAG.match(text)) else ""
         if part.type == "input_image":
             yield "image", 0, ""
-        elif text.startswith("# AGENTS.md instructions"):
-            yield "instructions", len(text), "AGENTS.md"
-        elif tag == "tools":
+        elif text.startswith("<tools>"):
             yield from (("tools", len(line[0]), line[1]) for line in _SERVER.finditer(text))
             yield "tools", len(_SERVER.sub("", text)), ""
-        elif tag:
-            yield _TAGGED.get(tag, "injected"), len(text), tag[:40]
         elif message.role == "user":
-            yield "prompt", len(text), ""
+            yield from authorship.sizes(text, prompts.classify(text), _describe)
         elif len(text) != system:  # Newer versions repeat the base instructions here.
-            yield "injected", len(text), "developer"
+            kind, label = _describe("developer", text) or ("injected", "developer")
+            yield kind, len(text), label
+
+
+def _describe(kind: Kind, text: str) -> tuple[ItemKind, str] | None:
+    if kind == "instructions":
+        return kind, "AGENTS.md"
+    if (found := _TAG.match(text)) and (kind != "typed" or prompts.ELEMENT.fullmatch(text)):
+        return "skills" if found[1] in _SKILLS else "injected", found[1][:40]
+    return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentctx.core.conversation import Kind
-from agentctx.ingest.sources.draft import Piece, inside, peel
+from agentctx.ingest.sources.authorship import Piece, inside, peel
 
 _TAGS: dict[str, Kind] = dict.fromkeys(
     """environment_context subagent_notification turn_aborted skill user_action hook_prompt
@@ -17,6 +17,7 @@ _ADDED = re.compile(
     r"</?image(?: name=[^\n]*)?>$|Warning: (?:apply_patch was requested via|The maximum number of"
     r" unified exec)|You are performing a CONTEXT CHECKPOINT COMPACTION"
 )
+# Codex adds new elements often. Only an event can show that a person typed one.
 ELEMENT = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+)[ >].*</\1>\s*", re.S)
 _EDITOR = re.compile(
     r"(\s*# (?:Context from my IDE setup|Files mentioned by the user|In app browser):.*?"
@@ -25,7 +26,8 @@ _EDITOR = re.compile(
 )
 
 
-def pieces(text: str) -> Iterator[Piece]:
+def classify(text: str) -> Iterator[Piece]:
+    """Yield the pieces of a user message, each with who wrote it."""
     if text.startswith("# AGENTS.md instructions"):
         yield "instructions", text
     elif text.startswith(_SUMMARY):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import msgspec
 
 from agentctx.core import clock
-from agentctx.ingest.discovery import Scan
 
 FILES = 20
 TAIL = 1 << 20  # Bytes.
@@ -43,10 +42,10 @@ class _Line(msgspec.Struct):
     payload: _Payload
 
 
-def latest(scan: Scan) -> list[Limit]:
-    """The windows in the newest record of each limit. Only idle rollouts are compressed."""
-    plain = [path for path in scan.files if path.endswith(b".jsonl")]
-    plain.sort(key=lambda path: (scan.files[path].mtime_ns, os.path.basename(path)))
+def latest(modified: dict[bytes, int]) -> list[Limit]:
+    """Return the windows in the newest record of each limit, given each rollout's time."""
+    plain = [path for path in modified if path.endswith(b".jsonl")]  # Compressed ones are idle.
+    plain.sort(key=lambda path: (modified[path], os.path.basename(path)))
     records = [record for path in plain[-FILES:] for record in _records(path)]
     newest = {record[0].name: record for record in sorted(records, key=lambda r: r[0].at)}
     return sorted(limit for record in newest.values() for limit in record)

@@ -4,9 +4,20 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from agentctx.ingest.sources.fields import ExitCode, Part, Record, Stamp, Tokens, Total
+from agentctx.ingest.sources.fields import ExitCode, Part, Record, Stamp, Tokens, Total, text_of
+from agentctx.ingest.sources.tools import Tools
 
 BOOKKEEPING = frozenset(["world_state", "inter_agent_communication_metadata", "session_state"])
+TOOLS = Tools(
+    {
+        "read": "view_image",
+        "search": "grep_files",
+        "shell": "exec_command shell_command local_shell container.exec",
+        "poll": "write_stdin",
+        "agent": "spawn_agent wait_agent close_agent send_input followup_task",
+    },
+    {"name": "agent_type"},
+)
 
 
 class Usage(Record):
@@ -109,6 +120,14 @@ class Payload(Record):
     info: Info | None = None
     item: Action | None = None
     message: Any = None
+
+    def parts(self) -> list[Part]:
+        return [Part(text=self.content)] if isinstance(self.content, str) else self.content or []
+
+    def output_text(self) -> str:
+        if isinstance(self.output, dict):
+            return str(self.output.get("content") or self.output.get("output") or "")
+        return text_of(self.output)
 
 
 class Line(Record):

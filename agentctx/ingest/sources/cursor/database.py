@@ -4,6 +4,7 @@ import os
 import sqlite3
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -15,8 +16,9 @@ from agentctx.core.clock import instant
 from agentctx.core.events import Item, Request, Result, Thread, fingerprint
 from agentctx.ingest import decoding
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import fields, tools
-from agentctx.ingest.sources.fields import Record, Stamp, Tokens
+from agentctx.ingest.sources import fields
+from agentctx.ingest.sources.cursor.records import TOOLS
+from agentctx.ingest.sources.fields import Record, Stamp, Tokens, decoded
 from agentctx.ingest.transcript import Transcript
 
 BATCH = 200  # Conversations.
@@ -45,6 +47,16 @@ class Tool(Record, rename="camel"):
     result: Any = None
     additional_data: Status | None = None
 
+    def arguments(self) -> dict[str, Any]:
+        return decoded(self.params) | decoded(self.raw_args)
+
+    def outcome(self) -> tuple[bool, int | None]:
+        """Return whether the call failed, and its exit code."""
+        code = decoded(self.result).get("exitCode")
+        code = code if type(code) is int and abs(code) < 2**31 else None
+        statuses = self.status, self.additional_data and self.additional_data.status
+        return "error" in statuses or bool(code), code
+
 
 class Bubble(Record, rename="camel"):
     bubble_id: str = ""
@@ -65,6 +77,7 @@ class Workspace(Record):
 class Composer(Record, rename="camel"):
     composer_id: str = ""
     created_at: Stamp = None
+    last_updated_at: Stamp = None
     created_on_branch: str | None = None
     model_config: Model | None = None
     workspace_identifier: Workspace | None = None
@@ -83,7 +96,7 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     database = Database(transcript)
     changed = [row for row in database.marks().items() if restored.marks.get(row[0]) != row[1]]
     for id, mark in changed[:BATCH]:
-        database.conversation(id, log)
+        database.log_events(id, log)
         restored.marks[id] = mark
     transcript.more = len(changed) > BATCH
     return fields.save(restored)
@@ -97,7 +110,7 @@ class Database:
     def marks(self) -> Counter[str]:
         marks: Counter[str] = Counter()
         if _has_table(self.db, "cursorDiskKV"):
-            # Cursor replaces a row to change it, so the row id is enough where reading is dear.
+            # Cursor replaces a row to change it, so the row id is enough where reading is slow.
             (pages,) = self.db.execute("PRAGMA page_count").fetchone()
             for kind in ("composerData", "bubbleId"):
                 value = "value" if pages < SMALL or kind == "composerData" else "NULL"
@@ -105,40 +118,64 @@ class Database:
                     marks[key.split(":")[1]] += zlib.crc32(msgspec.msgpack.encode(row))
         return marks
 
-    def conversation(self, id: str, log: Log) -> None:
+    def load(self, id: str) -> tuple[Composer, list[Bubble]]:
+        """Return a conversation's own record, and its messages in order."""
         skipped = self.transcript.skipped
         found = _values(self.db, "cursorDiskKV", f"composerData:{id}", skipped)
         composer = found[0] if found else Composer()
-        bubbles = list(composer.conversation or ())
+        bubbles = {b.bubble_id or str(n): b for n, b in enumerate(composer.conversation or ())}
         for key, value in self.db.execute(f"SELECT key, value {_UNDER}", (f"bubbleId:{id}",)):
-            if bubble := decoding.one(_json(value), Bubble, skipped):
+            if bubble := decoding.one(value, Bubble, skipped):
                 bubble.bubble_id = key.rpartition(":")[2]
-                bubbles.append(bubble)
+                bubbles[bubble.bubble_id] = bubble
+        order = {header.bubble_id: n for n, header in enumerate(composer.order or ())}
+        return composer, sorted(
+            bubbles.values(),
+            key=lambda bubble: (
+                order.get(bubble.bubble_id, len(order)),
+                instant(bubble.created_at),
+            ),
+        )
+
+    def oldest_first(self) -> list[str]:
+        """Return the ids of the conversations that have messages. Each new tab has an empty one."""
+        keys = self.db.execute(f"SELECT key {_UNDER}", ("bubbleId",))
+        times = {key.split(":")[1]: 0 for (key,) in keys}
+        for id, composer in self._composers():
+            if id in times or composer.conversation:
+                times[id] = instant(composer.last_updated_at or composer.created_at)
+        return sorted(times, key=times.__getitem__)
+
+    def folder_of(self, id: str, composer: Composer) -> str:
+        return self._folder(composer.workspace_identifier) or self._folders.get(id, "")
+
+    def log_events(self, id: str, log: Log) -> None:
+        composer, bubbles = self.load(id)
         if not bubbles:
             return
-        order = {header.bubble_id: n for n, header in enumerate(composer.order or ())}
-        bubbles.sort(key=lambda b: (order.get(b.bubble_id, len(order)), instant(b.created_at)))
         at = instant(composer.created_at or bubbles[0].created_at) or self.transcript.modified_at
-        cwd = self._folder(composer.workspace_identifier) or self._folders.get(id, "")
-        thread = Thread(id.lower(), at, cwd, self._parents.get(id, ""), metered=False)
+        cwd = self.folder_of(id, composer)
+        thread = Thread(id.lower(), at, cwd, self.parents.get(id, ""), metered=False)
         out = log.of(thread, whole=True)
         for index, bubble in enumerate(bubbles):
             at = instant(bubble.created_at) or at
             _bubble(bubble, composer, 4 * index, at, out)
 
     @cached_property
-    def _parents(self) -> dict[str, str]:
-        query = f"SELECT key, value {_UNDER} AND instr(value, '\"subComposerIds\":[]') = 0"
-        parents = {}
+    def parents(self) -> dict[str, str]:
+        """Return the parent of each subagent's conversation."""
+        composers = self._composers("""AND instr(value, '"subComposerIds":[]') = 0""")
+        return {child: id.lower() for id, c in composers for child in c.sub_composer_ids or ()}
+
+    def _composers(self, condition: str = "") -> Iterator[tuple[str, Composer]]:
+        query = f"SELECT key, value {_UNDER} {condition}"
         for key, value in self.db.execute(query, ("composerData",)):
-            composer = decoding.one(_json(value), Composer, Counter()) or Composer()
-            for child in composer.sub_composer_ids or ():
-                parents[child] = key.partition(":")[2].lower()
-        return parents
+            if composer := decoding.one(value, Composer, Counter()):
+                yield key.partition(":")[2], composer
 
     @cached_property
     def _folders(self) -> dict[str, str]:
-        """Each conversation's workspace. The index has had three homes."""
+        """Return each conversation's workspace. The index has had three homes."""
         folders: dict[str, str] = {}
         for path in self.transcript.listing(self._workspaces):
             folder = self._folder(Workspace(os.path.basename(path)))
@@ -155,7 +192,7 @@ class Database:
             rows = self.db.execute("SELECT * FROM composerHeaders")
             for row in rows:
                 named = dict(zip([column[0] for column in rows.description], row, strict=True))
-                header = decoding.one(_json(named.get("value")), Composer, Counter()) or Composer()
+                header = decoding.one(named.get("value"), Composer, Counter()) or Composer()
                 header.composer_id = str(named.get("composerId") or header.composer_id)
                 workspace = header.workspace_identifier or Workspace(named.get("workspaceId"))
                 headers.append(Composer(header.composer_id, workspace_identifier=workspace))
@@ -198,14 +235,9 @@ def _bubble(bubble: Bubble, composer: Composer, seq: int, at: int, out: ThreadLo
         )
         out.bill(request)
     if (tool := bubble.tool_former_data) and tool.name:
-        args = _object(tool.params) | _object(tool.raw_args)
-        call, _ = tools.call(seq + 2, at, id, tool.name, args, out.thread.cwd)
+        call, _ = TOOLS.call(seq + 2, at, id, tool.name, tool.arguments(), out.thread.cwd)
         out.add(call)
-        code = _object(tool.result).get("exitCode")
-        code = code if type(code) is int and abs(code) < 2**31 else None
-        failed = "error" in (tool.status, tool.additional_data and tool.additional_data.status)
-        size = fields.size_of(tool.result)
-        out.add(Result(seq + 3, at, call.id, size, failed or bool(code), code))
+        out.add(Result(seq + 3, at, call.id, fields.size_of(tool.result), *tool.outcome()))
 
 
 def _has_table(db: sqlite3.Connection, name: str) -> bool:
@@ -216,14 +248,4 @@ def _values(db: sqlite3.Connection, table: str, key: str, skipped: Counter[str])
     if not _has_table(db, table):
         return []
     rows = db.execute(f"SELECT value FROM {table} WHERE key = ?", (key,))
-    return [found for (value,) in rows if (found := decoding.one(_json(value), Composer, skipped))]
-
-
-def _json(value: object) -> bytes | str:
-    return value if isinstance(value, bytes | str) else ""
-
-
-def _object(value: Any) -> dict[str, Any]:
-    """Arguments and results are JSON inside a string."""
-    value = decoding.one(value, dict, Counter()) if isinstance(value, str) else value
-    return value if isinstance(value, dict) else {}
+    return [found for (value,) in rows if (found := decoding.one(value, Composer, skipped))]

@@ -3,16 +3,15 @@
 import os
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from msgspec import Struct
 
 from agentctx.core.clock import instant
 from agentctx.core.events import Call, Item, Thread
 from agentctx.ingest.log import Log
-from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources import authorship, fields
 from agentctx.ingest.sources.cursor import database
-from agentctx.ingest.sources.fields import Record
+from agentctx.ingest.sources.cursor.records import TOOLS, Line, classify
 from agentctx.ingest.transcript import Transcript
 
 _STAMP = re.compile(
@@ -20,23 +19,6 @@ _STAMP = re.compile(
     r" \(UTC(?:([+-])(\d+)(?::(\d\d))?)?\)"
 )
 _MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
-
-
-class Block(Record):
-    type: str = ""
-    text: str | None = None
-    name: str = ""
-    input: Any = None
-
-
-class Message(Record):
-    content: str | list[Block] | None = None
-
-
-class Line(Record):
-    type: str = ""
-    role: str = ""
-    message: Message | None = None
 
 
 class State(Struct, array_like=True):
@@ -61,16 +43,16 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
             if line.type != "turn_ended":
                 transcript.skip_unknown(line.type)
             continue
-        content = line.message.content
-        for block in [Block(text=content)] if isinstance(content, str) else content or ():
+        for block in line.blocks():
             prompt = block.text if line.role == "user" else None
             now.seq += 1
             now.at = _stamp(prompt or "") or now.at or transcript.modified_at
             now.opened_at = now.opened_at or now.at
             if prompt:
-                out.add(Item(now.seq, now.at, "prompt", len(prompt)))
+                for item in authorship.sizes(prompt, classify(prompt)):
+                    out.add(Item(now.seq, now.at, *item))
             elif block.type == "tool_use":
-                call, _ = tools.call(
+                call, _ = TOOLS.call(
                     now.seq, now.at, str(now.seq), block.name, block.input, now.cwd
                 )
                 now.cwd = now.cwd or _folder(call, slug)
@@ -97,7 +79,7 @@ def _stamp(text: str) -> int:
 
 
 def _folder(call: Call, slug: str) -> str:
-    """No record names the working directory, and its slug has lost its punctuation."""
+    """Return the folder with this slug among the call's paths. No record names it outright."""
     for path in [call.cwd, *(target.path for target in call.targets)]:
         while path.startswith("/") and path.strip("/"):
             if _slug(path) == _slug(slug):
@@ -107,7 +89,7 @@ def _folder(call: Call, slug: str) -> str:
 
 
 def _existing(transcript: Transcript, slug: str, folder: str = "/") -> str:
-    """Failing a clue in the calls, a folder on this machine that has the slug."""
+    """Return a folder on this machine that has the slug, which has lost its punctuation."""
     for path in transcript.listing(folder):
         if _slug(path) == slug:
             return path

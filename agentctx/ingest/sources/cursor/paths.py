@@ -16,4 +16,5 @@ PLACES = places.Places(
     lambda home: [f"{home}/projects", f"{home}/{_DATABASE}"],
     places.matching(rb"/agent-transcripts/.*\.jsonl$|/state\.vscdb$"),
     places.write_ahead_log,
+    skips=places.matching(rb"/mcps$"),
 )

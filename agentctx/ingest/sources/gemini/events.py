@@ -2,56 +2,17 @@
 
 import os
 import re
-from typing import Any
-
-from msgspec import field
 
 from agentctx.core.clock import instant
-from agentctx.core.events import Item, Request, Result, Thread, fingerprint
+from agentctx.core.conversation import Kind
+from agentctx.core.events import Item, ItemKind, Request, Result, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import fields, tools
-from agentctx.ingest.sources.fields import Record, Stamp, Tokens
+from agentctx.ingest.sources import authorship, fields
+from agentctx.ingest.sources.gemini.records import TOOLS, Line, classify, parts_with, text_of
 from agentctx.ingest.sources.parser import Parser, Position
 from agentctx.ingest.transcript import Transcript
 
 _WORKSPACE = re.compile(r"Workspace Directories:\*\*\s+- (.+)|working in the directory: (.+)")
-_LOADED = re.compile(r"<loaded_context>.*</loaded_context>", re.S)
-_SERVER = re.compile(r"\((.+) MCP Server\)")
-
-
-class Counts(Record):
-    input: Tokens = None  # Includes the cached part.
-    cached: Tokens = None
-    output: Tokens = None
-    thoughts: Tokens = None  # Billed on top of the output.
-
-
-class ToolCall(Record, rename="camel"):
-    id: str = ""
-    name: str = ""
-    args: Any = None
-    status: str = ""
-    display_name: str | None = None
-    result: Any = None
-
-
-class Line(Record, rename="camel"):
-    """A header, a message or an update. A whole document is a header with its messages."""
-
-    session_id: str | None = None
-    start_time: Stamp = None
-    directories: list[str] | None = None
-    messages: "list[Line] | None" = None
-    id: str | None = None
-    type: str = ""
-    timestamp: Stamp = None
-    model: str | None = None
-    content: Any = None
-    tokens: Counts | None = None
-    tool_calls: list[ToolCall] | None = None
-    update: "Line | None" = field(default=None, name="$set")
-    patch: Record | None = field(default=None, name="$patch")
-    rewind: Any = field(default=None, name="$rewindTo")
 
 
 class State(Position):
@@ -110,23 +71,16 @@ class _Parser(Parser[State]):
         return found[1] if found else ""
 
     def _user(self, line: Line, out: ThreadLog) -> None:
-        """Tool results are repeated here; they are taken from the response that called for them."""
-        text = _text(line.content)
-        pieces: list[tuple[Any, int, str]] = []
-        if text.startswith("<session_context>"):
-            if not out.thread.cwd and (found := _WORKSPACE.search(text)):
-                out.thread.cwd = (found[1] or found[2]).strip()
-            loaded = sum(map(len, _LOADED.findall(text)))
-            pieces += [("injected", len(text) - loaded, "session_context")]
-            pieces += [("instructions", loaded, "GEMINI.md")] * bool(loaded)
-        elif "<state_snapshot>" in text[:200]:
-            pieces += [("compaction", 0, ""), ("summary", len(text), "")]
+        text = text_of(line.content)
+        is_opening = not out.thread.cwd and text.startswith("<session_context>")
+        if is_opening and (found := _WORKSPACE.search(text)):
+            out.thread.cwd = (found[1] or found[2]).strip()
+        pieces = authorship.sizes(text, classify(line), _describe)
+        if pieces and pieces[0][0] == "summary":
+            pieces.insert(0, ("compaction", 0, ""))
             if last := self.state.last:
                 out.bill(fields.before_compaction(last, len(text)))
-        elif text:
-            pieces.append(("prompt", len(text), ""))
-        if isinstance(line.content, list):
-            pieces += [("image", 0, "") for p in line.content if _has(p, "inlineData")]
+        pieces += [("image", 0, "") for _ in parts_with(line.content, "inlineData")]
         for index, piece in enumerate(pieces):
             id = fingerprint(f"{line.id} {index}") if line.id else 0
             out.add(Item(self._next(), self.state.at, *piece, id))
@@ -134,19 +88,14 @@ class _Parser(Parser[State]):
     def _response(self, line: Line, out: ThreadLog) -> None:
         at, seq = self.state.at, self._next()
         id = line.id or str(at)
-        visible = len(_text(line.content))
+        visible = len(text_of(line.content, thoughts=True))
         for index, made in enumerate(line.tool_calls or ()):
-            name = made.name
-            if server := _SERVER.search(made.display_name or ""):
-                name = f"mcp__{server[1]}__{name}"
             call_id = f"{id} {made.id or index}"
-            call, size = tools.call(self._next(), at, call_id, name, made.args, out.thread.cwd)
+            call, size = TOOLS.call(self._next(), at, call_id, made.tool, made.args, out.thread.cwd)
             visible += size
             out.add(call)
             if made.status in ("success", "error", "cancelled"):
-                text = _output(made.result)
-                code = tools.exit_code(text[-300:]) if call.kind == "shell" else None
-                failed = made.status == "error" or bool(code)
+                text, failed, code = made.outcome()
                 out.add(Result(self._next(), at, call.id, len(text), failed, code))
         if counts := line.tokens:
             cached = counts.cached or 0
@@ -159,20 +108,7 @@ class _Parser(Parser[State]):
             out.bill(self.state.last)
 
 
-def _has(part: Any, name: str) -> bool:
-    return isinstance(part, dict) and name in part
-
-
-def _text(content: Any) -> str:
-    parts = content if isinstance(content, list) else [content]
-    texts = [part["text"] if _has(part, "text") else part for part in parts]
-    return "".join(text for text in texts if isinstance(text, str))
-
-
-def _output(result: Any) -> str:
-    text = _text(result)
-    for part in result if isinstance(result, list) else ():
-        if _has(part, "functionResponse") and _has(part["functionResponse"], "response"):
-            response = part["functionResponse"]["response"]
-            text += _text(list(response.values()) if isinstance(response, dict) else response)
-    return text
+def _describe(kind: Kind, text: str) -> tuple[ItemKind, str] | None:
+    if kind == "injected" and text.endswith("</session_context>"):  # Also the part after GEMINI.md.
+        return kind, "session_context"
+    return (kind, "GEMINI.md") if kind == "instructions" else None

@@ -6,4 +6,5 @@ PLACES = places.Places(
     lambda caller: [caller.place("$GEMINI_CLI_HOME/.gemini/tmp")],
     lambda home: [f"{home}/tmp"],
     places.matching(rb"/chats/.*\.jsonl?$"),
+    skips=places.matching(rb"/tool-outputs$"),
 )

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from agentctx.core.clock import instant
 from agentctx.core.errors import AgentctxError
 from agentctx.ingest.sources.draft import Draft
-from agentctx.ingest.sources.opencode.records import Message, Part, Session, ToolState, tool_name
+from agentctx.ingest.sources.fields import decoded
+from agentctx.ingest.sources.opencode import records
+from agentctx.ingest.sources.opencode.records import Message, Part, Session, ToolState
 from agentctx.ingest.sources.opencode.tables import Tables
-from agentctx.ingest.sources.whole_file import Source, decoded
+from agentctx.ingest.sources.whole_file import Source
 
 Messages = Iterator[tuple[Message | None, list[Part | None]]]
 
@@ -63,14 +65,9 @@ def _from_files(source: Source, draft: Draft) -> Messages:
             f"{source.path} is an OpenCode session without its messages, which are separate files."
             " Name the session's file inside OpenCode's storage folder, or copy that folder whole."
         )
-
-    def files(kind: str, id: str) -> list[str]:
-        paths = transcript.listing(f"{storage}/{kind}/{os.path.basename(id)}")
-        return [path for path in paths if path.endswith(".json")]
-
-    for path in files("message", draft.id):
-        parts = files("part", path.removesuffix(".json"))
-        yield transcript.document(Message, path), [transcript.document(Part, p) for p in parts]
+    for path in records.files_in(transcript, f"{storage}/message/{os.path.basename(draft.id)}"):
+        id = os.path.basename(path).removesuffix(".json")
+        yield transcript.document(Message, path), records.parts_of(transcript, storage, id)
 
 
 def _response(message: Message, parts: list[Part], by_hand: bool, draft: Draft) -> None:
@@ -89,9 +86,8 @@ def _response(message: Message, parts: list[Part], by_hand: bool, draft: Draft) 
 
 
 def _tool(name: str, state: ToolState, draft: Draft) -> None:
-    entry = draft.tool("", tool_name(name), state.input)
-    entry.text = state.output or state.error or ""
-    entry.failed = state.status == "error" or bool(state.metadata and state.metadata.exit)
+    entry = draft.tool("", records.tool_name(name), state.input)
+    entry.text, entry.failed, _ = state.outcome()
     if found := _FEEDBACK.fullmatch(state.error or ""):
         draft.feedback(found[1])
     elif name == "question" and state.status == "completed":

@@ -11,13 +11,16 @@ from agentctx.core.events import CostRecord, Item, Purpose, Request, Result, Thr
 from agentctx.core.price_list import bare
 from agentctx.core.totals import PICO
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources import fields
 from agentctx.ingest.sources.opencode.records import (
+    TOOLS,
     Counts,
     Message,
     Part,
     Session,
     ToolState,
+    files_in,
+    parts_of,
     tool_name,
 )
 from agentctx.ingest.sources.opencode.tables import Tables
@@ -86,16 +89,12 @@ def _from_files(transcript: Transcript, state: State, log: Log) -> None:
     storage = transcript.path.rpartition("/session/")[0]
     session.version = session.version or "0"
     session.id = os.path.basename(transcript.path).removesuffix(".json")
-    paths = [
-        p for p in transcript.listing(f"{storage}/message/{session.id}") if p.endswith(".json")
-    ]
+    paths = files_in(transcript, f"{storage}/message/{session.id}")
     for path in paths:
         id = os.path.basename(path).removesuffix(".json")
         if id not in state.finished and (message := transcript.document(Message, path)):
             message.id = id
-            files = transcript.listing(f"{storage}/part/{id}")
-            parts = [transcript.document(Part, file) for file in files if file.endswith(".json")]
-            _message(session, message, parts, transcript, log)
+            _message(session, message, parts_of(transcript, storage, id), transcript, log)
             if path not in paths[-2:]:
                 state.finished.add(id)
 
@@ -108,7 +107,7 @@ def _thread(session: Session, at: int) -> Thread:
 def _message(
     session: Session, message: Message, parts: list[Part | None], transcript: Transcript, log: Log
 ) -> None:
-    """A message can be logged again as it grows, so its events are numbered from its time."""
+    """Log a message's events. They are numbered from its time, as it comes again as it grows."""
     opened_at = instant(session.time.created)
     at = instant(message.time.created) or opened_at or transcript.modified_at
     out = log.of(_thread(session, at))
@@ -177,14 +176,11 @@ def _request(
 
 
 def _tool(name: str, state: ToolState, message: str, seq: int, at: int, out: ThreadLog) -> int:
-    call, size = tools.call(
+    call, size = TOOLS.call(
         seq, at, f"{message} {seq}", tool_name(name), state.input, out.thread.cwd
     )
     out.add(call)
     if state.status in ("completed", "error"):
-        code = state.metadata.exit if state.metadata else None
-        text = state.output or state.error or ""
-        out.add(
-            Result(seq + 1, at, call.id, len(text), state.status == "error" or bool(code), code)
-        )
+        text, failed, code = state.outcome()
+        out.add(Result(seq + 1, at, call.id, len(text), failed, code))
     return size

@@ -32,5 +32,9 @@ def _companions(path: bytes) -> list[bytes]:
 
 
 PLACES = places.Places(
-    _roots, _within, places.matching(rb"/session/[^/]+/ses[^/]*\.json$|\.db$"), _companions
+    _roots,
+    _within,
+    places.matching(rb"/session/[^/]+/ses[^/]*\.json$|\.db$"),
+    _companions,
+    skips=places.matching(rb"/snapshot$"),
 )

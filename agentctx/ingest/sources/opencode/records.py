@@ -6,7 +6,10 @@ from typing import Any
 from msgspec import field
 
 from agentctx.ingest.sources.fields import Dollars, ExitCode, Record, Stamp, Tokens, Total
+from agentctx.ingest.sources.tools import Tools
+from agentctx.ingest.transcript import Transcript
 
+TOOLS = Tools({"search": "codesearch", "edit": "patch"}, {"patch": "patchText"})
 _BUILT_IN = {"apply_patch", "plan_enter", "plan_exit"}  # Other names with "_" are server_tool.
 
 
@@ -56,6 +59,11 @@ class ToolState(Record):
     error: str | None = None
     metadata: Metadata | None = None
 
+    def outcome(self) -> tuple[str, bool, int | None]:
+        """Return the text that the model got, whether the call failed, and its exit code."""
+        code = self.metadata.exit if self.metadata else None
+        return self.output or self.error or "", self.status == "error" or bool(code), code
+
 
 class Part(Record):
     type: str = ""
@@ -69,6 +77,16 @@ class Part(Record):
 
 
 Messages = Iterator[tuple[Message, list[Part | None]]]
+
+
+def files_in(transcript: Transcript, folder: str) -> list[str]:
+    """Return the records' paths in a folder of the JSON store, oldest first."""
+    return [path for path in transcript.listing(folder) if path.endswith(".json")]
+
+
+def parts_of(transcript: Transcript, storage: str, message: str) -> list[Part | None]:
+    paths = files_in(transcript, f"{storage}/part/{message}")
+    return [transcript.document(Part, path) for path in paths]
 
 
 def tool_name(name: str) -> str:

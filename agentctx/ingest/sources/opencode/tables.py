@@ -169,11 +169,11 @@ class Tables:
             (id, since),
         )
         for message_id, created, data in rows:
-            if message := decoding.one(data or "", Message, self._skipped):
+            if message := decoding.one(data, Message, self._skipped):
                 message.id, message.time = message_id, Time(created)
                 query = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
                 parts = self._db.execute(query, (message_id,))
-                yield message, [decoding.one(part or "", Part, self._skipped) for (part,) in parts]
+                yield message, [decoding.one(part, Part, self._skipped) for (part,) in parts]
 
     def _new_messages(self, id: str, since: int) -> Messages:
         rows = self._db.execute(
@@ -182,7 +182,7 @@ class Tables:
             (id, since),
         )
         for message_id, kind, created, data in rows:
-            if kind in _SILENT or not (row := decoding.one(data or "", _Row, self._skipped)):
+            if kind in _SILENT or not (row := decoding.one(data, _Row, self._skipped)):
                 continue
             message = Message(message_id, "assistant", row.model.id, None, row.tokens, row.cost)
             message.time = Time(created)
@@ -201,7 +201,7 @@ class Tables:
                 self._skipped[reason(str(kind), str(data).encode())] += 1
 
     def _model(self, id: str) -> str | None:
-        named = self._row("session_v2", id).get("model") or ""
+        named = self._row("session_v2", id).get("model")
         return (decoding.one(named, _Model, self._skipped) or _Model()).id
 
 
