@@ -28,7 +28,7 @@ def simulate(seed, runs, tasks, repeats, chances, saving=0.0, noise=0.3):
             for side, scale in zip(sides, (usual, usual * factor), strict=True):
                 costs = (scale * chance.lognormvariate(0, noise) for _ in range(repeats))
                 side += [Result(task, chance.random() < passing, cost) for cost in costs]
-        verdicts[judge(*sides).verdict] += 1 / runs
+        verdicts[judge(*sides)["verdict"]] += 1 / runs
     return verdicts
 
 

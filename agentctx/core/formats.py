@@ -53,6 +53,13 @@ def shorten(text: str, width: int) -> str:
     return "…" + text[1 - width :] if is_path else text[: width - 1] + "…"
 
 
+def some(names: Iterable[object], most: int = 4) -> str:
+    """Return the first few names, and how many more there are."""
+    texts = list(map(str, names))
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
 def either(names: Iterable[str]) -> str:
     """Return "a, b or c"."""
     *most, last = names

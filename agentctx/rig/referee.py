@@ -4,9 +4,10 @@ import os
 import random
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
+from agentctx.api.rig import Means
 from agentctx.core import processes
 from agentctx.core.errors import AgentctxError
 from agentctx.core.masking import masked
@@ -17,7 +18,7 @@ from agentctx.rig import arm_setup, oracle, scratch
 from agentctx.rig.arms import Arm
 from agentctx.rig.corpus import Task
 from agentctx.rig.runners import RUNNERS
-from agentctx.rig.runners.runner import Assignment, Means
+from agentctx.rig.runners.runner import Assignment
 from agentctx.rig.staging import Stage
 from agentctx.rig.task_validation import Start
 from agentctx.rig.trials import Reading, Run, Trial
@@ -36,7 +37,6 @@ class Referee:
     run: Run
     max_usd: float | None
     announce: Callable[[Trial], None]
-    unavailable: dict[str, list[str]] = field(default_factory=dict)  # What each such arm needs.
 
     @property
     def spent(self) -> float:
@@ -46,7 +46,7 @@ class Referee:
         """Those that the run has are not made again. Raises OverBudget, with all else saved."""
         done = {(trial.task, trial.arm, trial.repeat) for trial in self.run.trials}
         for task, name, repeat in order(tasks, list(arms), repeats, self.run.folder.name):
-            if (task.id, name, repeat) in done or name in self.unavailable:
+            if (task.id, name, repeat) in done or name in self.run.plan["unavailable"]:
                 continue
             following = self.run.usual_cost(GUESS) if self.run.trials else 0
             if self.max_usd is not None and (
@@ -62,7 +62,7 @@ class Referee:
                         f"Stopped at the task {task.id}, where {name} needs {need}. All trials so "
                         "far are saved, and the same command resumes."
                     ) from None
-                self.unavailable[name] = [str(need)]
+                self.run.plan["unavailable"][name] = [str(need)]
         ids = {task.id for task in tasks}
         return [
             t for t in self.run.trials if t.task in ids and t.arm in arms and t.repeat < repeats

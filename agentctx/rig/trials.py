@@ -6,11 +6,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import TypedDict, Unpack
 
 import msgspec
 from msgspec import Struct
 
+from agentctx.api.improve import Round
+from agentctx.api.rig import Subject
 from agentctx.core.errors import UsageError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders, make_private
@@ -51,10 +53,25 @@ def cost_of(usage: Totals, by_reference: bool = False) -> float:
     return dollars(usage.cost if listed else REFERENCE.cost(usage))
 
 
+class Details(TypedDict, total=False):
+    arms: list[str]  # These four are for `rig`,
+    tasks: list[str]
+    held_out: list[str]
+    repeats: int
+    rounds: list[Round]  # and this is for `improve`.
+    began: float
+    complete: bool
+    attempts: dict[str, float | None]  # Dollars, for each trial that has not ended.
+
+
+class Plan(Subject, Details):
+    """A run's `plan.json`."""
+
+
 class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.plan: dict[str, Any] = json.loads((folder / "plan.json").read_bytes())
+        self.plan: Plan = json.loads((folder / "plan.json").read_bytes())
         self.trials: list[Trial] = []
         with suppress(FileNotFoundError):
             for line in (folder / "trials.jsonl").read_bytes().splitlines():
@@ -89,30 +106,19 @@ class Run:
         if self.plan.get("attempts", {}).get(attempt, -1) != usd:
             self.update(attempts=self._unfinished_attempts() | {attempt: usd})
 
-    def update(self, **facts: Any) -> None:
-        self.plan |= facts
+    def update(self, **details: Unpack[Details]) -> None:
+        self.plan = {**self.plan, **details}
         write_atomically(self.folder / "plan.json", json.dumps(self.plan).encode(), 0o600)
 
 
-def begun(folders: Folders, identity: str, plan: dict[str, Any], fresh: bool = False) -> Run:
-    """The unfinished run with this identity, or else a new one."""
-    if not fresh and (run := unfinished(folders, identity)):
-        return run
+def begun(folders: Folders, identity: str, plan: Plan) -> Run:
+    """Return a new run, with its plan saved."""
+    name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}-{identity}"
     make_private(folders.data)
-    folder = (
-        folders.data / "rig" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}-{identity}"
-    )
-    make_private(folder)
-    write_atomically(
-        folder / "plan.json", json.dumps(plan | {"began": time.time()}).encode(), 0o600
-    )
+    make_private(folder := folders.data / "rig" / name)
+    text = json.dumps(plan | {"began": time.time()})
+    write_atomically(folder / "plan.json", text.encode(), 0o600)
     return Run(folder)
-
-
-def unfinished(folders: Folders, identity: str) -> Run | None:
-    return next(
-        (run for run in saved(folders, f"*-{identity}")[:1] if not run.plan.get("complete")), None
-    )
 
 
 def saved(folders: Folders, pattern: str = "*") -> list[Run]:

@@ -7,10 +7,10 @@ and 3% for cost.
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from statistics import fmean, variance
 from typing import Literal, NamedTuple
 
+from agentctx.api.rig import Verdict
 from agentctx.audit.comparison import t_quantile
 from agentctx.core.formats import percent, plural
 
@@ -36,18 +36,6 @@ class Result(NamedTuple):
 Cell = list[Result]  # One task's runs under one arm.
 
 
-@dataclass(frozen=True)
-class Verdict:
-    verdict: Literal["better", "worse", "inconclusive"]
-    reason: str
-    success_change: float | None = None
-    cost_ratio: float | None = None  # The geometric mean over tasks.
-    interval: tuple[float, float] | None = None
-    total_ratio: float | None = None
-    generalises: bool = False  # Whether the interval allows for the choice of tasks.
-    runs_needed: int | None = None  # For each arm, in all.
-
-
 class _Finding(NamedTuple):
     verdict: Literal["better", "worse", "inconclusive"]
     reason: str
@@ -65,27 +53,26 @@ class _Costs(NamedTuple):
 def judge(baseline: Iterable[Result], arm: Iterable[Result]) -> Verdict:
     theirs, ours = _by_task(baseline), _by_task(arm)
     pairs = [(theirs[task], ours[task]) for task in theirs if task in ours]
-    if not pairs:
-        return Verdict(
-            "inconclusive", "No task was run under both arms.", runs_needed=_needed(None, 0)
-        )
     runs, costs = sum(min(map(len, pair)) for pair in pairs), _costs(_bounded(pairs))
-    change = fmean(_rate(b) - _rate(a) for a, b in pairs)
+    change = fmean(_rate(b) - _rate(a) for a, b in pairs) if pairs else None
     interval = None
     if costs and costs.error is not None and runs >= FEWEST:
         margin = t_quantile(round(costs.freedom, 1), CONFIDENCE) * costs.error
         interval = math.exp(costs.change - margin), math.exp(min(50, costs.change + margin))
-    finding = _by_success(pairs) or _by_cost(pairs, change, costs, interval)
-    return Verdict(
-        finding.verdict,
-        finding.reason,
-        change,
-        costs and math.exp(costs.change),
-        interval,
-        costs and costs.total_ratio,
-        bool(costs and costs.generalises),
-        _needed(costs, runs) if finding.wants_runs else None,
-    )
+    if change is None:
+        finding = _Finding("inconclusive", "No task was run under both arms.", wants_runs=True)
+    else:
+        finding = _by_success(pairs) or _by_cost(pairs, change, costs, interval)
+    return {
+        "verdict": finding.verdict,
+        "reason": finding.reason,
+        "success_change": change,
+        "cost_ratio": math.exp(costs.change) if costs else None,
+        "interval": interval,
+        "total_ratio": costs.total_ratio if costs else None,
+        "generalises": bool(costs and costs.generalises),
+        "runs_needed": _needed(costs, runs) if finding.wants_runs else None,
+    }
 
 
 def _by_success(pairs: list[tuple[Cell, Cell]]) -> _Finding | None:

@@ -135,13 +135,14 @@ def test_an_input_without_an_evaluation_is_asked_for_its_values_and_rules(home):
 )
 def test_scoring(text, valid, missed):
     found = score(text, Evaluation(True, (r"C:\a b\c.txt", "1234"), ("Do not push",)))
-    assert (found.json_valid, len(found.exact.missed + found.rules.missed)) == (valid, missed)
-    assert found.complete == (valid and not missed)
+    lacking = found["exact"]["missed"] + found["rules"]["missed"]
+    assert (found["json_valid"], len(lacking)) == (valid, missed)
+    assert found["complete"] == (valid and not missed)
 
 
 def test_similarity_ignores_order_and_silence_is_not_complete():
     assert [similarity("a b", other) for other in ("B, a", "a c", "")] == [1, 0.5, 0]
-    assert not score(" ", Evaluation()).complete
+    assert not score(" ", Evaluation())["complete"]
 
 
 @pytest.mark.usefixtures("keys")

@@ -82,13 +82,14 @@ class Scripted:
     measure = "success"
 
     def __init__(self, training, held_out):
-        self.answers = {False: loop.Comparison(*training), True: loop.Comparison(*held_out)}
+        self.answers = {False: training, True: held_out}
 
     def diagnose(self, policy):
         return loop.Diagnosis([], [])
 
     def compare(self, old, new, held_out):
-        return self.answers[held_out]
+        figures = (*self.answers[held_out], "")
+        return dict(zip(("gain", "success_change", "doubt"), figures, strict=False))
 
 
 @pytest.mark.parametrize(
@@ -106,7 +107,7 @@ def test_each_condition_of_the_gate_can_reject(training, held_out, reason):
     loop.improve(
         start, Scripted(training, held_out), lambda *_: iter([proposal]), 5, 0.05, past, print
     )
-    assert [(each.accepted, reason in each.reason) for each in past] == [(False, True)]
+    assert [(each["accepted"], reason in each["reason"]) for each in past] == [(False, True)]
 
 
 def test_the_built_in_agent_searches_and_edits_but_stays_in_its_workspace(home):

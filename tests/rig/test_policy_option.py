@@ -3,7 +3,6 @@
 import pytest
 
 from agentctx.core.errors import UsageError
-from agentctx.rig.runners.runner import Means
 from tests.support import rig
 
 # Only the policy under test lets this agent succeed.
@@ -19,6 +18,5 @@ def test_the_readers_arm_gets_the_policy_and_the_baseline_none(home):
 
 
 def test_a_policy_that_no_arm_would_use_is_refused(home):
-    means = Means(runner="command", command="true")
     with pytest.raises(UsageError, match="Add readers to --arms"):
-        home.run("rig", corpus=str(rig.corpus(home)), means=means, arms="rival", policy="full")
+        home.run("rig", corpus=str(rig.corpus(home)), arms="rival", policy="full")

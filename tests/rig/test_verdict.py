@@ -37,7 +37,7 @@ def test_a_saving_of_a_fifth_is_found_on_a_corpus_the_size_of_the_benchmark():
     ],
 )
 def test_verdicts(baseline, arm, verdict):
-    assert judge(runs(*baseline), runs(*arm)).verdict == verdict
+    assert judge(runs(*baseline), runs(*arm))["verdict"] == verdict
 
 
 @pytest.mark.parametrize(
@@ -51,35 +51,37 @@ def test_verdicts(baseline, arm, verdict):
     ],
 )
 def test_cheap_tasks_never_make_up_for_failing_the_expensive_one(baseline, arm, repeats):
-    assert judge(runs(*baseline, repeats=repeats), runs(*arm, repeats=repeats)).verdict != "better"
+    assert (
+        judge(runs(*baseline, repeats=repeats), runs(*arm, repeats=repeats))["verdict"] != "better"
+    )
 
 
 def test_the_reason_has_the_real_counts():
     judged = judge(runs(*[(1, 5)] * 20), runs(*[(0.5, 5)] * 19, (0.5, 4)))
-    assert judged.verdict == "better" and "99 of 100 runs against 100 of 100" in judged.reason
+    assert judged["verdict"] == "better" and "99 of 100 runs against 100 of 100" in judged["reason"]
 
 
 def test_one_lucky_pass_does_not_make_failing_cheaply_better():
     judged = judge(runs(*[(1, 0)] * 6), runs(*[(0.5, 0)] * 5, (0.5, 1)))
-    assert judged.verdict == "inconclusive"
+    assert judged["verdict"] == "inconclusive"
 
 
 def test_an_unknown_cost_of_the_baseline_favours_no_arm_and_voids_no_saving():
     baseline, cheap = runs(*[(1, 5)] * 10), runs(*[(0.5, 5)] * 10)
     holed = [baseline[0]._replace(cost=None), *baseline[1:]]
-    assert judge(holed, cheap).verdict == "better"
-    assert judge(holed, cheap).cost_ratio > judge(baseline, cheap).cost_ratio
-    assert judge(holed, baseline).verdict == "inconclusive"
+    assert judge(holed, cheap)["verdict"] == "better"
+    assert judge(holed, cheap)["cost_ratio"] > judge(baseline, cheap)["cost_ratio"]
+    assert judge(holed, baseline)["verdict"] == "inconclusive"
 
 
 def test_no_runs_are_asked_for_where_they_cannot_help():
     same = runs(*[(1, 5)] * 20)
-    assert judge(same, same).runs_needed is None
-    assert judge(same, [same[0]._replace(cost=None), *same[1:]]).runs_needed is None
+    assert judge(same, same)["runs_needed"] is None
+    assert judge(same, [same[0]._replace(cost=None), *same[1:]])["runs_needed"] is None
 
 
 def test_a_bill_that_one_task_multiplies_is_named():
-    reason = judge(runs(*[(1, 5)] * 10), runs(*[(1, 5)] * 9, (1000, 5))).reason
+    reason = judge(runs(*[(1, 5)] * 10), runs(*[(1, 5)] * 9, (1000, 5)))["reason"]
     assert "101 times" in reason and "50 of 50 runs" in reason
 
 

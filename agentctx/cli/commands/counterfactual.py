@@ -3,15 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
+from agentctx.api.counterfactual import COUNTERFACTUAL, CounterfactualParams
 from agentctx.cli import options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import Result, open_in_browser, show
+from agentctx.cli.output import open_in_browser, present
 from agentctx.core.errors import AgentctxError
-from agentctx.core.formats import percent, shorten
-from agentctx.core.text import safe
-
-MOST_MISSES = 10
 
 
 def counterfactual(
@@ -48,9 +45,9 @@ def counterfactual(
     as_json: options.Json = False,
 ) -> None:
     """Ask one task against the whole context and the routed one, and compare the answers."""
-    result = dispatch(
-        "counterfactual",
-        here=True,  # The daemon does not have this shell's keys.
+    from agentctx.views import counterfactual as views
+
+    asked = CounterfactualParams(
         source=source,
         model=model,
         provider=provider,
@@ -66,32 +63,8 @@ def counterfactual(
         cache_key=prompt_cache_key,
         image_detail=image_detail,
     )
-    show(result, as_json, _view)
+    present(result := perform(COUNTERFACTUAL, asked), as_json, views.comparison)
     if open_report:
         open_in_browser(Path(result["report"]))
     if result["stopped"]:
         raise AgentctxError(result["stopped"])
-
-
-def _view(result: Result) -> None:
-    from agentctx.cli.views.screen import Screen
-    from agentctx.rig.counterfactual import wording
-
-    screen = Screen()
-    screen.say(f"{wording.title(result)} ({wording.scope(result)})", "bold")
-    if result["simulated"]:
-        screen.note(wording.SIMULATED)
-    screen.say()
-    screen.table(wording.COLUMNS, wording.rows(result))
-    if missed := list(wording.misses(result)):
-        screen.heading("Missed")
-        for who, what in missed[:MOST_MISSES]:
-            screen.say(shorten(what, 300), lead=f"{who}: ")
-        if len(missed) > MOST_MISSES:
-            screen.note(f"The report has {len(missed) - MOST_MISSES} more.")
-    screen.say()
-    shared = f"The answers share {percent(result['similarity'])} of their words."
-    screen.say(f"Routing sent {' '.join(wording.change(result))}. {shared}")
-    screen.say(wording.verdict(result))
-    screen.note(" ".join(wording.caveats(result)))
-    print("\nReport:", safe(result["report"]))

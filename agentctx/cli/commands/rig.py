@@ -1,16 +1,17 @@
 """Referee an optimisation: `agentctx rig CORPUS --arms baseline,readers`."""
 
-import shlex
-from typing import Annotated, cast
+from functools import partial
+from typing import Annotated
 
+from agentctx.api import rig as api
+from agentctx.api.scope import ScopeParams
 from agentctx.cli import options, rig_options
-from agentctx.cli.dispatch import dispatch
+from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import Result, show, warn
-from agentctx.core import rig_phrases as wording
+from agentctx.cli.output import present, warn
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.formats import plural
-from agentctx.core.text import safe
+from agentctx.views import rig as views
+from agentctx.views.blocks import Line, Verbatim
 
 
 def run(
@@ -51,33 +52,16 @@ def run(
     if (corpus is None) == (observe is None):
         raise UsageError("Name a corpus, as in `agentctx rig benchmark`, or give --observe ARM.")
     if observe is not None:
-        split = dispatch(
-            "rig_observe",
-            here=True,
-            arm=observe,
-            days=days,
-            everywhere=everywhere,
-            arms_file=arms_file,
-        )
-        return show(split, as_json, _observed)
-    given: Result = {
-        "arms": arms,
-        "repeats": repeats,
-        "max_usd": max_usd,
-        "tier": tier,
-        "tasks": tasks,
-    }
-    given |= {
-        "arms_file": arms_file,
-        "policy": policy,
-        "fresh": fresh,
-        "dry_run": dry_run,
-        "consent": rig_options.consent(yes),
-    }
+        split = api.ObserveParams(observe, arms_file, ScopeParams(days, everywhere=everywhere))
+        return present(perform(api.RIG_OBSERVE, split), as_json, views.observed)
     means = rig_options.means(runner, model, command, timeout, check_timeout)
-    result = dispatch("rig", here=True, corpus=corpus, means=means, say=warn, **given)
-    show(result, as_json, _planned if dry_run else _view)
-    return rig_options.conclude(result)
+    consent = partial(rig_options.consent, yes)
+    how = api.RunParams(corpus or "", means, repeats, max_usd, warn, consent)
+    asked = api.RigParams(how, arms, tier, tasks, arms_file, policy, fresh)
+    if dry_run:
+        return present(perform(api.RIG_PLAN, asked), as_json, views.planned)
+    present(result := perform(api.RIG, asked), as_json, views.summary)
+    return rig_options.require_complete(result["complete"], result["spent_usd"])
 
 
 def report(
@@ -88,13 +72,16 @@ def report(
 ) -> None:
     """A run's means, spreads and pairs, as Markdown or HTML."""
     from agentctx.cli import documents
+    from agentctx.views.render import html, markdown
 
-    form = "html" if (out or "").lower().endswith((".html", ".htm")) else "markdown"
-    result = dispatch("rig_report", here=True, run=name, held_only=held_only, form=form)
-    document = result.pop("document")
+    result = perform(api.RIG_REPORT, api.ReportParams(name, held_only))
+    render = html.render if (out or "").lower().endswith((".html", ".htm")) else markdown.render
+    document = render(views.summary(result, each_task=True))
     if out:
         documents.save(out, document)
-    show(result, as_json, lambda _: print(safe(f"Wrote {out}") if out else document.rstrip()))
+    present(
+        result, as_json, lambda _: [Line(f"Wrote {out}") if out else Verbatim(document.strip())]
+    )
 
 
 def verify(
@@ -105,9 +92,8 @@ def verify(
     as_json: options.Json = False,
 ) -> None:
     """Prove that each bug breaks its tests, and that each answer is in the source."""
-    result = dispatch("rig_verify", here=True, corpus=corpus, seconds=check_timeout, say=warn)
-    proven = sum(bool(task["proven"]) for task in result["tasks"])
-    show(result, as_json, lambda _: print(f"{proven} of {len(result['tasks'])} tasks are proven."))
+    asked = api.RunParams(corpus, api.Means(check_seconds=check_timeout), say=warn)
+    present(result := perform(api.RIG_VERIFY, asked), as_json, views.verified)
     if faulty := [task["id"] for task in result["tasks"] if task["proven"] is False]:
         raise AgentctxError(f"Correct these tasks: {', '.join(faulty)}.")
 
@@ -125,47 +111,8 @@ def mine(
     yes: options.NoQuestions = False,
 ) -> None:
     """Make a corpus of this repository's commits whose tests fail before and pass after."""
-    given: Result = {"check": check, "limit": limit, "commits": commits, "seconds": check_timeout}
-    show(dispatch("rig_mine", here=True, out=out, repo=repo, say=warn, **given), as_json, _mined)
-
-
-def _view(result: Result) -> None:
-    from agentctx.cli.views.screen import Screen
-
-    screen = Screen()
-    screen.heading(wording.title(result))
-    screen.table(wording.ARM_COLUMNS, wording.arm_rows(result), align=wording.ARM_ALIGN)
-    for line in wording.verdicts(result):
-        screen.say()
-        screen.say(line)
-    screen.say()
-    for note in [*wording.caveats(result), "`agentctx rig report` has each task."]:
-        screen.note(note)
-
-
-def _planned(plan: Result) -> None:
-    for id, check in plan["checks"].items():
-        print(safe(f"{id}: {check['failure'] or 'its check passes, so its answer decides'}"))
-        print(safe(f"  Protected: {wording.some(check['protected'], 8) or 'no file'}"))
-    print(f"{plural(len(plan['tasks']), 'task')} can be judged. Nothing was run.")
-    print(*map(safe, rig_options.outlook(plan)), sep="\n")
-
-
-def _observed(result: Result) -> None:
-    from agentctx.api.compare import Comparison
-    from agentctx.cli.output import print_blocks
-    from agentctx.views.compare import compare
-
-    print("A signal, not proof: people choose when to use a tool.\n")
-    print_blocks(compare(cast(Comparison, result)))
-
-
-def _mined(result: Result) -> None:
-    if result["corpus"]:
-        found = plural(len(result["tasks"]), "task")
-        print(safe(f"{found}. Next: agentctx rig {shlex.quote(result['corpus'])} --dry-run"))
-    else:
-        print("No commit has tests that fail before it and pass after. Try --check or --commits.")
+    asked = api.MineParams(out, check, limit, commits, check_timeout, repo, warn)
+    present(perform(api.RIG_MINE, asked), as_json, views.mined)
 
 
 VERBS = [run, report, verify, mine]

@@ -12,11 +12,12 @@ from agentctx.client import address, daemon_process
 from agentctx.core import locks
 from agentctx.core.caller import LOCATIONS, Caller
 from agentctx.core.folders import make_private
+from agentctx.core.formats import some
 from agentctx.core.version import VERSION, build
 from agentctx.ingest import discovery
 from agentctx.operations.doctor import programs
 from agentctx.operations.doctor.environment import Environment
-from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
+from agentctx.operations.doctor.finding import Blocked, Finding, Findings
 from agentctx.service.control import Control
 
 INSTALL = "Run `agentctx daemon install`."

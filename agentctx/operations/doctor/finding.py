@@ -1,6 +1,6 @@
 """What a check says."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 Status = Literal["ok", "warn", "fail", "skipped"]
@@ -19,11 +19,6 @@ Findings = Iterator[Finding]
 
 class Blocked(Exception):
     """A check cannot be made, for a reason that another check reports."""
-
-
-def some(names: Iterable[object], most: int = 4) -> str:
-    texts = list(map(str, names))
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
 
 
 def explained(status: Status, message: str, otherwise: str = "Correct it.") -> Finding:

@@ -6,10 +6,11 @@ from functools import partial
 
 from agentctx.core import tokens
 from agentctx.core.errors import AgentctxError
+from agentctx.core.formats import some
 from agentctx.core.prices import PriceTable
 from agentctx.models import access, discovery, table
 from agentctx.operations.doctor.environment import Environment
-from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
+from agentctx.operations.doctor.finding import Blocked, Finding, Findings
 
 REINSTALL = "Install agentctx again."
 

@@ -10,10 +10,10 @@ from agentctx.api.team import Standing
 from agentctx.client import daemon_process
 from agentctx.core import clock, settings
 from agentctx.core.errors import AgentctxError
-from agentctx.core.formats import minute, plural
+from agentctx.core.formats import minute, plural, some
 from agentctx.operations.doctor import integrity
 from agentctx.operations.doctor.environment import Environment
-from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained, some
+from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained
 from agentctx.operations.team import access, choosing
 from agentctx.operations.team.push import JOB
 from agentctx.store import jobs

@@ -6,9 +6,9 @@ from collections import Counter
 
 from agentctx.core import skips
 from agentctx.core.agents import VARIABLES
-from agentctx.core.formats import plural
+from agentctx.core.formats import plural, some
 from agentctx.operations.doctor.environment import Environment, History
-from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
+from agentctx.operations.doctor.finding import Blocked, Finding, Findings
 
 _MOVERS = [name for name, variable in VARIABLES.items() if variable.is_folder]
 

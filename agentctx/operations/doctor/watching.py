@@ -6,9 +6,9 @@ import os
 from watchdog.events import FileSystemEventHandler
 from watchdog.observers import Observer
 
-from agentctx.core.formats import plural
+from agentctx.core.formats import plural, some
 from agentctx.operations.doctor.environment import Environment
-from agentctx.operations.doctor.finding import Blocked, Finding, Findings, some
+from agentctx.operations.doctor.finding import Blocked, Finding, Findings
 
 _LIMITS = {errno.ENOSPC: ("max_user_watches", 524_288), errno.EMFILE: ("max_user_instances", 1024)}
 

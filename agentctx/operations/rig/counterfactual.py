@@ -6,79 +6,80 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from agentctx.api.counterfactual import (
+    ARMS,
+    COUNTERFACTUAL,
+    Controls,
+    Counterfactual,
+    CounterfactualParams,
+)
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import money, plural
 from agentctx.core.totals import dollars
 from agentctx.models import access, table
-from agentctx.models.protocol import Model, ModelError, OverBudget
-from agentctx.operations.base import Context, Result
+from agentctx.models.protocol import Model, ModelError, OverBudget, Prompt
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import model_features
 from agentctx.operations.reading import route
 from agentctx.rig.counterfactual import cases, folder, pairs, requests
 from agentctx.rig.counterfactual.reader import Reader
 from agentctx.rig.counterfactual.scoring import has_value
-from agentctx.router import RouterConfig, route_blocks
+from agentctx.router import RouterConfig, card, route_blocks
+from agentctx.views import counterfactual as views
+from agentctx.views.render import html
 
 LONGEST_WAIT = 86_400  # Seconds.
 RESPONSES = ("openai", "azure")  # The back ends that take a cache key and an image's detail.
 
 
-def counterfactual(
-    context: Context,
-    source: str | None = None,
-    model: str = "",
-    provider: str | None = None,
-    out: str = "comparison",
-    task: str = "",
-    repeats: int = 1,
-    max_usd: float | None = None,
-    max_tokens: int = 2048,
-    timeout: float | None = None,
-    cache: bool = True,
-    images: bool = True,
-    recent_turns: int = 2,
-    cache_key: str = "",
-    image_detail: str = "high",
-) -> Result:
-    """Only a model that is named here is called, never the one in the settings."""
-    name, setup = _named(model.strip(), provider), _setup(context, timeout)
-    if max_usd is not None and not math.isfinite(max_usd * 1e12):
+@handles(COUNTERFACTUAL)
+def counterfactual(context: Context, asked: CounterfactualParams) -> Counterfactual:
+    """Ask both ways, and save it all. Only a model that is named here is ever called."""
+    name, setup = _named(asked.model.strip(), asked.provider), _setup(context, asked.timeout)
+    if asked.max_usd is not None and not math.isfinite(asked.max_usd * 1e12):
         raise UsageError("Give --max-usd as a number of dollars.")
-    budget = access.daily(setup) if max_usd is None else access.Budget(max_usd)
-    asked: Model = access.open_model(name, setup, budget)
-    case = _case(context, source, task)
-    if asked.name == "mock":
-        asked = Reader(case.evaluation)
-    backend = table.parse(asked.name)[0]
-    if cache_key and not (cache and backend in RESPONSES):
-        context.warnings.append("The cache key was not sent: it is for OpenAI, with caching on.")
+    budget = access.daily(setup) if asked.max_usd is None else access.Budget(asked.max_usd)
+    model: Model = access.open_model(name, setup, budget)
+    case = _case(context, asked.source, asked.task)
+    if model.name == "mock":
+        model = Reader(case.evaluation)
+    backend, cache_key = table.parse(model.name)[0], asked.cache_key
+    if cache_key and not (asked.cache and backend in RESPONSES):
+        context.warn("The cache key was not sent: it is for OpenAI, with caching on.")
         cache_key = ""
+    controls: Controls = {
+        "max_tokens": asked.max_tokens,
+        "timeout_seconds": setup.settings.models.timeout_seconds,
+        "cache": asked.cache,
+        "images": asked.images,
+        "image_detail": asked.image_detail if backend in RESPONSES else "high",
+        "recent_turns": asked.recent_turns,
+        "prompt_cache_key_sha256": requests.sha256(cache_key) if cache_key else None,
+    }
 
     config = RouterConfig(
-        recent_turns=recent_turns,
-        vision_allowed=images,
-        provider=_vendor(asked.name),
-        image_detail=image_detail if backend in RESPONSES else "high",
+        recent_turns=asked.recent_turns,
+        vision_allowed=asked.images,
+        provider=_vendor(model.name),
+        image_detail=controls["image_detail"],
     )
     plan = route_blocks(case.blocks, config)
-    controls = requests.Controls(max_tokens, cache, cache_key, config.image_detail)
-    contexts = zip(pairs.ARMS, (plan.whole(), plan.routed()), strict=True)
-    prompts = {
-        arm: access.as_sent(requests.prompt(messages, case.task, controls))
-        for arm, messages in contexts
+    prompts: dict[str, Prompt] = {
+        arm: access.as_sent(requests.prompt(messages, case.task, controls, cache_key))
+        for arm, messages in zip(ARMS, (plan.whole(), plan.routed()), strict=True)
     }
-    worst = dollars(sum(map(access.tariff(asked.name, setup).worst, prompts.values())))
+    worst = dollars(sum(map(access.tariff(model.name, setup).worst, prompts.values())))
     _afford(worst, budget)
 
-    place = Path(context.caller.absolute(out))
-    hashes = folder.begin(place, case, prompts, asked.name)
+    place = Path(context.caller.absolute(asked.out))
+    hashes = folder.begin(place, case, prompts, model.name)
     route.write_bundle(plan, place / "routed-artifacts")
-    runs: dict[str, list[pairs.Run]] = {arm: [] for arm in pairs.ARMS}
+    runs: dict[str, list[pairs.Run]] = {arm: [] for arm in ARMS}
     done, stopped = 0, None
     try:
-        while done < repeats:
+        while done < asked.repeats:
             _afford(worst, budget)
-            for arm, run in pairs.ask(asked, prompts, case.evaluation, done):
+            for arm, run in pairs.ask(model, prompts, case.evaluation, done):
                 runs[arm].append(run)
                 folder.answered(place, arm, runs[arm])
             done += 1
@@ -86,35 +87,29 @@ def counterfactual(
         cause = _reworded(str(error), cache_key)
         if not done:
             raise ModelError(cause) from None
-        stopped = f"Stopped after {plural(done, 'pair')} of {repeats}. {cause}"
+        stopped = f"Stopped after {plural(done, 'pair')} of {asked.repeats}. {cause}"
     runs = {arm: each[:done] for arm, each in runs.items()}
     for arm, each in runs.items():
         if any(run.reply.cut for run in each):
-            context.warnings.append(f"A {arm} answer was cut short. Raise --max-tokens.")
+            context.warn(f"A {arm} answer was cut short. Raise --max-tokens.")
 
-    result = {
+    result: Counterfactual = {
         "name": case.name,
-        "model": asked.name,
+        "model": model.name,
         "simulated": runs["baseline"][0].reply.simulated,
         "derived": case.derived or None,
         "task_sha256": requests.sha256(case.task),
-        "controls": {
-            "max_tokens": max_tokens,
-            "timeout_seconds": setup.settings.models.timeout_seconds,
-            "cache": cache,
-            "images": images,
-            "image_detail": config.image_detail,
-            "recent_turns": recent_turns,
-            "prompt_cache_key_sha256": requests.sha256(cache_key) if cache_key else None,
-        },
+        "controls": controls,
         "plan": plan.to_dict()["totals"],
         "pairs": done,
         "stopped": stopped,
-        **{arm: {"request_sha256": hashes[arm]} | pairs.summary(runs[arm]) for arm in pairs.ARMS},
-        "similarity": pairs.likeness(runs),
+        "baseline": pairs.summary(runs["baseline"], hashes["baseline"]),
+        "routed": pairs.summary(runs["routed"], hashes["routed"]),
+        "similarity": pairs.mean_similarity(runs),
         "verdict": pairs.judged(runs),
     }
-    folder.finish(place, result, case.task, runs)
+    page = views.page(result, case.task, [runs[arm][0].reply.text for arm in ARMS])
+    folder.finish(place, result, html.render(page), card.svg(*views.card(result)))
     return result | {"folder": str(place), "report": str(place / folder.PAGE)}
 
 
@@ -153,7 +148,7 @@ def _case(context: Context, source: str | None, task: str) -> cases.Case:
     given = route.input_of(context, source)
     case = cases.case_of(Path(source).name, given.blocks, given.document, task)
     if told := sum(has_value(case.task, each) for each in case.evaluation.expected_exact):
-        context.warnings.append(
+        context.warn(
             f"The task itself holds {plural(told, 'expected value')}, which routing cannot lose."
         )
     return case

@@ -5,25 +5,19 @@ from pathlib import Path
 
 import msgspec
 
+from agentctx.api.rig import RIG_MINE, Mined, MineParams, PassedOver
 from agentctx.core.errors import UsageError
 from agentctx.core.files import write_atomically
 from agentctx.core.git import ignoring
-from agentctx.operations.base import Context, Result
+from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts
-from agentctx.operations.rig.rig import Say, staged
+from agentctx.operations.rig.preparation import staged
 from agentctx.rig import mining, trees
 
 
-def rig_mine(
-    context: Context,
-    out: str,
-    check: str = "",
-    limit: int = 20,
-    commits: int = 300,
-    seconds: float = 300,
-    repo: str | None = None,
-    say: Say = print,
-) -> Result:
+@handles(RIG_MINE)
+def rig_mine(context: Context, asked: MineParams) -> Mined:
+    out, check, limit, commits, seconds, repo, say = asked
     try:
         words = shlex.split(check)
     except ValueError as error:
@@ -33,7 +27,7 @@ def rig_mine(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{out} is there already. Give --out a new folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    file, tasks, passed_over = folder / "corpus.json", [], []
+    file, tasks, passed_over = folder / "corpus.json", [], list[PassedOver]()
     with ignoring.excluding([folder]), staged(context, folder) as stage:
         for commit, task, why in mining.mined(repository, stage, folder, words, commits, seconds):
             subject = commit.message.partition("\n")[0]

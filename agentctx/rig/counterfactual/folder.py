@@ -6,12 +6,12 @@ from pathlib import Path
 
 import msgspec
 
+from agentctx.api.counterfactual import ARMS, Counterfactual
 from agentctx.core import private_output
-from agentctx.core.phrases import Plain
 from agentctx.models.protocol import Prompt
-from agentctx.rig.counterfactual import report, requests
+from agentctx.rig.counterfactual import requests
 from agentctx.rig.counterfactual.cases import Case
-from agentctx.rig.counterfactual.pairs import ARMS, Run, Runs
+from agentctx.rig.counterfactual.pairs import Run
 from agentctx.router import bundle
 
 PAGE, CARD, RESULT = "counterfactual.html", "counterfactual-card.svg", "counterfactual.json"
@@ -39,10 +39,10 @@ def answered(folder: Path, arm: str, runs: list[Run]) -> None:
     _save(folder / f"{arm}-response.json", first | {"repeats": others})
 
 
-def finish(folder: Path, result: Plain, task: str, runs: Runs) -> None:
+def finish(folder: Path, result: Counterfactual, page: str, card: str) -> None:
     _save(folder / RESULT, result)
-    _write(folder / PAGE, report.as_html(result, task, runs))
-    _write(folder / CARD, report.as_card(result))
+    _write(folder / PAGE, page)
+    _write(folder / CARD, card)
 
 
 def _save(path: Path, document: object) -> bytes:

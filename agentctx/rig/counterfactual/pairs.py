@@ -1,23 +1,21 @@
 """Asks both ways, and adds up what came back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
 from statistics import fmean, median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from agentctx.api.counterfactual import ARMS, Answers, Recall, RoutingVerdict, Score, Usage
 from agentctx.core.totals import add_up, dollars
 from agentctx.models.protocol import Model, Prompt, Reply
 from agentctx.rig import verdict
-from agentctx.rig.counterfactual.scoring import Evaluation, Recall, Score, score, similarity
-
-ARMS = ("baseline", "routed")
+from agentctx.rig.counterfactual.scoring import Evaluation, recall, score, similarity
 
 
 class Run(NamedTuple):
     reply: Reply
     score: Score
 
-    def plain(self) -> dict[str, Any]:
+    def plain(self) -> dict[str, object]:
         reply = self.reply
         return {
             "model": reply.model,
@@ -25,7 +23,7 @@ class Run(NamedTuple):
             "cut": reply.cut,
             "seconds": round(reply.seconds, 3),
             "usage": _usage([reply]),
-            **self.score.plain(),
+            **self.score,
         }
 
 
@@ -39,32 +37,32 @@ def ask(
     for arm in ARMS[::-1] if number % 2 else ARMS:
         reply = model.complete(prompts[arm])
         scored = score(reply.text, evaluation)
-        yield arm, Run(reply, scored._replace(complete=False) if reply.cut else scored)
+        yield arm, Run(reply, scored | {"complete": False} if reply.cut else scored)
 
 
-def summary(runs: Sequence[Run]) -> dict[str, Any]:
-    """A value counts as recalled only if every run had it."""
+def summary(runs: Sequence[Run], request_sha256: str) -> Answers:
     scores = [run.score for run in runs]
-    valid = [each.json_valid for each in scores]
+    valid = [each["json_valid"] for each in scores]
     return {
+        "request_sha256": request_sha256,
         "runs": len(runs),
-        "completed": sum(each.complete for each in scores),
+        "completed": sum(each["complete"] for each in scores),
         "cut": sum(run.reply.cut for run in runs),
-        "complete": all(each.complete for each in scores),
+        "complete": all(each["complete"] for each in scores),
         "json_valid": None if None in valid else all(valid),
-        "exact": _worst([each.exact for each in scores]),
-        "rules": _worst([each.rules for each in scores]),
+        "exact": _worst([each["exact"] for each in scores]),
+        "rules": _worst([each["rules"] for each in scores]),
         "seconds": round(median(run.reply.seconds for run in runs), 3),
         "usage": _usage([run.reply for run in runs]),
     }
 
 
-def likeness(runs: Runs) -> float:
+def mean_similarity(runs: Runs) -> float:
     pairs = zip(*(runs[arm] for arm in ARMS), strict=True)
     return round(fmean(similarity(a.reply.text, b.reply.text) for a, b in pairs), 4)
 
 
-def judged(runs: Runs) -> dict[str, Any]:
+def judged(runs: Runs) -> RoutingVerdict:
     """By money where every call has a price, and otherwise by tokens."""
     replies = [run.reply for arm in ARMS for run in runs[arm]]
     priced = all(reply.usage and reply.usage.cost for reply in replies)
@@ -72,25 +70,25 @@ def judged(runs: Runs) -> dict[str, Any]:
     def result(run: Run) -> verdict.Result:
         usage = run.reply.usage
         cost = None if usage is None else dollars(usage.cost) if priced else usage.tokens
-        return verdict.Result("task", run.score.complete, cost)
+        return verdict.Result("task", run.score["complete"], cost)
 
     found = verdict.judge(*(map(result, runs[arm]) for arm in ARMS))
     if any(reply.cut for reply in replies):
         reason = "An answer was cut short, which says nothing of routing."
-        found = replace(found, verdict="inconclusive", reason=reason, runs_needed=None)
+        found |= {"verdict": "inconclusive", "reason": reason, "runs_needed": None}
     simulated = any(reply.simulated for reply in replies)
-    return asdict(found) | {"basis": "usd" if priced else "tokens", "simulated": simulated}
+    return {**found, "basis": "usd" if priced else "tokens", "simulated": simulated}
 
 
-def _worst(recalls: list[Recall]) -> dict[str, Any]:
-    missed = dict.fromkeys(each for recall in recalls for each in recall.missed)
-    return Recall(recalls[0].expected, list(missed)).plain()
+def _worst(recalls: list[Recall]) -> Recall:
+    missed = dict.fromkeys(each for one in recalls for each in one["missed"])
+    return recall(recalls[0]["expected"], list(missed))
 
 
-def _usage(replies: list[Reply]) -> dict[str, Any] | None:
+def _usage(replies: list[Reply]) -> Usage | None:
     """Added up. None unless it was reported for every one."""
     known = [reply.usage for reply in replies if reply.usage]
     if len(known) < len(replies):
         return None
     total, simulated = add_up(known), any(reply.simulated for reply in replies)
-    return total.plain() | {"context": total.tokens - total.output, "simulated": simulated}
+    return {**total.plain(), "context": total.tokens - total.output, "simulated": simulated}

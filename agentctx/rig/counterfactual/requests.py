@@ -2,34 +2,28 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from agentctx.api.counterfactual import Controls
 from agentctx.models.protocol import Image, Message, Prompt
 
 
-class Controls(NamedTuple):
-    max_tokens: int = 2048
-    cache: bool = True
-    cache_key: str = ""
-    image_detail: str = "high"
-
-
-def prompt(context: Iterable[Message], task: str, controls: Controls) -> Prompt:
+def prompt(context: Iterable[Message], task: str, controls: Controls, cache_key: str) -> Prompt:
     messages = (
         replace(
             message,
-            cache=message.cache and controls.cache,
-            images=tuple(replace(image, detail=controls.image_detail) for image in message.images),
+            cache=message.cache and controls["cache"],
+            images=tuple(
+                replace(image, detail=controls["image_detail"]) for image in message.images
+            ),
         )
         for message in (*context, Message("user", task))
     )
-    key = controls.cache_key if controls.cache else ""
-    return Prompt(tuple(messages), controls.max_tokens, key)
+    return Prompt(tuple(messages), controls["max_tokens"], cache_key)
 
 
-def record(sent: Prompt, model: str) -> dict[str, Any]:
+def record(sent: Prompt, model: str) -> dict[str, object]:
     """The same for every provider. Images and the cache key are there as hashes."""
     return {
         "model": model,
@@ -53,7 +47,7 @@ def sha256(data: str | bytes) -> str:
     return hashlib.sha256(encoded).hexdigest()
 
 
-def _image(image: Image) -> dict[str, Any]:
+def _image(image: Image) -> dict[str, object]:
     return {
         "media_type": image.media_type,
         "detail": image.detail,

@@ -4,9 +4,10 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 from msgspec import Struct
+
+from agentctx.api.counterfactual import Recall, Score
 
 _FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
 _LINE_START = re.compile(r"(\\[nrt]|\[[0-9;]*m)\Z")  # An escape or a colour code ends in a letter.
@@ -18,36 +19,21 @@ class Evaluation(Struct, frozen=True, forbid_unknown_fields=True):
     required_substrings: tuple[str, ...] = ()
 
 
-class Recall(NamedTuple):
-    expected: int
-    missed: list[str]
-
-    def plain(self) -> dict[str, Any]:
-        found = self.expected - len(self.missed)
-        recall = found / self.expected if self.expected else None
-        return {"expected": self.expected, "found": found, "recall": recall, "missed": self.missed}
-
-
-class Score(NamedTuple):
-    exact: Recall
-    rules: Recall
-    json_valid: bool | None  # None where JSON was not asked for.
-    complete: bool
-
-    def plain(self) -> dict[str, Any]:
-        return self._asdict() | {"exact": self.exact.plain(), "rules": self.rules.plain()}
+def recall(expected: int, missed: list[str]) -> Recall:
+    share = (expected - len(missed)) / expected if expected else None
+    return Recall(expected=expected, found=expected - len(missed), recall=share, missed=missed)
 
 
 def score(answer: str, evaluation: Evaluation) -> Score:
     strings = _decoded(answer)
     text = "\n".join([answer, *(strings or ())])  # JSON escapes the quotes and backslashes in them.
     values, rules = evaluation.expected_exact, evaluation.required_substrings
-    exact = Recall(len(values), [each for each in values if not has_value(text, each)])
+    exact = recall(len(values), [each for each in values if not has_value(text, each)])
     said = loosened(text)
-    kept = Recall(len(rules), [each for each in rules if loosened(each) not in said])
+    kept = recall(len(rules), [each for each in rules if loosened(each) not in said])
     valid = strings is not None if evaluation.expect_json else None
-    complete = bool(answer.strip()) and valid is not False and not exact.missed + kept.missed
-    return Score(exact, kept, valid, complete)
+    complete = bool(answer.strip()) and valid is not False and not exact["missed"] + kept["missed"]
+    return {"exact": exact, "rules": kept, "json_valid": valid, "complete": complete}
 
 
 def has_value(text: str, value: str) -> bool:

@@ -6,9 +6,10 @@ It is a proxy. It cannot know what else the agent needed, nor what it would have
 import io
 from typing import NamedTuple
 
+from agentctx.api.improve import Cover, Effect
 from agentctx.reading.policy import Policy
 from agentctx.reading.reader import Reader
-from agentctx.rig.improve.loop import Comparison, Diagnosis, hot_spots
+from agentctx.rig.improve.loop import Diagnosis, hot_spots
 from agentctx.rig.improve.past_reads import Read
 from agentctx.rig.trials import Reading
 
@@ -34,17 +35,17 @@ class ByReplay:
         spots = hot_spots(Reading(r.path, each.strategy, each.characters) for r, each in pairs)
         return Diagnosis(spots, [read.path for read, each in pairs if each.covered is False])
 
-    def compare(self, old: Policy, new: Policy, held_out: bool) -> Comparison:
-        (before, covered), (after, still) = (
-            self.figures(policy, held_out) for policy in (old, new)
-        )
-        return Comparison(1 - after / before if before else None, still - covered)
+    def compare(self, old: Policy, new: Policy, held_out: bool) -> Effect:
+        before, after = self.cover(old, held_out), self.cover(new, held_out)
+        gain = 1 - after["characters"] / before["characters"] if before["characters"] else None
+        return {"gain": gain, "success_change": after["covered"] - before["covered"], "doubt": ""}
 
-    def figures(self, policy: Policy, held_out: bool) -> tuple[int, float]:
-        """Characters, and the share of edited reads in which every edited line was shown."""
-        replayed = self.replay(policy, held_out)
+    def cover(self, policy: Policy, *held_out: bool) -> Cover:
+        """Return what the policy would have sent for the reads on these sides of the split."""
+        replayed = [each for side in held_out for each in self.replay(policy, side)]
         checked = [each.covered for each in replayed if each.covered is not None]
-        return sum(each.characters for each in replayed), sum(checked) / max(1, len(checked))
+        characters = sum(each.characters for each in replayed)
+        return {"characters": characters, "covered": sum(checked) / max(1, len(checked))}
 
     def replay(self, policy: Policy, held_out: bool) -> list[Replayed]:
         if (policy, held_out) not in self._replayed:

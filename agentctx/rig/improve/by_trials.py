@@ -3,11 +3,12 @@
 import hashlib
 from collections import Counter
 
+from agentctx.api.improve import Effect
 from agentctx.reading.policy import Policy
 from agentctx.rig import summary
-from agentctx.rig.arms import Arm
+from agentctx.rig.arms import Arm, resolve
 from agentctx.rig.corpus import Task
-from agentctx.rig.improve.loop import Comparison, Diagnosis, hot_spots
+from agentctx.rig.improve.loop import Diagnosis, hot_spots
 from agentctx.rig.referee import Referee
 from agentctx.rig.trials import Trial
 
@@ -16,15 +17,11 @@ class ByTrials:
     measure = "success"
 
     def __init__(
-        self,
-        referee: Referee,
-        readers: Arm,
-        training: list[Task],
-        held_out: list[Task],
-        repeats: int,
+        self, referee: Referee, training: list[Task], held_out: list[Task], repeats: int
     ) -> None:
-        self._referee, self._readers, self._repeats = referee, readers, repeats
+        self._referee, self._repeats = referee, repeats
         self._tasks = {False: training, True: held_out}
+        self._instructions = resolve("readers", {}, None)["readers"].instructions
 
     def diagnose(self, policy: Policy) -> Diagnosis:
         (trials,) = self._played([policy], held_out=False)
@@ -34,23 +31,22 @@ class ByTrials:
             spots, [f"{task}, {times} of {self._repeats} runs" for task, times in failed.items()]
         )
 
-    def compare(self, old: Policy, new: Policy, held_out: bool) -> Comparison:
+    def compare(self, old: Policy, new: Policy, held_out: bool) -> Effect:
         judged = summary.compared(*self._played([old, new], held_out))
-        ratios = [ratio for ratio in (judged.cost_ratio, judged.total_ratio) if ratio]
-        sure = judged.verdict == "better"
-        doubt = (
-            ""
-            if sure
-            else f"the referee's verdict is {judged.verdict}: {judged.reason.rstrip('.')}"
-        )
-        return Comparison(1 - max(ratios) if ratios else None, judged.success_change or 0, doubt)
+        ratios = [ratio for ratio in (judged["cost_ratio"], judged["total_ratio"]) if ratio]
+        doubt = f"the referee's verdict is {judged['verdict']}: {judged['reason'].rstrip('.')}"
+        return {
+            "gain": 1 - max(ratios) if ratios else None,
+            "success_change": judged["success_change"] or 0,
+            "doubt": "" if judged["verdict"] == "better" else doubt,
+        }
 
     def _played(self, policies: list[Policy], held_out: bool) -> list[list[Trial]]:
         """A policy's trials are kept under its hash, so the one in force is not run again."""
         texts = [policy.as_yaml() for policy in policies]
         names = [f"policy-{hashlib.sha256(text.encode()).hexdigest()[:8]}" for text in texts]
         arms = {
-            n: Arm(instructions=self._readers.instructions, policy=t)
+            n: Arm(instructions=self._instructions, policy=t)
             for n, t in zip(names, texts, strict=True)
         }
         trials = self._referee.play(self._tasks[held_out], arms, self._repeats)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from agentctx.api.improve import Round
 from agentctx.core.errors import AgentctxError
 from agentctx.models.protocol import Message, Model, Prompt
 from agentctx.reading import policy as policies
 from agentctx.reading.policy import KINDS, STRATEGIES, Policy, Rule
-from agentctx.rig.improve.loop import Diagnosis, Proposal, Round
+from agentctx.rig.improve.loop import Diagnosis, Proposal
 
 STEPS = (0.7, 0.4, 1.5)  # By which a rule's sizes are multiplied.
 SMALL = 4000  # Characters that a new rule leaves to be read whole.
@@ -37,7 +38,8 @@ def _asked(model: Model, policy: Policy, diagnosis: Diagnosis, past: list[Round]
     lines = [f"The policy now:\n{policy.as_yaml()}\nWhere the characters went:"]
     lines += ("- {} by {}: {} reads, {} characters".format(*spot) for spot in diagnosis.spots[:10])
     lines += (f"Failed: {each}" for each in diagnosis.failures[:10])
-    lines += (f"Rejected, as {r.reason}:\n{r.policy}" for r in past[-3:] if r.held_out is None)
+    rejected = (each for each in past[-3:] if each["held_out"] is None)
+    lines += (f"Rejected, as {each['reason']}:\n{each['policy']}" for each in rejected)
     reply = model.complete(Prompt((Message("system", _BRIEF), Message("user", "\n".join(lines)))))
     if reply.cut:  # The start of a policy may well be a valid one.
         raise AgentctxError("The model's proposal was cut short.")

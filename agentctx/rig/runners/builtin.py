@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from agentctx.api.rig import Means
 from agentctx.contextlayer import worktree
 from agentctx.contextlayer.access import Access
 from agentctx.core import clock
@@ -15,7 +16,7 @@ from agentctx.models.access import Budget, Setup, chosen, open_model
 from agentctx.models.protocol import Message, Prompt
 from agentctx.reading import policy, search
 from agentctx.reading.reader import Reader
-from agentctx.rig.runners.runner import Assignment, Means, Outcome
+from agentctx.rig.runners.runner import Assignment, Outcome
 from agentctx.store import database, reader_calls
 
 INSTRUCTIONS = "AGENTS.md"

@@ -5,11 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from agentctx.api.rig import Means
 from agentctx.connect.agents import claude_files
 from agentctx.core.text_files import text_of
 from agentctx.ingest.discovery import Root
 from agentctx.models.access import Setup
-from agentctx.rig.runners.runner import Assignment, Means, Outcome, absent, concluded, lent, metered
+from agentctx.rig.runners.runner import Assignment, Outcome, absent, concluded, lent, metered
 
 INSTRUCTIONS = "CLAUDE.md"
 

@@ -8,10 +8,11 @@ from typing import Any
 import msgspec
 import tomlkit
 
+from agentctx.api.rig import Means
 from agentctx.core.text_files import text_of
 from agentctx.ingest.discovery import Root
 from agentctx.models.access import Setup
-from agentctx.rig.runners.runner import Assignment, Means, Outcome, absent, concluded, lent, metered
+from agentctx.rig.runners.runner import Assignment, Outcome, absent, concluded, lent, metered
 
 INSTRUCTIONS = "AGENTS.md"
 

@@ -7,11 +7,12 @@ from typing import IO, Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from agentctx.api.rig import Means
 from agentctx.core import clock, processes
 from agentctx.core.errors import AgentctxError
 from agentctx.core.totals import Totals
 from agentctx.models.access import Setup
-from agentctx.rig.runners.runner import Assignment, Means, Outcome
+from agentctx.rig.runners.runner import Assignment, Outcome
 from agentctx.rig.trials import cost_of
 
 INSTRUCTIONS = "AGENTS.md"

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 import msgspec
 
+from agentctx.api.rig import Means
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import processes
 from agentctx.core.caller import Caller
@@ -26,16 +27,6 @@ from agentctx.models.protocol import OverBudget
 from agentctx.rig.arms import Server
 from agentctx.rig.trials import cost_of
 from agentctx.store import database, queries
-
-
-class Means(NamedTuple):
-    """The same for every trial of a run."""
-
-    runner: str
-    model: str = ""
-    command: str = ""
-    seconds: float = 900
-    check_seconds: float = 300
 
 
 @dataclass
