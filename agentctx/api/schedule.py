@@ -50,6 +50,25 @@ class Status(Reply):
     failed_deliveries: list[FailedDelivery]
 
 
+class Liveness(TypedDict):
+    running: bool
+    pid: int | None
+    socket: str
+    under: str | None
+    serves_caller: bool
+
+
+class DaemonStatus(Status, Liveness):
+    """The result of `daemon status`."""
+
+
+class DaemonTrouble(Reply, Liveness):
+    """The result of `daemon status` when the settings or the store cannot be read."""
+
+    requests: None
+    error: str
+
+
 SUMMARISE = Op("summarise", SummariseParams, Summarised)
 DAILY_AUDIT = Op("daily_audit", NoParams, JobDone)
 WEEKLY_DIGEST = Op("weekly_digest", NoParams, JobDone)

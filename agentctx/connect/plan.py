@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from agentctx.api.connect import AgentEdits, Edit, Extras
 from agentctx.connect import agents
 from agentctx.connect.entry import Entry
 from agentctx.connect.registration import Registration
@@ -33,10 +34,12 @@ class Step:
     def is_pending(self) -> bool:
         return self.error is None and self.sides["before"] != self.sides["after"]
 
-    def plain(self) -> dict[str, Any]:
-        sides = {side: _public(entry) for side, entry in self.sides.items()}
-        row = {"path": str(self.entry.path), "changed": self.changed, **sides}
-        return row | ({"error": self.error} if self.error else {})
+    def plain(self) -> Edit:
+        row = Edit(path=str(self.entry.path), changed=self.changed)
+        for side in ("before", "after"):
+            if side in self.sides:
+                row[side] = _public(self.sides[side])
+        return row | {"error": self.error} if self.error else row
 
 
 class Plan:
@@ -81,13 +84,15 @@ class Plan:
             except AgentctxError as error:
                 step.error = str(error)
 
-    def by_agent(self) -> list[dict[str, Any]]:
-        """Each agent's row is about its server, and has a field for any other part."""
-        rows: dict[str, dict[str, Any]] = {}
+    def by_agent(self) -> list[AgentEdits]:
+        """Return a row for each agent's server, with a field for any other part."""
+        rows: list[AgentEdits] = []
         for step in self.steps:
-            row = rows.setdefault(step.agent, {"agent": step.agent})
-            row.update({step.part: step.plain()} if step.part else step.plain())
-        return list(rows.values())
+            if step.part:
+                rows[-1]["hook" if step.part == "hook" else "statusline"] = step.plain()
+            else:
+                rows.append({"agent": step.agent, **step.plain(), **Extras()})
+        return rows
 
     def _extras(self) -> dict[str, Entry]:
         line = self.status_line()

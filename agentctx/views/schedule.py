@@ -1,18 +1,33 @@
-"""What is stored, and how the daemon's scheduled work has gone."""
+"""`daemon status`: whether it runs, what is stored, and how its scheduled work has gone."""
 
 from collections.abc import Iterator
 
-from agentctx.api.schedule import Status
+from agentctx.api.schedule import DaemonStatus, Liveness
 from agentctx.core.formats import minute, plural, spend
 from agentctx.views.blocks import Block, Line
 
 
-def status(result: Status, socket: str, running: bool) -> Iterator[Block]:
-    rows = {"Socket": socket, "Log": result["log"], "Stored": plural(result["requests"], "request")}
+def liveness(result: Liveness) -> Iterator[Block]:
+    if not result["running"]:
+        yield Line(
+            "The daemon is not running. `agentctx daemon start` starts it; `install` keeps it up."
+        )
+        return
+    how = {None: "", "detached": ", detached"}.get(result["under"], f" under {result['under']}")
+    yield Line(f"The daemon is running{how} (process {result['pid']}).")
+    if not result["serves_caller"]:
+        yield Line("It does not serve this shell: it is stuck, another version, or has other agent")
+        yield Line("folders. `agentctx doctor` says which, and how to bring it in line.")
+
+
+def status(result: DaemonStatus) -> Iterator[Block]:
+    yield from liveness(result)
+    stored = plural(result["requests"], "request")
+    rows = {"Socket": result["socket"], "Log": result["log"], "Stored": stored}
     if audit := result["last_audit"]:
         found = plural(len(audit["findings"]), "finding")
         rows["Last audit"] = f"{minute(audit['at'])}: {spend(audit['totals'])} in 30 days, {found}"
-    if running:
+    if result["running"]:
         rows["Next digest"] = minute(result["next_digest"] or "off")
     yield from (Line(f"{name + ':':<13}{value}") for name, value in rows.items())
     for failure in result["failed_deliveries"]:

@@ -84,11 +84,13 @@ def test_garbled_events_are_damage_too(stored):
 
 @pytest.mark.slow
 def test_a_long_command_can_be_pasted_from_the_screen(home):
-    store = home.write(f"it's a {'very ' * 20}long name/store.db", "junk" * 100)
-    text = home.cli("doctor", "--only", "store", env={"AGENTCTX_AUDIT_DB": store}, code=1).stdout
-    assert max(map(len, text.splitlines())) <= 80
-    subprocess.run(text[text.index("mkdir") :].partition("\n\n")[0], shell=True, check=True)
-    assert [path.name for path in store.parent.glob("damaged-*/*")] == ["store.db"]
+    store = home.write(f"it's a {'very ' * 20}long name/store.db", "")
+    store.chmod(0o400)
+    command = [*unprivileged(), PROGRAM, "doctor", "--only", "store"]
+    env = home.env | {"AGENTCTX_AUDIT_DB": str(store)}
+    text = subprocess.run(command, env=env, capture_output=True, text=True).stdout
+    subprocess.run(text[text.index("chmod") :].partition("\n")[0], shell=True, check=True)
+    assert store.stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,19 @@
 """`agentctx connect`, and what `disconnect` shares with it."""
 
-import json
-import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from agentctx.api.connect import Connections
 from agentctx.cli import options
 from agentctx.cli.fast_parser import Argument, Option
-from agentctx.cli.output import confirm, warn
+from agentctx.cli.output import conclude, confirm, present, print_blocks, warn, warn_blocks
 from agentctx.core import caller
 from agentctx.core.agents import AGENTS, KeyOrAll
-from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.text import safe
+from agentctx.core.errors import UsageError
+from agentctx.views import connect as views
+from agentctx.views.blocks import Line
 
 if TYPE_CHECKING:
-    from agentctx.connect.plan import Step, Wishes
+    from agentctx.connect.plan import Wishes
 
 Which = Annotated[
     KeyOrAll,
@@ -53,48 +53,31 @@ def connect(
 
 
 def change(agent: str, wishes: "Wishes | None", yes: bool, dry_run: bool, as_json: bool) -> None:
-    """Shows every change, and asks once. Without wishes, it disconnects."""
+    """Show every change, ask once, and make the changes. Without wishes, disconnect."""
     from agentctx.client import daemon_process
     from agentctx.connect.plan import Plan
     from agentctx.service.spec import launcher
 
-    asking, out = caller.current(), sys.stderr if as_json else sys.stdout
+    asking, say = caller.current(), warn_blocks if as_json else print_blocks
     plan = Plan(agent, asking, launcher(asking.home), wishes)
     for step in plan.steps:
         if not step.error:
-            print(*map(safe, _described(step)), sep="\n", file=out)
+            name = f"{step.agent} {step.part}".strip()
+            say(views.proposed(name, step.entry.label, step.plain(), step.is_pending))
     for part in wishes.parts if wishes and not plan.has_claude else ():
-        print(f"Claude Code was not found, so no {part} is added.", file=out)
+        say([Line(f"Claude Code was not found, so no {part} is added.")])
 
     if not dry_run and any(step.is_pending for step in plan.steps):
-        out.flush()
         confirm("Make this change?", yes)
         if plan.adding:
             daemon_process.remember(asking, replace=False)
         plan.carry_out()
-    if done := dict.fromkeys(step.agent for step in plan.steps if step.changed):
-        verb = "Connected" if plan.adding else "Disconnected"
-        print(f"{verb} {', '.join(done)}. It takes effect in the next session.", file=out)
+    result = Connections(agents=plan.by_agent())
+    say(views.done(result, plan.adding))
     if not plan.adding and plan.has_claude and (line := plan.status_line()).is_edited():
         warn(
             f"The status line in {line.path} still calls agentctx. It is not as agentctx would "
             "write it, so it was left alone: change or remove `statusLine` there yourself."
         )
-    if as_json:
-        print(json.dumps({"agents": plan.by_agent()}))
-    if errors := [step.error for step in plan.steps if step.error]:
-        raise AgentctxError("\n".join(errors))
-
-
-def _described(step: "Step") -> list[str]:
-    name, row = f"{step.agent} {step.part}".strip(), step.plain()
-    if not step.is_pending:
-        return [f"{name}: {'already' if step.sides['after'] else 'not'} connected."]
-    return [
-        f"{name}: {step.entry.label} in {row['path']}",
-        *(
-            f"  {sign} {json.dumps(row[side], ensure_ascii=False)}"
-            for sign, side in (("-", "before"), ("+", "after"))
-            if row[side] is not None
-        ),
-    ]
+    present(result, as_json, lambda _: ())  # The text has been said, with --json too.
+    conclude(errors=[step.error for step in plan.steps if step.error])

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from agentctx.api.base import NoParams
-from agentctx.api.schedule import STATUS
+from agentctx.api.base import NoParams, Reply
+from agentctx.api.schedule import STATUS, DaemonStatus, DaemonTrouble, Liveness
 from agentctx.cli import options
 from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import Result, confirm, print_blocks, show, warn
+from agentctx.cli.output import confirm, present, warn
 from agentctx.client import address, daemon_process
 from agentctx.core import caller
 from agentctx.core.errors import AgentctxError
@@ -117,25 +117,21 @@ def status(as_json: options.Json = False) -> None:
     asking = caller.current()
     pid = daemon_process.pid(asking.home)
     answer = daemon_process.inquire(asking) if pid else None
-    state = {
+    state: Liveness = {
         "running": pid is not None,
         "pid": pid,
         "socket": address.socket_path(asking.home),
-        "under": answer and answer["under"],
+        "under": answer["under"] if answer else None,
         "serves_caller": bool(answer and answer["accepted"]),
     }
     try:
         # Connecting to a socket that systemd holds would start the daemon.
         result = perform(STATUS if answer else STATUS._replace(runs="caller"), NoParams())
     except AgentctxError as error:
-        show(state | {"requests": None, "error": str(error)}, as_json, _life)
+        trouble: DaemonTrouble = {**Reply(), **state, "requests": None, "error": str(error)}
+        present(trouble, as_json, schedule.liveness)
         raise
-
-    def view(whole: Result) -> None:
-        _life(whole)
-        print_blocks(schedule.status(result, whole["socket"], whole["running"]))
-
-    show({**state, **result}, as_json, view)
+    present(DaemonStatus(**state, **result), as_json, schedule.status)
 
 
 def logs(
@@ -151,19 +147,6 @@ def logs(
         warn(f"There is no log yet at {path}. `agentctx daemon start` starts the daemon.")
     for line in logs.tail(path, lines, follow):
         print(safe(line), flush=True)
-
-
-def _life(result: Result) -> None:
-    if not result["running"]:
-        _say("The daemon is not running. `agentctx daemon start` starts it; `install` keeps it up.")
-    else:
-        how = {None: "", "detached": ", detached"}.get(result["under"], f" under {result['under']}")
-        _say(f"The daemon is running{how} (process {result['pid']}).")
-        if not result["serves_caller"]:
-            _say(
-                "It does not serve this shell: it is stuck, another version, or has other agent",
-                "folders. `agentctx doctor` says which, and how to bring it in line.",
-            )
 
 
 VERBS = [install, uninstall, start, stop, restart, status, logs, run]

@@ -1,9 +1,9 @@
 """What a check says."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Status = Literal["ok", "warn", "fail", "skipped"]
+from agentctx.api.doctor import Status
 
 
 class Finding(NamedTuple):

@@ -6,13 +6,14 @@ import stat
 from functools import partial
 from pathlib import Path
 
+from agentctx.api.doctor import Status
 from agentctx.client import address
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
 from agentctx.core.settings import overrides
 from agentctx.operations.doctor import integrity
 from agentctx.operations.doctor.environment import Environment
-from agentctx.operations.doctor.finding import Finding, Findings, Status, explained
+from agentctx.operations.doctor.finding import Finding, Findings, explained
 
 
 def settings(environment: Environment) -> Findings:

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from agentctx.api.doctor import CheckRow, Examination, Repair
 from agentctx.core.caller import Caller
-from agentctx.core.errors import AgentctxError
+from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
 from agentctx.core.version import VERSION
-from agentctx.operations.base import Result
 from agentctx.operations.doctor import (
     agents,
     daemon,
@@ -62,7 +62,9 @@ def examine(
     fix: bool = False,
     notify: bool = False,
     only: Collection[str] = (),
-) -> Result:
+) -> Examination:
+    if unknown := [id for id in only if id not in CHECKS]:
+        raise UsageError(f"{unknown[0]!r} is not a check. Name any of {', '.join(CHECKS)}.")
     chosen = [id for id in CHECKS if id in only or not only]
     with Environment(caller, folders, notify) as environment:
         found: list[tuple[str, Finding]] = []
@@ -72,14 +74,14 @@ def examine(
             found += [(id, each) for each in findings]
             for each in findings if fix else ():
                 if each.repair:
-                    repairs.append({"id": id, "subject": each.subject} | _repair(each.repair))
+                    repairs.append(_repair(id, each.subject, each.repair))
                     environment.forget()
         if repairs:
             found = [(id, each) for id in chosen for each in _look(id, environment)]
     return {
         "version": VERSION,
         "ok": all(each.status != "fail" for _, each in found),
-        "checks": [_plain(id, each) for id, each in found],
+        "checks": [_row(id, each) for id, each in found],
         "repairs": repairs,
     }
 
@@ -105,10 +107,11 @@ def _look(id: str, environment: Environment) -> list[Finding]:
     return [*found, last]
 
 
-def _repair(repair: Callable[[], str]) -> Result:
+def _repair(id: str, subject: str, repair: Callable[[], str]) -> Repair:
     said: list[str] = []
     error = _within(REPAIRING, lambda: said.append(repair()))
-    return {"done": error is None, "what": said[0] if error is None else str(error)}
+    what = said[0] if error is None else str(error)
+    return {"id": id, "subject": subject, "done": error is None, "what": what}
 
 
 def _within(seconds: float, work: Callable[[], object]) -> Exception | None:
@@ -129,7 +132,7 @@ def _within(seconds: float, work: Callable[[], object]) -> Exception | None:
     return errors[0] if errors else None
 
 
-def _plain(id: str, finding: Finding) -> Result:
+def _row(id: str, finding: Finding) -> CheckRow:
     return {
         "id": id,
         "subject": finding.subject,
