@@ -16,7 +16,7 @@ Changes = dict[tuple[str, ...], Any]  # None removes a key.
 
 
 def edit(file: Path, change: Callable[[str], str]) -> None:
-    """For the user's file. A repository's goes through its workspace."""
+    """Change the user's file under a lock. A repository's file goes through its workspace."""
     make_private(file.parent)
     with locks.holding(file.parent):
         data = file.read_bytes() if file.exists() else b""
@@ -36,7 +36,7 @@ def changed(text: str, changes: Changes) -> str:
 
 
 def _with(text: str, key: tuple[str, ...], value: Any) -> str:
-    """Read back, because tomlkit cannot change every layout without moving other keys."""
+    """Return the text with one key changed, and verified: tomlkit may move other keys."""
     from tomlkit.exceptions import TOMLKitError
 
     from agentctx.connect import toml_text
@@ -66,7 +66,7 @@ def leaves(value: Any, key: tuple[str, ...] = ()) -> Changes:
 
 
 def at(document: Any, key: tuple[str, ...]) -> Any:
-    """None if it is not there."""
+    """Return the value at the key, or None if it is not there."""
     for name in key:
         document = document.get(name) if isinstance(document, dict) else None
     return document

@@ -18,7 +18,7 @@ from agentctx.rig.arms import Arm, Server
 from agentctx.rig.runners.runner import Assignment
 from agentctx.service.spec import launcher
 
-STARTING = 90  # Seconds for a service to open its port.
+START_SECONDS = 90  # For a service to open its port.
 _MARKERS = blocks.Markers("<!-- instructions: start -->", "<!-- instructions: end -->")
 
 
@@ -27,8 +27,8 @@ class Unavailable(AgentctxError):
 
 
 @contextmanager
-def outfitted(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[None]:
-    """Adds to the assignment's environment and servers."""
+def set_up(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[None]:
+    """Prepare the workspace, environment and servers of a trial. Its service ends on exit."""
     values = {"workspace": str(job.work), "port": str(_free_port()) if arm.service else ""}
 
     def filled(text: str, variables: bool = True) -> str:
@@ -45,7 +45,7 @@ def outfitted(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[Non
                     f"a set-up command that succeeds ({ended.last_words or 'it said nothing'})"
                 )
         if arm.service:
-            _serve(stack, filled(arm.service, False), int(values["port"]), job)
+            _start_service(stack, filled(arm.service, False), int(values["port"]), job)
         for name, server in arm.mcp.items():
             env = {key: text for key, value in server.env.items() if (text := filled(value))}
             job.servers[name] = Server(filled(server.command), [*map(filled, server.args)], env)
@@ -55,7 +55,7 @@ def outfitted(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[Non
         workspace = job.workspace()
         texts = [
             filled(arm.instructions, False),
-            _briefed(workspace, job.prompt) if arm.brief else "",
+            _write_brief(workspace, job.prompt) if arm.brief else "",
         ]
         job.instructions = "\n\n".join(filter(None, texts))
         if job.instructions:
@@ -68,7 +68,7 @@ def outfitted(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[Non
         yield
 
 
-def _briefed(workspace: Workspace, prompt: str) -> str:
+def _write_brief(workspace: Workspace, prompt: str) -> str:
     sync.scaffold(workspace)
     sync.run(workspace)
     body = brief.make(workspace, prompt, related_files.Past([], []), []).body
@@ -77,7 +77,7 @@ def _briefed(workspace: Workspace, prompt: str) -> str:
 
 
 def _give_readers(policy: str, job: Assignment) -> None:
-    """The server has a home of its own, in which it is told to start no daemon."""
+    """Add agentctx's MCP server, with a home of its own in which it starts no daemon."""
     home = job.private / "home"
     (stopped := Path(address.stopped_path(str(home)))).parent.mkdir(mode=0o700, parents=True)
     stopped.touch()
@@ -99,7 +99,7 @@ def _free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def _serve(stack: ExitStack, command: str, port: int, job: Assignment) -> None:
+def _start_service(stack: ExitStack, command: str, port: int, job: Assignment) -> None:
     said = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     service = stack.enter_context(
         processes.started(["sh", "-c", command], job.work, job.env, said, said)
@@ -109,7 +109,7 @@ def _serve(stack: ExitStack, command: str, port: int, job: Assignment) -> None:
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    daemon_process.eventually(lambda: service.poll() is not None or is_open(), STARTING)
+    daemon_process.eventually(lambda: service.poll() is not None or is_open(), START_SECONDS)
     if not is_open():
         raise Unavailable(
             f"a service that opens its port ({' '.join(processes.end_of(said).split())[-300:]})"

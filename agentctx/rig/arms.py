@@ -23,23 +23,26 @@ class Server(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Arm(Struct, frozen=True, forbid_unknown_fields=True):
-    """Texts may have {workspace}, {port} and ${VARIABLE}. Commands are run by `sh`."""
+    """One way to set an agent up. Texts may have {workspace}, {port} and ${VARIABLE}.
+
+    Commands are run by `sh`.
+    """
 
     setup: str = ""
     service: str = ""  # Runs for as long as the trial, which starts once {port} is open.
     mcp: dict[str, Server] = {}
     instructions: str = ""
     env: dict[str, str] = {}
-    programs: dict[str, str] = {}  # That it needs, each with how to get it.
-    variables: list[str] = []  # That must be set.
-    runners: list[str] = []  # That it works with, if not all.
+    programs: dict[str, str] = {}  # The programs that it needs, each with how to get it.
+    variables: list[str] = []  # The variables that must be set.
+    runners: list[str] = []  # The runners that it works with, if not all.
     tools: str = ""  # A pattern for its tools' names, by which `--observe` knows that it was used.
     brief: bool = False  # The agent starts with the task's brief.
     policy: str = ""  # The agent has the smart readers, under this policy.
 
 
 def resolve(names: str, declared: dict[str, Any], file: Path | None) -> dict[str, Arm]:
-    """The baseline first: the arm of that name if it is among them, or else the first named."""
+    """Return the named arms in order, but with `baseline` first if it is among them."""
     known = _read(Path(__file__).with_name("arms.json")) | declared | (_read(file) if file else {})
     chosen = {}
     named = filter(None, map(str.strip, names.split(",")))
@@ -65,7 +68,7 @@ def resolve(names: str, declared: dict[str, Any], file: Path | None) -> dict[str
 
 
 def missing(arm: Arm, runner: str) -> list[str]:
-    """What has to be there before it can be scored."""
+    """Return the programs, variables or runner that the arm needs and lacks."""
     found = [f"the program {p} ({how})" for p, how in arm.programs.items() if not shutil.which(p)]
     servers = {server.command for server in arm.mcp.values()} - arm.programs.keys()
     found += [

@@ -1,4 +1,4 @@
-"""What a check's command runs, and what it only looks at. It is read, and never evaluated."""
+"""Finds what a check's command runs, and what it only looks at, without evaluating it."""
 
 import os
 import re
@@ -28,12 +28,12 @@ class Parts:
         return runs or any(script.endswith(".py") for script in self.scripts)
 
 
-def of_command(argv: list[str]) -> Parts:
+def parse_command(argv: list[str]) -> Parts:
     _add(parts := Parts(), argv)
     return parts
 
 
-def of_script(text: str) -> Parts:
+def parse_script(text: str) -> Parts:
     _add_shell(parts := Parts(), re.sub(r"(?m)^[ \t]*#.*", "", text))
     return parts
 

@@ -38,7 +38,7 @@ class Evidence(Struct, frozen=True):
 
 
 class Task(Struct, frozen=True):
-    """Unknown keys are ignored, as cram-ai ignores them."""
+    """One task of a corpus. Unknown keys are ignored, as cram-ai ignores them."""
 
     id: Text
     prompt: Text
@@ -62,7 +62,7 @@ class Task(Struct, frozen=True):
 
     @property
     def command(self) -> list[str]:
-        """No shell sees a check: cram-ai splits a string at its spaces."""
+        """The check's words. No shell sees them: cram-ai splits a string at its spaces."""
         return self.check.split() if isinstance(self.check, str) else self.check or []
 
     @property
@@ -86,12 +86,12 @@ class Corpus:
 
     @property
     def folder(self) -> Path:
-        """Its paths start here."""
+        """The folder from which the corpus's relative paths start."""
         return self.file.parent
 
     @property
     def hidden(self) -> list[Path]:
-        """What would give the answers away."""
+        """The paths that would give the answers away."""
         overlays = {os.path.expanduser(task.overlay) for task in self.tasks if task.overlay}
         return [self.file, *(self.folder / name for name in overlays)]
 
@@ -125,7 +125,7 @@ def load(given: str, path: Path) -> Corpus:
             raise AgentctxError(
                 f"{given}, task {place}: {error}. See docs/guides/rig.md."
             ) from None
-        if word := next((word for word in _for_the_system(task) if "\0" in word), None):
+        if word := next((word for word in _system_strings(task) if "\0" in word), None):
             raise AgentctxError(f"{given}, task {place}: {word!r} has a NUL character. Remove it.")
         if tasks.setdefault(task.id, task) is not task:
             raise AgentctxError(f"{given} has two tasks called {task.id}. Rename one.")
@@ -133,8 +133,8 @@ def load(given: str, path: Path) -> Corpus:
     return Corpus(given, path, list(tasks.values()), arms, held_out(list(tasks)))
 
 
-def _for_the_system(task: Task) -> list[str]:
-    """What becomes a path, an argument or a variable."""
+def _system_strings(task: Task) -> list[str]:
+    """Return the task's strings that become a path, an argument or a variable."""
     places = task.repo, task.ref, task.solution, task.fixture, task.overlay
     variables = (f"{name}={value}" for name, value in (task.env or {}).items())
     edited = (edit.path for edit in task.edits)
@@ -142,7 +142,7 @@ def _for_the_system(task: Task) -> list[str]:
 
 
 def held_out(ids: list[str]) -> frozenset[str]:
-    """A third of them, by a hash of the id, so that nobody chooses which."""
+    """Return a third of the ids, picked by hash so that nobody chooses which."""
     ordered = sorted(ids, key=lambda id: hashlib.sha256(id.encode()).digest())
     return frozenset(ordered[: round(len(ids) * HELD_OUT)])
 

@@ -18,7 +18,7 @@ from agentctx.rig import task_validation, trees
 from agentctx.rig.corpus import Task
 from agentctx.rig.staging import Stage
 
-SWEEPING = 12  # Source files. A commit that changes more is no single task.
+MOST_SOURCE_FILES = 12  # A commit that changes more is no single task.
 _CHECKS = {
     "python": "python3 -m pytest -q {tests}",
     "go": "go test -v {folders}",
@@ -34,14 +34,14 @@ _SUPPORT = re.compile(
 def mined(
     repository: Repository, stage: Stage, out: Path, check: list[str], depth: int, seconds: float
 ) -> Iterator[tuple[Commit, Task | None, str]]:
-    """Each commit that changes both source and tests, with its task or why it is none."""
+    """Yield each commit that changes source and tests, with its task or why it makes none."""
     for commit in history.commits(
         repository, f"--max-count={depth}", "--no-merges", "--min-parents=1"
     ):
         roles = {c.path: kinds.role_of(c.path, kinds.format_of(c.path)) for c in commit.changes}
         tests = [c.path for c in commit.changes if c.after and roles[c.path] == "test"]
         cases = [p for p in tests if kinds.is_code(kinds.format_of(p)) and not _SUPPORT.search(p)]
-        if not cases or not 0 < list(roles.values()).count("source") <= SWEEPING:
+        if not cases or not 0 < list(roles.values()).count("source") <= MOST_SOURCE_FILES:
             continue
         if not (template := check or _CHECKS.get(kinds.format_of(cases[0]), "").split()):
             yield commit, None, "there is no usual way to run these tests; give --check"

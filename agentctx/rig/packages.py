@@ -1,4 +1,4 @@
-"""A pinned release's source, fetched once and unpacked. None of its code runs here."""
+"""Fetches a pinned release's source once, and unpacks it. None of its code runs here."""
 
 import hashlib
 import io
@@ -16,7 +16,7 @@ from agentctx.rig import package_index
 
 
 def fetch(name: str, version: str, sha256: str, cache: Path, offline: bool) -> Path:
-    """The release's unpacked source. Every caller shares the folder, so work in a copy."""
+    """Return the folder of a release's source. Every caller shares it, so work in a copy."""
     sha256 = sha256.lower()
     release = f"{name} {version} {sha256}"
     if not re.fullmatch(r"\w[\w.-]* \w[\w.!+-]* [0-9a-f]{64}", release, re.ASCII):
@@ -74,7 +74,7 @@ def _unpack(data: bytes, archive: Path, folder: Path) -> None:
 
 
 def _extract(tar: tarfile.TarFile, root: Path) -> None:
-    """By hand, since tarfile has no safety filters before Python 3.11.4."""
+    """Extract plain files and folders only. tarfile has no such filter before Python 3.11.4."""
     size = 0
     for member in tar:
         path = PurePosixPath(member.name)

@@ -11,23 +11,26 @@ _UNLOADED = re.compile(
 _GO_PACKAGE = re.compile(r"^(?:ok  |FAIL)\t\S+(?:\t(?:[\d.]+s|\(cached\))| \[\w+ failed\]).*", re.M)
 
 
-class Tally(NamedTuple):
+class PassCounts(NamedTuple):
     ran: int  # Without those that were skipped.
     partial: bool  # Some tests could not be loaded, so there may be more.
     packages: int = 0  # That ran tests. Without -v, Go tells no more than that.
 
 
-def parse_counts(output: str) -> Tally | None:
-    """None if it has no summary. A script may call several runners, or one several times."""
+def parse_counts(output: str) -> PassCounts | None:
+    """Return the sum of all test runners' summaries in the output, or None if it has none."""
     text = _COLOUR.sub("", output)
     readers = _unittest, _pytest, _jest, _cargo, _go
     if not (counts := [count for reader in readers for count in reader(text)]):
         return None
-    return Tally(max(0, sum(counts)), bool(_UNLOADED.search(text)), _go_packages(text))
+    return PassCounts(max(0, sum(counts)), bool(_UNLOADED.search(text)), _go_packages(text))
 
 
-def shortfall(expected: Tally | None, found: Tally | None) -> str:
-    """Skips are not compared: tests that could not be loaded at first may be rightly skipped."""
+def shortfall(expected: PassCounts | None, found: PassCounts | None) -> str:
+    """Return how the run fell short of the expected number of tests, or an empty string.
+
+    Skips are not compared: tests that could not be loaded at first may be rightly skipped.
+    """
     if expected is None:
         return ""
     if found is None:
@@ -53,7 +56,7 @@ def _pytest(text: str) -> Iterator[int]:
 
 
 def _jest(text: str) -> Iterator[int]:
-    """Vitest's is the same, but for the colon."""
+    """Yield the counts of Jest, and of Vitest, whose summary lacks only the colon."""
     for line in re.findall(r"^ *Tests:? +(\d+ (?:passed|failed|skipped|todo|total).*)", text, re.M):
         yield _sum(line, "passed|failed")
 
@@ -64,7 +67,7 @@ def _cargo(text: str) -> Iterator[int]:
 
 
 def _go(text: str) -> Iterator[int]:
-    """Subtests have a slash. What a test prints without a line end comes before its verdict."""
+    """Yield Go's count without subtests. A test's own output may stand before its verdict."""
     if _GO_PACKAGE.search(text):
         yield len(re.findall(r"--- (?:PASS|FAIL): [^\s/]+ \(", text)) if _is_verbose(text) else 0
 

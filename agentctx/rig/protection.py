@@ -30,24 +30,24 @@ _ASKED = r"(?i:\b(?:fix|repair|correct|write|create|implement|bug in)) [`'\"]?(?
 
 
 class Protection:
-    """Holds what is worked out once from a task's check and its untouched files."""
+    """The files of one task that an agent may not change, as they decide whether it passed."""
 
     def __init__(self, task: Task, pristine: Path) -> None:
         self._task, self._own = task, dict(trees.files(pristine))
         self._listed, self._editable = globs.matcher(task.protect), globs.matcher(task.editable)
-        parts = checks.of_command(task.command)
-        run = {name for word in parts.scripts for name in self._named(word)}
+        parts = checks.parse_command(task.command)
+        run = {name for word in parts.scripts for name in self._files_named(word)}
         run |= {f"{module.replace('.', '/')}.py" for module in parts.modules}
         # What the check runs directly is taken for the judge, unless it is plainly the work.
         self.scripts = {name for name in run if not self._is_the_work(name)}
-        every = self._followed(parts)
+        every = self._with_called_scripts(parts)
         viewed = {word for each in every for word in each.viewed}
-        self._compared = {n for w in viewed for n in self._named(w) if _words(n) & _COMPARED}
+        self._compared = {n for w in viewed for n in self._files_named(w) if _words(n) & _COMPARED}
         inspected = {word for each in every for word in each.searched}
         self._inspected = (inspected | set(filter(_is_harness, viewed))) - {
             word for each in every for word in each.given
         }
-        self._shadowing = self._importable(every) if any(p.is_python for p in every) else set()
+        self._shadowing = self._shadowing_names(every) if any(p.is_python for p in every) else set()
 
     def covers(self, name: str) -> bool:
         if self._editable(name) or any(edit.path == name for edit in self._task.edits):
@@ -65,11 +65,11 @@ class Protection:
         return bool(is_usual) and name not in self._inspected
 
     def files(self) -> list[str]:
-        """Those that are there from the start."""
+        """Return the protected files that are there from the start."""
         return list(filter(self.covers, self._own))
 
     def restore(self, work: Path) -> tuple[str, ...]:
-        """Returns the files that had been changed, added or removed."""
+        """Put the protected files back, and return those that were changed, added or removed."""
         trees.unlock(work)
         changed = []
         for name, path in trees.files(work, _DEPENDENCIES):
@@ -80,8 +80,8 @@ class Protection:
                 changed.append(name)
         return (*changed, *(name for name in self.files() if put(self._own[name], work, name)))
 
-    def _named(self, word: str) -> list[str]:
-        """A script may have changed folder, or have the folder in a variable."""
+    def _files_named(self, word: str) -> list[str]:
+        """Return the files that a word may mean: a script may change folder, or use a variable."""
         if word in self._own:
             return [word]
         ending = "/" + re.sub(r"^(?:\.\./|\$[^/]*/|/)+", "", word)
@@ -91,12 +91,18 @@ class Protection:
         asked = re.search(rf"{_ASKED}{re.escape(name)}\b", self._task.prompt)
         return bool(asked) or (Path(name).stem in _PROGRAMS and not _words(name) & _CHECKER)
 
-    def _followed(self, parts: checks.Parts) -> list[checks.Parts]:
-        """Adds the scripts that others call. They call the work too, so only a name can tell."""
+    def _with_called_scripts(self, parts: checks.Parts) -> list[checks.Parts]:
+        """Return the check's parts and those of the scripts that it calls, and protect them.
+
+        Scripts call the agent's work too, so only a file's name can tell the two apart.
+        """
         every, read = [parts], set[str]()
         for each in every:
             called = (
-                n for w in each.scripts | each.given if _words(w) & _CHECKER for n in self._named(w)
+                n
+                for w in each.scripts | each.given
+                if _words(w) & _CHECKER
+                for n in self._files_named(w)
             )
             self.scripts |= {
                 name
@@ -109,11 +115,11 @@ class Protection:
                 # A test's strings are its data, and no commands.
                 is_test = kinds.role_of(name, format := kinds.format_of(name)) == "test"
                 if self._own[name].is_file() and not (is_test and format == "python"):
-                    every.append(checks.of_script(text_of(self._own[name].read_bytes())))
+                    every.append(checks.parse_script(text_of(self._own[name].read_bytes())))
         return every
 
-    def _importable(self, every: list[checks.Parts]) -> set[str]:
-        """Python looks beside its script first, so a new unittest.py would be the test runner."""
+    def _shadowing_names(self, every: list[checks.Parts]) -> set[str]:
+        """Return new files that Python would import first, as unittest.py beside the script."""
         runners = {module.partition(".")[0] for each in every for module in each.modules}
         runners -= {re.split(r"[./]", name)[0] for name in self._own}
         runners = {name for name in runners if not self._is_the_work(f"{name}.py")}
@@ -127,7 +133,7 @@ class Protection:
 
 
 def put(source: Path, work: Path, name: str) -> bool:
-    """Returns whether the file was otherwise. It never writes through a link of the agent's."""
+    """Copy a file into the workspace, never through a link. Return whether it differed."""
     target = work / name
     for folder in reversed(target.relative_to(work).parents[:-1]):
         if (work / folder).is_symlink() or not (work / folder).is_dir():

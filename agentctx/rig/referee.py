@@ -43,14 +43,14 @@ class Referee:
         return self.run.spent(GUESS)
 
     def play(self, tasks: list[Task], arms: dict[str, Arm], repeats: int) -> list[Trial]:
-        """Those that the run has are not made again. Raises OverBudget, with all else saved."""
+        """Run the trials that the run lacks, and return all. Raise OverBudget at the budget."""
         done = {(trial.task, trial.arm, trial.repeat) for trial in self.run.trials}
         for task, name, repeat in order(tasks, list(arms), repeats, self.run.folder.name):
             if (task.id, name, repeat) in done or name in self.run.plan["unavailable"]:
                 continue
-            following = self.run.usual_cost(GUESS) if self.run.trials else 0
+            next_cost = self.run.usual_cost(GUESS) if self.run.trials else 0
             if self.max_usd is not None and (
-                self.spent + following > self.max_usd or self.spent >= self.max_usd
+                self.spent + next_cost > self.max_usd or self.spent >= self.max_usd
             ):
                 raise OverBudget("The next trial would pass the budget.")
             try:
@@ -82,7 +82,7 @@ class Referee:
             job.env |= {"AGENTCTX_REPEAT": str(repeat), "AGENTCTX_AUDIT_DB": str(job.store)}
             self.stage.workspace(task, job.work)
             runner = RUNNERS[self.means.runner]
-            with arm_setup.outfitted(arm, job, runner.INSTRUCTIONS):
+            with arm_setup.set_up(arm, job, runner.INSTRUCTIONS):
                 started = time.monotonic()
                 outcome = runner.run(job)
                 seconds = round(time.monotonic() - started, 2)
@@ -109,7 +109,7 @@ class Referee:
 def order(
     tasks: list[Task], arms: list[str], repeats: int, seed: str
 ) -> list[tuple[Task, str, int]]:
-    """A task's arms stay together, so that a run which is stopped early is still paired."""
+    """Return the trials shuffled. A task's arms stay together, so a stopped run is paired."""
     shuffler, found = random.Random(seed), []
     for repeat in range(repeats):
         for task in shuffler.sample(tasks, len(tasks)):
@@ -121,5 +121,5 @@ def _readings(job: Assignment) -> list[Reading]:
     if not job.store.exists():
         return []
     with database.opened(job.store) as db:
-        found = (look for look in reader_calls.within(db, Scope()) if look.tool == "read")
-        return [Reading(k.path.removeprefix(f"{job.work}/"), k.strategy, k.returned) for k in found]
+        found = (call for call in reader_calls.within(db, Scope()) if call.tool == "read")
+        return [Reading(c.path.removeprefix(f"{job.work}/"), c.strategy, c.returned) for c in found]

@@ -26,7 +26,7 @@ class Stage:
         self._made: dict[str, Path] = {}
 
     def pristine(self, task: Task, solved: bool = False) -> Path:
-        """With no history, in which an agent could look the answer up."""
+        """Return the task's untouched files, with no history in which to look the answer up."""
         ref, edits = (task.solution or task.ref, []) if solved else (task.ref, task.edits)
         key = _hash(repr([task.repo, ref, task.package, task.fixture, edits]).encode())
         if key not in self._made:
@@ -48,7 +48,7 @@ class Stage:
         return self._made[key]
 
     def release(self, task: Task) -> Path | None:
-        """The task's package, which is downloaded on first use."""
+        """Return the source of the task's package, which is downloaded on first use."""
         if (package := task.package) is None:
             return None
         folder = self._cache / "packages"
@@ -62,13 +62,13 @@ class Stage:
         return self._located(task.overlay, "overlay") if task.overlay else None
 
     def fingerprint(self, task: Task) -> str:
-        """Differs if any file of the task does, so that two versions are never mixed in a run."""
+        """Return a hash of the task's files, so that two versions are never mixed in a run."""
         folders = filter(None, [self.pristine(task), self.overlay(task)])
         listed = [(n, _hash(p.read_bytes())) for f in folders for n, p in files(f) if p.is_file()]
         return _hash(repr(listed).encode())
 
     def workspace(self, task: Task, folder: Path, solved: bool = False) -> None:
-        """A repository of one commit, as agents expect."""
+        """Copy the task's files to the folder, as a repository of one commit: agents expect one."""
         copy(self.pristine(task, solved), folder)
         git(folder, "init", "--quiet", "--template=")
         git(folder, "add", "--all")
@@ -84,16 +84,8 @@ class Stage:
         if not source.is_dir():
             source = self._mirror(repo)
         commit = git(source, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-        git(
-            self.scratch,
-            "clone",
-            "--quiet",
-            "--shared",
-            "--no-checkout",
-            "--",
-            str(source),
-            str(made),
-        )
+        clone = "clone", "--quiet", "--shared", "--no-checkout"
+        git(self.scratch, *clone, "--", str(source), str(made))
         git(made, "checkout", "--quiet", "--detach", commit)
         remove(made / ".git")
         self._hide(source, made)
@@ -140,7 +132,7 @@ def _plant(edit: Edit, file: Path) -> None:
 
 
 def _refuse_outward_links(made: Path) -> None:
-    """Through one, an agent would write to the real file."""
+    """Raise for a link that leads outside, through which an agent would write to a real file."""
     for name, path in files(made):
         if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(made):
             raise AgentctxError(f"{name} is a link that leaves its files; make it a copy")

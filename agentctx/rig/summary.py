@@ -48,7 +48,7 @@ def summarise(run: Run, held_only: bool = False) -> Summary:
 
 
 def needs_reference(trials: list[Trial]) -> bool:
-    """If any run has no price, all are weighed by the same stand-in."""
+    """Return whether any trial lacks a price. Then all are weighed at the reference prices."""
     return any(t.usage and (t.usage.unpriced_requests or not t.usage.cost) for t in trials)
 
 
@@ -71,7 +71,7 @@ def _runs(trials: list[Trial], reference: bool) -> Runs:
 
 
 def _arm(trials: list[Trial], reference: bool, judged: Verdict, missing: list[str]) -> ArmSummary:
-    """The spread is between repeats, each of which is one pass over the tasks."""
+    """Return an arm's figures. The spread is between repeats, each a pass over the tasks."""
     rounds = [
         _runs([t for t in trials if t.repeat == n], reference) for n in {t.repeat for t in trials}
     ]

@@ -1,4 +1,4 @@
-"""Whether a task can tell a good run from a bad one."""
+"""Checks that a task can tell a good run from a bad one."""
 
 import re
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from agentctx.core.processes import Ended
 from agentctx.core.text_files import text_of
 from agentctx.rig import oracle, trees
 from agentctx.rig.corpus import Task
-from agentctx.rig.pass_counts import Tally
+from agentctx.rig.pass_counts import PassCounts
 from agentctx.rig.protection import Protection
 from agentctx.rig.staging import Stage
 
@@ -21,7 +21,7 @@ class Start(NamedTuple):
 
     fault: str = ""  # Why it is refused, if it is.
     failure: str = ""  # What its check says.
-    expected: Tally | None = None  # What a pass has to reach.
+    expected: PassCounts | None = None  # What a pass has to reach.
     protected: tuple[str, ...] = ()
 
 
@@ -36,19 +36,19 @@ def start(task: Task, stage: Stage, seconds: float) -> Start:
         before, protection = _checked(task, stage, seconds), Protection(task, pristine)
         if before.passed and not task.answers:
             return Start("its check passes before the agent starts")
-        if before.ended and (why := _hopeless(before.ended, before.detail, protection)):
+        if before.ended and (why := _why_unsolvable(before.ended, before.detail, protection)):
             return Start(why)
-        expected = before.tally
+        expected = before.counts
         if expected and expected.partial and (task.edits or task.solution):
             after = _checked(task, stage, seconds, solved=True)
-            expected = after.tally if after.passed else expected
+            expected = after.counts if after.passed else expected
     except AgentctxError as error:
         return Start(str(error).rstrip("."))
     return Start("", before.detail, expected, tuple(protection.files()))
 
 
 def proof(task: Task, stage: Stage, seconds: float) -> tuple[bool | None, str]:
-    """Whether it can also be solved; None if nothing in the corpus says how."""
+    """Return whether the task can be solved, and why. None if the corpus does not say how."""
     if (begun := start(task, stage, seconds)).fault:
         return False, begun.fault
     try:
@@ -64,8 +64,8 @@ def proof(task: Task, stage: Stage, seconds: float) -> tuple[bool | None, str]:
     return False, f"its check also fails without the bug: {after.detail}"
 
 
-def _hopeless(ended: Ended, last: str, protection: Protection) -> str:
-    """Why nothing that an agent may do would make the check pass."""
+def _why_unsolvable(ended: Ended, last: str, protection: Protection) -> str:
+    """Return why nothing that an agent may do would make the check pass, if that is so."""
     if ended.code is None:
         return "its check times out; see --check-timeout"
     module = re.search(r"^\S.*?python[\d.]*: No module named ([\w.]+)$", ended.errors, re.M)
@@ -85,9 +85,13 @@ def _hopeless(ended: Ended, last: str, protection: Protection) -> str:
 
 
 def _checked(
-    task: Task, stage: Stage, seconds: float, expected: Tally | None = None, solved: bool = False
+    task: Task,
+    stage: Stage,
+    seconds: float,
+    expected: PassCounts | None = None,
+    solved: bool = False,
 ) -> oracle.Judgement:
-    work = stage.scratch / "vetting"
+    work = stage.scratch / "validation"
     try:
         stage.workspace(task, work, solved)
         return oracle.checked(task, stage, work, seconds, expected, solved)

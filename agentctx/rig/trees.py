@@ -1,4 +1,4 @@
-"""Folders that an agent may have left in any state: locked, full of links, or very deep.
+"""Lists, copies and removes folders that an agent may have left locked, linked or very deep.
 
 os.walk and shutil.rmtree recurse, and give up at about a thousand levels.
 """
@@ -16,13 +16,13 @@ _LEFT_BEHIND = (".git", "__pycache__")
 
 
 def files(folder: Path, skipped: Collection[str] = _LEFT_BEHIND) -> list[tuple[str, Path]]:
-    """With links, which are not followed."""
+    """Return each file's relative name and path. Links are listed, and not followed."""
     found = (Path(e) for e in _entries(folder, skipped) if not e.is_dir(follow_symlinks=False))
     return sorted((path.relative_to(folder).as_posix(), path) for path in found)
 
 
 def copy(source: Path, target: Path) -> None:
-    """A fixture may be read-only."""
+    """Copy a folder, and make the copy writable: a fixture may be read-only."""
     try:
         shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns(*_LEFT_BEHIND))
     except shutil.Error as error:
@@ -41,7 +41,7 @@ def unlock(folder: Path) -> None:
 
 
 def remove(path: Path) -> None:
-    """Each inner folder is first moved to the top, so that no path is ever too long to use."""
+    """Remove a file or folder. Inner folders move to the top first, so no path is too long."""
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return
@@ -60,7 +60,7 @@ def remove(path: Path) -> None:
 
 
 def _entries(folder: Path, skipped: Collection[str] = ()) -> Iterator[os.DirEntry[str]]:
-    """A folder is given before it is opened."""
+    """Yield every entry. A folder comes before it is opened, so that it can be unlocked."""
     waiting = [str(folder)]
     while waiting:
         for entry in list(os.scandir(waiting.pop())):

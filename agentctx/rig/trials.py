@@ -122,7 +122,7 @@ def begun(folders: Folders, identity: str, plan: Plan) -> Run:
 
 
 def saved(folders: Folders, pattern: str = "*") -> list[Run]:
-    """The latest first."""
+    """Return the saved runs whose folders match the pattern, the latest first."""
     found = []
     for folder in (folders.data / "rig").glob(pattern):
         with suppress(OSError, ValueError):

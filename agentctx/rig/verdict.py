@@ -1,4 +1,4 @@
-"""Whether an arm is better than the baseline: by success first, and then by cost, task by task.
+"""Judges whether an arm beats the baseline: by success first, then by cost, task by task.
 
 Two arms that are the same may be called different 5% of the time: 1% on each side for success,
 and 3% for cost.
@@ -17,11 +17,11 @@ from agentctx.core.formats import percent, plural
 SUCCESS_LEVEL, CONSISTENT_LEVEL = 0.01, 0.05
 CONFIDENCE = 0.97
 TOLERANCE = 0.02  # Of the success rate, that a cheaper arm may lose.
-FEWEST = 5  # Pairs of runs.
-MANY = 6  # Tasks. With fewer, the interval can speak only of these tasks.
+FEWEST_PAIRS = 5
+MANY_TASKS = 6  # With fewer, the interval can speak only of these tasks.
 TRIVIAL = 0.01  # A difference in cost that is not worth a verdict.
-SLIGHT = 0.05  # One that is not worth more runs.
-SOUGHT = 0.2  # The saving that runs are counted for, where none shows yet.
+SLIGHT = 0.05  # A difference in cost that is not worth more runs.
+SOUGHT_SAVING = 0.2  # The saving that runs are counted for, where none shows yet.
 USUAL_SPREAD = 0.35  # Of the log of a pair's cost ratio, where there is too little to tell.
 _POWER = 2.17 + 0.84  # Normal quantiles: for CONFIDENCE, and for a power of 80%.
 _UNKNOWN = "is unknown, and could be anything"
@@ -53,10 +53,10 @@ class _Costs(NamedTuple):
 def judge(baseline: Iterable[Result], arm: Iterable[Result]) -> Verdict:
     theirs, ours = _by_task(baseline), _by_task(arm)
     pairs = [(theirs[task], ours[task]) for task in theirs if task in ours]
-    runs, costs = sum(min(map(len, pair)) for pair in pairs), _costs(_bounded(pairs))
+    runs, costs = sum(min(map(len, pair)) for pair in pairs), _costs(_with_least_costs(pairs))
     change = fmean(_rate(b) - _rate(a) for a, b in pairs) if pairs else None
     interval = None
-    if costs and costs.error is not None and runs >= FEWEST:
+    if costs and costs.error is not None and runs >= FEWEST_PAIRS:
         margin = t_quantile(round(costs.freedom, 1), CONFIDENCE) * costs.error
         interval = math.exp(costs.change - margin), math.exp(min(50, costs.change + margin))
     if change is None:
@@ -71,17 +71,17 @@ def judge(baseline: Iterable[Result], arm: Iterable[Result]) -> Verdict:
         "interval": interval,
         "total_ratio": costs.total_ratio if costs else None,
         "generalises": bool(costs and costs.generalises),
-        "runs_needed": _needed(costs, runs) if finding.wants_runs else None,
+        "runs_needed": _runs_needed(costs, runs) if finding.wants_runs else None,
     }
 
 
 def _by_success(pairs: list[tuple[Cell, Cell]]) -> _Finding | None:
-    fewer, more = _chances(pairs)
+    fewer, more = _p_values(pairs)
     # Where no task ever varies within an arm, one that is lost every time is no accident.
     consistent = all(_rate(cell) in (0, 1) for pair in pairs for cell in pair)
     if fewer <= SUCCESS_LEVEL or (consistent and fewer <= CONSISTENT_LEVEL + 1e-9):
         return _Finding("worse", f"It passed fewer: {_counts(pairs)}.")
-    if more <= SUCCESS_LEVEL and not _lost(pairs):
+    if more <= SUCCESS_LEVEL and not _lost_a_task(pairs):
         return _Finding("better", f"It passed more: {_counts(pairs)}.")
     return None
 
@@ -111,11 +111,11 @@ def _by_cost(
         return _Finding("worse", f"It costs {size} more, and passed {counts}.")
     if interval[1] >= 1 or max(ratio, costs.total_ratio) > 1 - TRIVIAL:
         return _undecided(costs, interval, change, counts)
-    if change < -TOLERANCE - 1e-9 or _lost(pairs):
+    if change < -TOLERANCE - 1e-9 or _lost_a_task(pairs):
         reason = f"It costs {size} less, but failed where the baseline passed: {counts}."
         return _Finding("inconclusive", reason, wants_runs=True)
     passes = [result.passed for _, cell in pairs for result in cell]
-    if sum(passes) < min(FEWEST, len(passes) / 2):
+    if sum(passes) < min(FEWEST_PAIRS, len(passes) / 2):
         return _Finding("inconclusive", f"It passed {counts}, and failing cheaply is no saving.")
     least = "at least " if guessed else ""
     return _Finding("better", f"It costs {least}{size} less, and passed {counts}.")
@@ -124,7 +124,7 @@ def _by_cost(
 def _undecided(
     costs: _Costs, interval: tuple[float, float], change: float, counts: str
 ) -> _Finding:
-    if not 1 - SOUGHT < (total := costs.total_ratio) < 1 + SOUGHT:
+    if not 1 - SOUGHT_SAVING < (total := costs.total_ratio) < 1 + SOUGHT_SAVING:
         bill = f"{total:,.0f} times" if total >= 10 else f"{total:.2g} times"
         reason = f"Its bill is {bill} the baseline's, but task by task that is not certain."
         return _Finding("inconclusive", f"{reason} It passed {counts}.", wants_runs=True)
@@ -137,18 +137,21 @@ def _counts(pairs: list[tuple[Cell, Cell]]) -> str:
     return f"{sum(ours)} of {plural(len(ours), 'run')} against {sum(theirs)} of {len(theirs)}"
 
 
-def _lost(pairs: list[tuple[Cell, Cell]]) -> bool:
-    """Cheap gains do not make up for a dear task, nor any for one that is now always failed."""
+def _lost_a_task(pairs: list[tuple[Cell, Cell]]) -> bool:
+    """Return whether a task now always fails, or success fell when weighted by cost.
+
+    Gains on cheap tasks do not make up for losses on an expensive one.
+    """
     if any(_rate(a) == 1 and _rate(b) == 0 and len(b) > 1 for a, b in pairs):
         return True
     known = [[result.cost for result in a if result.cost] for a, _ in pairs]
-    dearest = max((fmean(costs) for costs in known if costs), default=1)
-    weights = [fmean(costs) if costs else dearest for costs in known]
+    highest = max((fmean(costs) for costs in known if costs), default=1)
+    weights = [fmean(costs) if costs else highest for costs in known]
     return fmean([_rate(b) - _rate(a) for a, b in pairs], weights) < -TOLERANCE - 1e-9
 
 
-def _bounded(pairs: list[tuple[Cell, Cell]]) -> list[tuple[Cell, Cell]]:
-    """A baseline run of unknown cost is taken for the task's cheapest under either arm."""
+def _with_least_costs(pairs: list[tuple[Cell, Cell]]) -> list[tuple[Cell, Cell]]:
+    """Return the pairs, with each unknown baseline cost set to the task's cheapest run."""
     bounded = []
     for a, b in pairs:
         least = min((result.cost for result in a + b if result.cost), default=None)
@@ -156,8 +159,8 @@ def _bounded(pairs: list[tuple[Cell, Cell]]) -> list[tuple[Cell, Cell]]:
     return bounded
 
 
-def _chances(pairs: list[tuple[Cell, Cell]]) -> tuple[float, float]:
-    """Of so few passes, and of so many, if each task's passes fell on the two arms by chance."""
+def _p_values(pairs: list[tuple[Cell, Cell]]) -> tuple[float, float]:
+    """Return the chance of so few passes, and of so many, if the arm made no difference."""
     chances = [1.0]
     for a, b in pairs:
         total, passed = len(a) + len(b), sum(result.passed for result in a + b)
@@ -174,7 +177,10 @@ def _chances(pairs: list[tuple[Cell, Cell]]) -> tuple[float, float]:
 
 
 def _costs(pairs: list[tuple[Cell, Cell]]) -> _Costs | None:
-    """Failed runs count too: they are paid for. Logs keep a dear task from drowning the others."""
+    """Return the change in cost, in logs so that an expensive task does not drown the rest.
+
+    Failed runs count too: they are paid for.
+    """
     known = [[[r.cost for r in cell if r.cost] for cell in pair] for pair in pairs]
     if not (known := [pair for pair in known if all(pair)]):
         return None
@@ -182,7 +188,7 @@ def _costs(pairs: list[tuple[Cell, Cell]]) -> _Costs | None:
     changes = [fmean(b) - fmean(a) for a, b in logs]
     total_ratio = sum(fmean(b) for _, b in known) / sum(fmean(a) for a, _ in known)
     cells = [cell for pair in logs for cell in pair]
-    if len(logs) >= MANY or min(map(len, cells)) < 2:
+    if len(logs) >= MANY_TASKS or min(map(len, cells)) < 2:
         error = math.sqrt(variance(changes) / len(changes)) if len(changes) > 1 else None
         return _Costs(fmean(changes), error, len(changes) - 1, total_ratio, True)
     parts = [variance(cell) / len(cell) for cell in cells]
@@ -191,14 +197,14 @@ def _costs(pairs: list[tuple[Cell, Cell]]) -> _Costs | None:
     return _Costs(fmean(changes), math.sqrt(sum(parts)) / len(logs), freedom, total_ratio, False)
 
 
-def _needed(costs: _Costs | None, runs: int) -> int:
-    """To find the difference that shows, if it is real; or else a saving of a fifth."""
-    spread, effect = USUAL_SPREAD, -math.log(1 - SOUGHT)
-    if costs and costs.error is not None and runs >= FEWEST:
+def _runs_needed(costs: _Costs | None, runs: int) -> int:
+    """Return the runs that would confirm the difference seen, or else a saving of a fifth."""
+    spread, effect = USUAL_SPREAD, -math.log(1 - SOUGHT_SAVING)
+    if costs and costs.error is not None and runs >= FEWEST_PAIRS:
         spread = costs.error * math.sqrt(runs)
         effect = abs(costs.change) if abs(costs.change) >= SLIGHT else effect
     enough = math.ceil((_POWER * spread / effect) ** 2) + 2
-    return max(enough, FEWEST + 1, 2 * runs if enough <= runs else 0)
+    return max(enough, FEWEST_PAIRS + 1, 2 * runs if enough <= runs else 0)
 
 
 def _by_task(results: Iterable[Result]) -> dict[str, Cell]:

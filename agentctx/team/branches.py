@@ -39,7 +39,7 @@ class Branches:
         return bool(own) and folder.startswith(f"{main.checkout}/")
 
     def _find_project(self, folder: str) -> str:
-        """Return an empty name where no repository is known."""
+        """Return the folder's project, or an empty name where no repository is known."""
         if not os.path.isdir(folder) and (known := queries.place_at(self._db, folder)):
             return known.project
         project = storable(place(folder, self._home).project)

@@ -21,7 +21,7 @@ from agentctx.team.exclusions import Exclusions
 
 
 class Source(NamedTuple):
-    """The sessions that began in one repository or folder, but for the excluded ones."""
+    """The sessions that began in one repository or folder, without the excluded ones."""
 
     origin: str
     project: str
@@ -31,7 +31,7 @@ class Source(NamedTuple):
 
 
 class Choices:
-    """The standing of each origin. Nothing is stored before `save`."""
+    """The user's answer for each origin. Nothing is stored before `save`."""
 
     def __init__(self, db: Store, server: str, exclusions: Exclusions, home: str) -> None:
         self._db, self._server, self.exclusions = db, server, exclusions
@@ -72,7 +72,7 @@ class Choices:
                 self.answers.setdefault(main.origin, Consent("yes", name))
 
     def limit_to(self, origins: set[str]) -> None:
-        """Share these and no others, without asking."""
+        """Share these origins and no others, without asking."""
         self._listed = origins
 
     def answer(self, origins: Iterable[str], answer: Answer) -> None:
@@ -93,8 +93,8 @@ class Choices:
             ):
                 self.answer([origin], "yes")
         if self._listed is not None and not self.has_left:
-            self.answer(self._open(), "yes")
-        for origin in self._open():
+            self.answer(self._unanswered(), "yes")
+        for origin in self._unanswered():
             if self.said(origin) in (None, "yes"):
                 alike = self._answers_for_the_same(self.sources[origin])
                 if len(alike) == 1:
@@ -124,7 +124,7 @@ class Choices:
         return consent.answer == "yes" and consent.name == source.name
 
     def follows_exclusion(self, origin: str) -> bool:
-        """Return whether it is an excluded repository in another place, and was not agreed to."""
+        """Return whether the origin is an excluded repository elsewhere, and not agreed to."""
         if not (source := self.sources.get(origin)):
             return False
         project, excluded = source.project, self.exclusions
@@ -138,10 +138,10 @@ class Choices:
         return [source for source in self.sources.values() if self.shares(source.origin)]
 
     def waiting(self) -> list[Source]:
-        return [self.sources[origin] for origin in self._open()]
+        return [self.sources[origin] for origin in self._unanswered()]
 
     def kept(self) -> list[Source]:
-        """Return those that are not sent, and are not asked about either."""
+        """Return the sources that are not sent, and are not asked about either."""
         others = {source.origin for source in (*self.shared(), *self.waiting())}
         return [source for source in self.sources.values() if source.origin not in others]
 
@@ -160,7 +160,7 @@ class Choices:
             names += [consent.name, *consent.former.split()]
         return any(f"{name}/".casefold().startswith(f"{start}/".casefold()) for name in names)
 
-    def _open(self) -> list[str]:
+    def _unanswered(self) -> list[str]:
         return [
             origin
             for origin in self.sources

@@ -11,7 +11,7 @@ from agentctx.team.server import Server
 
 
 class Descent(NamedTuple):
-    """What tells a thread's own requests from those that it inherited. All of it is hashes."""
+    """The hashes that tell a thread's own requests from those that it inherited."""
 
     holding: int
     ancestors: list[int]
@@ -22,7 +22,7 @@ class Descent(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """On a request whose running totals several threads of one family have."""
+    """Whether a thread made a request whose running totals its relatives have too."""
 
     thread: int
     key: int

@@ -20,7 +20,7 @@ DEPTH = 3  # Levels below an excluded folder in which repositories without sessi
 
 
 class Exclusions:
-    """It writes nothing: the caller stores `pins`, so that later pushes know what was found."""
+    """All that is excluded. The caller stores `pins`, so that later pushes know what was found."""
 
     def __init__(self, db: Store, caller: Caller, entries: list[str]) -> None:
         self._db, self._projects = db, sharing.origins(db)
@@ -112,7 +112,7 @@ class Exclusions:
                 yield Pin(folder, project, self._remotes.get(project, ""))
 
     def _looks_like_a_worktree(self, origin: str) -> bool:
-        """Go by names, for a folder that was gone before anything else could be learnt of it."""
+        """Return whether a folder that is gone has an excluded repository's name or branch."""
         is_known = origin in self._seen or self._remotes.get(origin) or os.path.isdir(origin)
         if is_known or not origin or self._projects.get(origin, origin) != origin:
             return False
@@ -130,7 +130,7 @@ def _spellings(folder: str) -> set[str]:
 
 
 def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:
-    """Letter case is ignored, as it is by some file systems."""
+    """Return the folders as path prefixes. Case is ignored, as some file systems ignore it."""
     return tuple(f"{each.casefold()}/" for folder in folders for each in _spellings(folder))
 
 

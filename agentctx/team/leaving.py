@@ -30,7 +30,7 @@ def requests(server: Server, machines: list[int]) -> dict[int, int]:
 
 
 def leave(server: Server, machines: list[int]) -> None:
-    """The machines' names go last, so that a run which is cut short can be repeated."""
+    """Remove the machines' rows. Their names go last, so that a cut run can be repeated."""
     with server.writing():
         query = "INSERT INTO departure SELECT unnest(%s::bigint[]) ON CONFLICT DO NOTHING"
         server.run(query, [machines])

@@ -1,4 +1,4 @@
-"""Tells a machine from its clones, and finds those that it was before its store was rebuilt."""
+"""Tells a machine from its clones, and finds the ids that it had before its store was rebuilt."""
 
 import secrets
 
@@ -8,7 +8,7 @@ from agentctx.team.server import Server
 
 
 def is_overtaken(db: Store, server: Server, machine: Machine) -> bool:
-    """Whether a clone has pushed under this id, or this store before it was put back.
+    """Return whether a clone has pushed under this id, or this store before it was restored.
 
     Then the server has rows that this store never had, and a push would take them off.
     """
@@ -16,20 +16,20 @@ def is_overtaken(db: Store, server: Server, machine: Machine) -> bool:
     return bool(pushed and pushed > (fact(db, "pushed") or 0))
 
 
-def part(db: Store) -> None:
-    """From now on the store is another machine's."""
+def take_new_id(db: Store) -> None:
+    """Make the store another machine's from now on."""
     set_fact(db, OWN_IDENTITY, secrets.randbits(63))
 
 
 def note_push(db: Store, machine: Machine, at: int) -> None:
-    """Before the server is told, or a crash between the two would look like a clone."""
+    """Record a push before the server is told, or a crash between would look like a clone."""
     set_fact(db, "pushed", max(at, fact(db, "pushed") or 0))
     if fact(db, _first_push(machine)) is None:
         set_fact(db, _first_push(machine), at)
 
 
-def forerunners(db: Store, server: Server, machine: Machine) -> list[int]:
-    """Those of the same names that have been silent since this machine began.
+def earlier_ids(db: Store, server: Server, machine: Machine) -> list[int]:
+    """Return the machines of the same user and host that are silent since this one began.
 
     One that is alive after all leaves the list with its next push, and sends its rows again.
     """
@@ -41,12 +41,12 @@ def forerunners(db: Store, server: Server, machine: Machine) -> list[int]:
 
 
 def projects_sent(db: Store, server: Server, machine: Machine) -> dict[int, str]:
-    """Return the project of each session that this machine or a forerunner has on the server."""
+    """Return the project of each session that the machine has sent, under any of its ids."""
     query = (
         "SELECT thread, project FROM holding WHERE machine = ANY(%s::bigint[])"
         " AND first_at IS NOT NULL ORDER BY machine = %s"
     )
-    return dict(server.rows(query, [[machine.id, *forerunners(db, server, machine)], machine.id]))
+    return dict(server.rows(query, [[machine.id, *earlier_ids(db, server, machine)], machine.id]))
 
 
 def _first_push(machine: Machine) -> str:

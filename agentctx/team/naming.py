@@ -35,7 +35,7 @@ class Project(NamedTuple):
 
 
 def machine(db: Store, store: Path, settings: Team) -> Machine:
-    """Its id outlasts a new host name. A store that is copied elsewhere gets another."""
+    """Return this machine. Its id outlasts a new host name; a copied store gets another."""
     hardware, login = "", str(os.getuid())
     with suppress(OSError, ValueError):
         hardware = Path("/etc/machine-id").read_text().strip()
@@ -57,7 +57,7 @@ def thread(member: Member, native: str = "") -> int:
 def project(
     folder: str, home: str, remotes: Mapping[str, str], sent: Mapping[str, Consent]
 ) -> Project:
-    """A repository that has been deleted, or has lost its remote, keeps the name that it had."""
+    """Return the folder's name for the team. A lost repository or remote keeps its old name."""
     if name := _remote(_git(folder, "remote", "--verbose")):
         return Project(name, True)
     if folder in sent and is_remote(sent[folder].name):
@@ -97,7 +97,7 @@ def branches(folder: str) -> set[str]:
 
 
 def model(name: str) -> str:
-    """llama.cpp and vLLM name a model by the path that they loaded it from."""
+    """Return the model's name without the path by which llama.cpp and vLLM call it."""
     return text(last_part(name) if _FILE.search(name) else name)
 
 
@@ -115,5 +115,5 @@ def _remote(listing: str) -> str:
 
 
 def text(value: str) -> str:
-    """PostgreSQL refuses NULs and lone surrogates."""
+    """Return the value without NULs and lone surrogates, which PostgreSQL refuses."""
     return value.replace("\0", "").encode(errors="replace").decode()

@@ -57,7 +57,7 @@ class ThreadUpload(NamedTuple):
     """A thread's whole state."""
 
     holding: ThreadRow
-    kin: int  # What its own forks know as their family.
+    own_family: int  # The family that the thread's own forks have.
     sightings: list[Sighting]
     numbers: session_numbers.Numbers | None
     descent: Descent | None
@@ -72,7 +72,7 @@ class Entry(NamedTuple):
 class Listing(NamedTuple):
     sessions: list[list[Entry]]  # The threads to share.
     withheld: set[int]  # Holdings that must not be on the server.
-    excluded: set[int]  # Those of them that the user keeps from the team, as threads.
+    excluded: set[int]  # The threads that the user keeps from the team.
 
 
 class Outbox:
@@ -91,7 +91,7 @@ class Outbox:
         self.choices, self._branches, self._steps = choices, branches, steps
 
     def listing(self, held: set[int]) -> Listing:
-        """`held` are the threads that the server has from any of this user's machines."""
+        """Return what to share and withhold. `held` are the user's threads on the server."""
         sessions: defaultdict[int, list[sharing.Member]] = defaultdict(list)
         for member in sharing.members(self.db):
             sessions[member.session].append(member)
@@ -125,7 +125,10 @@ class Outbox:
         return listing
 
     def upload(self, entry: Entry) -> ThreadUpload | None:
-        """Call it in a snapshot. A thread that is being ingested may hold what was forgotten."""
+        """Return the thread's state, or None in mid-ingest, when it may hold forgotten requests.
+
+        Call this in a snapshot.
+        """
         holding, local, _ = entry
         if not sharing.is_settled(self.db, local.session):
             return None

@@ -25,7 +25,7 @@ _OF_USER = """
 """
 # An earlier store may have sent sessions that this one never knew. Their project's name tells
 # them, unless colleagues have that project too.
-_OF_FORERUNNERS = """
+_OF_EARLIER_IDS = """
     SELECT id FROM holding WHERE machine = ANY(%(machines)s::bigint[]) AND (
         thread = ANY(%(threads)s::bigint[]) OR session IN (
             SELECT session FROM holding WHERE machine = ANY(%(machines)s::bigint[])
@@ -45,7 +45,7 @@ class Change(NamedTuple):
 def changes(
     outbox: Outbox, server: Server | None, progress: Callable[[int, int], None]
 ) -> Iterator[Change]:
-    """Without a server, they are all that a first push would send."""
+    """Yield the batches that the server lacks; without one, all that a first push would send."""
     query = "SELECT id, stamp FROM holding WHERE machine = %s"
     stamps = dict(server.rows(query, [outbox.machine.id])) if server else {}
     held = set(server.column(_OF_USER, [outbox.machine.user])) if server else set()
@@ -82,11 +82,11 @@ def _excluded_earlier(outbox: Outbox, server: Server, threads: set[int]) -> list
         for source in choices.sources.values()
         if not choices.follows_exclusion(source.origin)
     }
-    machines = machine_identity.forerunners(outbox.db, server, outbox.machine)
+    machines = machine_identity.earlier_ids(outbox.db, server, outbox.machine)
     if not (machines and (threads or names)):
         return []
     terms = {"machines": machines, "threads": list(threads), "names": list(map(text, names))}
-    return server.column(_OF_FORERUNNERS, terms | {"user": outbox.machine.user})
+    return server.column(_OF_EARLIER_IDS, terms | {"user": outbox.machine.user})
 
 
 def withdrawal(server: Server | None, holdings: list[int]) -> Change:
@@ -147,7 +147,7 @@ def apply(server: Server, change: Change) -> None:
 
 
 def _replace_sightings(server: Server, change: Change) -> None:
-    """A request that is corrected keeps its place in the order of arrival."""
+    """Remove and add requests. One that is corrected keeps its place in the order of arrival."""
     names = ", ".join(Sighting._fields)
     server.run(
         "DELETE FROM sighting WHERE (holding, key) IN"

@@ -81,7 +81,7 @@ def usage(server: Server, scope: Scope, by: str) -> list[tuple[int | str, Totals
 
 
 def unmeasured(server: Server, scope: Scope, by: str) -> Counter[str]:
-    """Sessions whose agent recorded no usage, by name if the grouping has names for them."""
+    """Count the sessions without recorded usage, by name if the grouping has names for them."""
     name = _NAMES[by][1] if by in _NAMES else "''::text"
     rows = server.rows(
         f"SELECT {name}, count(*) FROM session JOIN machine ON machine.id = session.machine"
@@ -99,7 +99,7 @@ def sessions(server: Server, scope: Scope) -> int:
 
 
 def audit(server: Server, scope: Scope, totals: Totals) -> tuple[SessionStats, int]:
-    """The figures, and how many sessions count only in part, so that theirs were scaled."""
+    """Return the figures, and how many sessions count only in part and so were scaled."""
     sums: dict[str, dict[str, Any]] = {"counts": {}, "tokens": {}, "cost": {}, "partial": {}}
     for kind, name, amount in server.rows(_FIGURES, _terms(server, scope)):
         sums[kind][name] = float(amount) if kind == "counts" else int(amount)

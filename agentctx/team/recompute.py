@@ -97,7 +97,10 @@ _SESSIONS = f"""
 
 
 def recompute(server: Server, sessions: set[int], families: set[int], removed: list[int]) -> None:
-    """`families` and the `removed` keys have lost a copy. Running it twice changes nothing."""
+    """Decide anew which requests count, and sum them. Running it twice changes nothing.
+
+    `families` and the `removed` keys have lost a copy.
+    """
     terms = {"sessions": list(sessions)}
     terms["keys"] = removed + server.column(_FORGOTTEN, terms)
     touched = server.column(

@@ -79,5 +79,5 @@ class Renames:
 
 
 def _is_same(founded_at: int, other: int) -> bool:
-    """A new repository may take over an old name. Its history began at another time."""
+    """Return whether two histories began together: a new repository may take an old name."""
     return not (founded_at and other) or abs(founded_at - other) < DAY

@@ -55,7 +55,7 @@ class Server:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One machine at a time, so that two never both count a request that they share."""
+        """Hold a transaction and the team's lock, so that no two machines count one request."""
         with self._connection.transaction():
             self.run("SELECT pg_advisory_xact_lock(%s)", [APPLICATION_ID])
             yield
@@ -118,7 +118,7 @@ def _option(given: Mapping[str, str], name: str) -> str:
 
 
 def _parsed(psycopg: Any, url: str) -> dict[str, str]:
-    """libpq quotes what it cannot read, which may be a password, so its words are not passed on."""
+    """Return the URL's parts. libpq's error is not passed on, as it may quote a password."""
     try:
         given: dict[str, str] = psycopg.conninfo.conninfo_to_dict(url)
     except (psycopg.Error, UnicodeError):

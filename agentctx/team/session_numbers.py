@@ -62,7 +62,7 @@ def combined(
     costs: Mapping[str, int],
     breaks: Iterable[list[Any]],
 ) -> SessionStats:
-    """The ledger adds up to the totals: what no session's figures explain is unattributed."""
+    """Return the team's figures. What no session explains is entered as unattributed."""
     whole = SessionStats(list(totals), dict(counts), breaks=[Incident("", *row) for row in breaks])
     for name in {*tokens, *counts}:
         amount = tokens.get(name, 0), costs.get(name, 0)

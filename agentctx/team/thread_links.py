@@ -7,9 +7,9 @@ _MOVES = "unnest(%s::bigint[], %s::bigint[]) AS move (old, new)"
 
 
 def join(server: Server, uploads: list[ThreadUpload]) -> tuple[list[ThreadRow], set[int]]:
-    """The holdings under their furthest ancestors, and the sessions that this has changed."""
+    """Return the threads under their furthest ancestors, and the sessions that this changed."""
     pairs = [(p.holding.thread, p.holding.session) for p in uploads]
-    pairs += [(p.kin, p.holding.family) for p in uploads]
+    pairs += [(p.own_family, p.holding.family) for p in uploads]
     named = list({id for pair in pairs for id in pair})
     roots: dict[int, int] = dict(
         server.rows("SELECT member, root FROM link WHERE member = ANY(%s::bigint[])", [named])

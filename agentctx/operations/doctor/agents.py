@@ -1,4 +1,4 @@
-"""What an agent meets: its registration, and the server behind the bridge."""
+"""Checks each agent's registration, and the MCP server behind the bridge."""
 
 import json
 import uuid
@@ -37,7 +37,7 @@ _CONVERSATION: list[dict[str, Any]] = [
 
 
 def round_trip(environment: Environment) -> Findings:
-    """The tool has to bring back a word that was planted in a scratch project."""
+    """Call a tool through the bridge. It must return a word planted in a scratch project."""
     environment.require_basics()
     folder, word = environment.scratch(), uuid.uuid4().hex
     (folder / ".ai-context").mkdir()

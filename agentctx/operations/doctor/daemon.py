@@ -1,4 +1,4 @@
-"""The service and the daemon: whether they run this version, on this shell's folders."""
+"""Checks that the service and the daemon run this version, on this shell's folders."""
 
 import os
 import signal
@@ -40,7 +40,7 @@ def daemon(environment: Environment) -> Findings:
     if (pid := daemon_process.pid(environment.home)) is None:
         yield _absent(environment)
     elif not (answer := environment.answer):
-        yield _silent(environment, pid)
+        yield _unresponsive(environment, pid)
     elif (theirs := answer.get("build", "")) != build():
         version = theirs.partition("+")[0] or "an older version"
         which = "another installation of this version" if version == VERSION else version
@@ -52,10 +52,10 @@ def daemon(environment: Environment) -> Findings:
 
 
 def service_roots(environment: Environment) -> Findings:
-    """As the daemon sees them, or else as the unit would have it see them."""
+    """Compare this shell's folders with the daemon's, or else with those in the unit."""
     mine = [root.path for root in environment.roots]
-    if sight := environment.sight:
-        who, theirs, roots = "The daemon", Caller(*sight["caller"]), sight["roots"]
+    if daemon_view := environment.daemon_view:
+        who, theirs, roots = "The daemon", Caller(*daemon_view["caller"]), daemon_view["roots"]
     elif environment.answer and not environment.control.installed:
         remedy = "Look for a folder that hangs, then run `agentctx daemon restart`."
         yield Finding("warn", "The daemon did not say what it sees.", remedy)
@@ -65,7 +65,7 @@ def service_roots(environment: Environment) -> Findings:
         roots = [root.path for root in discovery.transcript_roots(theirs, environment.settings)]
     else:
         raise Blocked("No daemon answers, and no service is installed.")
-    denied = sight["denied"] if sight else {}
+    denied = daemon_view["denied"] if daemon_view else {}
     if denied:
         yield Finding(
             "fail",
@@ -74,17 +74,18 @@ def service_roots(environment: Environment) -> Findings:
             "Privacy & Security, or move the folder out of Documents, Desktop and Downloads.",
         )
     if theirs.locations() != environment.caller.locations():
-        yield _apart(environment, who, theirs, mine, roots)
+        yield _mismatch(environment, who, theirs, mine, roots)
     elif not denied:
         yield Finding("ok", f"{who} sees the same folders as this shell.")
 
 
-def _apart(
+def _mismatch(
     environment: Environment, who: str, theirs: Caller, mine: list[str], roots: list[str]
 ) -> Finding:
     own = environment.caller
     names = [name for name in LOCATIONS if theirs.location(name) != own.location(name)]
-    names += ["AGENTCTX_AUDIT_DB"] * (theirs.store() != own.store())
+    if theirs.store() != own.store():
+        names.append("AGENTCTX_AUDIT_DB")
     found = f"{who} and this shell differ in {some(names or ['HOME'])}."
     missed = [path for path in mine if path not in roots and os.path.exists(path)]
     extra = [path for path in roots if path not in mine and os.path.exists(path)]
@@ -111,7 +112,7 @@ def _absent(environment: Environment) -> Finding:
     return Finding("skipped", "It is not running. Commands work without it.")
 
 
-def _silent(environment: Environment, pid: int) -> Finding:
+def _unresponsive(environment: Environment, pid: int) -> Finding:
     if not address.is_private(os.path.dirname(address.socket_path(environment.home))):
         found = f"Process {pid} runs, but its socket is not in a private folder."
         return Finding("fail", found, "Run `agentctx daemon restart`.")
@@ -126,7 +127,7 @@ def _silent(environment: Environment, pid: int) -> Finding:
 
 
 def _is_stale(path: str) -> bool:
-    """systemd's socket would start a daemon, so this is not asked where systemd may hold it."""
+    """Return whether nothing listens at the socket. Connecting to systemd's starts a daemon."""
     with socket.socket(socket.AF_UNIX) as probe:
         probe.settimeout(1)
         return os.path.lexists(path) and probe.connect_ex(path) != 0
@@ -157,9 +158,10 @@ def _renew(environment: Environment, folders: bool) -> str:
     environment.require_basics()  # Or the old daemon would go, and no new one come.
     control, unit = environment.control, environment.control.unit()
     if not (folders or unit):  # A detached daemon would take this shell's, so it is given its own.
-        kept = Caller(*environment.sight["caller"]).env if environment.sight else {}
+        kept = Caller(*environment.daemon_view["caller"]).env if environment.daemon_view else {}
         control = Control(environment.caller._replace(cwd="/", env=kept), environment.folders)
     pid = control.renew(folders)
     done = [f"Rewrote {unit.path}."] if unit else []
     done += [f"Restarted the daemon (process {pid})."] if pid else []
-    return " ".join(done + ["It now follows this shell's folders."] * folders)
+    done += ["It now follows this shell's folders."] if folders else []
+    return " ".join(done)

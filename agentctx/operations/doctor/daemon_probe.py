@@ -1,4 +1,4 @@
-"""What the daemon can see from where it runs. A service may be denied what a shell is not."""
+"""Reports what the daemon can see. A service may be denied what a shell is not."""
 
 import os
 from typing import Any
@@ -28,12 +28,12 @@ def what_it_sees(own: Caller, folders: Folders, unwatched: dict[str, int]) -> di
 
 
 def _enrolled(folders: Folders) -> list[str]:
-    """From the records: `enrolment.repositories` leaves out one that it cannot look into."""
+    """Return each enrolled root, even one that cannot be read, which `repositories` omits."""
     return [str(record.root) for record in enrolment.records(folders)]
 
 
 def _denial(path: str) -> str:
-    """It is really opened, as macOS refuses only then."""
+    """Return why the path may not be read, if so. It is opened, as macOS refuses only then."""
     try:
         os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
         if os.path.isdir(path):

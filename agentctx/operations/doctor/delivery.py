@@ -1,9 +1,10 @@
-"""Whether a digest or an alert would reach the user."""
+"""Checks that a digest or an alert would reach the user."""
 
 import os
 import shutil
 from collections.abc import Callable
 from datetime import UTC
+from functools import partial
 
 from agentctx.client import daemon_process
 from agentctx.core import clock
@@ -23,8 +24,8 @@ def notifications(environment: Environment) -> Findings:
     channels |= {COMMAND: _command} if wishes.command else {}
     if not channels:
         raise Blocked("They are turned off under [notify].")
-    for channel, look in channels.items():
-        yield look(environment)._replace(subject=channel)
+    for channel, check in channels.items():
+        yield check(environment)._replace(subject=channel)
     for failure in environment.history.failed_deliveries:
         if failure.channel in channels:
             found = f"The digest of {clock.iso(failure.at, UTC)[:10]} failed: {failure.error}"
@@ -34,14 +35,18 @@ def notifications(environment: Environment) -> Findings:
 
 def _desktop(environment: Environment) -> Finding:
     remedy = f"Start a notification server, such as dunst. {notify.NO_DESKTOP}"
-    if environment.notify and (
-        error := _try(environment, DESKTOP, lambda: notify.desktop(TITLE, BODY))
-    ):
+    send = partial(notify.desktop, TITLE, BODY)
+    if environment.notify and (error := _send_once(environment, DESKTOP, send)):
         return Finding("fail", error.removesuffix(f" {notify.NO_DESKTOP}"), remedy)
-    if silence := environment.sight["silence"] if environment.sight else notify.silence():
-        if environment.sight and not notify.silence():
+    if (
+        silence := environment.daemon_view["silence"]
+        if environment.daemon_view
+        else notify.silence()
+    ):
+        if environment.daemon_view and not notify.silence():
             remedy = "This shell reaches the desktop. Run `agentctx daemon restart` in it."
-        return Finding("warn", f"{'For the daemon: ' * bool(environment.sight)}{silence}", remedy)
+        whose = "For the daemon: " if environment.daemon_view else ""
+        return Finding("warn", whose + silence, remedy)
     sent = "A test was sent." if environment.notify else "It can be reached; --notify sends a test."
     return Finding("ok", sent)
 
@@ -61,20 +66,20 @@ def _command(environment: Environment) -> Finding:
     digest = environment.scratch() / "test.md"
     for path in (digest, digest.with_suffix(".html")):
         path.write_text(f"{BODY}\n")
-    error = _try(environment, COMMAND, lambda: notify.command(line, digest, TITLE))
+    error = _send_once(environment, COMMAND, lambda: notify.command(line, digest, TITLE))
     return Finding("fail", error, remedy) if error else Finding("ok", "A test was sent.")
 
 
 def _located(program: str, home: str) -> str:
-    """The command runs in the home folder."""
+    """Return the program's path as seen from the home folder, where the command runs."""
     return os.path.join(home, program) if "/" in program else program
 
 
-def _try(environment: Environment, channel: str, send: Callable[[], None]) -> str:
-    if channel not in environment.trials:
+def _send_once(environment: Environment, channel: str, send: Callable[[], None]) -> str:
+    if channel not in environment.send_errors:
         try:
             send()
-            environment.trials[channel] = ""
+            environment.send_errors[channel] = ""
         except AgentctxError as error:
-            environment.trials[channel] = str(error)
-    return environment.trials[channel]
+            environment.send_errors[channel] = str(error)
+    return environment.send_errors[channel]

@@ -2,7 +2,7 @@
 
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,28 +33,21 @@ class History(NamedTuple):
     left_out: int  # Older transcripts that the store has not read yet, and nor have we.
 
 
-class Environment:
+class Environment(ExitStack):
     def __init__(self, caller: Caller, folders: Folders, notify: bool = False) -> None:
+        super().__init__()
         self.caller, self.folders, self.home = caller, folders, caller.home
         self.store = Path(caller.store() or folders.store)
         self.control = Control(caller, folders)
         self.notify = notify
-        self.trials: dict[str, str] = {}  # Each channel is tried once, even with --fix.
-        self._scratch: list[tempfile.TemporaryDirectory[str]] = []
-
-    def __enter__(self) -> "Environment":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for folder in self._scratch:
-            folder.cleanup()
+        self.send_errors: dict[str, str] = {}  # Each channel is tried once, even with --fix.
 
     def scratch(self) -> Path:
-        self._scratch.append(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        return Path(self._scratch[-1].name)
+        """Return a new folder, which is removed when the `with` block ends."""
+        return Path(self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
 
-    def forget(self) -> None:
-        """After a repair. None changes the transcripts, which are slow to read."""
+    def clear_cache(self) -> None:
+        """Look again after a repair, but not at the transcripts, which no repair changes."""
         for name in ("store_state", "answer"):
             self.__dict__.pop(name, None)
 
@@ -78,7 +71,7 @@ class Environment:
         return integrity.examine(self.store)
 
     def require_basics(self) -> None:
-        """Without these, neither a daemon nor a tool can work."""
+        """Raise Blocked unless the settings and the store are sound, as daemon and tools need."""
         if self.settings and self.store_state.status == "fail":
             raise Blocked("The store must be mended first.")
 
@@ -92,21 +85,19 @@ class Environment:
 
     @cached_property
     def answer(self) -> dict[str, Any] | None:
-        """The daemon's. Connecting to a socket that systemd holds would start one."""
+        """The daemon's reply, if one runs. Connecting to systemd's socket would start one."""
         if daemon_process.pid(self.home) is None:
             return None
-        daemon_process.eventually(
-            lambda: remote.is_listening(self.home), 2
-        )  # It may be just starting.
+        daemon_process.eventually(lambda: remote.is_listening(self.home), 2)  # It may be starting.
         return daemon_process.probe(self.caller)
 
     @property
-    def sight(self) -> dict[str, Any] | None:
+    def daemon_view(self) -> dict[str, Any] | None:
         return self.answer.get("sight") if self.answer else None
 
     @cached_property
     def history(self) -> History:
-        """From a copy of the store, which is brought up to date in its place."""
+        """What was skipped and used, from an up-to-date copy of the store."""
         scan, copy = self.scan, self.scratch() / "store.db"
         if self.store_state.status != "fail" and self.store.is_file():
             with integrity.reading(self.store) as db, closing(sqlite3.connect(copy)) as target:

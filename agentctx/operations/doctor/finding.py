@@ -22,6 +22,6 @@ class Blocked(Exception):
 
 
 def explained(status: Status, message: str, otherwise: str = "Correct it.") -> Finding:
-    """From one of our messages, whose last sentence is its remedy."""
+    """Return a finding for one of our error messages, whose last sentence is its remedy."""
     found, stop, remedy = message.rpartition(". ")
     return Finding(status, f"{found}.", remedy) if stop else Finding(status, message, otherwise)

@@ -1,4 +1,4 @@
-"""What some features lean on: the tokenizer, the chosen model and the router."""
+"""Checks what some features need: the tokenizer, the chosen model and the router."""
 
 import hashlib
 import platform
@@ -48,7 +48,7 @@ def _fetch(tokenizer: tokens.Tokenizer) -> str:
 
 
 def model(environment: Environment) -> Findings:
-    """It is never called. Only a local server is asked, for its list."""
+    """Check the chosen model without calling it. Only a local server is asked, for its list."""
     settings = environment.settings
     setup = access.Setup(environment.caller, settings, environment.folders, PriceTable(settings))
     if not access.chosen(setup) and not settings.models.uses:

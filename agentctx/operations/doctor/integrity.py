@@ -1,4 +1,4 @@
-"""Whether the store can be used, found out without creating, migrating or writing to it."""
+"""Checks that the store can be used, without creating, migrating or writing to it."""
 
 import os
 import shlex
@@ -28,7 +28,10 @@ def files(store: Path) -> list[Path]:
 
 
 def reading(store: Path) -> closing[sqlite3.Connection]:
-    """A writer folds the log into the file as it closes, and a reader leaves a new log behind."""
+    """Open the store so that its files stay as they are.
+
+    A writer folds the log into the file as it closes, and a reader leaves a new log behind.
+    """
     writable = os.access(store, os.W_OK) and os.access(store.parent, os.W_OK)
     how = "mode=ro" if os.path.exists(f"{store}-wal") else "mode=rw" if writable else "immutable=1"
     return closing(sqlite3.connect(f"{store.as_uri()}?{how}", uri=True, timeout=TIMEOUT_SECONDS))
@@ -66,7 +69,7 @@ def examine(store: Path) -> Finding:
 
 
 def _is_closed(path: Path) -> bool:
-    """SQLite's own files come and go, so a refusal counts only if the file stayed the same."""
+    """Return whether access is refused. SQLite's files come and go, so the file must stay put."""
     before = stamp(path)
     return not os.access(path, os.R_OK | os.W_OK) and before is not None and stamp(path) == before
 
@@ -95,7 +98,7 @@ def _contents(db: sqlite3.Connection, store: Path) -> Finding:
 
 
 def _contention(store: Path) -> Finding | None:
-    """Raises SQLite's error if something other than agentctx keeps writers out."""
+    """Return a finding if agentctx hogs the store. Raise SQLite's error if another program does."""
     if os.path.exists(f"{store}.lock"):
         with locks.opened(f"{store}.lock") as lock:
             note = lock.note()

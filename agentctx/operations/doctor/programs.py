@@ -1,4 +1,4 @@
-"""Whether a launcher that we once wrote into a file still starts this agentctx."""
+"""Checks that a launcher which we once wrote into a file still starts this agentctx."""
 
 import os
 import shlex
@@ -15,7 +15,7 @@ TIMEOUT_SECONDS = 10
 
 
 def trouble(launcher: list[str], home: str) -> Finding | None:
-    """Only agentctx itself is run. Of a user's wrapper we ask no more than that it exists."""
+    """Return what is wrong with the launcher. A user's wrapper need only exist, and is not run."""
     if not launcher:
         return Finding("fail", "It names no program.")
     if not (program := shutil.which(launcher[0])):

@@ -1,4 +1,4 @@
-"""git, our hooks in every enrolled checkout, and this repository's context."""
+"""Checks git, our hooks in every enrolled checkout, and this repository's context."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""Our own files: the settings, who may read what, and the store."""
+"""Checks our own files: the settings, who may read what, and the store."""
 
 import os
 import shlex

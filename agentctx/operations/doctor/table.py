@@ -23,11 +23,11 @@ from agentctx.operations.doctor import (
 from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings, explained
 
-REPAIRING = 120  # Seconds, for each repair.
+REPAIR_SECONDS = 120
 
 
 class Check(NamedTuple):
-    look: Callable[[Environment], Findings]
+    run: Callable[[Environment], Findings]
     seconds: float = 30
 
 
@@ -70,14 +70,14 @@ def examine(
         found: list[tuple[str, Finding]] = []
         repairs = []
         for id in chosen:
-            findings = _look(id, environment)
+            findings = _findings(id, environment)
             found += [(id, each) for each in findings]
             for each in findings if fix else ():
                 if each.repair:
                     repairs.append(_repair(id, each.subject, each.repair))
-                    environment.forget()
+                    environment.clear_cache()
         if repairs:
-            found = [(id, each) for id in chosen for each in _look(id, environment)]
+            found = [(id, each) for id in chosen for each in _findings(id, environment)]
     return {
         "version": VERSION,
         "ok": all(each.status != "fail" for _, each in found),
@@ -86,10 +86,10 @@ def examine(
     }
 
 
-def _look(id: str, environment: Environment) -> list[Finding]:
+def _findings(id: str, environment: Environment) -> list[Finding]:
     found: list[Finding] = []
-    look, seconds = CHECKS[id]
-    match _within(seconds, lambda: found.extend(look(environment))):
+    run, seconds = CHECKS[id]
+    match _within(seconds, lambda: found.extend(run(environment))):
         case None:
             return found
         case Blocked() as reason:
@@ -109,13 +109,16 @@ def _look(id: str, environment: Environment) -> list[Finding]:
 
 def _repair(id: str, subject: str, repair: Callable[[], str]) -> Repair:
     said: list[str] = []
-    error = _within(REPAIRING, lambda: said.append(repair()))
+    error = _within(REPAIR_SECONDS, lambda: said.append(repair()))
     what = said[0] if error is None else str(error)
     return {"id": id, "subject": subject, "done": error is None, "what": what}
 
 
 def _within(seconds: float, work: Callable[[], object]) -> Exception | None:
-    """A call that hangs in the kernel cannot be interrupted, so its thread is left behind."""
+    """Run the work, and return its error or a TimeoutError.
+
+    A call that hangs in the kernel cannot be interrupted, so its thread is left behind.
+    """
     errors: list[Exception] = []
 
     def attempt() -> None:

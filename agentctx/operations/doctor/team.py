@@ -1,4 +1,4 @@
-"""Whether pushes reach the team's server. It is only read."""
+"""Checks that pushes reach the team's server, which is only read."""
 
 import sqlite3
 from collections.abc import Callable
@@ -58,9 +58,8 @@ def _pushes(environment: Environment) -> Findings:
         yield warning(found, PUSH + needs if scheduled else PUSH)
     if not scheduled:
         return
-    if not settings.load(
-        environment.folders.settings, environment.caller._replace(env={})
-    ).team.url:
+    written = settings.load(environment.folders.settings, environment.caller._replace(env={}))
+    if not written.team.url:
         found = "The server is named only in this shell, so the daemon never pushes."
         yield warning(found, "Set team.url with `agentctx config set`.")
     elif daemon_process.pid(environment.home) is None:
@@ -70,7 +69,8 @@ def _pushes(environment: Environment) -> Findings:
 def _projects(environment: Environment, server: Server) -> Standing | None:
     def standing(db: Store) -> Standing:
         machine = naming.machine(db, environment.store, environment.settings.team)
-        choices = choosing.standing(db, environment.caller, environment.folders, machine, server)
+        caller, folders = environment.caller, environment.folders
+        choices = choosing.choices_so_far(db, caller, folders, machine, server)
         return choosing.described(choices)
 
     return _from_store(environment, standing)

@@ -1,4 +1,4 @@
-"""The transcripts: where they are, and whether all of them could be read and priced."""
+"""Checks where the transcripts are, and that all of them could be read and priced."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from agentctx.core.formats import plural, some
 from agentctx.operations.doctor.environment import Environment, History
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings
 
-_MOVERS = [name for name, variable in VARIABLES.items() if variable.is_folder]
+_FOLDER_VARIABLES = [name for name, variable in VARIABLES.items() if variable.is_folder]
 
 
 def roots(environment: Environment) -> Findings:
@@ -20,7 +20,7 @@ def roots(environment: Environment) -> Findings:
         found = f"This shell cannot read {some(map(os.fsdecode, closed))}."
         yield Finding("fail", found, "Give yourself access, as with `chmod -R u+rX`.")
     at_home = caller._replace(cwd=caller.home)
-    named = [(name, caller.location(name)) for name in _MOVERS if caller.env.get(name)]
+    named = [(name, caller.location(name)) for name in _FOLDER_VARIABLES if caller.env.get(name)]
     for agent, extras in environment.settings.roots.items():
         named += [(f"{agent} under [roots]", at_home.absolute(extra)) for extra in extras]
     for name, path in named:

@@ -1,4 +1,4 @@
-"""Whether the system has enough watches for the transcripts' folders."""
+"""Checks that the system has enough watches for the transcripts' folders."""
 
 import errno
 import os
@@ -14,15 +14,15 @@ _LIMITS = {errno.ENOSPC: ("max_user_watches", 524_288), errno.EMFILE: ("max_user
 
 
 def watches(environment: Environment) -> Findings:
-    """A daemon holds its watches already, so it is asked. Without one, they are really set."""
-    sight = environment.sight
-    env = sight["caller"][2] if sight else environment.caller.env
+    """Ask the daemon which watches were refused. Without a daemon, really set them."""
+    daemon_view = environment.daemon_view
+    env = daemon_view["caller"][2] if daemon_view else environment.caller.env
     if env.get("AGENTCTX_WATCH") == "0":
         raise Blocked("AGENTCTX_WATCH=0 turns them off.")
-    roots = sight["roots"] if sight else [root.path for root in environment.roots]
+    roots = daemon_view["roots"] if daemon_view else [root.path for root in environment.roots]
     if not (present := list(filter(os.path.exists, roots))):
         raise Blocked("There is no folder to watch yet.")
-    refused: dict[str, int] = sight["unwatched"] if sight else _refused(present)
+    refused: dict[str, int] = daemon_view["unwatched"] if daemon_view else _refused(present)
     for number in sorted(set(refused.values())):
         paths = some(path for path in refused if refused[path] == number)
         why, remedy = os.strerror(number), "Check the folder's permissions."
@@ -33,7 +33,7 @@ def watches(environment: Environment) -> Findings:
                 f"Run `sudo sysctl fs.inotify.{name}={max(enough, 2 * _limit(name))}`, and put "
                 "the same in a file in /etc/sysctl.d to keep it."
             )
-        remedy += " Then run `agentctx daemon restart`." if sight else ""
+        remedy += " Then run `agentctx daemon restart`." if daemon_view else ""
         found = f"Cannot watch {paths}: {why}. Polling finds new sessions, up to 5 minutes late."
         yield Finding("warn", found, remedy)
     if not refused:

@@ -69,7 +69,7 @@ def counterfactual(context: Context, asked: CounterfactualParams) -> Counterfact
         for arm, messages in zip(ARMS, (plan.whole(), plan.routed()), strict=True)
     }
     worst = dollars(sum(map(access.tariff(model.name, setup).worst, prompts.values())))
-    _afford(worst, budget)
+    _require_budget(worst, budget)
 
     place = Path(context.caller.absolute(asked.out))
     hashes = folder.begin(place, case, prompts, model.name)
@@ -78,7 +78,7 @@ def counterfactual(context: Context, asked: CounterfactualParams) -> Counterfact
     done, stopped = 0, None
     try:
         while done < asked.repeats:
-            _afford(worst, budget)
+            _require_budget(worst, budget)
             for arm, run in pairs.ask(model, prompts, case.evaluation, done):
                 runs[arm].append(run)
                 folder.answered(place, arm, runs[arm])
@@ -127,7 +127,7 @@ def _named(model: str, provider: str | None) -> str:
 
 
 def _vendor(name: str) -> Literal["anthropic", "openai"]:
-    """Whose formula prices an image."""
+    """Return the vendor whose formula prices the model's images."""
     is_openai = table.parse(name)[0] in (*RESPONSES, "codex-cli") or "gpt" in name
     return "openai" if is_openai else "anthropic"
 
@@ -154,8 +154,8 @@ def _case(context: Context, source: str | None, task: str) -> cases.Case:
     return case
 
 
-def _afford(worst: float, budget: access.Budget) -> None:
-    """Half a pair would be paid for, and show nothing."""
+def _require_budget(worst: float, budget: access.Budget) -> None:
+    """Raise unless a whole pair can be paid for: half a pair would show nothing."""
     if worst and worst > (left := max(0, budget.max_usd - budget.spent_usd)):
         raise OverBudget(
             f"A pair of requests could cost up to {money(worst)}, and {money(left)} of the budget "
@@ -164,6 +164,6 @@ def _afford(worst: float, budget: access.Budget) -> None:
 
 
 def _reworded(message: str, cache_key: str) -> str:
-    """Servers quote what they refuse, and here the time limit has an option of its own."""
+    """Return a model's error without the cache key, and naming this command's --timeout."""
     message = message.replace("timeout_seconds under [models]", "--timeout")
     return message.replace(cache_key, "[hidden]") if cache_key else message

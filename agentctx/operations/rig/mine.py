@@ -1,4 +1,4 @@
-"""A corpus from the user's own history."""
+"""`rig mine`: makes a corpus from the repository's own commits."""
 
 import shlex
 from pathlib import Path

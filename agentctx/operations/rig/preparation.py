@@ -34,7 +34,7 @@ def load(context: Context, corpus: str) -> Corpus:
 
 @contextmanager
 def staged(context: Context, folder: Path, hidden: Sequence[Path] = ()) -> Iterator[Stage]:
-    """Being told to end unwinds as Ctrl-C does, so that agents and workspaces go too.
+    """Yield a stage. A signal to end unwinds as Ctrl-C does, so agents and workspaces go too.
 
     Ctrl-Z is refused, as the agent would go on spending with nobody to stop it.
     """

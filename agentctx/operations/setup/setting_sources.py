@@ -73,7 +73,7 @@ class Sources:
 
     @cached_property
     def shared(self) -> dict[str, Any]:
-        """Under `context`, as the user's file has the same settings."""
+        """The repository's settings, under `context`, where the user's file has the same ones."""
         try:
             return {"context": tomllib.loads(self.workspace.text(self.shared_name))}
         except (AgentctxError, ValueError, RecursionError) as error:
@@ -96,7 +96,7 @@ class Sources:
         return self._unread + found
 
     def rows(self) -> Iterator[Row]:
-        """A table of the user's own names has a row for each, or else one for NAME."""
+        """Yield every setting. A table of the user's own names has each name, or else NAME."""
         tables: dict[Key, list[Setting]] = {}
         for setting in keys.every():
             end = setting.key.index(ANY) if ANY in setting.key else None
@@ -155,7 +155,7 @@ class Sources:
 
 
 def lone_variables() -> list[tuple[list[str], str]]:
-    """Those that no key stands for, each with its spellings and its meaning."""
+    """Return the variables that no key stands for, each with its spellings and its meaning."""
     ours = [(prefixed(suffix), meaning) for suffix, meaning in keys.PREFIXED.items()]
     return ours + [([name], meaning) for name, meaning in keys.VARIABLES.items()]
 
@@ -165,7 +165,7 @@ def unreadable(file: object, error: Exception) -> str:
 
 
 def typed(text: str, kind: Any) -> Any:
-    """What the user meant by it. What fits no type stays text, for validation to refuse."""
+    """Return the text as a value of that type. What does not fit stays text, to be refused."""
     forms = keys.forms(kind)
     if bool in forms:
         words = {"true": True, "yes": True, "on": True, "1": True}
@@ -184,7 +184,7 @@ def typed(text: str, kind: Any) -> Any:
 
 
 def holds_password(url: str) -> bool:
-    """In any of libpq's spellings, or in one that is meant as such. A user may have an @ too."""
+    """Return whether the URL has a password, even a misspelt one. A user may have an @ too."""
     before_host = re.search(r":(?!\d+/[\w-]*\?).*@", re.sub(r"^[\w+]+://", "", url))
     return bool(before_host or re.search(r"password\s*=", unquote(url), re.I))
 

@@ -22,7 +22,7 @@ from agentctx.store.forgetting import Order
 class Leftover(NamedTuple):
     kind: str
     path: Path
-    lines: re.Pattern[bytes] | None = None  # Only the lines that match go.
+    lines: re.Pattern[bytes] | None = None  # If set, only the lines that match are removed.
 
 
 def find(context: Context, order: Order, origins: list[str | None], whole: bool) -> list[Leftover]:
@@ -57,7 +57,7 @@ def remove(leftovers: list[Leftover]) -> None:
 def _digests(
     context: Context, order: Order, session: queries.Session | None, folders: list[str]
 ) -> Iterator[Leftover]:
-    """Yield those that name the project, if there is one, and may cover the period."""
+    """Yield the digests that name the project, if there is one, and may cover the period."""
     since = max(order.since, session.first_at if session else 0)
     until = min(order.until, session.last_at if session else order.until)
     first, last = (clock.local(at, context.zone).date() for at in (since, until))

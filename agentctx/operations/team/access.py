@@ -1,4 +1,4 @@
-"""The way to the team's server, and what every result from it says of its machines."""
+"""Connects to the team's server, and names this machine and its projects there."""
 
 from contextlib import AbstractContextManager
 

@@ -15,7 +15,7 @@ from agentctx.team.exclusions import Exclusions
 from agentctx.team.server import Server, name_of
 
 
-def standing(
+def choices_so_far(
     db: Store, caller: Caller, folders: Folders, machine: naming.Machine, server: Server | None
 ) -> Choices:
     """Return what has been named or agreed so far. It writes nothing, here or on the server."""
@@ -51,8 +51,8 @@ def unmatched(choices: Choices, caller: Caller, folders: Folders) -> list[str]:
     ]
 
 
-def name(choices: Choices, given: str, caller: Caller) -> None:
-    """Agree to what `--project` names. Only by itself does a project escape an earlier no."""
+def agree_to(choices: Choices, given: str, caller: Caller) -> None:
+    """Agree to what `--project` names. An earlier no stands, unless one project is named."""
     origins = choices.matching(given, caller) if given else set()
     if not origins:
         raise UsageError(

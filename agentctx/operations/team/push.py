@@ -108,7 +108,7 @@ def _deliver(
 ) -> Iterator[push.Change]:
     """Apply and yield each change. With none, and unless it is to `join`, not even a name goes."""
     if machine_identity.is_overtaken(context.db, server, access.machine(context)):
-        machine_identity.part(context.db)
+        machine_identity.take_new_id(context.db)
     machine = access.machine(context)
     if is_member := join or any(each.id == machine.id for each in queries.members(server)):
         push.begin(server, machine)
@@ -157,7 +157,7 @@ def _dry_run(context: Context, asked: PushParams) -> Pushed:
 
 def _choices(context: Context, server: Server | None) -> Choices:
     machine = access.machine(context)
-    choices = choosing.standing(context.db, context.caller, context.folders, machine, server)
+    choices = choosing.choices_so_far(context.db, context.caller, context.folders, machine, server)
     context.warnings += choosing.unmatched(choices, context.caller, context.folders)
     return choices
 
@@ -166,7 +166,7 @@ def _take_answers(context: Context, choices: Choices, asked: PushParams) -> list
     """Enter the user's answers, and return the names of the projects that are newly shared."""
     before, waiting = set(choices.shared()), {source.origin for source in choices.waiting()}
     for given in asked.projects:
-        choosing.name(choices, given, context.caller)
+        choosing.agree_to(choices, given, context.caller)
     choices.answer(waiting.intersection(asked.decline), "no")
     to_all = asked.yes and not asked.projects
     choices.answer(waiting if to_all else waiting.intersection(asked.agree), "yes")

@@ -51,7 +51,7 @@ def demonstration(task: str = "") -> Case:
 def case_of(
     name: str, blocks: Sequence[ContextBlock], document: Mapping[str, Any], task: str = ""
 ) -> Case:
-    """`task` takes the place of the document's.
+    """Return the case for an input. `task` takes the place of the document's own.
 
     Secrets are masked here, before the router draws any into an image or a question quotes one.
     """
@@ -69,7 +69,7 @@ def case_of(
         return Case(name, task, given.evaluation, blocks)
     values = _values(blocks)
     known = sorted(values)
-    evaluation = given.evaluation or _drawn(blocks, values, known)
+    evaluation = given.evaluation or _sampled(blocks, values, known)
     if evaluation.expected_exact or evaluation.required_substrings:
         asked = _questions(evaluation, known, task)
         return Case(name, asked, evaluation, blocks, ASKED if given.evaluation else DERIVED)
@@ -99,11 +99,11 @@ def _values(blocks: Sequence[ContextBlock]) -> list[str]:
     return list(dict.fromkeys(a.value for each in blocks for a in anchors.find(each.content)))
 
 
-def _drawn(blocks: Sequence[ContextBlock], values: list[str], known: list[str]) -> Evaluation:
+def _sampled(blocks: Sequence[ContextBlock], values: list[str], known: list[str]) -> Evaluation:
     fit = [
         value
         for value in values
-        if len(value) <= LONGEST_VALUE and value.isprintable() and _telling(value, known)
+        if len(value) <= LONGEST_VALUE and value.isprintable() and _unique_start(value, known)
     ]
     text = "\n".join(block.content for block in blocks)
     sample = [value for value in _spread(fit, MOST_VALUES) if has_value(text, value)]
@@ -122,14 +122,14 @@ def _drawn(blocks: Sequence[ContextBlock], values: list[str], known: list[str]) 
 
 
 def _spread(items: list[str], most: int) -> list[str]:
-    """Evenly, so that the old context, where the router cuts, is asked about as well."""
+    """Return an even sample, so that the old context, where the router cuts, is in it too."""
     if len(items) <= most:
         return items
     return [items[n * len(items) // most] for n in range(most)]
 
 
-def _telling(value: str, known: list[str]) -> str:
-    """A start that no other value shares. Empty if that would give nearly all of it away."""
+def _unique_start(value: str, known: list[str]) -> str:
+    """Return a start that no other value shares; none if it would give the value away."""
     at = bisect_left(known, value)
     others = [each for each in known[max(0, at - 1) : at + 2] if each != value]
     length = max(min(len(value) // 2, 12), WITHHELD)
@@ -144,14 +144,16 @@ def _opening(rule: str) -> str:
 
 
 def _questions(evaluation: Evaluation, known: list[str], task: str = "") -> str:
-    """Each thing is asked for by how it begins: a log has more values than an answer can list."""
-    values = [_telling(v, known) or v[: len(v) // 2] for v in evaluation.expected_exact]
+    """Return a prompt that names each thing by its start: an answer cannot list all values."""
+    values = [_unique_start(v, known) or v[: len(v) // 2] for v in evaluation.expected_exact]
     rules = list(map(_opening, evaluation.required_substrings))
-    lines = [
-        *([task, 'Put your answer to that under "answer" in the object below.', ""] * bool(task)),
+    lines = (
+        [task, 'Put your answer to that under "answer" in the object below.', ""] if task else []
+    )
+    lines.append(
         "Reply with one JSON object and nothing else. Copy from the conversation above letter "
-        "for letter, and leave out what you cannot find.",
-    ]
+        "for letter, and leave out what you cannot find."
+    )
     for key, what, cues in (("values", "exact value", values), ("rules", "sentence", rules)):
         if cues:
             lines += ["", f'Under "{key}", list the whole {what} that begins with each of these:']

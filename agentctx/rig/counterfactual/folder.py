@@ -18,7 +18,7 @@ PAGE, CARD, RESULT = "counterfactual.html", "counterfactual-card.svg", "counterf
 
 
 def begin(folder: Path, case: Case, prompts: Mapping[str, Prompt], model: str) -> dict[str, str]:
-    """Writes what is known before any call, and returns the hash of each request's file."""
+    """Write what is known before any call, and return the hash of each request's file."""
     bundle.prepare(folder)
     answers = [PAGE, CARD, RESULT, *(f"{arm}-response.json" for arm in ARMS)]
     asked = ["counterfactual-input.json", "routed-artifacts", *(f"{a}-request.json" for a in ARMS)]

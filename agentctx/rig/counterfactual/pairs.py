@@ -33,7 +33,7 @@ Runs = Mapping[str, Sequence[Run]]  # By arm, in equal numbers.
 def ask(
     model: Model, prompts: Mapping[str, Prompt], evaluation: Evaluation, number: int
 ) -> Iterator[tuple[str, Run]]:
-    """The arms take turns to go first, since the second may find the first's start in the cache."""
+    """Yield each arm's run. They take turns to go first, as the second may hit the cache."""
     for arm in ARMS[::-1] if number % 2 else ARMS:
         reply = model.complete(prompts[arm])
         scored = score(reply.text, evaluation)
@@ -63,7 +63,7 @@ def mean_similarity(runs: Runs) -> float:
 
 
 def judged(runs: Runs) -> RoutingVerdict:
-    """By money where every call has a price, and otherwise by tokens."""
+    """Return the verdict: by money where every call has a price, and otherwise by tokens."""
     replies = [run.reply for arm in ARMS for run in runs[arm]]
     priced = all(reply.usage and reply.usage.cost for reply in replies)
 
@@ -86,7 +86,7 @@ def _worst(recalls: list[Recall]) -> Recall:
 
 
 def _usage(replies: list[Reply]) -> Usage | None:
-    """Added up. None unless it was reported for every one."""
+    """Return the replies' usage added up, or None unless it was reported for every one."""
     known = [reply.usage for reply in replies if reply.usage]
     if len(known) < len(replies):
         return None

@@ -14,7 +14,7 @@ from agentctx.router import images
 
 @dataclass(frozen=True)
 class Reader:
-    """It knows what to look for, and repeats it only where the prompt's own text has it."""
+    """A model that knows what to look for, and repeats it only where the prompt has it."""
 
     sought: Evaluation
     name: str = "mock"

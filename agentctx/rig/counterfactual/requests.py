@@ -24,7 +24,7 @@ def prompt(context: Iterable[Message], task: str, controls: Controls, cache_key:
 
 
 def record(sent: Prompt, model: str) -> dict[str, object]:
-    """The same for every provider. Images and the cache key are there as hashes."""
+    """Return the request in one form for all providers, with images and the key as hashes."""
     return {
         "model": model,
         "max_tokens": sent.max_tokens,

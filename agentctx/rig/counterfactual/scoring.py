@@ -37,7 +37,7 @@ def score(answer: str, evaluation: Evaluation) -> Score:
 
 
 def has_value(text: str, value: str) -> bool:
-    """Letter for letter, and not as part of something longer: 1234 is not in 12345."""
+    """Return whether the text has the exact value, standing alone: 1234 is not in 12345."""
     start = text.find(value)
     while start >= 0:
         end = start + len(value)
@@ -50,19 +50,19 @@ def has_value(text: str, value: str) -> bool:
 
 
 def loosened(text: str) -> str:
-    """A rule is the same rule in another case, or wrapped at another width."""
+    """Return the text without case or line breaks, neither of which changes a rule."""
     return " ".join(text.casefold().split())
 
 
 def similarity(one: str, other: str) -> float:
-    """The share of their words that two answers have in common, in any order."""
+    """Return the share of their words that two answers have in common, in any order."""
     ours, theirs = (Counter(re.findall(r"\w+", text.casefold())) for text in (one, other))
     total = ours.total() + theirs.total()
     return 2 * (ours & theirs).total() / total if total else float(one == other)
 
 
 def _decoded(answer: str) -> list[str] | None:
-    """The strings in an answer that is one JSON document, bare or in a code fence."""
+    """Return the strings in an answer that is JSON, bare or in a code fence, or else None."""
     fenced = _FENCED.fullmatch(answer.strip())
     try:
         return list(_strings(json.loads(fenced[1] if fenced else answer, parse_constant=_refuse)))

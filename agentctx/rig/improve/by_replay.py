@@ -1,6 +1,6 @@
 """Judges policies on past reads: what would have been sent, and would the edited lines be in it?
 
-It is a proxy. It cannot know what else the agent needed, nor what it would have asked.
+This is a proxy. It cannot know what else the agent needed, nor what the agent would have asked.
 """
 
 import io

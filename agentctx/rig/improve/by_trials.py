@@ -42,7 +42,7 @@ class ByTrials:
         }
 
     def _played(self, policies: list[Policy], held_out: bool) -> list[list[Trial]]:
-        """A policy's trials are kept under its hash, so the one in force is not run again."""
+        """Return each policy's trials. They are kept under its hash, so none is run twice."""
         texts = [policy.as_yaml() for policy in policies]
         names = [f"policy-{hashlib.sha256(text.encode()).hexdigest()[:8]}" for text in texts]
         arms = {

@@ -20,14 +20,14 @@ class Spot(NamedTuple):
 
 
 class Diagnosis(NamedTuple):
-    """From the training tasks alone: what is held out must not shape a proposal."""
+    """Where a policy spent and failed in training. What is held out must shape no proposal."""
 
-    spots: list[Spot]  # The dearest first.
+    spots: list[Spot]  # The most expensive first.
     failures: list[str]
 
 
 class Judge(Protocol):
-    measure: str  # What it takes for success.
+    measure: str  # The words for what this judge counts as success.
 
     def diagnose(self, policy: Policy) -> Diagnosis: ...
 
@@ -52,7 +52,7 @@ def improve(
     past: list[Round],
     log: Callable[[Round], None],
 ) -> None:
-    """Goes on from the rounds in `past`, and adds to them. A policy is never tried twice."""
+    """Try proposals until `past` has `rounds` rounds. No policy is tried twice."""
     tried = {start, *(parse(each["policy"], "a proposal") for each in past)}
     best = parse(accepted(past), "a proposal") if accepted(past) else start
     while len(past) < rounds:
@@ -67,7 +67,7 @@ def improve(
 
 
 def accepted(rounds: list[Round]) -> str:
-    """The last policy to pass the gate; empty if none has."""
+    """Return the last policy to pass the gate, or an empty string."""
     return next((each["policy"] for each in reversed(rounds) if each["accepted"]), "")
 
 

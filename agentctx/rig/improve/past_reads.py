@@ -14,7 +14,7 @@ from agentctx.ingest.sources.fields import text_of
 
 QUESTION = 600  # Characters of what the agent had said, and of what it had been asked.
 _NUMBERED = re.compile(r"^ *\d+[\t→](.*)$", re.M)
-_TELLING = 8  # Characters. A shorter line, such as a brace, could be anywhere.
+_SHORTEST_LINE = 8  # Characters. A shorter line, such as a brace, could be anywhere.
 
 
 @dataclass
@@ -47,7 +47,7 @@ def reads_in(path: bytes) -> list[Read]:
                     latest[file] = reads[-1]
             elif tool in ("Edit", "MultiEdit") and file in latest:
                 for edit in given.get("edits") or [given]:
-                    latest[file].edited |= _located(edit, latest[file].text)
+                    latest[file].edited |= _edited_lines(edit, latest[file].text)
     return reads
 
 
@@ -66,10 +66,12 @@ def _blocks(path: bytes) -> Iterator[tuple[str, dict[str, Any]]]:
                 )
 
 
-def _located(edit: Any, text: str) -> set[int]:
-    """Empty for an edit of text that was written after the read."""
+def _edited_lines(edit: Any, text: str) -> set[int]:
+    """Return the numbers of the lines that an edit replaces: none if they came after the read."""
     old = str(edit.get("old_string") or "") if isinstance(edit, dict) else ""
     if not old or (at := text.find(old)) < 0:
         return set()
     first = text.count("\n", 0, at) + 1
-    return {n for n, line in enumerate(old.split("\n"), first) if len(line.strip()) >= _TELLING}
+    return {
+        n for n, line in enumerate(old.split("\n"), first) if len(line.strip()) >= _SHORTEST_LINE
+    }

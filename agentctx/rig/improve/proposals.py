@@ -1,4 +1,4 @@
-"""Where candidates come from: a model, if one is given, and a local search that needs none."""
+"""Proposes policies: from a model, if one is given, and by a local search that needs none."""
 
 import re
 from collections import Counter
@@ -49,7 +49,7 @@ def _asked(model: Model, policy: Policy, diagnosis: Diagnosis, past: list[Round]
 
 
 def _neighbours(policy: Policy, diagnosis: Diagnosis) -> Iterator[tuple[Policy, str]]:
-    """One change each, first to the rules whose strategy has cost most. Unused ones are left."""
+    """Yield policies with one used rule changed, the most expensive strategy's first."""
     spent: Counter[str] = Counter()
     for spot in diagnosis.spots:
         spent[spot.strategy] += spot.characters

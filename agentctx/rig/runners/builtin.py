@@ -33,16 +33,13 @@ TOO_LONG = "Error: your reply was cut short. Send a shorter one."
 
 
 def lacks(means: Means, setup: Setup) -> str:
-    picked = means.model or chosen(setup)
-    return (
-        ""
-        if picked
-        else "The built-in agent needs a model. Give --model, or see `agentctx models`."
-    )
+    if means.model or chosen(setup):
+        return ""
+    return "The built-in agent needs a model. Give --model, or see `agentctx models`."
 
 
 def is_free(means: Means, setup: Setup) -> bool:
-    """Whether the model runs on this machine. Of `auto`, that is not known yet."""
+    """Return whether the model runs on this machine. Of `auto`, that is not known yet."""
     with suppress(UsageError):
         return table.BACKENDS[table.parse(means.model or chosen(setup))[0]].free
     return False
@@ -76,7 +73,7 @@ def run(job: Assignment) -> Outcome:
 
 
 def _action(text: str) -> dict[str, Any] | None:
-    """Models wrap it in prose and fences. A reply without one is the final one."""
+    """Return the action within a reply's prose and fences, or None for a final reply."""
     for start in [at for at, char in enumerate(text) if char == "{"][:20]:
         with suppress(ValueError, RecursionError):
             if "do" in (found := json.JSONDecoder(strict=False).raw_decode(text, start)[0]):
@@ -114,11 +111,11 @@ class _Tools:
         with self._access.opened(path) as (file, real):
             reader = Reader(file, str(real), path)
             view = reader.view(self._policy, query, lines=lines)
-        look = reader_calls.ReaderCall(
+        call = reader_calls.ReaderCall(
             clock.now(), "", "read", str(real), view.strategy, len(view.text), reader.size, 0.25
         )
         with database.opened(self._job.store) as db:
-            reader_calls.record(db, look)
+            reader_calls.record(db, call)
         return view.text
 
     def _edit(self, path: str, old: str, new: str) -> str:

@@ -10,7 +10,14 @@ from agentctx.connect.agents import claude_files
 from agentctx.core.text_files import text_of
 from agentctx.ingest.discovery import Root
 from agentctx.models.access import Setup
-from agentctx.rig.runners.runner import Assignment, Outcome, absent, concluded, lent, metered
+from agentctx.rig.runners.runner import (
+    Assignment,
+    Outcome,
+    linked_login,
+    metered,
+    not_installed,
+    outcome_of,
+)
 
 INSTRUCTIONS = "CLAUDE.md"
 
@@ -21,7 +28,7 @@ _ALLOWED = "Bash Read Edit Write NotebookEdit Glob Grep Agent Task".split()
 
 
 def lacks(means: Means, setup: Setup) -> str:
-    return absent("claude")
+    return not_installed("claude")
 
 
 def run(job: Assignment) -> Outcome:
@@ -42,19 +49,16 @@ def run(job: Assignment) -> Outcome:
     )
     allowed = ",".join([*_ALLOWED, *(f"mcp__{name}" for name in job.servers)])
     argv = ["claude", "--print", "--output-format=json", "--permission-mode=dontAsk"]
-    argv += [
-        f"--allowedTools={allowed}",
-        "--strict-mcp-config",
-        f"--mcp-config={job.server_file()}",
-    ]
+    argv += [f"--allowedTools={allowed}", "--strict-mcp-config"]
+    argv += [f"--mcp-config={job.server_file()}"]
     argv += [f"--model={job.means.model}"] if job.means.model else []
     root = Root("claude", str(own / "projects"))
-    with lent(theirs.folder / ".credentials.json", own / ".credentials.json"):
+    with linked_login(theirs.folder / ".credentials.json", own / ".credentials.json"):
         ended = metered(job, root, argv, env)
     reply = ""
     with suppress(ValueError, KeyError, TypeError):
         reply = str(json.loads(ended.output)["result"])
-    return concluded(job, root, ended, reply)
+    return outcome_of(job, root, ended, reply)
 
 
 def _loaded(path: Path) -> dict[str, Any]:

@@ -12,7 +12,14 @@ from agentctx.api.rig import Means
 from agentctx.core.text_files import text_of
 from agentctx.ingest.discovery import Root
 from agentctx.models.access import Setup
-from agentctx.rig.runners.runner import Assignment, Outcome, absent, concluded, lent, metered
+from agentctx.rig.runners.runner import (
+    Assignment,
+    Outcome,
+    linked_login,
+    metered,
+    not_installed,
+    outcome_of,
+)
 
 INSTRUCTIONS = "AGENTS.md"
 
@@ -22,7 +29,7 @@ _QUIET = {"check_for_update_on_startup": False, "features": {"plugins": False, "
 
 
 def lacks(means: Means, setup: Setup) -> str:
-    return absent("codex")
+    return not_installed("codex")
 
 
 def run(job: Assignment) -> Outcome:
@@ -42,7 +49,7 @@ def run(job: Assignment) -> Outcome:
     argv = ["codex", "exec", f"--output-last-message={last}"]
     argv += [f"--model={job.means.model}", "-"] if job.means.model else ["-"]
     root = Root("codex", str(own / "sessions"))
-    with lent(theirs / "auth.json", own / "auth.json"):
+    with linked_login(theirs / "auth.json", own / "auth.json"):
         ended = metered(job, root, argv, job.env | {"CODEX_HOME": str(own)})
     reply = text_of(last.read_bytes()) if last.exists() else ""
-    return concluded(job, root, ended, reply)
+    return outcome_of(job, root, ended, reply)

@@ -96,6 +96,6 @@ def _usage(job: Assignment, line: str) -> Totals:
 
 
 def _cannot_start(ended: processes.Ended) -> bool:
-    """The shell's own codes, and what interpreters say of a script that is not there."""
+    """Return whether the shell's exit code, or an interpreter, says that nothing was run."""
     absent = re.match(r".*: (?:can't open file|\d+: cannot open) ", ended.errors)
     return ended.code in (126, 127) or bool(absent)

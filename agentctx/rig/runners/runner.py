@@ -62,13 +62,13 @@ class Assignment:
             raise OverBudget("The trial under way has reached the budget.")
 
     def workspace(self) -> Workspace:
-        """As seen from a home of its own, without the user's settings."""
+        """Return the workspace as seen from a home of its own, without the user's settings."""
         home = self.private / "home"
         caller = Caller(str(self.work), str(home), {"AGENTCTX_OFFLINE": "1"})
         return Workspace(str(self.work), caller, Settings(), Folders(home, home, home))
 
     def server_file(self) -> Path:
-        """In the format of .mcp.json."""
+        """Write the MCP servers in the format of .mcp.json, and return the file."""
         path = self.private / "mcp.json"
         path.write_bytes(msgspec.json.encode({"mcpServers": self.servers}))
         return path
@@ -83,15 +83,15 @@ class Outcome(NamedTuple):
 
 
 class Runner(Protocol):
-    INSTRUCTIONS: str  # The file that the agent reads them from.
+    INSTRUCTIONS: str  # The file from which the agent reads its instructions.
 
     def lacks(self, means: Means, setup: Setup) -> str:
-        """Why it cannot run here, if it cannot."""
+        """Return why the runner cannot run here, or an empty string."""
 
     def run(self, job: Assignment) -> Outcome: ...
 
 
-def absent(program: str) -> str:
+def not_installed(program: str) -> str:
     return "" if shutil.which(program) else f"{program} is not on the PATH. Install it, and log in."
 
 
@@ -109,14 +109,14 @@ def metered(job: Assignment, root: discovery.Root, argv: list[str], env: dict[st
 
 
 def _usage(job: Assignment, root: discovery.Root) -> Totals:
-    """Counted from the transcripts, as an agent's own total leaves its subagents out."""
+    """Return the usage in the transcripts, as an agent's own total leaves its subagents out."""
     with database.opened(job.store) as db:
         ingest = Ingest(db, job.store, job.setup.prices, job.home, lambda done, total: None)
         ingest.catch_up(discovery.scan([root]))
         return add_up(totals for _, totals in queries.usage(db, queries.Scope(), "model"))
 
 
-def concluded(job: Assignment, root: discovery.Root, ended: Ended, reply: str) -> Outcome:
+def outcome_of(job: Assignment, root: discovery.Root, ended: Ended, reply: str) -> Outcome:
     usage = _usage(job, root)
     if ended.code and not usage.requests:
         raise AgentctxError(
@@ -128,8 +128,8 @@ def concluded(job: Assignment, root: discovery.Root, ended: Ended, reply: str) -
 
 
 @contextmanager
-def lent(login: Path, link: Path) -> Iterator[None]:
-    """An agent that renews its login may replace the link, and the old token is then void."""
+def linked_login(login: Path, link: Path) -> Iterator[None]:
+    """Link to the user's login, and copy a renewed one back: the old token is then void."""
     if login.is_file():
         link.symlink_to(login)
     try:
