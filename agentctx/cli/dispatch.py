@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import Any, cast
+from typing import cast
 
 from agentctx.api.base import Op, P, Progress, R, flattened
 from agentctx.client import remote
@@ -52,38 +52,9 @@ def ask_daemon(
     return None
 
 
-def dispatch(op: str, *, here: bool = False, screen: bool = False, **params: Any) -> dict[str, Any]:
-    """With `here`, the daemon is not asked. With `screen`, rich is loaded while it works."""
-
-    def meanwhile() -> None:
-        if screen:
-            import_module("agentctx.cli.views.screen")
-
-    with progress_bar() as progress:
-        return perform_by_name(op, params, progress, here, meanwhile)
-
-
-def perform_by_name(
-    op: str,
-    params: dict[str, Any],
-    progress: Callable[[int, int], None],
-    here: bool = False,
-    meanwhile: Callable[[], None] = lambda: None,
-) -> dict[str, Any]:
-    """It prints nothing, and any thread may call it."""
-    asking = caller.current()
-    connection = None if here else remote.greet(asking)
-    result = remote.ask(connection, op, params, progress, meanwhile) if connection else None
-    if result is None:
-        from agentctx.operations import table
-
-        result = table.run(op, params, asking, progress)
-    return result
-
-
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A bar on the terminal. It appears only when there is enough to read to report progress."""
+    """Yield a function that draws a bar on the terminal, which appears at its first call."""
     with ExitStack() as stack:
         bar = None
 

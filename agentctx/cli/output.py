@@ -3,11 +3,11 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
-from typing import Any, cast
+from typing import cast
 
-from agentctx.api.base import ACKNOWLEDGE_SKIPS, R, SkipIds
+from agentctx.api.base import ACKNOWLEDGE_SKIPS, Ingested, R, SkipIds
 from agentctx.cli.dispatch import perform
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.text import safe
@@ -15,12 +15,31 @@ from agentctx.views.blocks import Block, Line, Verbatim, View
 from agentctx.views.render import text
 from agentctx.views.scope import DEMO, no_transcripts
 
-Result = dict[str, Any]
-
 
 def present(result: R, as_json: bool, view: View[R]) -> None:
     """Print the result as JSON or through its view, and then what there is to warn of."""
-    show(cast(Result, result), as_json, lambda _: print_blocks(view(result)))
+    reply = cast(Ingested, result)  # All of its keys are optional.
+    report = reply.get("ingest")
+    looked_in = report.get("looked_in") if report else None
+    if as_json:
+        print(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
+    elif looked_in is None:
+        if result.get("demo"):
+            print(DEMO, end="\n\n")
+        print_blocks(view(result))
+    conclude(reply.get("notices", ()))
+    if looked_in is not None:
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            print_blocks(no_transcripts(looked_in, "audit"))
+    if report and (unseen := report["skipped"]["unseen"])["ids"]:
+        from agentctx.views.sources import reasons
+
+        sys.stdout.flush()
+        warn(
+            f"Totals may be short. Skipped: {reasons(unseen['reasons'])}. This is said once; "
+            "`agentctx sources` keeps the detail."
+        )
+        perform(ACKNOWLEDGE_SKIPS, SkipIds(unseen["ids"]))
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
@@ -40,30 +59,6 @@ def conclude(warnings: Iterable[str] = (), errors: Sequence[str] = ()) -> None:
         warn(warning)
     if errors:
         raise AgentctxError("\n".join(errors))
-
-
-def show(result: Result, as_json: bool, view: Callable[[Result], None]) -> None:
-    report = result.get("ingest", {})
-    if as_json:
-        print(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
-    elif "looked_in" not in report:
-        if result.get("demo"):
-            print(DEMO, end="\n\n")
-        view(result)
-    for notice in result.get("notices", ()):
-        warn(notice)
-    if "looked_in" in report:
-        with redirect_stdout(sys.stderr if as_json else sys.stdout):
-            print_blocks(no_transcripts(report["looked_in"], "audit"))
-    if (unseen := report.get("skipped", {}).get("unseen", {})).get("ids"):
-        from agentctx.views.sources import reasons
-
-        sys.stdout.flush()
-        warn(
-            f"Totals may be short. Skipped: {reasons(unseen['reasons'])}. This is said once; "
-            "`agentctx sources` keeps the detail."
-        )
-        perform(ACKNOWLEDGE_SKIPS, SkipIds(unseen["ids"]))
 
 
 def warn(message: str) -> None:

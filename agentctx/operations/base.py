@@ -30,7 +30,6 @@ from agentctx.store import (
     rollups,
 )
 
-Result = dict[str, Any]
 HANDLERS: dict[str, tuple[Op[Any, Any], Callable[..., Any]]] = {}  # Of the modules imported so far.
 
 

@@ -1,10 +1,10 @@
-"""Every operation by name. The daemon and the command line both go through `perform`."""
+"""Every operation by name. The daemon and the command line both go through `call`."""
 
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from agentctx.api.base import Op, P, R, unflattened
+from agentctx.api.base import Op, P, R, Reply, unflattened
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.folders import Folders, user_folders
@@ -80,29 +80,19 @@ def run(
     caller: Caller,
     progress: Progress = base.unwatched,
     folders: Folders | None = None,
-) -> base.Result:
+) -> Reply:
     """Run an operation that is named in text, as on the socket."""
-    with base.opened(caller, folders or user_folders(), progress) as opened:
-        return perform(opened, name, params)
-
-
-def perform(opened: base.Context, name: str, params: dict[str, Any]) -> base.Result:
-    if name not in OPERATIONS:
-        raise UsageError(f"There is no operation called {name!r}.")
-    module = import_module(f"{__package__}.{OPERATIONS[name]}")
-    if name in base.HANDLERS:
-        op = _find(name)[0]
-        return dict(call_in(opened, op, unflattened(op.params, params)))
-    result = dict(getattr(module, name)(opened, **params))
-    return result | {"notices": opened.warnings} if opened.warnings else result
+    op = _find(name)[0]
+    result: Reply = call(op, unflattened(op.params, params), caller, progress, folders)
+    return result
 
 
 def may_use_a_model(name: str) -> bool:
-    if name in OPERATIONS:
-        import_module(f"{__package__}.{OPERATIONS[name]}")
-    return name in base.HANDLERS and base.HANDLERS[name][0].runs == "caller-if-model"
+    return _find(name)[0].runs == "caller-if-model"
 
 
 def _find(name: str) -> tuple[Op[Any, Any], Callable[..., Any]]:
+    if name not in OPERATIONS:
+        raise UsageError(f"There is no operation called {name!r}.")
     import_module(f"{__package__}.{OPERATIONS[name]}")
     return base.HANDLERS[name]

@@ -1,1 +1,0 @@
-"""How results look on a terminal. Imported only when one is shown."""
