@@ -53,7 +53,7 @@ def replay(opened, sessions):
         session, seen = sessions[n], [as_of(timeline, now) for timeline in threads[n]]
         found = [a for kind in KINDS for a in rules.apply(kind, session, seen, wanted, prices)]
         latest = max(event.at for timeline in seen for event in timeline.events)
-        found += budgets.of_periods(spent_usd, wanted, latest, now, zone)
+        found += budgets.period_alerts(spent_usd, wanted, latest, now, zone)
         yield from pacing.advance(state, found, {"", session.native}, settings, now, zone)
         if (stop := (pacing.next_due(found, now), n))[0] < clock.FOREVER and stop not in timers:
             timers.add(stop)

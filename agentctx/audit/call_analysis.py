@@ -72,14 +72,14 @@ def judge(timeline: Timeline, edits: Edits) -> CallAnalysis:
         if isinstance(event, Call):
             judging.see(event)
         elif isinstance(event, Item) and event.kind == "compaction":
-            judging.held.clear()
+            judging.in_context.clear()
     return judging.analysis
 
 
 class _Judge:
     def __init__(self, timeline: Timeline, edits: Edits) -> None:
         self.timeline, self.edits, self.analysis = timeline, edits, CallAnalysis()
-        self.held: defaultdict[str, list[tuple[Target, Call]]] = defaultdict(list)
+        self.in_context: defaultdict[str, list[tuple[Target, Call]]] = defaultdict(list)
         self.doubtful: set[int] = set()  # Reads of files that may have changed since.
         self.failing: dict[tuple[str, int], int] = {}  # When each call last failed.
         self.changes: Counter[str] = Counter()
@@ -89,7 +89,7 @@ class _Judge:
         if not (paths or self.changes) and call.at <= self.edits.first:
             self.analysis.early.add(call.id)
         for path in paths:
-            self.held.pop(path, None)
+            self.in_context.pop(path, None)
             self.failing.clear()  # Trying again after a change is ordinary debugging.
             self.changes[path] += 1
             if self.changes[path] > EDITS_ALLOWED:
@@ -108,13 +108,13 @@ class _Judge:
         if call.kind == "read" and targets and all(self._repeats(t, call) for t in targets):
             waste[call.id] = "redundant"
         for target in targets:
-            self.held[target.path].append((target, call))
+            self.in_context[target.path].append((target, call))
 
     def _side_effects(self, command: str) -> None:
         any_file, upkeep, tidies, outputs = shell_effects.effects_of(command)
         if any_file or upkeep:
             self.failing.clear()
-        for path, reads in self.held.items() if any_file or upkeep or outputs else ():
+        for path, reads in self.in_context.items() if any_file or upkeep or outputs else ():
             name = path.rpartition("/")[2]
             if name in outputs:
                 reads.clear()
@@ -124,7 +124,7 @@ class _Judge:
     def _repeats(self, target: Target, call: Call) -> bool:
         """Whether these lines are already in the context, unchanged as far as anything shows."""
         results = self.timeline.results
-        for old, earlier in reversed(self.held[target.path]):
+        for old, earlier in reversed(self.in_context[target.path]):
             if self.edits.since(target.path, earlier.at, call.at):
                 return False
             result, shown = results.get(call.id), results.get(earlier.id)

@@ -34,7 +34,7 @@ _GROUPS = {
 }
 
 
-def of_item(item: Item, at_start: bool, timeline: Timeline, project: str) -> str:
+def item_cause(item: Item, at_start: bool, timeline: Timeline, project: str) -> str:
     if item.kind == "prompt":
         return "user_prompts"
     if item.kind == "image":
@@ -51,7 +51,7 @@ def of_item(item: Item, at_start: bool, timeline: Timeline, project: str) -> str
     return key(group, subject("name", item.label)) if item.label else group
 
 
-def of_result(call: Call | None, timeline: Timeline, project: str) -> list[str]:
+def result_causes(call: Call | None, timeline: Timeline, project: str) -> list[str]:
     """Several, where one command printed several files."""
     if call is None:
         return [key("other_tools", "results without a call")]
@@ -73,11 +73,11 @@ def of_result(call: Call | None, timeline: Timeline, project: str) -> list[str]:
     return [key("other_tools", tool)]
 
 
-def of_output(calls: list[Call], timeline: Timeline, project: str) -> str:
+def output_cause(calls: list[Call], timeline: Timeline, project: str) -> str:
     """A response is named after the largest thing that it is likely to hold."""
     for call in calls:
         if call.kind == "edit":
-            return key("model_output", "edits", subjects.of_call(call, timeline, project))
+            return key("model_output", "edits", subjects.call_subject(call, timeline, project))
     return key("model_output", "tool calls" if calls else "replies")
 
 

@@ -19,12 +19,14 @@ from agentctx.store.queries import Scope, Session
 
 VERSION = 3  # Raise this whenever the same events would give other figures.
 REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
-STRIDE = 40  # Sessions summarised between two writes.
+BATCH = 40  # Sessions summarised between two writes.
 
 _decode = msgspec.msgpack.Decoder(SessionStats).decode
-_Name = tuple[int | None, int, object, tuple[tuple[int, int], ...]]  # Ends with ids and revisions.
-_days: dict[_Name, SessionStats] = {}
-_days_lock = Lock()
+_CacheKey = tuple[
+    int | None, int, object, tuple[tuple[int, int], ...]
+]  # Ends with ids and revisions.
+_day_sums: dict[_CacheKey, SessionStats] = {}
+_day_sums_lock = Lock()
 
 
 class Collector:
@@ -37,8 +39,8 @@ class Collector:
     ) -> Iterator[tuple[Session, SessionStats]]:
         """Leaves out sessions that did nothing within the selection."""
         for session in found:
-            if (figures := self.one(session, selection))["sessions"]:
-                yield session, figures
+            if (stats := self.one(session, selection))["sessions"]:
+                yield session, stats
 
     def one(self, session: Session, selection: Selection) -> SessionStats:
         if _within(session, selection) and (kept := summaries.load(self._db, session, self.stamp)):
@@ -58,15 +60,15 @@ class Collector:
         identity = fact(self._db, "identity")
         parts = []
         for group, members in groups.items():
-            name = identity, self.stamp, group, tuple((s.id, s.revision) for s in members)
-            with _days_lock:
-                figures = _days.pop(name, None)
-            if figures is None:
-                _drop_outdated(name)
-                figures = merge(self.one(session, selection) for session in members)
-            parts.append(figures)
-            with _days_lock:
-                _days[name] = figures
+            cache_key = identity, self.stamp, group, tuple((s.id, s.revision) for s in members)
+            with _day_sums_lock:
+                stats = _day_sums.pop(cache_key, None)
+            if stats is None:
+                _drop_outdated(cache_key)
+                stats = merge(self.one(session, selection) for session in members)
+            parts.append(stats)
+            with _day_sums_lock:
+                _day_sums[cache_key] = stats
         _trim()
         return merge(parts)
 
@@ -76,12 +78,12 @@ class Collector:
     def prepare(self, scope: Scope) -> None:
         """Work out and store missing summaries, a few at a time. Call it outside a snapshot."""
         stale = [] if isinstance(self._db, ReadOnly) else self.stale(scope)
-        for start in range(0, len(stale), STRIDE):
-            if len(stale) > STRIDE:
+        for start in range(0, len(stale), BATCH):
+            if len(stale) > BATCH:
                 self._progress(start, len(stale))
             with snapshot(self._db):
-                done = [(s, self.one(s, EVERYTHING)) for s in stale[start : start + STRIDE]]
-            packed = [(session, msgspec.msgpack.encode(figures)) for session, figures in done]
+                done = [(s, self.one(s, EVERYTHING)) for s in stale[start : start + BATCH]]
+            packed = [(session, msgspec.msgpack.encode(stats)) for session, stats in done]
             summaries.save(self._db, packed, self.stamp)
 
 
@@ -90,19 +92,19 @@ def _within(session: Session, selection: Selection) -> bool:
     return inside and selection.branch is None
 
 
-def _drop_outdated(name: _Name) -> None:
+def _drop_outdated(cache_key: _CacheKey) -> None:
     """Or a session that is under way would leave a sum behind with each question about it."""
-    current = dict(name[3])
-    with _days_lock:
-        for old in [old for old in _days if old[:3] == name[:3]]:
+    current = dict(cache_key[3])
+    with _day_sums_lock:
+        for old in [old for old in _day_sums if old[:3] == cache_key[:3]]:
             if any(current.get(id, revision) != revision for id, revision in old[3]):
-                del _days[old]
+                del _day_sums[old]
 
 
 def _trim() -> None:
-    with _days_lock:
+    with _day_sums_lock:
         room = REMEMBERED
-        for name, figures in reversed(list(_days.items())):
-            room -= 50 + len(figures.ledger) + len(figures.pools) + len(figures.files)
+        for cache_key, stats in reversed(list(_day_sums.items())):
+            room -= 50 + len(stats.ledger) + len(stats.pools) + len(stats.files)
             if room < 0:
-                del _days[name]
+                del _day_sums[cache_key]

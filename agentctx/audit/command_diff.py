@@ -15,8 +15,8 @@ _RUNNER = re.compile(
     r"|(?:bundle|pnpm|npm|yarn|mise|asdf|direnv) exec(?: --)?|(?:\S*/)?python[\d.]* -m) "
 )
 # Programs that stand in for one another.
-_KIN = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "gradlew": "gradle", "mvnw": "mvn"}
-_KIN |= {"gmake": "make", "podman": "docker"}
+_EQUIVALENT = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "gradlew": "gradle", "mvnw": "mvn"}
+_EQUIVALENT |= {"gmake": "make", "podman": "docker"}
 _INTERPRETERS = {"python", "node", "ruby", "bash", "sh", "perl", "php", "tsx"}
 # Options with which a command succeeds by doing less, by overriding a check, or by chance.
 _NO_REMEDY = re.compile(
@@ -107,7 +107,9 @@ def _run(simple: Simple, setup: list[str], cwd: str, checkout: str) -> Run:
 
 def difference(failed: Run, worked: Run, checkout: str) -> Difference | None:
     """None unless the second does the same work as the first, in another way."""
-    if _KIN.get(failed.program, failed.program) != _KIN.get(worked.program, worked.program):
+    if _EQUIVALENT.get(failed.program, failed.program) != _EQUIVALENT.get(
+        worked.program, worked.program
+    ):
         return None
     as_root = {"sudo", "doas"} & set(worked.launch) - set(failed.launch)
     if as_root or _DESTRUCTIVE.match(" ".join([worked.program, *worked.args[:3]])):

@@ -15,7 +15,7 @@ Measure = Callable[[SessionStats], float | None]  # None leaves a session out of
 
 
 def _if_measured(measure: Measure) -> Measure:
-    return lambda figures: measure(figures) if figures["measured_sessions"] else None
+    return lambda stats: measure(stats) if stats["measured_sessions"] else None
 
 
 MEASURES: dict[str, Measure] = {

@@ -12,8 +12,8 @@ VERSION = 2  # Raise this whenever the same events would give other corrections.
 REACH = 8  # Calls from a failure to its remedy.
 
 # Commands that look around, and so cannot have mended anything.
-_LOOKS = {"echo", "which", "type", "env", "printenv", "whoami", "file", "stat"}
-_LOOKS |= {f"git {verb}" for verb in ("status", "diff", "log", "show", "rev-parse")}
+_READ_ONLY = {"echo", "which", "type", "env", "printenv", "whoami", "file", "stat"}
+_READ_ONLY |= {f"git {verb}" for verb in ("status", "diff", "log", "show", "rev-parse")}
 
 
 class Correction(NamedTuple):
@@ -32,7 +32,7 @@ class _Failure(NamedTuple):
     tokens: int
 
 
-def within(timeline: Timeline) -> Iterator[Correction]:
+def find_corrections(timeline: Timeline) -> Iterator[Correction]:
     """A failure is dropped once an edit, an install or the user may have mended it."""
     failures: list[_Failure] = []
     steps = list(_steps(timeline))
@@ -44,7 +44,7 @@ def within(timeline: Timeline) -> Iterator[Correction]:
             continue
         failed = timeline.failed(call)
         edits = any(target.action == "edit" for target in call.targets)
-        if not (failed or failures) or (timeline.names.get(call.id) in _LOOKS and not edits):
+        if not (failed or failures) or (timeline.names.get(call.id) in _READ_ONLY and not edits):
             continue
         run = command_diff.parse(call.command, call.cwd, timeline.checkout)
         if run and failed:
@@ -53,11 +53,13 @@ def within(timeline: Timeline) -> Iterator[Correction]:
         following = steps[position + 1][0] if position + 1 < len(steps) else None
         if run and not (following and following.kind == "poll"):  # Else it had not ended yet.
             near = [each for each in failures if position - each.position <= REACH]
-            yield from _mended(near, call, run, timeline.checkout)
+            yield from _correction(near, call, run, timeline.checkout)
         failures = []
 
 
-def _mended(failures: list[_Failure], call: Call, run: Run, checkout: str) -> Iterator[Correction]:
+def _correction(
+    failures: list[_Failure], call: Call, run: Run, checkout: str
+) -> Iterator[Correction]:
     if any(each.run == run for each in failures):  # It fails and works by chance.
         return
     compared = ((each, command_diff.difference(each.run, run, checkout)) for each in failures)

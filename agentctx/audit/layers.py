@@ -17,7 +17,7 @@ Rows = list[LayerRow]
 
 
 class Evidence(NamedTuple):
-    figures: SessionStats
+    stats: SessionStats
     sessions: Iterable[tuple[Session, SessionStats]]
     name: Namer
     zone: tzinfo
@@ -28,12 +28,12 @@ def _orientation(evidence: Evidence) -> Rows:
         {
             "session": session.native,
             "started": clock.iso(session.first_at, evidence.zone),
-            "reads_before_first_edit": int(figures["early_reads"]),
-            "edits": int(figures["edits"]),
-            "pre_edit_share": ratio(figures["pre_edit_effective"], figures["edit_effective"]),
+            "reads_before_first_edit": int(stats["early_reads"]),
+            "edits": int(stats["edits"]),
+            "pre_edit_share": ratio(stats["pre_edit_effective"], stats["edit_effective"]),
         }
-        for session, figures in evidence.sessions
-        if figures["early_reads"]
+        for session, stats in evidence.sessions
+        if stats["early_reads"]
     ]
     return sorted(rows, key=lambda row: -row["reads_before_first_edit"])
 
@@ -48,14 +48,14 @@ def _repeated(evidence: Evidence) -> Rows:
             "tokens": row.tokens,
             "cost_usd": dollars(row.cost),
         }
-        for file, row in sorted(evidence.figures.reads().items())
+        for file, row in sorted(evidence.stats.reads().items())
         if row.sessions > 1
     ]
     return sorted(rows, key=lambda row: (-row["sessions"], -row["cost_usd"]))
 
 
 def _pooled(pool: str) -> Callable[[Evidence], Rows]:
-    return lambda evidence: [_row(e, evidence) for e in waste.entries(evidence.figures, pool)]
+    return lambda evidence: [_row(e, evidence) for e in waste.entries(evidence.stats, pool)]
 
 
 def _row(entry: waste.Entry, evidence: Evidence) -> LayerRow:
@@ -69,8 +69,8 @@ def _row(entry: waste.Entry, evidence: Evidence) -> LayerRow:
 
 
 def _retries(evidence: Evidence) -> Rows:
-    again = {entry.subject: entry for entry in waste.entries(evidence.figures, "retry")}
-    first = {entry.subject: entry for entry in waste.entries(evidence.figures, "failed")}
+    again = {entry.subject: entry for entry in waste.entries(evidence.stats, "retry")}
+    first = {entry.subject: entry for entry in waste.entries(evidence.stats, "failed")}
     rows: Rows = []
     for subject in first | again:
         found = [table[subject] for table in (first, again) if subject in table]
@@ -97,7 +97,7 @@ def _cache(evidence: Evidence) -> Rows:
             "tokens": each.tokens,
             "extra_usd": dollars(each.extra),
         }
-        for each in evidence.figures.breaks
+        for each in evidence.stats.breaks
     ]
     return sorted(rows, key=lambda row: (-row["extra_usd"], -row["tokens"]))
 
@@ -109,7 +109,7 @@ def _startup(evidence: Evidence) -> Rows:
             "tokens": tokens,
             "cost_usd": dollars(cost),
         }
-        for cause, (tokens, cost) in sorted(evidence.figures.ledger.items())
+        for cause, (tokens, cost) in sorted(evidence.stats.ledger.items())
         if cause.startswith("startup")
     ]
     return sorted(rows, key=lambda row: (-row["cost_usd"], -row["tokens"]))

@@ -68,7 +68,7 @@ def replay(
 class _Replay:
     def __init__(self, timeline: Timeline, analysis: CallAnalysis, project: str) -> None:
         self.timeline, self.analysis, self.project = timeline, analysis, project
-        self.account = ThreadCosts()
+        self.costs = ThreadCosts()
         self.window = Window()
         self.previous: Request | None = None
         self.output: Slice | None = None
@@ -76,7 +76,7 @@ class _Replay:
         self.startup = 0
 
     def run(self, prices: PriceTable, selection: Selection) -> ThreadCosts:
-        account = self.account
+        costs = self.costs
         gaps: list[list[Item | Result]] = [[]]
         calls: list[Call] = []
         for event in self.timeline.events:
@@ -84,7 +84,7 @@ class _Replay:
                 step = RequestCost(
                     event, prices.rates(event), selection.holds(event.at, event.branch)
                 )
-                account.steps.append(step)
+                costs.steps.append(step)
                 if not event.purpose:
                     calls = step.calls
                     gaps.append([])
@@ -92,22 +92,22 @@ class _Replay:
                 calls.append(event)
             else:
                 gaps[-1].append(event)
-        account.blind = cache.is_blind([step.request for step in account.turns])
+        costs.blind = cache.is_blind([step.request for step in costs.turns])
         pending = iter(gaps)
-        for index, step in enumerate(account.steps):
+        for index, step in enumerate(costs.steps):
             if step.request.purpose:
-                self._aside(step)
+                self._side_request(step)
             else:
                 self._turn(index, step, next(pending))
         self.window.settle()
-        return account
+        return costs
 
     def _slice(self, cause: str, call: Call | None = None) -> Slice:
         piece = Slice(cause, call)
-        self.account.slices.append(piece)
+        self.costs.slices.append(piece)
         return piece
 
-    def _aside(self, step: RequestCost) -> None:
+    def _side_request(self, step: RequestCost) -> None:
         if step.selected:
             request, compacts = step.request, step.request.purpose == "compaction"
             piece = self._slice(
@@ -124,13 +124,13 @@ class _Replay:
             del events[: len(kinds) - kinds[::-1].index("compaction")]
             self.output = None
             window.shrink(window.startup_size)
-        self.account.inherited |= self.previous is None and ("inherited" in kinds or step.compacted)
+        self.costs.inherited |= self.previous is None and ("inherited" in kinds or step.compacted)
         arrivals = [arrival for event in events for arrival in self._arrivals(event)]
         placed = self._share(request.context, arrivals, step.compacted)
         step.carried = window.size
 
         rebuilt = 0
-        if self.previous and not step.compacted and not self.account.blind:
+        if self.previous and not step.compacted and not self.costs.blind:
             rebuilt = cache.lost(self.previous, request, step.carried)
         if step.selected and not rebuilt:
             self._blame(step, rates)
@@ -140,7 +140,7 @@ class _Replay:
         step.startup = window.startup_size if changed else self.startup
         self.startup = step.startup
 
-        output = self._slice(causes.of_output(step.calls, self.timeline, self.project))
+        output = self._slice(causes.output_cause(step.calls, self.timeline, self.project))
         edits = [call for call in step.calls if call.kind == "edit"]
         output.is_output, output.call = True, next(iter(edits or step.calls), None)
         if step.selected:
@@ -164,7 +164,7 @@ class _Replay:
 
     def _blame(self, step: RequestCost, rates: Rates) -> None:
         request = step.request
-        if self.account.blind:
+        if self.costs.blind:
             paid = rates.cache_write if request.cache_write >= step.carried else rates.input
             step.blind_cost = self.window.blame(max(0, paid - rates.cache_read))
         elif step.calls and all(self.analysis.waste.get(c.id) == "retry" for c in step.calls):
@@ -190,12 +190,12 @@ class _Replay:
             if not event.size and event.kind != "image":
                 return []
             first = self.previous is None
-            piece = self._slice(causes.of_item(event, first, self.timeline, self.project))
+            piece = self._slice(causes.item_cause(event, first, self.timeline, self.project))
             piece.startup = piece.cause.startswith("startup")
             piece.server = event.label if event.kind == "tools" else ""
             return [(piece, IMAGE if event.kind == "image" else estimate)]
         call = self.timeline.calls.get(event.id)
-        named = causes.of_result(call, self.timeline, self.project)
+        named = causes.result_causes(call, self.timeline, self.project)
         found = [(self._slice(cause, call), estimate // len(named) + 1) for cause in named]
         for piece, _ in found:
             piece.chars = event.size
@@ -237,6 +237,6 @@ class _Replay:
     def _remainder(self, compacted: bool) -> Slice:
         if self.previous:
             return self._slice(causes.KEPT if compacted else causes.UNEXPLAINED)
-        piece = self._slice(causes.INHERITED if self.account.inherited else causes.UNSEEN_STARTUP)
+        piece = self._slice(causes.INHERITED if self.costs.inherited else causes.UNSEEN_STARTUP)
         piece.startup = True
         return piece

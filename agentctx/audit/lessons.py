@@ -35,7 +35,7 @@ class Lesson:
     evidence: tuple[Example, ...]  # The latest first.
 
 
-def drawn(corrections: Iterable[tuple[str, Correction]], home: str) -> list[Lesson]:
+def find_lessons(corrections: Iterable[tuple[str, Correction]], home: str) -> list[Lesson]:
     """From corrections and their sessions. The costliest comes first."""
     groups: defaultdict[str, list[tuple[str, Correction]]] = defaultdict(list)
     for session, correction in corrections:
@@ -47,10 +47,15 @@ def drawn(corrections: Iterable[tuple[str, Correction]], home: str) -> list[Less
         text = _sentence([each.difference for each in made]).replace(f"{home}/", "~/")
         if len(latest) < SESSIONS or len(text) > LONGEST:
             continue
-        examples = [Example(s, c.at, _fit(c.failed), _fit(c.worked)) for s, c in latest.items()]
+        examples = [
+            Example(s, c.at, _presentable(c.failed), _presentable(c.worked))
+            for s, c in latest.items()
+        ]
         examples.sort(key=lambda each: -each.at)
         failures, tokens = sum(c.failures for c in made), sum(c.tokens for c in made)
-        found.append(Lesson(id, _fit(text), len(latest), failures, tokens, (*examples[:EXAMPLES],)))
+        found.append(
+            Lesson(id, _presentable(text), len(latest), failures, tokens, (*examples[:EXAMPLES],))
+        )
     return sorted(found, key=lambda lesson: (-lesson.wasted_tokens, lesson.id))
 
 
@@ -81,5 +86,5 @@ def _sentence(differences: list[Difference]) -> str:
     return f"If `{command}` fails, run it {', '.join(filter(None, ways))}"
 
 
-def _fit(text: str) -> str:
+def _presentable(text: str) -> str:
     return " ".join(shown(MARK.sub("…", masked(text))).split())

@@ -44,63 +44,67 @@ class Balance:
 class Joiner:
     """Gives each look to at most one call."""
 
-    def __init__(self, looks: Iterable[ReaderCall]) -> None:
+    def __init__(self, records: Iterable[ReaderCall]) -> None:
         self._waiting: defaultdict[tuple[str, int], list[ReaderCall]] = defaultdict(list)
-        for look in looks:
-            self._waiting[("call", look.call) if look.call else (look.tool, look.digest)].append(
-                look
-            )
+        for record in records:
+            self._waiting[
+                ("call", record.call) if record.call else (record.tool, record.digest)
+            ].append(record)
 
-    def looks_of(self, call: Call, thread: Thread) -> list[ReaderCall]:
+    def records_of(self, call: Call, thread: Thread) -> list[ReaderCall]:
         if named := _TOOL.search(call.tool):
             if found := self._waiting.pop(("call", call.id), None):
                 return found[-1:]
             alike = self._waiting[named[1], call.digest]
-            near = [look for look in alike if abs(look.at - call.at) < SLACK]
-            return self._take(alike, sorted(near, key=lambda look: abs(look.at - call.at))[:1])
+            near = [record for record in alike if abs(record.at - call.at) < SLACK]
+            return self._take(alike, sorted(near, key=lambda record: abs(record.at - call.at))[:1])
         found, result = [], thread.timeline.results.get(call.id)
         for tool in _COMMAND.findall(call.command) if result else ():
             assert result
             alike = self._waiting[tool, 0]
-            during = [k for k in alike if call.at - SHELL_SLACK <= k.at <= result.at + SHELL_SLACK]
+            during = [
+                each
+                for each in alike
+                if call.at - SHELL_SLACK <= each.at <= result.at + SHELL_SLACK
+            ]
             found += self._take(alike, during[:1])
         return found
 
     @staticmethod
     def _take(waiting: list[ReaderCall], chosen: list[ReaderCall]) -> list[ReaderCall]:
-        for look in chosen:
-            waiting.remove(look)
+        for record in chosen:
+            waiting.remove(record)
         return chosen
 
 
-def weigh(replayed: Replayed, joiner: Joiner, balance: Balance) -> bool:
+def add_session(replayed: Replayed, joiner: Joiner, balance: Balance) -> bool:
     """Adds one session to the balance, and returns whether it used the readers."""
     joined = [
         {
             call.id: found
             for call in t.timeline.calls.values()
-            if (found := joiner.looks_of(call, t))
+            if (found := joiner.records_of(call, t))
         }
         for t in replayed.threads
     ]
-    looks = [look for each in joined for found in each.values() for look in found]
-    if not looks or not any(thread.account.turns for thread in replayed.threads):
+    records = [record for each in joined for found in each.values() for record in found]
+    if not records or not any(thread.costs.turns for thread in replayed.threads):
         return False
-    balance.matched += len(looks)
+    balance.matched += len(records)
     balance.sessions += 1
     for thread, own in zip(replayed.threads, joined, strict=True):
-        _Weighing(thread, own, balance).run(max(look.schemas for look in looks))
+        _ThreadBalance(thread, own, balance).run(max(record.schemas for record in records))
     return True
 
 
-class _Weighing:
+class _ThreadBalance:
     def __init__(
-        self, thread: Thread, looks: dict[int, list[ReaderCall]], balance: Balance
+        self, thread: Thread, records: dict[int, list[ReaderCall]], balance: Balance
     ) -> None:
-        self._timeline, self._turns = thread.timeline, thread.account.turns
-        self._looks, self._balance = looks, balance
+        self._timeline, self._turns = thread.timeline, thread.costs.turns
+        self._records, self._balance = records, balance
         self._known: set[str] = set()  # Files that the agent would have had in its context,
-        self._looked: set[str] = set()  # and those of them that it has only through a reader.
+        self._via_reader: set[str] = set()  # and those of them that it has only through a reader.
         self._logs: set[str] = set()
         self._carry, self._density = _carrying(self._turns), _density(thread)
         balance.unpriced |= any(step.rates is None for step in self._turns)
@@ -108,7 +112,7 @@ class _Weighing:
     def run(self, schemas: int) -> None:
         for index, step in enumerate(self._turns):
             if step.compacted:
-                self._known, self._looked = set(), set()
+                self._known, self._via_reader = set(), set()
             extra = [self._weigh(call, index) for call in step.calls]
             if extra and all(extra) and index + 1 < len(self._turns):
                 self._charge_turn(step, index)
@@ -118,15 +122,17 @@ class _Weighing:
         """Returns whether the agent would not have made this call with its own tools."""
         if call.kind == "shell" and not call.command.startswith("agentctx "):
             self._known -= self._logs  # Any command may have written them anew.
-            self._looked -= self._logs
-        if looks := self._looks.get(call.id):
-            repeats = [self._weigh_look(look, index) for look in looks]
+            self._via_reader -= self._logs
+        if records := self._records.get(call.id):
+            repeats = [self._weigh_record(record, index) for record in records]
             return all(repeats)
         targets = call_analysis.read(call, self._timeline)
-        again = sum(target.path in self._looked for target in targets)
+        again = sum(target.path in self._via_reader for target in targets)
         self._known |= {target.path for target in targets if not (target.start or target.end)}
         words = {word.strip("'\"").rpartition("/")[2] for word in call.command.split()}
-        grepped = call.kind == "search" and any(p.rpartition("/")[2] in words for p in self._looked)
+        grepped = call.kind == "search" and any(
+            p.rpartition("/")[2] in words for p in self._via_reader
+        )
         refused = bool(_TOOL.search(call.tool)) and self._timeline.failed(call)
         share = 1 if grepped or refused else again / max(1, len(targets))
         if share and (result := self._timeline.results.get(call.id)):
@@ -136,16 +142,16 @@ class _Weighing:
         loads = call.tool == "ToolSearch" and any(_TOOL.search(c.tool) for c in following)
         return loads or share == 1
 
-    def _weigh_look(self, look: ReaderCall, index: int) -> bool:
+    def _weigh_record(self, record: ReaderCall, index: int) -> bool:
         """A file is credited once: with its own tool, the agent would still have all of it."""
-        if again := look.path in self._known:
-            self._enter("follow_up_reads", -look.returned, index + 1)
+        if again := record.path in self._known:
+            self._enter("follow_up_reads", -record.returned, index + 1)
         else:
-            self._enter("smaller_results", look.native - look.returned, index + 1)
-        if look.path and not again:
-            self._known.add(look.path)
-            self._looked.add(look.path)
-            self._logs |= {look.path} if look.strategy == "log_tail" else set()
+            self._enter("smaller_results", record.native - record.returned, index + 1)
+        if record.path and not again:
+            self._known.add(record.path)
+            self._via_reader.add(record.path)
+            self._logs |= {record.path} if record.strategy == "log_tail" else set()
         return again
 
     def _charge_turn(self, step: RequestCost, index: int) -> None:
@@ -184,7 +190,7 @@ def _density(thread: Thread) -> float:
     """
     large = [
         each
-        for each in thread.account.slices
+        for each in thread.costs.slices
         if each.chars > LARGE and len(each.call.targets if each.call else ()) < 2
     ]
     measured = sum(each.entered_size for each in large) / max(1, sum(each.chars for each in large))

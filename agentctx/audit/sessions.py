@@ -23,7 +23,7 @@ class Rules:
 class Thread:
     timeline: timelines.Timeline
     analysis: call_analysis.CallAnalysis
-    account: ledger.ThreadCosts
+    costs: ledger.ThreadCosts
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,6 @@ def replay(
     threads = []
     for timeline in loaded:
         judged = call_analysis.judge(timeline, edits)
-        account = ledger.replay(timeline, judged, session.project, prices, selection)
-        threads.append(Thread(timeline, judged, account))
+        costs = ledger.replay(timeline, judged, session.project, prices, selection)
+        threads.append(Thread(timeline, judged, costs))
     return Replayed(session, selection, edits, threads)

@@ -81,5 +81,5 @@ def merge(parts: Iterable[SessionStats]) -> SessionStats:
     return whole
 
 
-def _tables(figures: SessionStats) -> tuple[Table, ...]:
-    return figures.ledger, figures.pools, figures.files
+def _tables(stats: SessionStats) -> tuple[Table, ...]:
+    return stats.ledger, stats.pools, stats.files

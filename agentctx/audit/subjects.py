@@ -35,7 +35,7 @@ def file(path: str, timeline: Timeline, project: str) -> str:
     return subject("file", project + path[len(checkout) :] if inside else path)
 
 
-def of_call(call: Call, timeline: Timeline, project: str) -> str:
+def call_subject(call: Call, timeline: Timeline, project: str) -> str:
     if call.kind == "mcp":
         return subject("server", call.server)
     if call.targets and call.kind in ("read", "edit"):
@@ -55,7 +55,7 @@ class Namer:
 
     def __init__(self, projects: set[str], redact: bool = False) -> None:
         self._projects = sorted(filter(None, projects), key=len, reverse=True)
-        self._stand_ins: dict[str, dict[str, int]] | None = {} if redact else None
+        self._placeholders: dict[str, dict[str, int]] | None = {} if redact else None
 
     def __call__(self, part: str) -> str:
         if not part.startswith(_MARK):
@@ -64,9 +64,9 @@ class Namer:
         return self.hide(kind, self._shortened(text) if kind == "file" else text)
 
     def hide(self, kind: str, text: str) -> str:
-        if self._stand_ins is None:
+        if self._placeholders is None:
             return text
-        numbers = self._stand_ins.setdefault(kind, {})
+        numbers = self._placeholders.setdefault(kind, {})
         return f"{kind} {numbers.setdefault(text, len(numbers) + 1)}"
 
     def model(self, name: str) -> str:

@@ -16,32 +16,32 @@ WRITE_WEIGHT, READ_WEIGHT = 1.25, 0.1
 
 
 def tally(replayed: Replayed, rules: Rules) -> SessionStats:
-    figures = SessionStats()
-    steps = [step for thread in replayed.threads for step in thread.account.steps if step.selected]
+    stats = SessionStats()
+    steps = [step for thread in replayed.threads for step in thread.costs.steps if step.selected]
     calls = [(t, call) for t in replayed.threads for call in _selected(t, replayed.selection)]
     if not (steps or calls or _is_unmeasured(replayed)):
-        return figures
-    figures.usage = list(add_up(map(_usage, steps)))
-    figures.count("sessions")
-    figures.count("measured_sessions", bool(steps))
-    figures.count("cached_sessions", any(step.request.cache_read for step in steps))
-    _calls(figures, calls, replayed)
+        return stats
+    stats.usage = list(add_up(map(_usage, steps)))
+    stats.count("sessions")
+    stats.count("measured_sessions", bool(steps))
+    stats.count("cached_sessions", any(step.request.cache_read for step in steps))
+    _calls(stats, calls, replayed)
     for thread in replayed.threads:
-        _ledger(figures, thread)
-        _cache(figures, thread, replayed.session.native)
-        _effective(figures, thread, replayed, rules)
+        _ledger(stats, thread)
+        _cache(stats, thread, replayed.session.native)
+        _effective(stats, thread, replayed, rules)
         if thread.timeline.main:
-            _growth(figures, thread)
+            _growth(stats, thread)
         else:
-            figures.count("subagents", any(step.selected for step in thread.account.turns))
-    unforced = [b for b in figures.breaks if b.cause not in (cache.IDLE, cache.COMPACTION)]
+            stats.count("subagents", any(step.selected for step in thread.costs.turns))
+    unforced = [b for b in stats.breaks if b.cause not in (cache.IDLE, cache.COMPACTION)]
     if len(unforced) >= STORM:
-        figures.count("storm_sessions")
+        stats.count("storm_sessions")
         for incident in unforced:
             incident.storm = True
-    waste.fill(figures, replayed, calls, rules.thresholds)
-    figures.counts = {name: amount for name, amount in figures.counts.items() if amount}
-    return figures
+    waste.fill(stats, replayed, calls, rules.thresholds)
+    stats.counts = {name: amount for name, amount in stats.counts.items() if amount}
+    return stats
 
 
 def _is_unmeasured(replayed: Replayed) -> bool:
@@ -68,7 +68,7 @@ def _usage(step: RequestCost) -> tuple[int, ...]:
     return 1, r.input, r.cache_read, r.cache_write, r.cache_write_1h, r.output, cost, not step.rates
 
 
-def _calls(figures: SessionStats, calls: list[tuple[Thread, Call]], replayed: Replayed) -> None:
+def _calls(stats: SessionStats, calls: list[tuple[Thread, Call]], replayed: Replayed) -> None:
     edits: Counter[str] = Counter()
     reads: Counter[str] = Counter()
     for thread, call in calls:
@@ -76,60 +76,60 @@ def _calls(figures: SessionStats, calls: list[tuple[Thread, Call]], replayed: Re
         edits.update(call_analysis.edited(call, timeline))
         if paths := dict.fromkeys(target.path for target in call_analysis.read(call, timeline)):
             reads.update(subjects.file(p, timeline, replayed.session.project) for p in paths)
-            figures.count("main_reads", len(paths) * timeline.main)
-            figures.count("early_reads", len(paths) * (call.id in thread.analysis.early))
+            stats.count("main_reads", len(paths) * timeline.main)
+            stats.count("early_reads", len(paths) * (call.id in thread.analysis.early))
         if call.kind == "search":
-            figures.count("searches")
+            stats.count("searches")
         if verdict == "redundant":
-            figures.count("redundant_reads" if timeline.main else "subagent_redundant_reads")
+            stats.count("redundant_reads" if timeline.main else "subagent_redundant_reads")
         elif verdict in ("failed", "retry"):
-            figures.count("failed_calls")
-            figures.count("retries", verdict == "retry")
+            stats.count("failed_calls")
+            stats.count("retries", verdict == "retry")
     for file, count in reads.items():
-        enter(figures.files, file, *Reads(count, sessions=1))
-    figures.count("reads", reads.total())
-    figures.count("edits", edits.total())
-    figures.count("edit_churn", edits.total() - len(edits))
-    figures.count("read_to_edit", figures["early_reads"] / max(edits.total(), 1))
+        enter(stats.files, file, *Reads(count, sessions=1))
+    stats.count("reads", reads.total())
+    stats.count("edits", edits.total())
+    stats.count("edit_churn", edits.total() - len(edits))
+    stats.count("read_to_edit", stats["early_reads"] / max(edits.total(), 1))
     if edits:
-        figures.count("edit_sessions")
-        figures.count("measured_edit_sessions", figures["measured_sessions"])
-        figures.count("edit_session_early_reads", figures["early_reads"])
+        stats.count("edit_sessions")
+        stats.count("measured_edit_sessions", stats["measured_sessions"])
+        stats.count("edit_session_early_reads", stats["early_reads"])
 
 
-def _ledger(figures: SessionStats, thread: Thread) -> None:
-    own = thread.timeline.main or not thread.account.turns
-    for piece in thread.account.slices:
+def _ledger(stats: SessionStats, thread: Thread) -> None:
+    own = thread.timeline.main or not thread.costs.turns
+    for piece in thread.costs.slices:
         if piece.tokens or piece.cost:
             cause = piece.cause if own else causes.in_subagent(piece.cause)
-            enter(figures.ledger, cause, piece.tokens, piece.cost)
+            enter(stats.ledger, cause, piece.tokens, piece.cost)
 
 
-def _cache(figures: SessionStats, thread: Thread, session: str) -> None:
-    turns, main = thread.account.turns, thread.timeline.main
+def _cache(stats: SessionStats, thread: Thread, session: str) -> None:
+    turns, main = thread.costs.turns, thread.timeline.main
     for previous, step in zip([*turns[:1], *turns], turns, strict=False):
         if not step.selected:
             continue
         request = step.request
         if main:
-            figures.count("main_writes", request.cache_write)
-            figures.count("compactions", step.compacted)
+            stats.count("main_writes", request.cache_write)
+            stats.count("compactions", step.compacted)
         if step.broke:
             idle = request.at - previous.request.at
-            figures.breaks.append(Incident(session, request.at, *step.broke, idle, main))
+            stats.breaks.append(Incident(session, request.at, *step.broke, idle, main))
             if main and not step.compacted:
-                figures.count("break_writes", request.cache_write)
-    if main and thread.account.blind and any(step.selected for step in turns):
-        figures.count("blind_sessions")
+                stats.count("break_writes", request.cache_write)
+    if main and thread.costs.blind and any(step.selected for step in turns):
+        stats.count("blind_sessions")
 
 
-def _effective(figures: SessionStats, thread: Thread, replayed: Replayed, rules: Rules) -> None:
+def _effective(stats: SessionStats, thread: Thread, replayed: Replayed, rules: Rules) -> None:
     given = rules.prices.overrides
     write = WRITE_WEIGHT if given.write_multiple is None else given.write_multiple
     read = READ_WEIGHT if given.read_multiple is None else given.read_multiple
     early = True
     total = before = 0.0
-    for step in thread.account.steps:
+    for step in thread.costs.steps:
         request = step.request
         early = early and request.at <= replayed.edits.first
         early = early and not any(
@@ -139,25 +139,25 @@ def _effective(figures: SessionStats, thread: Thread, replayed: Replayed, rules:
             effective = request.input + write * request.cache_write + read * request.cache_read
             total += effective
             before += effective * early
-    figures.count("effective", total)
-    if figures["measured_edit_sessions"]:
-        figures.count("edit_effective", total)
-        figures.count("pre_edit_effective", before)
+    stats.count("effective", total)
+    if stats["measured_edit_sessions"]:
+        stats.count("edit_effective", total)
+        stats.count("pre_edit_effective", before)
 
 
-def _growth(figures: SessionStats, thread: Thread) -> None:
-    turns = thread.account.turns
+def _growth(stats: SessionStats, thread: Thread) -> None:
+    turns = thread.costs.turns
     sizes = [step.request.context for step in turns if step.selected]
     if not sizes:
         return
     first = turns[0].request.context
-    if turns[0].selected and not thread.account.inherited:
-        figures.count("started_sessions")
-        figures.count("startup_context", first)
+    if turns[0].selected and not thread.costs.inherited:
+        stats.count("started_sessions")
+        stats.count("startup_context", first)
     if len(sizes) >= 2 and first:
-        figures.count("grown_sessions")
-        figures.count("growth", max(sizes) / first)
+        stats.count("grown_sessions")
+        stats.count("growth", max(sizes) / first)
     if len(sizes) >= 6 and (total := sum(sizes)):
-        figures.count("long_sessions")
+        stats.count("long_sessions")
         tail = sum(sizes[2 * len(sizes) // 3 :])
-        figures.count("tail_share", tail / total)
+        stats.count("tail_share", tail / total)

@@ -16,10 +16,10 @@ class _Node:
     children: dict[str, "_Node"] = field(default_factory=dict)
 
 
-def tree(figures: SessionStats, name: Namer, breadth: int) -> list[LedgerLine]:
+def tree(stats: SessionStats, name: Namer, breadth: int) -> list[LedgerLine]:
     """At every level the children add up to their parent; those beyond `breadth` are pooled."""
-    root = _Node(children={"unattributed": _Node()} if figures.ledger else {})
-    for cause, (tokens, cost) in figures.ledger.items():
+    root = _Node(children={"unattributed": _Node()} if stats.ledger else {})
+    for cause, (tokens, cost) in stats.ledger.items():
         node = root
         for part in cause.split(SEPARATOR):
             node = node.children.get(part) or node.children.setdefault(part, _Node())

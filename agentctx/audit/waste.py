@@ -24,19 +24,19 @@ class Entry(NamedTuple):
     cost: int
 
 
-def entries(figures: SessionStats, pool: str) -> list[Entry]:
+def entries(stats: SessionStats, pool: str) -> list[Entry]:
     """The dearest first."""
     prefix = pool + SEPARATOR
     found = [
         Entry(name[len(prefix) :], *row)
-        for name, row in figures.pools.items()
+        for name, row in stats.pools.items()
         if name.startswith(prefix)
     ]
     return sorted(found, key=lambda e: (-e.cost, -e.tokens, -e.occurrences, e.subject))
 
 
 def fill(
-    figures: SessionStats, replayed: Replayed, calls: list[tuple[Thread, Call]], thresholds: Audit
+    stats: SessionStats, replayed: Replayed, calls: list[tuple[Thread, Call]], thresholds: Audit
 ) -> None:
     project = replayed.session.project
     edited = {
@@ -45,66 +45,64 @@ def fill(
         for call in thread.timeline.calls.values()
         for path in call_analysis.edited(call, thread.timeline)
     }
-    figures.edited = sorted(edited)
-    for file in figures.files.keys() - edited:
-        enter(figures.files, file, *Reads(reference_sessions=1))
+    stats.edited = sorted(edited)
+    for file in stats.files.keys() - edited:
+        enter(stats.files, file, *Reads(reference_sessions=1))
     for thread, call in calls:
         if waste := thread.analysis.waste.get(call.id):
-            _pool(figures, waste, subjects.of_call(call, thread.timeline, project), 1, 0, 0)
+            _pool(stats, waste, subjects.call_subject(call, thread.timeline, project), 1, 0, 0)
         if call.kind == "mcp":
-            _pool(figures, "called", subject("server", call.server), 1, 0, 0)
+            _pool(stats, "called", subject("server", call.server), 1, 0, 0)
     for thread in replayed.threads:
-        _Sorter(figures, thread, project, thresholds).run()
-    for row in figures.pools.values():
+        _Sorter(stats, thread, project, thresholds).run()
+    for row in stats.pools.values():
         row[1] = 1
 
 
 def _pool(
-    figures: SessionStats, pool: str, about: str, occurrences: int, tokens: int, cost: int
+    stats: SessionStats, pool: str, about: str, occurrences: int, tokens: int, cost: int
 ) -> None:
-    enter(figures.pools, key(pool, about), occurrences, 0, tokens, cost)
+    enter(stats.pools, key(pool, about), occurrences, 0, tokens, cost)
 
 
 class _Sorter:
     def __init__(
-        self, figures: SessionStats, thread: Thread, project: str, thresholds: Audit
+        self, stats: SessionStats, thread: Thread, project: str, thresholds: Audit
     ) -> None:
-        self.figures, self.thread, self.project = figures, thread, project
+        self.stats, self.thread, self.project = stats, thread, project
         self.biggest = thresholds.big_result_bytes
         self.oversized: set[int] = set()
 
     def run(self) -> None:
-        figures, account = self.figures, self.thread.account
-        for step in account.steps:
+        stats, costs = self.stats, self.thread.costs
+        for step in costs.steps:
             if step.retry_cost:
-                _pool(
-                    figures, "retry", self._about(step.calls[0]), 0, step.carried, step.retry_cost
-                )
-            if step.selected and account.blind and self.thread.timeline.main:
-                _pool(figures, "blind", "", 0, step.carried, step.blind_cost)
-        rest = [piece for piece in account.slices if piece.tokens and not self._claim(piece)]
+                _pool(stats, "retry", self._about(step.calls[0]), 0, step.carried, step.retry_cost)
+            if step.selected and costs.blind and self.thread.timeline.main:
+                _pool(stats, "blind", "", 0, step.carried, step.blind_cost)
+        rest = [piece for piece in costs.slices if piece.tokens and not self._claim(piece)]
 
-        sizes = [step.request.context for step in account.turns if step.selected]
+        sizes = [step.request.context for step in costs.turns if step.selected]
         if sizes and self.thread.timeline.main:
-            limit = max(BLOAT_TOKENS, BLOAT_GROWTH * account.turns[0].request.context)
+            limit = max(BLOAT_TOKENS, BLOAT_GROWTH * costs.turns[0].request.context)
             if excess := sum(max(0, size - limit) for size in sizes):
                 carried = [piece for piece in rest if piece.sent and not piece.is_output]
                 tokens = sum(piece.tokens for piece in carried) * excess // sum(sizes)
                 cost = sum(piece.cost - piece.blamed for piece in carried) * excess // sum(sizes)
-                _pool(figures, "bloat", "", 1, tokens, cost)
+                _pool(stats, "bloat", "", 1, tokens, cost)
 
     def _about(self, call: Call) -> str:
-        return subjects.of_call(call, self.thread.timeline, self.project)
+        return subjects.call_subject(call, self.thread.timeline, self.project)
 
     def _claim(self, piece: Slice) -> bool:
-        figures, call, main = self.figures, piece.call, self.thread.timeline.main
+        stats, call, main = self.stats, piece.call, self.thread.timeline.main
         tokens, cost = piece.tokens, max(0, piece.cost - piece.blamed)
         if piece.server:
-            _pool(figures, "server", subject("server", piece.server), 0, tokens, cost)
+            _pool(stats, "server", subject("server", piece.server), 0, tokens, cost)
             return True
         if piece.startup:
             if main and piece.cause != causes.INHERITED:
-                _pool(figures, "startup", "", 0, tokens, cost)
+                _pool(stats, "startup", "", 0, tokens, cost)
             return True
         if call is None:
             return False
@@ -113,13 +111,13 @@ class _Sorter:
         first = big and call.id not in self.oversized
         if big:
             self.oversized.add(call.id)
-            figures.count("oversized_results", first)
+            stats.count("oversized_results", first)
             if main:
-                figures.count("carried_tokens", piece.tokens)
-                figures.count("carried_cost", piece.cost)
+                stats.count("carried_tokens", piece.tokens)
+                stats.count("carried_cost", piece.cost)
         waste = self.thread.analysis.waste.get(call.id)
         if waste and (waste != "churn" or piece.is_output):
-            _pool(figures, waste, self._about(call), 0, tokens, cost)
+            _pool(stats, waste, self._about(call), 0, tokens, cost)
             return True
         if piece.is_output:
             return False
@@ -127,21 +125,21 @@ class _Sorter:
             # Only the part above the threshold is oversized. The rest may be in another pool.
             over = piece.chars - self.biggest
             part = tokens * over // piece.chars, cost * over // piece.chars
-            _pool(figures, "oversized", self._about(call), int(first), *part)
+            _pool(stats, "oversized", self._about(call), int(first), *part)
             tokens, cost = tokens - part[0], cost - part[1]
         return self._claim_reading(piece, call, tokens, cost) or big
 
     def _claim_reading(self, piece: Slice, call: Call, tokens: int, cost: int) -> bool:
-        early = call.id in self.thread.analysis.early and bool(self.figures["edit_sessions"])
+        early = call.id in self.thread.analysis.early and bool(self.stats["edit_sessions"])
         file = piece.cause.rpartition(SEPARATOR)[2]
-        row = self.figures.files.get(file) if call.kind == "read" else None
+        row = self.stats.files.get(file) if call.kind == "read" else None
         if row and Reads._make(row).reference_sessions:
             more = Reads(
                 tokens=tokens, cost=cost, early_tokens=tokens * early, early_cost=cost * early
             )
-            enter(self.figures.files, file, *more)
+            enter(self.stats.files, file, *more)
         elif early and (call.kind == "search" or (call.kind == "read" and row is None)):
-            _pool(self.figures, "orientation", "", 0, tokens, cost)
+            _pool(self.stats, "orientation", "", 0, tokens, cost)
         else:
             return False
         return True

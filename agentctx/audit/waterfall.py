@@ -22,9 +22,9 @@ class Waterfall:
         return [self._thread(thread) for thread in self._replayed.threads]
 
     def _thread(self, thread: Thread) -> ThreadTurns:
-        timeline, account = thread.timeline, thread.account
+        timeline, costs = thread.timeline, thread.costs
         slices: defaultdict[int, list[Slice]] = defaultdict(list)
-        for piece in account.slices:
+        for piece in costs.slices:
             if piece.call:
                 slices[piece.call.id].append(piece)
         calls = {
@@ -32,11 +32,11 @@ class Waterfall:
         }
         requests = []
         before = None
-        for turn, step in enumerate(account.steps, 1):
+        for turn, step in enumerate(costs.steps, 1):
             made = [calls.pop(call.id) for call in step.calls]
             requests.append(self._request(turn, step, before, made))
             before = before if step.request.purpose else step.request.context
-        side = not account.turns and bool(account.steps)
+        side = not costs.turns and bool(costs.steps)
         return {
             "id": timeline.native.rpartition("/")[2],
             "role": "main" if timeline.main else "side calls" if side else "subagent",
@@ -78,7 +78,7 @@ class Waterfall:
         return {
             "tool": self._name(subjects.tool(call)),
             "kind": call.kind,
-            "subject": self._name(subjects.of_call(call, timeline, project)),
+            "subject": self._name(subjects.call_subject(call, timeline, project)),
             "files": [
                 {
                     "action": target.action,

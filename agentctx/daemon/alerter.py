@@ -47,6 +47,6 @@ class Alerter:
     def _look(self) -> None:
         self._watch.due = clock.FOREVER  # Bad settings must not leave a past time to spin on.
         with base.opened(self._caller, self._folders) as opened:
-            for each in self._watch.look(opened):
+            for each in self._watch.check(opened):
                 alert = each.alert
                 log.info("alert", kind=alert.kind, session=alert.session, error=each.error or None)

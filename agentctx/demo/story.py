@@ -57,37 +57,37 @@ APP = Project(
 
 def write(home: Path, now: int) -> None:
     """The same sessions every time, ending yesterday."""
-    dice = random.Random(7)
+    rng = random.Random(7)
     for day in range(DAYS, 0, -1):
         morning = now - now % clock.DAY - day * clock.DAY + 8 * 60 * clock.MINUTE
-        for slot in range(0 if day % 7 in (3, 4) else dice.randint(1, 3)):
-            project = dice.choices([SHOP, APP], [3, 1])[0]
-            start = dice, morning + slot * 200 * clock.MINUTE, project.path
-            branch = dice.choice(project.branches)
+        for slot in range(0 if day % 7 in (3, 4) else rng.randint(1, 3)):
+            project = rng.choices([SHOP, APP], [3, 1])[0]
+            start = rng, morning + slot * 200 * clock.MINUTE, project.path
+            branch = rng.choice(project.branches)
             writer: TranscriptWriter
-            if dice.random() < 0.25:
+            if rng.random() < 0.25:
                 writer = Codex(*start, branch, "gpt-5.4")
                 writer.start()
             else:
-                model = dice.choice(["claude-opus-4-6", "claude-sonnet-4-6"])
+                model = rng.choice(["claude-opus-4-6", "claude-sonnet-4-6"])
                 writer = Claude(*start, branch, model)
                 writer.start(SERVERS)
             _session(writer, project, home)
 
 
 def _session(writer: TranscriptWriter, project: Project, home: Path) -> None:
-    dice = writer.dice
-    for task in range(dice.randint(1, 5)):
+    rng = writer.rng
+    for task in range(rng.randint(1, 5)):
         if task:
-            writer.wait(dice.choice([20, 45, 90, 150, 1500]))
-        writer.prompt(dice.randint(90, 700))
-        files = dice.sample(list(project.files)[3:], 3)
+            writer.wait(rng.choice([20, 45, 90, 150, 1500]))
+        writer.prompt(rng.randint(90, 700))
+        files = rng.sample(list(project.files)[3:], 3)
         if not task:
             _orient(writer, project, home)
-        writer.respond(Action("shell", f"rg -n {Path(files[0]).stem}", dice.randint(600, 5000)))
+        writer.respond(Action("shell", f"rg -n {Path(files[0]).stem}", rng.randint(600, 5000)))
         for file in files:
             writer.respond(Action("read", file, project.files[file]))
-        if dice.random() < 0.85:
+        if rng.random() < 0.85:
             _change(writer, project, files)
         writer.respond()
         if isinstance(writer, Claude) and writer.context > COMPACT_AT:
@@ -96,17 +96,17 @@ def _session(writer: TranscriptWriter, project: Project, home: Path) -> None:
 
 
 def _orient(writer: TranscriptWriter, project: Project, home: Path) -> None:
-    dice = writer.dice
+    rng = writer.rng
     reads = [Action("read", *file) for file in project.files.items()]
-    writer.respond(*(read for read in reads[:3] if dice.random() < 0.8))
+    writer.respond(*(read for read in reads[:3] if rng.random() < 0.8))
     if not isinstance(writer, Claude):
         return
-    if dice.random() < 0.4:
-        writer.respond(Action("mcp__tracker__query", "open tickets", dice.randint(2000, 9000)))
-    if dice.random() < 0.35:
+    if rng.random() < 0.4:
+        writer.respond(Action("mcp__tracker__query", "open tickets", rng.randint(2000, 9000)))
+    if rng.random() < 0.35:
         helper = writer.subagent("claude-haiku-4-5")
         helper.prompt(600)
-        for read in dice.sample(reads, 5):
+        for read in rng.sample(reads, 5):
             helper.respond(read)
         helper.respond()
         helper.save(home)
@@ -114,14 +114,14 @@ def _orient(writer: TranscriptWriter, project: Project, home: Path) -> None:
 
 
 def _change(writer: TranscriptWriter, project: Project, files: list[str]) -> None:
-    dice = writer.dice
-    for _ in range(dice.randint(1, 4)):
-        for file in dice.sample(files, dice.randint(1, 2)):
+    rng = writer.rng
+    for _ in range(rng.randint(1, 4)):
+        for file in rng.sample(files, rng.randint(1, 2)):
             writer.respond(Action("edit", file, 160))
-        writer.respond(Action("shell", project.test, dice.randint(500, 4500), dice.random() < 0.3))
-    if dice.random() < 0.25:
-        writer.respond(Action("shell", project.noisy, dice.randint(24_000, 30_000)))
-    if dice.random() < 0.1:
-        for _ in range(dice.randint(3, 4)):
+        writer.respond(Action("shell", project.test, rng.randint(500, 4500), rng.random() < 0.3))
+    if rng.random() < 0.25:
+        writer.respond(Action("shell", project.noisy, rng.randint(24_000, 30_000)))
+    if rng.random() < 0.1:
+        for _ in range(rng.randint(3, 4)):
             writer.respond(Action("shell", "make migrate", 2600, failed=True))
-    writer.respond(Action("shell", "git diff", dice.randint(1500, 7000)))
+    writer.respond(Action("shell", "git diff", rng.randint(1500, 7000)))

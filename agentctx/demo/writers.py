@@ -24,8 +24,8 @@ class Action(NamedTuple):
 
 
 class TranscriptWriter(ABC):
-    def __init__(self, dice: random.Random, at: int, cwd: str, branch: str, model: str) -> None:
-        self.dice, self.at, self.cwd, self.branch, self.model = dice, at, cwd, branch, model
+    def __init__(self, rng: random.Random, at: int, cwd: str, branch: str, model: str) -> None:
+        self.rng, self.at, self.cwd, self.branch, self.model = rng, at, cwd, branch, model
         self.id = self.new_id()
         self.lines: list[dict[str, Any]] = []
         self.context = 0  # Tokens that the next request will send.
@@ -33,7 +33,7 @@ class TranscriptWriter(ABC):
         self._cached_at = at
 
     def new_id(self) -> str:
-        return str(uuid.UUID(int=self.dice.getrandbits(128), version=4))
+        return str(uuid.UUID(int=self.rng.getrandbits(128), version=4))
 
     def text(self, size: int) -> str:
         """Filler that enters the context."""
@@ -45,12 +45,12 @@ class TranscriptWriter(ABC):
 
     def respond(self, *actions: Action) -> None:
         """One request, then the results of its calls."""
-        self.wait(self.dice.uniform(4, 25))
+        self.wait(self.rng.uniform(4, 25))
         context = self.context
         read = min(self._cached, context) if self.at - self._cached_at <= TTL else 0
         self._cached, self._cached_at = context, self.at
-        said = self.text(self.dice.randint(80, 300) if actions else self.dice.randint(600, 1800))
-        edits = [self.text(self.dice.randint(400, 2400) * (a.kind == "edit")) for a in actions]
+        said = self.text(self.rng.randint(80, 300) if actions else self.rng.randint(600, 1800))
+        edits = [self.text(self.rng.randint(400, 2400) * (a.kind == "edit")) for a in actions]
         self.context += 30 * len(actions)
         calls = list(zip(actions, edits, strict=True))
         self._response(said, calls, read, context - read, self.context - context)
@@ -93,7 +93,7 @@ class Claude(TranscriptWriter):
         self._startup = self.context
 
     def subagent(self, model: str) -> "Claude":
-        helper = Claude(self.dice, self.at, self.cwd, self.branch, model)
+        helper = Claude(self.rng, self.at, self.cwd, self.branch, model)
         helper.agent, helper.id = helper.id[:8], self.id
         helper.context = 9000
         return helper

@@ -36,7 +36,7 @@ class Survey:
     def add(self, replayed: Replayed) -> None:
         self._loaded.append(set())
         for thread in replayed.threads:
-            account = thread.account
+            account = thread.costs
             calls = thread.timeline.calls.values()
             self._called |= {call.server for call in calls}
             self._reads_resources |= any(call.tool == "ReadMcpResourceTool" for call in calls)

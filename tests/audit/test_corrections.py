@@ -18,8 +18,10 @@ def learned(*steps):
             Call(n, n, n, "Bash", effect.kind, 0, effect.targets, command, "/repo")
         )
         timeline.results[n], timeline.names[n] = Result(n, n, n, 9, step[0] == "!"), effect.name
-    found = list(corrections.within(timeline))
-    return [each.text for each in lessons.drawn([(s, c) for s in "ab" for c in found], "/home/u")]
+    found = list(corrections.find_corrections(timeline))
+    return [
+        each.text for each in lessons.find_lessons([(s, c) for s in "ab" for c in found], "/home/u")
+    ]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def look(home, session, **later):
     with opened(home) as ready:
         ready.catch_up()
         with freeze_time(session.now + timedelta(**later)):
-            return [each.alert.line for each in Watch(lambda _, work: work()).look(ready)]
+            return [each.alert.line for each in Watch(lambda _, work: work()).check(ready)]
 
 
 def current(home, session, **later):
@@ -183,7 +183,7 @@ def test_a_rule_that_fails_stops_no_other(home, monkeypatch):
     with opened(home) as ready:
         ready.catch_up()
         with freeze_time(session.now):
-            assert len(Watch(JobRunner().run).look(ready)) == 1
+            assert len(Watch(JobRunner().run).check(ready)) == 1
 
 
 def test_a_mute_silences_its_kind_until_it_ends(home):

@@ -13,12 +13,12 @@ SOAK = Path(__file__).resolve().parents[2] / "benchmarks/soak.py"
 
 
 def test_questions_about_a_session_under_way_leave_one_sum_behind(home, monkeypatch):
-    monkeypatch.setattr(collect, "_days", {})
+    monkeypatch.setattr(collect, "_day_sums", {})
     session = Claude()
     for count in range(1, 5):
         home.add(session.turn())
         assert home.audit()["totals"]["requests"] == count
-    assert len(collect._days) == 1
+    assert len(collect._day_sums) == 1
 
 
 @pytest.mark.slow

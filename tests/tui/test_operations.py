@@ -15,7 +15,7 @@ from tests.tui.driving import session
 
 
 def test_sessions_are_paged_ordered_and_found_and_add_up_to_the_audit(home):
-    main = session("dear", hours_ago=9).turn().turn()
+    main = session("costly", hours_ago=9).turn().turn()
     home.add(main, main.subagent("helper").prompt().turn(), Claude("old").prompt().turn())
     home.add(session("cheap", "/work/50%", 5).turn(), session("new", hours_ago=1).turn().turn())
 
@@ -23,9 +23,9 @@ def test_sessions_are_paged_ordered_and_found_and_add_up_to_the_audit(home):
         result = home.run("list_sessions", everywhere=True, **params)
         return [each["id"] for each in result["sessions"]], result["total"]
 
-    assert listed() == (["new", "cheap", "dear"], 3)
-    assert listed(order="cost") == (["dear", "new", "cheap"], 3)
-    assert listed(days=0, offset=2, limit=5) == (["dear", "old"], 4)
+    assert listed() == (["new", "cheap", "costly"], 3)
+    assert listed(order="cost") == (["costly", "new", "cheap"], 3)
+    assert listed(days=0, offset=2, limit=5) == (["costly", "old"], 4)
     assert listed(offset=9) == ([], 3)
     assert listed(containing="%") == (["cheap"], 1)
     rows = home.run("list_sessions", everywhere=True)["sessions"]

@@ -16,7 +16,7 @@ from agentctx.store.timelines import Timeline
 LEVELS = (100, 80)  # Percent.
 
 
-def of_session(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Alert | None:
+def session_alert(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Alert | None:
     if not wanted.budget.session_usd or not (requests := requests_of(timelines)):
         return None
     at, spent = max(request.at for request in requests), cost_usd(requests, prices)
@@ -24,7 +24,7 @@ def of_session(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) ->
     return _reached("Session", "", spent, remark, wanted.budget.session_usd, at, at + clock.DAY)
 
 
-def of_periods(
+def period_alerts(
     usage: Callable[[int, int], list[Totals]], wanted: Alerts, at: int, now: int, zone: tzinfo
 ) -> list[Alert]:
     """`usage` gives a period's sums, and `at` is the latest activity. Weeks begin on Monday."""

@@ -38,7 +38,7 @@ def advance(
             state.raised.append(raised := Raised(alert, now))
         # One that was held back is announced later only if the trouble is still going on.
         if raised and fresh and raised.announced_at is None:
-            raised.held = _hindrance(state, alert, settings, now, zone)
+            raised.held = _reason_to_hold(state, alert, settings, now, zone)
             if not raised.held:
                 raised.announced_at = now
                 due.append(raised)
@@ -59,7 +59,7 @@ def _identity(alert: Alert) -> tuple[str, str, str]:
     return alert.kind, alert.session, alert.episode
 
 
-def _hindrance(state: State, alert: Alert, settings: Settings, now: int, zone: tzinfo) -> str:
+def _reason_to_hold(state: State, alert: Alert, settings: Settings, now: int, zone: tzinfo) -> str:
     if state.is_muted(alert, now):
         return "muted"
     hours = settings.alerts.quiet_hours

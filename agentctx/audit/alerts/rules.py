@@ -19,7 +19,7 @@ RULES: dict[Kind, Rule] = {
     "storm": caching.storm,
     "unattended": runaway.unattended,
     "expiry": caching.expiry,
-    "budget": budgets.of_session,
+    "budget": budgets.session_alert,
 }
 
 

@@ -13,7 +13,7 @@ from agentctx.core.settings import Alerts
 from agentctx.store.alerts import Alert
 from agentctx.store.timelines import Timeline
 
-LINGERS = 5 * MINUTE  # For how long after its latest sign the trouble is taken to go on.
+LASTS = 5 * MINUTE  # For how long after its latest sign the trouble is taken to go on.
 LONGEST_GAP = 15 * MINUTE  # Between two failures of one loop, or two requests of one stretch.
 
 
@@ -33,7 +33,7 @@ def loop(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Alert
         "loop",
         str(run[0].id),
         at,
-        at + LINGERS,
+        at + LASTS,
         f"`{what}` failed {len(run)} times in a row",
         "No file was edited in between. Interrupt the agent and tell it what is missing.",
     )
@@ -54,7 +54,7 @@ def unattended(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) ->
         "unattended",
         str(since),
         times[-1],
-        times[-1] + LINGERS,
+        times[-1] + LASTS,
         f"{money(usd)} in {minutes} min with no prompt or edit",
         "Look at what the agent is doing, and interrupt it if it is lost."
         + assumption(stretch, prices),

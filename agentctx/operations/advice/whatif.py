@@ -28,7 +28,7 @@ def whatif(context: Context, asked: WhatIfParams) -> WhatIf:
                 context.progress(index, len(found))
             replayed = sessions.replay(context.db, session, context.prices, query.selection)
             for thread in replayed.threads:
-                replay(thread.account, wanted, context.prices, outcome)
+                replay(thread.costs, wanted, context.prices, outcome)
         return {
             **query.frame(empty=not found),
             "actual_usd": dollars(outcome.actual),

@@ -8,7 +8,7 @@ from agentctx.api import notes as api
 from agentctx.api.context import InRepo
 from agentctx.audit import corrections
 from agentctx.audit.corrections import Correction
-from agentctx.audit.lessons import Lesson, drawn
+from agentctx.audit.lessons import Lesson, find_lessons
 from agentctx.contextlayer import notes, verdicts
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import clock
@@ -30,7 +30,7 @@ def lessons(context: Context, repo: str | None = None) -> list[Lesson]:
 
 def pending(context: Context, workspace: Workspace) -> list[Lesson]:
     """From what is stored now. They are not kept, so `forget` takes their evidence along."""
-    if not (found := drawn(_corrections(context, workspace), context.caller.home)):
+    if not (found := find_lessons(_corrections(context, workspace), context.caller.home)):
         return []
     judged = verdicts.read(workspace)
     recorded = {note.field("source") for note in notes.read(workspace, notes.GOTCHAS)}
@@ -82,7 +82,7 @@ def _corrections(context: Context, workspace: Workspace) -> Iterator[tuple[str, 
         if (name := f"{session.id}:{session.revision}:{session.last_at}") not in skipped:
             with snapshot(db):
                 threads = timelines.load(db, session.id)
-            found = [each for thread in threads for each in corrections.within(thread)]
+            found = [each for thread in threads for each in corrections.find_corrections(thread)]
         if not found:
             barren.append(name)
         yield from ((session.native, each) for each in found)

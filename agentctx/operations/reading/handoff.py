@@ -13,7 +13,7 @@ from agentctx.core.totals import dollars
 from agentctx.ingest import conversations
 from agentctx.operations.base import Context, handles
 from agentctx.operations.reading import find_conversation
-from agentctx.operations.spend.own_session import asking
+from agentctx.operations.spend.own_session import calling_session
 from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.router import handoff as briefs
 from agentctx.store import queries, timelines
@@ -63,7 +63,7 @@ def handoff(context: Context, params: api.HandoffParams) -> api.Handoff:
 @handles(api.PREVIOUS_SESSION)
 def previous_session(context: Context, params: api.AskerParams) -> api.PreviousSession:
     """The project's latest, but for the one that asks: a fresh session is itself the latest."""
-    own = asking(AuditQuery(context, ScopeParams(0)), params.thread, params.call)
+    own = calling_session(AuditQuery(context, ScopeParams(0)), params.thread, params.call)
     found = queries.sessions(context.db, Scope(project=context.here().project))
     if not (others := [each for each in found if not own or each.id != own.id]):
         raise UsageError("No other session has run in this project, so none can be handed off.")

@@ -31,7 +31,7 @@ def savings(context: Context, params: ScopeParams) -> Savings:
             during = any(session.first_at <= at <= session.last_at + slack for at in by_shell)
             if calls and (during or waste.entries(figures, "called")):
                 replayed = sessions.replay(context.db, session, context.prices)
-                if weighing.weigh(replayed, joiner, balance):
+                if weighing.add_session(replayed, joiner, balance):
                     continue
             idle += _schemas(figures)
     return {

@@ -10,13 +10,13 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.totals import Totals
 from agentctx.operations.base import Context
 from agentctx.service import notify
-from agentctx.store import alerts as kept
+from agentctx.store import alerts as alert_store
 from agentctx.store import queries, timelines
 from agentctx.store.alerts import Alert, Raised
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope, Session
 
-Attempt = Callable[[str, Callable[[], object]], None]
+RunJob = Callable[[str, Callable[[], object]], None]
 
 RECENT = 300  # Requests.
 _TITLES = {
@@ -31,13 +31,13 @@ _TITLES = {
 class Watch:
     """Remembers each live session's findings, so that only one that changed is loaded again."""
 
-    def __init__(self, attempt: Attempt) -> None:
+    def __init__(self, run_job: RunJob) -> None:
         """`attempt` runs each rule, and decides what becomes of its failure."""
-        self._attempt = attempt
+        self._run_job = run_job
         self._found: dict[tuple[Session, str], list[Alert]] = {}
         self.due = clock.FOREVER  # When to look again although nothing has changed.
 
-    def look(self, context: Context) -> list[Raised]:
+    def check(self, context: Context) -> list[Raised]:
         """Returns what was announced."""
         self.due = clock.FOREVER
         if not context.settings.alerts.enabled:
@@ -50,7 +50,7 @@ class Watch:
         now, examined = clock.now(), {"", *(session.native for session in live)}
         self.due = pacing.next_due(found, now)
         # Recorded before it is sent, so that a crash sends nothing twice.
-        with kept.changing(context.folders) as state:
+        with alert_store.changing(context.folders) as state:
             due = pacing.advance(state, found, examined, context.settings, now, context.zone)
         for raised in due:
             _announce(context, raised)
@@ -70,20 +70,20 @@ class Watch:
         now = clock.now()
         times = (each.last_at for each in live if each.last_at <= now + pacing.FRESH)
         latest = min(max(times, default=0), now)
-        periods = budgets.of_periods(usage, wanted, latest, now, context.zone)
+        periods = budgets.period_alerts(usage, wanted, latest, now, context.zone)
         return [alert for alerts in self._found.values() for alert in alerts] + periods
 
     def _examine(self, context: Context, session: Session) -> list[Alert]:
         found: list[Alert] = []
         threads: list[timelines.Timeline] = []
 
-        def apply(kind: kept.Kind) -> None:
+        def apply(kind: alert_store.Kind) -> None:
             wanted = context.settings.alerts
             found.extend(rules.apply(kind, session, threads, wanted, context.prices))
 
-        self._attempt("alerts", lambda: threads.extend(_recent(context, session)))
+        self._run_job("alerts", lambda: threads.extend(_recent(context, session)))
         for kind in rules.RULES:
-            self._attempt(f"{kind} alert", partial(apply, kind))
+            self._run_job(f"{kind} alert", partial(apply, kind))
         return found
 
 
@@ -104,7 +104,7 @@ def _announce(context: Context, raised: Raised) -> None:
         notify.desktop(_TITLES[alert.kind], f"{where.lstrip()}{alert.line}. {alert.advice}")
     except AgentctxError as error:
         raised.error = str(error)
-        with kept.changing(context.folders) as state:
+        with alert_store.changing(context.folders) as state:
             for each in state.raised:
                 if each.alert == alert:
                     each.error = raised.error

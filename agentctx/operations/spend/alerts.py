@@ -7,7 +7,7 @@ from agentctx.api.base import NoParams
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.operations.base import Context, handles
-from agentctx.store import alerts as kept
+from agentctx.store import alerts as alert_store
 from agentctx.store import queries
 from agentctx.store.alerts import KINDS, Alert, Kind, Mute, State
 
@@ -17,7 +17,7 @@ _UNITS = {"m": clock.MINUTE, "h": 60 * clock.MINUTE, "d": clock.DAY}
 def current(context: Context, session_native: str) -> str:
     """Return the line of the most pressing alert in force for the session or a budget, or ""."""
     try:
-        state, now = kept.load(context.folders), clock.now()
+        state, now = alert_store.load(context.folders), clock.now()
     except OSError:
         return ""
     found = [
@@ -32,7 +32,7 @@ def current(context: Context, session_native: str) -> str:
 
 @handles(ALERTS)
 def alerts(context: Context, _: NoParams) -> Alerts:
-    return _listing(context, kept.load(context.folders))
+    return _listing(context, alert_store.load(context.folders))
 
 
 @handles(MUTE_ALERTS)
@@ -40,7 +40,7 @@ def mute_alerts(context: Context, asked: MuteParams) -> Alerts:
     now = clock.now()
     until = clock.FOREVER if asked.span is None else now + _duration(asked.span)
     mute = Mute(_kind(asked.kind), _session(context, asked.session), until)
-    with kept.changing(context.folders) as state:
+    with alert_store.changing(context.folders) as state:
         others = [m for m in state.mutes if (m.kind, m.session) != (mute.kind, mute.session)]
         state.mutes = [each for each in others if now < each.until] + [mute]
     return _listing(context, state)
@@ -49,7 +49,7 @@ def mute_alerts(context: Context, asked: MuteParams) -> Alerts:
 @handles(UNMUTE_ALERTS)
 def unmute_alerts(context: Context, asked: MuteParams) -> Alerts:
     wanted, native = _kind(asked.kind), _session(context, asked.session)
-    with kept.changing(context.folders) as state:
+    with alert_store.changing(context.folders) as state:
         state.mutes = [
             mute
             for mute in state.mutes
@@ -60,10 +60,10 @@ def unmute_alerts(context: Context, asked: MuteParams) -> Alerts:
 
 def drop_forgotten(context: Context) -> None:
     """Delete the alerts of forgotten sessions, since they quote commands and name projects."""
-    if not kept.load(context.folders).raised:
+    if not alert_store.load(context.folders).raised:
         return
     known = {"", *(each.native for each in queries.sessions(context.db, queries.Scope()))}
-    with kept.changing(context.folders) as state:
+    with alert_store.changing(context.folders) as state:
         state.raised = [each for each in state.raised if each.alert.session in known]
 
 

@@ -37,7 +37,7 @@ def compare(context: Context, asked: CompareParams) -> Comparison:
         for text, (kind, narrowed, branch) in zip((a, b), sides, strict=True):
             selection = Selection(narrowed.since, narrowed.until, branch)
             found = queries.sessions(context.db, narrowed)
-            samples.append([figures for _, figures in query.collector.each(found, selection)])
+            samples.append([stats for _, stats in query.collector.each(found, selection)])
             whole = merge(samples[-1])
             group: Group = {
                 "label": text if kind == "period" else query.name.hide(kind, text),

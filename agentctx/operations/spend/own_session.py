@@ -23,7 +23,7 @@ def spending(context: Context, asked: SpendingParams) -> Spending:
     if (share := context.backlog()) is not None:
         return {"still_reading": share}
     query = AuditQuery(context, ScopeParams(asked.days))
-    own = asking(query, asked.thread, asked.call)
+    own = calling_session(query, asked.thread, asked.call)
     query.prepare()
     with snapshot(context.db):
         found = own or next(iter(_latest(query)), None)
@@ -31,7 +31,7 @@ def spending(context: Context, asked: SpendingParams) -> Spending:
         return {"session": session, "project": overview(query, 1)}
 
 
-def asking(query: AuditQuery, thread: str, call: str) -> Session | None:
+def calling_session(query: AuditQuery, thread: str, call: str) -> Session | None:
     """Return the session that has this thread or made this call, waiting briefly for the call."""
     deadline = time.monotonic() + LAG
     while (own := _callers(query, thread, call)) is None and call and time.monotonic() < deadline:
@@ -57,12 +57,12 @@ def _callers(query: AuditQuery, thread: str, call: str) -> Session | None:
 
 def _session(session: Session, query: AuditQuery, is_callers: bool) -> OwnSession:
     replayed = sessions.replay(query.context.db, session, query.context.prices)
-    figures = tally.tally(replayed, query.rules)
-    turns = [step for thread in replayed.threads[:1] for step in thread.account.turns]
+    stats = tally.tally(replayed, query.rules)
+    turns = [step for thread in replayed.threads[:1] for step in thread.costs.turns]
     return {
         "id": session.native,
         "is_callers": is_callers,
-        "totals": figures.totals.plain(),
+        "totals": stats.totals.plain(),
         "context": turns[-1].request.context if turns else 0,
-        "ledger": tree(figures, query.name, 0),
+        "ledger": tree(stats, query.name, 0),
     }

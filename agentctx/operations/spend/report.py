@@ -38,7 +38,7 @@ def report(context: Context, asked: ScopeParams) -> Report:
 def _charted(session: Session, totals: Totals, query: AuditQuery) -> ChartedSession:
     context = query.context
     threads = sessions.replay(context.db, session, context.prices, query.selection).threads
-    series = ([step for step in thread.account.turns if step.selected] for thread in threads)
+    series = ([step for step in thread.costs.turns if step.selected] for thread in threads)
     steps = next(filter(None, series), [])  # The main thread, unless only subagents are stored.
     return {
         **audit.describe(session, query.name, context),

@@ -41,7 +41,7 @@ def usage(context: Context, asked: UsageParams) -> Usage:
         totals = add_up(groups.values())
         unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
         silent = Counter(getattr(each, _SESSION_FIELDS.get(by, "agent")) for each in unmeasured)
-        rows = tabled(by, groups, silent)
+        rows = as_rows(by, groups, silent)
         result: Usage = {
             "by": by,
             "totals": totals.plain(),
@@ -56,7 +56,7 @@ def usage(context: Context, asked: UsageParams) -> Usage:
     return result
 
 
-def tabled(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list[Row]:
+def as_rows(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list[Row]:
     """`unmeasured` counts sessions without usage, by the same names."""
     named = by in (*_SESSION_FIELDS, *TEAM_ONLY)
     silent = {key or UNKNOWN: count for key, count in unmeasured.items() if named}
@@ -72,11 +72,13 @@ def tabled(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list
 
 def grouped(context: Context, scope: Scope, by: str) -> dict[str, Totals]:
     if by in PERIODS:
-        return gathered(context, lambda _: queries.daily_usage(context.db, scope, context.zone), by)
-    return gathered(context, partial(queries.usage, context.db, scope), by)
+        return totals_by(
+            context, lambda _: queries.daily_usage(context.db, scope, context.zone), by
+        )
+    return totals_by(context, partial(queries.usage, context.db, scope), by)
 
 
-def gathered(context: Context, ask: Source, by: str) -> dict[str, Totals]:
+def totals_by(context: Context, ask: Source, by: str) -> dict[str, Totals]:
     """Days are made from quarter hours here, in the caller's time zone."""
     if by not in PERIODS:
         return {str(key or UNKNOWN): row for key, row in ask(by)}

@@ -37,7 +37,7 @@ def team_usage(context: Context, asked: UsageParams) -> Usage:
             "by": by,
             "totals": totals.plain(),
             **gaps.unknown(),
-            "rows": usage.tabled(by, groups, silent),
+            "rows": usage.as_rows(by, groups, silent),
             "unmeasured_sessions": silent.total(),
             "unpriced_models": usage.unpriced_among(models),
             **UsageExtras(team=access.coverage(context, server)),
@@ -77,7 +77,7 @@ def _reading(context: Context) -> Iterator[Server]:
 
 
 def _grouped(context: Context, server: Server, scope: Scope, by: str) -> dict[str, Totals]:
-    return usage.gathered(context, partial(queries.usage, server, scope), by)
+    return usage.totals_by(context, partial(queries.usage, server, scope), by)
 
 
 def _project(context: Context, server: Server, folder: str | None) -> str | None:

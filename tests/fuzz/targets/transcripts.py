@@ -148,9 +148,9 @@ def audit(replayed):
     views += waterfall.Waterfall(replayed, 100, name, clock.UTC).threads()
     json.dumps(views, allow_nan=False, ensure_ascii=False).encode()
     for thread in replayed.threads:
-        list(corrections.within(thread.timeline))
+        list(corrections.find_corrections(thread.timeline))
         for change in (whatif.Scenario(), *CHANGES):
-            whatif.replay(thread.account, change, RULES.prices, outcome := whatif.Outcome())
+            whatif.replay(thread.costs, change, RULES.prices, outcome := whatif.Outcome())
             assert outcome.replayed >= 0
             assert change in CHANGES or outcome.replayed == outcome.actual
     return totals
