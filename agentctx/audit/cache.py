@@ -30,7 +30,7 @@ class Break(NamedTuple):
 
 
 def lost(previous: Request, request: Request, carried: int) -> int:
-    """How many of the `carried` old tokens should have come from the cache, if notably many."""
+    """Return how many of the `carried` old tokens missed the cache, or 0 if few did."""
     # OpenAI and Google cache all of a prompt unasked. Anthropic caches only what was written.
     asked = previous.cache_write or request.cache_write
     cached = min(previous.cache_read + previous.cache_write if asked else previous.context, carried)
@@ -64,7 +64,7 @@ def fixed_ttl(model: str) -> int:
 
 
 def is_blind(requests: list[Request]) -> bool:
-    """Never read from the cache, although there was something to read and time to read it."""
+    """Return whether the cache was never read, although there was something in it in time."""
     if any(request.cache_read for request in requests):
         return False
     chances = sum(

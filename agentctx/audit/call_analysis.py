@@ -54,7 +54,7 @@ def edits_of(timelines: list[Timeline]) -> Edits:
 
 
 def edited(call: Call, timeline: Timeline) -> list[str]:
-    """In `sed -i ... && pytest`, it is not the edit that failed."""
+    """Return the files that the call changed. A failed `sed -i ... && pytest` has edited."""
     if not call.targets or (call.kind == "edit" and timeline.failed(call)):
         return []
     return list(dict.fromkeys(target.path for target in call.targets if target.action == "edit"))
@@ -122,7 +122,7 @@ class _Judge:
                 self.doubtful.update(call.id for _, call in reads)
 
     def _repeats(self, target: Target, call: Call) -> bool:
-        """Whether these lines are already in the context, unchanged as far as anything shows."""
+        """Return whether these lines are already in the context, and seem unchanged."""
         results = self.timeline.results
         for old, earlier in reversed(self.in_context[target.path]):
             if self.edits.since(target.path, earlier.at, call.at):

@@ -1,4 +1,4 @@
-"""The ledger's causes, and which one each thing that enters a context belongs to."""
+"""The ledger's causes, and the cause of each thing that enters a context."""
 
 from agentctx.audit import subjects
 from agentctx.audit.subjects import key, subject
@@ -52,7 +52,7 @@ def item_cause(item: Item, at_start: bool, timeline: Timeline, project: str) -> 
 
 
 def result_causes(call: Call | None, timeline: Timeline, project: str) -> list[str]:
-    """Several, where one command printed several files."""
+    """Return the causes of a call's result: several, where one command printed several files."""
     if call is None:
         return [key("other_tools", "results without a call")]
     tool = subjects.tool(call)
@@ -74,7 +74,7 @@ def result_causes(call: Call | None, timeline: Timeline, project: str) -> list[s
 
 
 def output_cause(calls: list[Call], timeline: Timeline, project: str) -> str:
-    """A response is named after the largest thing that it is likely to hold."""
+    """Return the cause of a response, after the largest thing that it is likely to hold."""
     for call in calls:
         if call.kind == "edit":
             return key("model_output", "edits", subjects.call_subject(call, timeline, project))
@@ -82,7 +82,7 @@ def output_cause(calls: list[Call], timeline: Timeline, project: str) -> str:
 
 
 def in_subagent(cause: str) -> str:
-    """Cache rebuilds and what we cannot explain are not hidden inside the subagents' line."""
+    """Return the cause as a part of the subagents' line. Rebuilds and the unexplained stay out."""
     top, separator, rest = cause.partition(subjects.SEPARATOR)
     if top in ("cache_rebuilds", "unattributed"):
         return cause

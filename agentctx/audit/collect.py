@@ -1,4 +1,4 @@
-"""Figures for many sessions, from stored summaries wherever those are still good."""
+"""Statistics for many sessions, from stored summaries wherever those are still good."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -22,9 +22,8 @@ REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
 BATCH = 40  # Sessions summarised between two writes.
 
 _decode = msgspec.msgpack.Decoder(SessionStats).decode
-_CacheKey = tuple[
-    int | None, int, object, tuple[tuple[int, int], ...]
-]  # Ends with ids and revisions.
+# The store, the rules, the day, and each session's id and revision.
+_CacheKey = tuple[int | None, int, object, tuple[tuple[int, int], ...]]
 _day_sums: dict[_CacheKey, SessionStats] = {}
 _day_sums_lock = Lock()
 
@@ -37,7 +36,7 @@ class Collector:
     def each(
         self, found: list[Session], selection: Selection
     ) -> Iterator[tuple[Session, SessionStats]]:
-        """Leaves out sessions that did nothing within the selection."""
+        """Yield each session that did something within the selection, with its statistics."""
         for session in found:
             if (stats := self.one(session, selection))["sessions"]:
                 yield session, stats
@@ -50,7 +49,7 @@ class Collector:
         return tally.tally(replayed, self._rules)
 
     def total(self, found: list[Session], selection: Selection) -> SessionStats:
-        """Past days rarely change, so a process that lives on remembers their sums."""
+        """Return the sum of the sessions' statistics. Past days rarely change, so they are kept."""
         groups: defaultdict[object, list[Session]] = defaultdict(list)
         for session in found:
             whole = _within(session, selection)
@@ -93,7 +92,7 @@ def _within(session: Session, selection: Selection) -> bool:
 
 
 def _drop_outdated(cache_key: _CacheKey) -> None:
-    """Or a session that is under way would leave a sum behind with each question about it."""
+    """Drop sums that hold an older revision of a session, or a live session would pile them up."""
     current = dict(cache_key[3])
     with _day_sums_lock:
         for old in [old for old in _day_sums if old[:3] == cache_key[:3]]:

@@ -58,7 +58,7 @@ class Difference(NamedTuple):
 
 
 def parse(command: str, cwd: str, checkout: str) -> Run | None:
-    """None for a pipe or a list of commands, whose status says nothing certain of any of them."""
+    """Return the run, or None for a pipe or a list, whose status is not that of one program."""
     if command.endswith(("…", "&")) or "<<" in command or "`" in command:
         return None
     stages = [each for each in pipelines(command) if each[0].program not in ("(", ")")]
@@ -106,7 +106,7 @@ def _run(simple: Simple, setup: list[str], cwd: str, checkout: str) -> Run:
 
 
 def difference(failed: Run, worked: Run, checkout: str) -> Difference | None:
-    """None unless the second does the same work as the first, in another way."""
+    """Return how the two runs differ, or None unless they do the same work in different ways."""
     if _EQUIVALENT.get(failed.program, failed.program) != _EQUIVALENT.get(
         worked.program, worked.program
     ):
@@ -130,7 +130,7 @@ def difference(failed: Run, worked: Run, checkout: str) -> Difference | None:
 
 
 def _added(failed: Run, worked: Run) -> tuple[str, ...] | None:
-    """The options that were added. None if anything was dropped, or what it works on differs."""
+    """Return the added options, or None if a word was dropped or the operands differ."""
     wanted, added, option = list(failed.args), [], ""
     for word in worked.args:
         if wanted and (
@@ -153,7 +153,7 @@ def _added(failed: Run, worked: Run) -> tuple[str, ...] | None:
 
 
 def _selects(word: str, run: Run) -> bool:
-    """Whether a word after an option may be a file or a test, and so no value of the option."""
+    """Return whether a word after an option may be a file or a test, and so not its value."""
     return run.args[:1] != ("push",) and bool(re.search(r"/|::|test|spec|\.[a-z]+$", word))
 
 

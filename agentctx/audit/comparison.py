@@ -71,7 +71,7 @@ def _describe(values: list[float]) -> Spread:
 
 
 def _interval(a: list[float], b: list[float]) -> list[float] | None:
-    """Welch's 95% interval for the difference in means."""
+    """Return Welch's 95% interval for the difference in means."""
     if min(len(a), len(b)) < 2:
         return None
     difference = statistics.fmean(b) - statistics.fmean(a)
@@ -85,7 +85,7 @@ def _interval(a: list[float], b: list[float]) -> list[float] | None:
 
 @lru_cache(1000)
 def t_quantile(freedom: float, confidence: float) -> float:
-    """Student's, for an interval of this confidence: by bisection on its density's integral."""
+    """Return Student's t for an interval of this confidence, by bisection on its integral."""
     scale = math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.pi**0.5
     low, high = 0.0, math.pi / 2
     for _ in range(30):

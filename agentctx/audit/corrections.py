@@ -33,7 +33,7 @@ class _Failure(NamedTuple):
 
 
 def find_corrections(timeline: Timeline) -> Iterator[Correction]:
-    """A failure is dropped once an edit, an install or the user may have mended it."""
+    """Yield each correction, but none where an edit, an install or the user may have helped."""
     failures: list[_Failure] = []
     steps = list(_steps(timeline))
     for position, (call, tokens) in enumerate(steps):
@@ -69,7 +69,7 @@ def _correction(
 
 
 def _steps(timeline: Timeline) -> Iterator[tuple[Call | None, int]]:
-    """Each call with its share of the request that made it, and None where the user spoke."""
+    """Yield each call with its share of its request's tokens, and None where the user spoke."""
     turns: list[tuple[int, list[Call | None]]] = [(0, [])]
     for event in timeline.events:
         if isinstance(event, Request):

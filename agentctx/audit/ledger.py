@@ -29,7 +29,7 @@ Arrival = tuple[Slice, int]  # With its estimated size.
 
 @dataclass(slots=True)
 class RequestCost:
-    """One request, and what the replay learned about it."""
+    """One request, and what the replay learned about its cost."""
 
     request: Request
     rates: Rates | None
@@ -205,7 +205,7 @@ class _Replay:
         return found
 
     def _share(self, context: int, arrivals: list[Arrival], compacted: bool) -> list[Arrival]:
-        """Sizes for the new slices that, with the window, add up to the measured context."""
+        """Return sizes for the new slices that, with the window, add up to the measured context."""
         placed: list[Arrival] = []
         window, previous = self.window, self.previous
         if previous and self.output:

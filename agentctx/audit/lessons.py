@@ -36,7 +36,7 @@ class Lesson:
 
 
 def find_lessons(corrections: Iterable[tuple[str, Correction]], home: str) -> list[Lesson]:
-    """From corrections and their sessions. The costliest comes first."""
+    """Return the lessons in pairs of a session and a correction, the most wasteful first."""
     groups: defaultdict[str, list[tuple[str, Correction]]] = defaultdict(list)
     for session, correction in corrections:
         groups[_id(correction.difference)].append((session, correction))
@@ -60,7 +60,7 @@ def find_lessons(corrections: Iterable[tuple[str, Correction]], home: str) -> li
 
 
 def _id(difference: Difference) -> str:
-    """The values of options, such as a branch's name, may differ between sessions."""
+    """Return a lesson's id. It ignores the values of options, which differ between sessions."""
     shape = [word.partition("=")[0] if word[:1] == "-" else "" for word in difference.options]
     return "L-" + sha256(ascii([*difference[:-1], shape]).encode()).hexdigest()[:6]
 
@@ -76,7 +76,9 @@ def _sentence(differences: list[Difference]) -> str:
         for words in zip(*(each.options for each in differences), strict=True)
     ]
     scripts = [each for each in setup if each.startswith("source ")]
-    given = [each for each in setup if each not in scripts] + [" ".join(options)] * bool(options)
+    given = [each for each in setup if each not in scripts]
+    if options:
+        given.append(" ".join(options))
     ways = [
         folder and ("from the repository's root" if folder == "." else f"from `{folder}/`"),
         *(f"after `{script}`" for script in scripts),

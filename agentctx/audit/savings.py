@@ -42,7 +42,7 @@ class Balance:
 
 
 class Joiner:
-    """Gives each look to at most one call."""
+    """Matches each record of a reader to at most one tool call."""
 
     def __init__(self, records: Iterable[ReaderCall]) -> None:
         self._waiting: defaultdict[tuple[str, int], list[ReaderCall]] = defaultdict(list)
@@ -78,7 +78,7 @@ class Joiner:
 
 
 def add_session(replayed: Replayed, joiner: Joiner, balance: Balance) -> bool:
-    """Adds one session to the balance, and returns whether it used the readers."""
+    """Add one session to the balance, and return whether the session used the readers."""
     joined = [
         {
             call.id: found
@@ -119,7 +119,7 @@ class _ThreadBalance:
         self._charge_schemas(schemas)
 
     def _weigh(self, call: Call, index: int) -> bool:
-        """Returns whether the agent would not have made this call with its own tools."""
+        """Book a call, and return whether the agent would not have made it with its own tools."""
         if call.kind == "shell" and not call.command.startswith("agentctx "):
             self._known -= self._logs  # Any command may have written them anew.
             self._via_reader -= self._logs
@@ -143,7 +143,10 @@ class _ThreadBalance:
         return loads or share == 1
 
     def _weigh_record(self, record: ReaderCall, index: int) -> bool:
-        """A file is credited once: with its own tool, the agent would still have all of it."""
+        """Book a reader's result, and return whether its file was known already.
+
+        A file is credited once: with its own tool, the agent would still have all of it.
+        """
         if again := record.path in self._known:
             self._enter("follow_up_reads", -record.returned, index + 1)
         else:
@@ -155,7 +158,7 @@ class _ThreadBalance:
         return again
 
     def _charge_turn(self, step: RequestCost, index: int) -> None:
-        """One more request sent the whole context, and its output stayed in the context."""
+        """Book an extra request, which sent the whole context and left its output there."""
         request, rates = step.request, step.rates or FREE
         sends, price = self._carry[index + 1]
         resent = rates.cache_read if request.cache_read or request.cache_write else rates.input
@@ -164,7 +167,7 @@ class _ThreadBalance:
         self._balance.enter("extra_turns", -tokens, -cost)
 
     def _charge_schemas(self, given: int) -> None:
-        """In full and from the first request, even where the agent defers some of them."""
+        """Book the tools' schemas in full from the first request, even if the agent defers some."""
         servers = {call.server for call in self._timeline.calls.values() if _TOOL.search(call.tool)}
         items = (event for event in self._timeline.events if isinstance(event, Item))
         sizes = [
@@ -184,9 +187,9 @@ class _ThreadBalance:
 
 
 def _density(thread: Thread) -> float:
-    """Tokens to a character, as billed for this thread's larger results.
+    """Return the tokens per character, as billed for this thread's larger results.
 
-    It serves for what was saved and for what was read after all, so that the two cancel exactly.
+    One rate serves for what was saved and what was read after all, so that the two cancel exactly.
     """
     large = [
         each
@@ -198,9 +201,9 @@ def _density(thread: Thread) -> float:
 
 
 def _carrying(turns: list[RequestCost], keep: int = -1) -> list[tuple[int, int]]:
-    """For text that is new in each request: how often it is sent, and what a token costs in all.
+    """Return, for each request, how often its new text is sent and what a token costs in all.
 
-    It is written to the cache once and then read, except where the cache broke, until a compaction
+    Text is written to the cache once and then read, except where the cache broke, until compaction
     drops it. What arrives with a compaction is dropped too, unless that is the request to `keep`.
     """
     found, sends, later = [(0, 0)], 0, 0

@@ -13,7 +13,7 @@ from agentctx.store.queries import Session
 
 @dataclass(frozen=True)
 class Rules:
-    """All that a session's figures depend on, besides its events."""
+    """All that a session's statistics depend on, besides its events."""
 
     prices: PriceTable
     thresholds: Audit

@@ -1,4 +1,4 @@
-"""What the audit knows about some sessions. Figures for two sets of sessions simply add up."""
+"""What the audit knows about some sessions. The statistics of two sets simply add up."""
 
 from collections.abc import Iterable
 from operator import add
@@ -67,7 +67,7 @@ def enter(table: Table, key: str, *values: int) -> None:
 
 
 def merge(parts: Iterable[SessionStats]) -> SessionStats:
-    """Rows are replaced rather than changed, so the parts can be used again."""
+    """Return the sum of the parts. No row is changed in place, so the parts can be used again."""
     whole = SessionStats()
     for part in parts:
         whole.usage = list(map(add, whole.usage, part.usage))

@@ -24,12 +24,12 @@ def subject(kind: Kind, text: str) -> str:
 
 
 def without_names(key: str) -> str:
-    """The key, up to its first part that comes from a transcript."""
+    """Return the key, up to its first part that comes from a transcript."""
     return key.partition(_MARK)[0].removesuffix(SEPARATOR)
 
 
 def file(path: str, timeline: Timeline, project: str) -> str:
-    """The same file in any of a repository's worktrees is one subject."""
+    """Return a file's subject, which is the same in all of a repository's worktrees."""
     checkout = timeline.checkout
     inside = checkout and path.startswith(checkout + "/")
     return subject("file", project + path[len(checkout) :] if inside else path)
@@ -46,12 +46,12 @@ def call_subject(call: Call, timeline: Timeline, project: str) -> str:
 
 
 def tool(call: Call) -> str:
-    """The names of tools that we know give nothing away."""
+    """Return a tool's subject. A known tool's name gives nothing away, so it is not marked."""
     return subject("name", call.tool) if call.kind in ("other", "mcp") else call.tool
 
 
 class Namer:
-    """Turns marked parts into text for people, or with `redact` into numbered stand-ins."""
+    """Turns marked parts into text for people, or with `redact` into numbered placeholders."""
 
     def __init__(self, projects: set[str], redact: bool = False) -> None:
         self._projects = sorted(filter(None, projects), key=len, reverse=True)
@@ -70,7 +70,7 @@ class Namer:
         return f"{kind} {numbers.setdefault(text, len(numbers) + 1)}"
 
     def model(self, name: str) -> str:
-        """A name with a path in it, such as an ARN, identifies an account."""
+        """Return a model's name, hidden if it holds a path: an ARN identifies an account."""
         return self.hide("model", name) if "/" in name else name
 
     def _shortened(self, path: str) -> str:

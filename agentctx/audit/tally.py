@@ -45,7 +45,10 @@ def tally(replayed: Replayed, rules: Rules) -> SessionStats:
 
 
 def _is_unmeasured(replayed: Replayed) -> bool:
-    """A prompt that was never answered is no session, but a Cursor chat without tools is one."""
+    """Return whether a session of an agent that logs no usage has events in the selection.
+
+    A prompt that was never answered is no session, but a Cursor chat without tools is one.
+    """
     return not replayed.session.metered and any(
         replayed.selection.holds(event.at, "")
         for thread in replayed.threads
@@ -76,8 +79,8 @@ def _calls(stats: SessionStats, calls: list[tuple[Thread, Call]], replayed: Repl
         edits.update(call_analysis.edited(call, timeline))
         if paths := dict.fromkeys(target.path for target in call_analysis.read(call, timeline)):
             reads.update(subjects.file(p, timeline, replayed.session.project) for p in paths)
-            stats.count("main_reads", len(paths) * timeline.main)
-            stats.count("early_reads", len(paths) * (call.id in thread.analysis.early))
+            stats.count("main_reads", len(paths) if timeline.main else 0)
+            stats.count("early_reads", len(paths) if call.id in thread.analysis.early else 0)
         if call.kind == "search":
             stats.count("searches")
         if verdict == "redundant":
@@ -138,7 +141,7 @@ def _effective(stats: SessionStats, thread: Thread, replayed: Replayed, rules: R
         if step.selected:
             effective = request.input + write * request.cache_write + read * request.cache_read
             total += effective
-            before += effective * early
+            before += effective if early else 0
     stats.count("effective", total)
     if stats["measured_edit_sessions"]:
         stats.count("edit_effective", total)

@@ -17,7 +17,7 @@ class _Node:
 
 
 def tree(stats: SessionStats, name: Namer, breadth: int) -> list[LedgerLine]:
-    """At every level the children add up to their parent; those beyond `breadth` are pooled."""
+    """Return the ledger's lines. Children add up to their parent; beyond `breadth` they pool."""
     root = _Node(children={"unattributed": _Node()} if stats.ledger else {})
     for cause, (tokens, cost) in stats.ledger.items():
         node = root

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 
 def entries(stats: SessionStats, pool: str) -> list[Entry]:
-    """The dearest first."""
+    """Return the entries of a pool, the most expensive first."""
     prefix = pool + SEPARATOR
     found = [
         Entry(name[len(prefix) :], *row)
@@ -95,6 +95,7 @@ class _Sorter:
         return subjects.call_subject(call, self.thread.timeline, self.project)
 
     def _claim(self, piece: Slice) -> bool:
+        """Put the slice into the pool that it belongs to, and return whether there is one."""
         stats, call, main = self.stats, piece.call, self.thread.timeline.main
         tokens, cost = piece.tokens, max(0, piece.cost - piece.blamed)
         if piece.server:
@@ -134,9 +135,9 @@ class _Sorter:
         file = piece.cause.rpartition(SEPARATOR)[2]
         row = self.stats.files.get(file) if call.kind == "read" else None
         if row and Reads._make(row).reference_sessions:
-            more = Reads(
-                tokens=tokens, cost=cost, early_tokens=tokens * early, early_cost=cost * early
-            )
+            more = Reads(tokens=tokens, cost=cost)
+            if early:
+                more = more._replace(early_tokens=tokens, early_cost=cost)
             enter(self.stats.files, file, *more)
         elif early and (call.kind == "search" or (call.kind == "read" and row is None)):
             _pool(self.stats, "orientation", "", 0, tokens, cost)

@@ -23,12 +23,14 @@ class Slice:
     tokens: int = 0
     cost: int = 0
     blamed: int = 0  # The part of the cost that a finding about whole requests has claimed.
-    marks: tuple[int, int, int] = (0, 0, 0)
+    marks: tuple[int, int, int] = (0, 0, 0)  # The running sums when it was last settled.
 
 
 class Window:
-    """Most requests pay one rate for nearly all of the context. That rate goes into running sums,
-    which a slice settles only when it changes, so a request costs work only for its uncached tail.
+    """The slices that a context holds now.
+
+    Most requests pay one rate for nearly all of them. That rate goes into running sums, which a
+    slice settles only when it changes, so a request costs work only for its uncached tail.
     """
 
     def __init__(self) -> None:
@@ -43,7 +45,7 @@ class Window:
         self.size += size
 
     def shrink(self, size: int) -> None:
-        """Nothing says what the agent dropped, so all lose in proportion, the startup last."""
+        """Shrink all slices in proportion, the startup last, as nothing says which were dropped."""
         self.settle()
         for startup in (False, True):
             group = [piece for piece in self.slices if piece.startup == startup]
@@ -59,14 +61,12 @@ class Window:
         return sum(piece.size for piece in self.slices if piece.startup)
 
     def blame(self, rate: int) -> int:
-        """Claim part of what the next request pays for each token. Returns the amount."""
+        """Claim `rate` of what the next request pays for each token, and return the amount."""
         self._blamed += rate
         return self.size * rate
 
     def charge(self, request: Request, rates: Rates, rebuilt: int) -> int:
-        """Bill one request. The `rebuilt` tokens after the cached ones go to no slice: their cost
-        is returned.
-        """
+        """Bill a request to the slices, but return the cost of its `rebuilt` tokens instead."""
         read = request.cache_read
         base = rates.cache_read if read or request.cache_write else rates.input
         self._requests += 1
@@ -100,7 +100,7 @@ class Window:
 
 
 def shares(total: int, weights: list[int]) -> list[int]:
-    """Whole numbers in proportion to the weights that add up to the total."""
+    """Return whole numbers in proportion to the weights that add up to the total."""
     left = sum(weights)
     parts = []
     for weight in weights:
@@ -110,7 +110,10 @@ def shares(total: int, weights: list[int]) -> list[int]:
 
 
 def _paid(request: Request, rates: Rates, start: int, end: int) -> int:
-    """A prompt is laid out as cache reads, one-hour writes, five-minute writes, then the rest."""
+    """Return what the request paid for its uncached tokens from `start` to `end`.
+
+    A prompt is laid out as cache reads, one-hour writes, five-minute writes, then the rest.
+    """
     hour = min(max(request.cache_read + request.cache_write_1h, start), end)
     written = min(max(request.cache_read + request.cache_write, start), end)
     return (

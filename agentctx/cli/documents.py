@@ -25,7 +25,7 @@ def save(file: str, text: str, private: bool = True) -> None:
 
 
 def hide_standard_output() -> None:
-    """Has git ignore the new file that the shell has sent our output to, as in `> brief.md`."""
+    """Have git ignore the new file that the shell has sent our output to, as in `> brief.md`."""
     if os.path.isfile(1) and not os.path.getsize(1):
         import psutil
 

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def count(number: float) -> str:
-    """Three significant digits at most: 950, 12.3k, 4.56M."""
+    """Return the number with three significant digits at most: 950, 12.3k, 4.56M."""
     for size, unit in ((10**12, "T"), (10**9, "B"), (10**6, "M"), (10**3, "k")):
         if abs(number) >= size * 0.9995:
             return f"{number / size:.3g}{unit}"
@@ -15,11 +15,11 @@ def count(number: float) -> str:
 def money(usd: float) -> str:
     if 0 < abs(usd) < 0.005:
         return "<$0.01"
-    return f"{'-' * (usd < 0)}${abs(usd):,.2f}"
+    return f"{'-' if usd < 0 else ''}${abs(usd):,.2f}"
 
 
 def spend(totals: Mapping[str, Any]) -> str:
-    """A cost that owns up to what is missing from it."""
+    """Return the cost, with a "+" if some requests have no price."""
     if not totals["unpriced_requests"]:
         return money(totals["cost_usd"])
     if totals["unpriced_requests"] == totals["requests"]:
@@ -46,7 +46,7 @@ def plural(number: int, noun: str) -> str:
 
 
 def shorten(text: str, width: int) -> str:
-    """Paths lose their start, anything else its end."""
+    """Return the text cut to the width. A path loses its start, and anything else its end."""
     if len(text) <= width:
         return text
     is_path = "/" in text and " " not in text.partition("/")[0]

@@ -56,7 +56,7 @@ APP = Project(
 
 
 def write(home: Path, now: int) -> None:
-    """The same sessions every time, ending yesterday."""
+    """Write the same transcripts every time, ending yesterday."""
     rng = random.Random(7)
     for day in range(DAYS, 0, -1):
         morning = now - now % clock.DAY - day * clock.DAY + 8 * 60 * clock.MINUTE

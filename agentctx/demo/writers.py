@@ -1,4 +1,4 @@
-"""Write a scripted session in an agent's own format, with the usage that a prompt cache gives."""
+"""Writes a scripted session in an agent's own format, with the usage that a cache would give."""
 
 import json
 import random
@@ -36,7 +36,7 @@ class TranscriptWriter(ABC):
         return str(uuid.UUID(int=self.rng.getrandbits(128), version=4))
 
     def text(self, size: int) -> str:
-        """Filler that enters the context."""
+        """Return filler of this many characters, and count it into the context."""
         self.context += round(size / CHARS_PER_TOKEN)
         return ("demo " * (size // 5 + 1))[:size]
 
@@ -44,15 +44,15 @@ class TranscriptWriter(ABC):
         self.at += round(seconds * 1000)
 
     def respond(self, *actions: Action) -> None:
-        """One request, then the results of its calls."""
+        """Write one request, and then the results of its calls."""
         self.wait(self.rng.uniform(4, 25))
         context = self.context
         read = min(self._cached, context) if self.at - self._cached_at <= TTL else 0
         self._cached, self._cached_at = context, self.at
         said = self.text(self.rng.randint(80, 300) if actions else self.rng.randint(600, 1800))
-        edits = [self.text(self.rng.randint(400, 2400) * (a.kind == "edit")) for a in actions]
+        sizes = [(action, self.rng.randint(400, 2400)) for action in actions]
+        calls = [(each, self.text(size) if each.kind == "edit" else "") for each, size in sizes]
         self.context += 30 * len(actions)
-        calls = list(zip(actions, edits, strict=True))
         self._response(said, calls, read, context - read, self.context - context)
 
     def drop_cache(self, kept: int = 0) -> None:

@@ -95,7 +95,7 @@ def difference(path: Path, setting: Setting, old: bytes | None, new: bytes | Non
     sides = [value(path, data, setting.path, _ABSENT) for data in (old, new)]
     if setting.listed:
         sides = [setting.value if holds(path, data, setting) else _ABSENT for data in (old, new)]
-    label = ".".join(setting.path) + "[]" * setting.listed
+    label = ".".join(setting.path) + ("[]" if setting.listed else "")
     return [
         f"{sign} {label}: {json.dumps(side, ensure_ascii=False)}"
         for sign, side in zip("-+", sides, strict=True)

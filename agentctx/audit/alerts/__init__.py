@@ -1,1 +1,1 @@
-"""Live alerts: pure rules over a session's timelines, and when what they find is announced."""
+"""Live alerts: rules over a session's timelines, and when their findings are announced."""

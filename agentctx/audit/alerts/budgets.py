@@ -27,11 +27,11 @@ def session_alert(timelines: list[Timeline], wanted: Alerts, prices: PriceTable)
 def period_alerts(
     usage: Callable[[int, int], list[Totals]], wanted: Alerts, at: int, now: int, zone: tzinfo
 ) -> list[Alert]:
-    """`usage` gives a period's sums, and `at` is the latest activity. Weeks begin on Monday."""
+    """Return the weekly and daily alerts. `usage` sums a period; `at` is the latest activity."""
     today, budget = clock.local(now, zone).date(), wanted.budget
     found = []
     for name, limit, first, days in (
-        ("Weekly", budget.weekly_usd, today - timedelta(days=today.weekday()), 7),
+        ("Weekly", budget.weekly_usd, today - timedelta(days=today.weekday()), 7),  # From Monday.
         ("Daily", budget.daily_usd, today, 1),
     ):
         if budget.enabled and limit:

@@ -21,7 +21,10 @@ NOTICE = {cache.SHORT_TTL: MINUTE, cache.OPENAI_TTL: 5 * MINUTE, cache.LONG_TTL:
 
 
 def expiry(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Alert | None:
-    """Its time lies ahead. Only caches that are written have a lifetime that can be known."""
+    """Return an alert, due in the future, that an idle session's cache will expire.
+
+    Only caches that are written have a lifetime that can be known.
+    """
     main = [timeline for timeline in timelines if timeline.main]
     turns = [request for request in requests_of(main) if not request.purpose]
     ttl = reduce(lambda before, request: cache.ttl_after(request, before), turns, 0)
@@ -78,7 +81,7 @@ def _write_rate(rates: Rates, ttl: int) -> int:
 
 
 def _is_idle(timeline: Timeline, last: Request, due: int) -> bool:
-    """With the context that `last` cached, and no tool or further request under way."""
+    """Return whether the context is still what `last` cached, with nothing under way."""
     for event in reversed(timeline.events):
         if event is last:
             break
@@ -99,7 +102,7 @@ def _is_idle(timeline: Timeline, last: Request, due: int) -> bool:
 
 
 def _breaks(timeline: Timeline, prices: PriceTable) -> Iterator[tuple[int, cache.Break]]:
-    """Those that follow a pause or a compaction are expected, and left out."""
+    """Yield each cache break with its time, but for those after a pause or a compaction."""
     previous, ttl, tools_changed = None, cache.SHORT_TTL, False
     for event in timeline.events:
         if isinstance(event, Item):

@@ -22,7 +22,7 @@ def advance(
     now: int,
     zone: tzinfo,
 ) -> list[Raised]:
-    """Brings the state up to what was found in the examined sessions. Returns what to announce."""
+    """Update the state from what the examined sessions showed, and return what to announce."""
     holding = {_identity(alert): alert for alert in found if alert.at <= now < alert.until}
     known = {_identity(each.alert): each for each in state.raised}
     for identity, each in known.items():
@@ -51,7 +51,7 @@ def advance(
 
 
 def next_due(found: list[Alert], now: int) -> int:
-    """When the mere passing of time will raise something."""
+    """Return when the mere passing of time will next raise an alert."""
     return min((alert.at for alert in found if alert.at > now), default=clock.FOREVER)
 
 

@@ -1,4 +1,4 @@
-"""Every rule that looks at one session. Each gives the trouble that its latest events show."""
+"""Every rule that looks at one session. Each returns the trouble that its latest events show."""
 
 from collections.abc import Callable
 

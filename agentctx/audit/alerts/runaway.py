@@ -62,7 +62,7 @@ def unattended(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) ->
 
 
 def _last_progress(timelines: list[Timeline]) -> int:
-    """When the user last spoke or any thread changed a file. Trying again after that is sane."""
+    """Return when the user last spoke or any thread changed a file, after which a retry is fair."""
     prompts = [
         event.at
         for timeline in timelines
@@ -80,7 +80,7 @@ def _last_progress(timelines: list[Timeline]) -> int:
 
 
 def _failing(timeline: Timeline, since: int) -> list[list[Call]]:
-    """For each command or call, its failures since it last succeeded."""
+    """Return, for each command or call, its failures since it last succeeded."""
     runs: dict[object, list[Call]] = {}
     for call in timeline.calls.values():
         if call.at < since or call.kind == "poll" or call.id not in timeline.results:

@@ -32,13 +32,13 @@ class Watch:
     """Remembers each live session's findings, so that only one that changed is loaded again."""
 
     def __init__(self, run_job: RunJob) -> None:
-        """`attempt` runs each rule, and decides what becomes of its failure."""
+        """Make a watch. `run_job` runs each rule, and decides what becomes of its failure."""
         self._run_job = run_job
         self._found: dict[tuple[Session, str], list[Alert]] = {}
         self.due = clock.FOREVER  # When to look again although nothing has changed.
 
     def check(self, context: Context) -> list[Raised]:
-        """Returns what was announced."""
+        """Apply the rules, announce what is due, and return what was announced."""
         self.due = clock.FOREVER
         if not context.settings.alerts.enabled:
             return []
@@ -88,7 +88,7 @@ class Watch:
 
 
 def _recent(context: Context, session: Session) -> list[timelines.Timeline]:
-    """The rules need only the end of a long session, unless it has a budget of its own."""
+    """Return the end of a session, which is all that rules need unless it has a budget."""
     wanted = context.settings.alerts
     span = 2 * max(wanted.unattended.minutes, wanted.storm.minutes) * clock.MINUTE
     since = min(timelines.start_of_last(context.db, session.id, RECENT), session.last_at - span)

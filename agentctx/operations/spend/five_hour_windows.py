@@ -16,7 +16,7 @@ LENGTH = 5 * HOUR
 
 
 def rows(context: Context, scope: Scope) -> list[Window]:
-    """Oldest first. Each agent has windows of its own, which narrowing the scope does not move."""
+    """Return each agent's windows, the oldest first. Narrowing the scope does not move them."""
     windows: defaultdict[tuple[int, str], dict[int, Totals]] = defaultdict(dict)
     for agent in (str(name) for name, _ in queries.usage(context.db, scope, "agent")):
         chosen = dict(queries.usage(context.db, scope._replace(agent=agent), "bucket"))
@@ -53,7 +53,7 @@ def _row(context: Context, start: int, agent: str, buckets: dict[int, Totals], n
 
 
 def limits(context: Context, scope: Scope) -> list[RateLimit]:
-    """What Codex was last told of its limits. They belong to the account, not to a project."""
+    """Return the limits that Codex was last told of. They are the account's, not a project's."""
     if scope.agent not in (None, "codex"):
         return []
     scan = discovery.scan([root for root in context.roots if root.agent == "codex"])

@@ -57,7 +57,7 @@ def usage(context: Context, asked: UsageParams) -> Usage:
 
 
 def as_rows(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> list[Row]:
-    """`unmeasured` counts sessions without usage, by the same names."""
+    """Return the groups as sorted rows. `unmeasured` counts each group's sessions without usage."""
     named = by in (*_SESSION_FIELDS, *TEAM_ONLY)
     silent = {key or UNKNOWN: count for key, count in unmeasured.items() if named}
     rows = {key: groups.get(key, Totals()) for key in sorted({*groups, *silent})}
@@ -79,7 +79,7 @@ def grouped(context: Context, scope: Scope, by: str) -> dict[str, Totals]:
 
 
 def totals_by(context: Context, ask: Source, by: str) -> dict[str, Totals]:
-    """Days are made from quarter hours here, in the caller's time zone."""
+    """Return the totals of each group. Days are made from quarter hours, in the caller's zone."""
     if by not in PERIODS:
         return {str(key or UNKNOWN): row for key, row in ask(by)}
     days: defaultdict[date, list[Totals]] = defaultdict(list)
