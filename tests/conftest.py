@@ -1,6 +1,10 @@
+import gc
+import itertools
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import forks
 from tests.support.home import Home, isolated
 from tests.support.project import Project
 
@@ -13,12 +17,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+_NUMBERS = itertools.count()
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test runs in a scratch home, with none of the user's environment."""
-    with isolated(Home(tmp_path_factory.mktemp("home")), monkeypatch) as made:
+    # The factory's own `mktemp` lists every earlier folder each time.
+    folder = tmp_path_factory.getbasetemp() / f"home{next(_NUMBERS)}"
+    folder.mkdir(0o700)
+    with isolated(Home(folder), monkeypatch) as made:
         yield made
 
 
@@ -31,3 +39,15 @@ def pytest_addoption(parser):
     parser.addoption(
         "--update-screens", action="store_true", help="Rewrite tests/contract/screens.txt."
     )
+    parser.addoption(
+        "--no-forks", action="store_true", help="Start a new interpreter for every command."
+    )
+
+
+def pytest_configure(config):
+    forks.ENABLED = not config.getoption("--no-forks")
+    gc.set_threshold(20_000)  # As the program does.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and tests stay to the end, so the collector need not search them.

@@ -20,8 +20,9 @@ from agentctx.core.folders import Folders
 from agentctx.operations import table
 from agentctx.operations.base import HANDLERS
 from agentctx.store import queries, timelines
+from tests.support import forks
 
-PROGRAM = str(Path(sys.executable).with_name("agentctx"))
+PROGRAM = forks.PROGRAM
 SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "data"
 
 
@@ -106,16 +107,14 @@ class Home:
             sessions = queries.sessions(db, queries.Scope())
             return {t.native: t for s in sessions for t in timelines.load(db, s.id) if t.events}
 
-    def cli(self, *args, env=None, cwd=None, code=0, **more):
-        done = subprocess.run(
-            [PROGRAM, *map(str, args)],
-            env=self.env | (env or {}),
-            cwd=cwd or self.path,
-            capture_output=True,
-            text=True,
-            timeout=120,
-            **({} if "input" in more else {"stdin": subprocess.DEVNULL}) | more,
-        )
+    def cli(self, *args, env=None, cwd=None, code=0, input=None, **more):
+        """Run agentctx to its end. A test of how it starts or what it imports passes `fresh`."""
+        stdin = subprocess.DEVNULL if input is None else subprocess.PIPE
+        streams = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        more = streams | {"cwd": cwd or self.path, "text": True} | more
+        process = self.spawn(*map(str, args), env=env, **more)
+        printed = process.communicate(input, timeout=120)
+        done = subprocess.CompletedProcess(process.args, process.returncode, *printed)
         assert "Traceback" not in done.stderr
         assert "unexpected" not in done.stderr.replace("unexpected type", "")
         assert done.returncode == code, done.stdout + done.stderr
@@ -126,7 +125,7 @@ class Home:
 
     def spawn(self, *args, env=None, program=(PROGRAM,), **more):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen(
+        process = forks.start(
             [*program, *args], env=self.env | (env or {}), **{"cwd": self.path} | quiet | more
         )
         self._processes.append(process)
