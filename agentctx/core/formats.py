@@ -1,7 +1,8 @@
 """Numbers and names as people read them. The terminal and the reports use the same ones."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
+
+from agentctx.core.totals import PlainTotals
 
 
 def count(number: float) -> str:
@@ -18,7 +19,7 @@ def money(usd: float) -> str:
     return f"{'-' if usd < 0 else ''}${abs(usd):,.2f}"
 
 
-def spend(totals: Mapping[str, Any]) -> str:
+def spend(totals: PlainTotals) -> str:
     """Return the cost, with a "+" if some requests have no price."""
     if not totals["unpriced_requests"]:
         return money(totals["cost_usd"])
