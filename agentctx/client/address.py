@@ -16,7 +16,7 @@ def lock_path(home: str) -> str:
 
 
 def stopped_path(home: str) -> str:
-    """Exists while the user wants no daemon."""
+    """Return the path of a file that exists while the user wants no daemon."""
     return f"{run_folder(home)}/stopped"
 
 
@@ -28,7 +28,7 @@ def socket_path(home: str) -> str:
 
 
 def is_private(folder: str) -> bool:
-    """Anyone can create a folder in /tmp before we do."""
+    """Return whether the folder is ours alone. Anyone can create one in /tmp before we do."""
     try:
         status = os.lstat(folder)
     except OSError:

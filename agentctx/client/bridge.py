@@ -11,7 +11,7 @@ from agentctx.client.batches import Message
 from agentctx.core import caller
 
 ATTEMPTS = 3  # For one request, in case it is the request that brings the server down.
-SUSPICION = 5  # Seconds without a reply, after which the daemon is asked for a sign of life.
+ALIVE_CHECK_SECONDS = 5  # After so long without a reply, the daemon is asked for a sign of life.
 WORKSPACE = "${workspaceFolder}"  # Cursor fills it in, unless no folder is open.
 REPLAY = "agentctx-replayed-handshake"
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
@@ -38,11 +38,8 @@ class Lines:
 class Bridge:
     def __init__(self, repo: str | None, profile: str) -> None:
         self._caller = caller.current()
-        self._binding: dict[str, object] = {
-            "repo": self._caller.absolute(repo or "."),
-            "tools": profile,
-        }
-        self._binding["pinned"] = repo is not None
+        folder, pinned = self._caller.absolute(repo or "."), repo is not None
+        self._binding: dict[str, object] = {"repo": folder, "tools": profile, "pinned": pinned}
         self._batches = batches.Batches()
         self._link: mcp_connection.Link | None = None
         self._replies = Lines()
@@ -50,13 +47,14 @@ class Bridge:
         self._handshake: list[Message] = []
 
     def run(self) -> None:
-        """After the end of input, it still waits for the replies that are owed."""
+        """Relay messages until the input has ended and every reply that is owed has come."""
         requests, reading = Lines(), True
         while reading or self._open:
-            sources = [0] * reading + ([self._link[0].fileno()] if self._link else [])
-            ready = select.select(sources, [], [], SUSPICION if self._open else None)[0]
+            sources = [0] if reading else []
+            sources += [self._link[0].fileno()] if self._link else []
+            ready = select.select(sources, [], [], ALIVE_CHECK_SECONDS if self._open else None)[0]
             if not ready:
-                self._check_pulse()
+                self._check_alive()
             elif 0 in ready:
                 data = os.read(0, 1 << 16)
                 reading = bool(data)
@@ -66,7 +64,7 @@ class Bridge:
                 self._from_server()
 
     def _from_agent(self, line: bytes | None) -> None:
-        """Anything that the server might drop without a reply is refused here."""
+        """Relay one line. Refuse anything that the server might drop without a reply."""
         if line is None:
             self._refuse(None, INVALID_REQUEST, "A message may have at most 16 MB.")
         elif line.strip():
@@ -133,24 +131,20 @@ class Bridge:
             reply = json.loads(line)
             if reply.get("id") == REPLAY:
                 continue
-            request, _ = (
-                self._open.pop(reply.get("id"), ({}, 0)) if "method" not in reply else ({}, 0)
-            )
+            is_reply = "method" not in reply
+            request = self._open.pop(reply.get("id"), ({}, 0))[0] if is_reply else {}
             if request.get("method") == "initialize" and "result" in reply:
                 self._handshake.insert(0, request | {"id": REPLAY})
-            if self._batches and "method" not in reply:
+            if self._batches and is_reply:
                 self._answer(reply.get("id"), reply)
             else:
                 _write(line + b"\n")
 
-    def _check_pulse(self) -> None:
-        """A long call is fine, but not a daemon that answers nobody. Our own server has no name."""
+    def _check_alive(self) -> None:
+        """Reconnect if the daemon answers nobody. A bridge's own server has no socket name."""
         with suppress(OSError):
-            if (
-                self._link
-                and self._link[0].getpeername()
-                and not daemon_process.inquire(self._caller)
-            ):
+            is_daemon = self._link and self._link[0].getpeername()
+            if is_daemon and not daemon_process.inquire(self._caller):
                 self._recover()
 
     def _recover(self) -> None:

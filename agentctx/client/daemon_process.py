@@ -37,7 +37,7 @@ def pid(home: str) -> int | None:
 
 
 def probe(caller: Caller) -> dict[str, Any] | None:
-    """As `inquire`, with what the daemon sees under `sight`. Older versions do not say."""
+    """Return what `inquire` does, and under `sight` what the daemon sees, if it says."""
     answer = None
     if connection := remote.greet(caller, probe=True):
         with suppress(OSError, ValueError), connection, connection.makefile("rb") as lines:
@@ -49,7 +49,7 @@ def probe(caller: Caller) -> dict[str, Any] | None:
 
 
 def inquire(caller: Caller) -> dict[str, Any] | None:
-    """The daemon's answer to a greeting: whether it serves this caller, and what runs it."""
+    """Return the daemon's greeting: whether it serves this caller, and what runs it."""
     if connection := remote.greet(caller):
         with suppress(OSError, ValueError), connection, connection.makefile("rb") as lines:
             return dict(json.loads(lines.readline()))
@@ -61,7 +61,7 @@ def search_path(home: str) -> str:
 
 
 def environment(caller: Caller, session: bool = True, remembered: bool = False) -> dict[str, str]:
-    """All that a daemon gets of an environment. A service manager adds the session's part."""
+    """Return a daemon's whole environment. A service manager adds the session's part."""
     env = {"HOME": caller.home, "PATH": search_path(caller.home)}
     if remembered:
         with suppress(OSError, ValueError, TypeError), open(_memo(caller.home), "rb") as file:
@@ -91,7 +91,7 @@ def _memo(home: str) -> str:
 
 
 def stop(home: str) -> int | None:
-    """Returns the id of the process that was stopped."""
+    """Stop the daemon, and return its process id, or None if none was running."""
     if (running := pid(home)) is None:
         return None
     with suppress(ProcessLookupError):

@@ -13,7 +13,7 @@ from agentctx.core.caller import Caller
 
 ATTEMPTS = 4
 PRIVATE = "AGENTCTX_MCP_PRIVATE"  # `doctor` sets it, so that its trial starts no daemon.
-TIMEOUT_SECONDS = 10.0  # Seconds. A daemon that its socket has just woken takes a moment.
+TIMEOUT_SECONDS = 10.0  # A daemon that its socket has just woken takes a moment.
 
 Link = tuple[socket.socket, set[str]]  # With the names of the tools that are safe to call twice.
 
@@ -30,11 +30,11 @@ def connect(caller: Caller, binding: dict[str, object]) -> Link | None:
     return None
 
 
-def _accepted(connection: socket.socket | None, patience: float) -> Link | None:
+def _accepted(connection: socket.socket | None, seconds: float) -> Link | None:
     if connection is None:
         return None
     try:
-        connection.settimeout(patience)
+        connection.settimeout(seconds)
         with connection.makefile("rb", buffering=0) as lines:
             read_only = set(json.loads(lines.readline())["read_only"])
     except (OSError, ValueError, KeyError) as error:
@@ -47,7 +47,10 @@ def _accepted(connection: socket.socket | None, patience: float) -> Link | None:
 
 
 def _start_daemon(caller: Caller) -> bool:
-    """Not if the user stopped it. Of many bridges that find it gone, one starts it."""
+    """Start the daemon unless the user stopped it, and return whether it runs.
+
+    Of many bridges that find it gone, one starts it.
+    """
     home = caller.home
     with suppress(OSError):
         os.makedirs(address.run_folder(home), mode=0o700, exist_ok=True)
@@ -64,7 +67,7 @@ def _start_daemon(caller: Caller) -> bool:
 
 
 def _private(caller: Caller, binding: dict[str, object]) -> Link | None:
-    """A server of our own, in a child that ends with the connection."""
+    """Return a link to a server of our own, in a child that ends with the connection."""
     ours, theirs = socket.socketpair()
     with theirs, suppress(OSError):
         _spawn(caller, "agentctx.daemon.requests", stdin=theirs)
@@ -73,7 +76,7 @@ def _private(caller: Caller, binding: dict[str, object]) -> Link | None:
 
 
 def _spawn(caller: Caller, *module: str, stdin: socket.socket | None = None) -> Any:
-    """Agents hand us their API keys or strip our variables, so the environment is made afresh."""
+    """Start a module in a fresh environment: agents hand us API keys, or strip ours."""
     import subprocess
 
     return subprocess.Popen(

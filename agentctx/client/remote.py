@@ -47,7 +47,7 @@ def greeting(caller: Caller, **more: Any) -> bytes:
 
 
 def greet(caller: Caller, **more: Any) -> socket.socket | None:
-    """A connection on which the daemon has been told who is calling."""
+    """Return a connection on which the daemon has been told who is calling."""
     if (connection := connect(caller.home)) is not None:
         try:
             connection.sendall(greeting(caller, **more))
@@ -64,7 +64,7 @@ def ask(
     progress: Callable[[int, int], None],
     meanwhile: Callable[[], object],
 ) -> dict[str, Any] | None:
-    """None if the daemon declines, or dies before it has answered."""
+    """Return the operation's result, or None if the daemon declines or dies meanwhile."""
     try:
         with connection, connection.makefile("rb") as lines:
             connection.sendall(encoded({"op": op, "params": params}))

@@ -21,7 +21,7 @@ class Caller(NamedTuple):
     env: dict[str, str]
 
     def location(self, variable: str) -> str:
-        """The variable's folder or its default; empty if it has neither."""
+        """Return the variable's folder or its default; empty if it has neither."""
         value = self.env.get(variable, "").strip()
         if variable.startswith("XDG_") and not os.path.isabs(value):
             value = ""  # The XDG specification says to ignore relative paths.
@@ -39,14 +39,14 @@ class Caller(NamedTuple):
         return ""
 
     def variable(self, suffix: str) -> tuple[str, str]:
-        """The name and value of AGENTCTX_<suffix>, or failing that of cram-ai's variable."""
+        """Return the name and value of AGENTCTX_<suffix>, or else of cram-ai's variable."""
         for name in (f"AGENTCTX_{suffix}", f"CRAM_{suffix}", f"AICONTEXT_{suffix}"):
             if value := self.env.get(name, "").strip():
                 return name, value
         return "", ""
 
     def store(self) -> str:
-        """The store's path if the environment moves it, or MEMORY for one that is not kept."""
+        """Return the store's path if the environment moves it; MEMORY if none is kept."""
         value = self.variable("AUDIT_DB")[1]
         return value if value in ("", MEMORY) else self.absolute(value)
 
@@ -59,7 +59,7 @@ class Caller(NamedTuple):
         return os.path.normpath(os.path.join(self.cwd, path))
 
     def locations(self) -> list[str]:
-        """Equal for two callers exactly when they see the same store and transcripts."""
+        """Return a list that is equal for callers with the same store and transcripts."""
         return [self.home, self.store(), *map(self.location, LOCATIONS)]
 
 

@@ -28,7 +28,7 @@ def now() -> int:
 
 
 def instant(stamp: object) -> int:
-    """An ISO 8601 text or an epoch number from a transcript; 0 if it is neither."""
+    """Return the instant of an ISO 8601 text or an epoch number; 0 if it is neither."""
     try:
         millis = (datetime.fromisoformat(stamp) - _EPOCH) // _MILLISECOND  # type: ignore[arg-type]
     except ValueError:
@@ -51,7 +51,7 @@ def iso(at: int, zone: tzinfo) -> str:
 
 
 def is_within(hours: str, at: int, zone: tzinfo) -> bool:
-    """Whether the local time is in a span such as "22:00-08:00". None is in an empty one."""
+    """Return whether the local time is in a span such as "22:00-08:00". "" holds no time."""
     if not hours:
         return False
     start, end = (each.strip().zfill(5) for each in hours.split("-"))
@@ -109,7 +109,7 @@ def midnight(day: date, zone: tzinfo) -> int:
 
 
 def period(since: str | None, until: str | None, zone: tzinfo) -> tuple[int, int]:
-    """From the start of one local day to the end of another. Either may be left open."""
+    """Return the start of one local day and the end of another. Either may be left open."""
     start = midnight(_day(since), zone) if since is not None else 0
     end = midnight(_day(until) + timedelta(days=1), zone) if until is not None else FOREVER
     if since and until and start >= end:

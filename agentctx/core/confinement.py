@@ -29,7 +29,7 @@ class Refused(AgentctxError):
 
 
 def confined(root: Path, name: str | Path) -> Path:
-    """The real path, if that is within the root and outside `.git`. The root is a real path."""
+    """Return the real path, or raise unless it is within the real `root` and outside `.git`."""
     try:
         path = Path(os.path.realpath(root / name))
     except ValueError:
@@ -44,7 +44,7 @@ def confined(root: Path, name: str | Path) -> Path:
 
 
 def is_secret(path: str) -> bool:
-    """Whether the name is that of a key or credentials file."""
+    """Return whether the name is that of a key or credentials file."""
     *folders, name = path.lower().split("/")
     name = _COPY.sub("", name)
     named = name.endswith(_SECRET_ENDINGS) or _SECRET_NAME.fullmatch(name)
@@ -52,12 +52,12 @@ def is_secret(path: str) -> bool:
 
 
 def holds_key(data: bytes) -> bool:
-    """Whether a file is a private key, or a cloud's credentials, whatever it is called."""
+    """Return whether a file is a private key or a cloud's credentials, whatever its name."""
     return bool(_KEY.search(data, 0, SNIFFED))
 
 
 def open_regular(path: Path) -> BinaryIO:
-    """Opening a pipe would wait for a writer, and a device may never end."""
+    """Open a regular file, or raise: a pipe would wait for a writer, and a device never end."""
     if stat.S_ISREG(mode := os.stat(path).st_mode):
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
         if stat.S_ISREG(mode := os.fstat(descriptor).st_mode):

@@ -151,11 +151,11 @@ Activity = Item | Call | Result
 
 
 def fingerprint(text: str) -> int:
-    """A 64-bit stand-in for an id, which SQLite stores and compares quickly."""
+    """Return a 64-bit stand-in for an id, which SQLite stores and compares quickly."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def local_id(text: str) -> int:
-    """A cheaper stand-in, for ids that need to differ only within one thread."""
+    """Return a cheaper stand-in, for ids that need to differ only within one thread."""
     data = text.encode()
     return crc32(data) ^ adler32(data) << 31

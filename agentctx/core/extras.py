@@ -23,7 +23,10 @@ def need(module: str, extra: str, error: type[AgentctxError] = AgentctxError) ->
 
 
 def install_command(extra: str) -> str:
-    """It never names us without a source: an unrelated project could take our name on PyPI."""
+    """Return the command that installs an extra.
+
+    It never names our package without a source: an unrelated project could take the name on PyPI.
+    """
     prefix, origin = Path(sys.prefix), _origin()
     tool, others = _receipt(prefix)
     # uv makes a tool's environment anew, so all that it has now must be named again.
@@ -40,7 +43,7 @@ def install_command(extra: str) -> str:
 
 
 def _origin() -> dict[str, Any]:
-    """Installers record where a package came from (PEP 610)."""
+    """Return where our package came from, as its installer recorded (PEP 610)."""
     from importlib import metadata
 
     for found in metadata.distributions(name=DISTRIBUTION):
@@ -51,7 +54,7 @@ def _origin() -> dict[str, Any]:
 
 
 def _from_source(origin: dict[str, Any], extras: list[str]) -> list[str]:
-    """Nothing if the source is unknown or gone, as a downloaded wheel soon is."""
+    """Return the arguments that install from our source; none if that is unknown or gone."""
     source, named = origin.get("url", ""), f"[{','.join(extras)}]"
     path = unquote(urlsplit(source).path)
     if not source or (source.startswith("file:") and not os.path.exists(path)):
@@ -71,7 +74,7 @@ def _packages(requires: list[str], extra: str) -> list[str]:
 
 
 def _receipt(prefix: Path) -> tuple[dict[str, Any], list[str]]:
-    """What `uv tool install` was asked for: us, and with `--with`, packages from an index."""
+    """Return what `uv tool install` was asked for: our package, and the `--with` ones."""
     try:
         receipt = tomllib.loads((prefix / "uv-receipt.toml").read_text("utf-8"))
         tool, *others = receipt["tool"]["requirements"]

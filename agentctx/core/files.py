@@ -11,7 +11,7 @@ DRAFTS = ".agentctx-" + "?" * 12  # A pattern for the names of files that are be
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o644, durable: bool = True) -> bool:
-    """Returns whether anything changed. A link stays a link, and a file keeps its permissions."""
+    """Write the file, and return whether it changed. Links and permissions are kept."""
     if path.exists() and not path.is_file():  # A device or a pipe; a folder fails here.
         path.write_bytes(data)
         return True

@@ -18,7 +18,7 @@ class Folders(NamedTuple):
 
     @property
     def cache(self) -> Path:
-        """Whatever is here can be made again."""
+        """Return the folder for files that can be made again."""
         return self.caches or self.data / "cache"
 
     @property
@@ -47,7 +47,7 @@ class Folders(NamedTuple):
 
     @property
     def startup_log(self) -> Path:
-        """What the daemon prints before it has opened its log."""
+        """Return the file for what the daemon prints before it has opened its log."""
         return self.logs / "startup.log"
 
 

@@ -8,7 +8,10 @@ from unicodedata import normalize
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], object]:
-    """A pattern covers what is below it. One with no inner slash matches at any depth."""
+    """Return a test of whether any pattern matches a path or a folder above it.
+
+    A pattern with no inner slash matches at any depth.
+    """
     parsed = []
     for pattern in patterns:
         pattern = normalize("NFC", pattern).strip().rstrip("/")  # macOS takes accents apart.

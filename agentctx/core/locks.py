@@ -13,7 +13,7 @@ class Lock:
         self._descriptor = descriptor
 
     def acquire(self, *, shared: bool = False) -> bool:
-        """Those who only test for a holder ask for it shared, and so never see one another."""
+        """Return whether the lock was free. Mere testers share it, so as not to collide."""
         mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
         try:
             fcntl.flock(self._descriptor, mode | fcntl.LOCK_NB)
@@ -45,7 +45,7 @@ class Lock:
 
 @contextmanager
 def opened(path: str | os.PathLike[str]) -> Iterator[Lock]:
-    """The lock, not yet acquired. Leaving the block releases it."""
+    """Yield the lock, not yet acquired. Leaving the block releases it."""
     descriptor = _open(path)
     try:
         yield Lock(descriptor)
@@ -55,7 +55,7 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Lock]:
 
 @contextmanager
 def holding(path: str | os.PathLike[str]) -> Iterator[int]:
-    """Waits for its turn. A folder can be the lock, which leaves no file in it."""
+    """Wait for the lock, and hold it. A folder can be the lock, which leaves no file in it."""
     # Only a `.lock` is created, or a folder that was just moved would get a file in its place.
     is_file = os.fspath(path).endswith(".lock") and not os.path.isdir(path)
     descriptor = _open(path) if is_file else os.open(path, os.O_RDONLY)

@@ -49,7 +49,7 @@ def take_errors(path: Path) -> None:
 
 
 def tail(path: Path, count: int, follow: bool) -> Iterator[str]:
-    """The last lines, across rotations, and with `follow` those that come after them."""
+    """Yield the last lines, across rotations, and with `follow` the lines that come later."""
     older = b"".join(_read(Path(f"{path}.{number}")) for number in range(KEPT, 0, -1))
     seen = _read(path)
     lines = (older + seen).decode(errors="replace").splitlines()

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-IDLE = 900  # Seconds.
+IDLE_SECONDS = 900
 
 _all: list[Callable[[], None]] = []
 
@@ -20,7 +20,7 @@ class Memo(Generic[T]):
         _all.append(self._expire)
 
     def get(self, key: Hashable, make: Callable[[], T], version: object = None) -> T:
-        """What was made under another version is made again."""
+        """Return the key's value, made anew if it is missing or of another version."""
         with self._lock:
             kept = self._kept.get(key)
         value = kept[2] if kept and kept[1] == version else make()
@@ -32,7 +32,7 @@ class Memo(Generic[T]):
         return value
 
     def _expire(self) -> None:
-        oldest = time.monotonic() - IDLE
+        oldest = time.monotonic() - IDLE_SECONDS
         with self._lock:
             self._kept = {key: kept for key, kept in self._kept.items() if kept[0] > oldest}
 

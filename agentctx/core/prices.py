@@ -92,7 +92,7 @@ def _dotted(name: str) -> str:
 
 
 def _overridden(schedule: Schedule, given: Overrides) -> Schedule:
-    """Cache prices that are not overridden keep their proportion to the input price."""
+    """Return the schedule with the given prices. Other cache prices keep their proportion."""
     if given == NONE:
         return schedule
     if not schedule and given.input is not None and given.output is not None:

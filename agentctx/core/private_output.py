@@ -14,14 +14,14 @@ _SIGNATURE = f"# Created by agentctx: these files are private.\n/.gitignore\n{DR
 
 @contextmanager
 def file(path: Path) -> Iterator[None]:
-    """Around the writing of one file. One that git tracks is shared on purpose, and stays so."""
+    """Keep the file that the block writes out of git. A tracked one is shared on purpose."""
     real = Path(os.path.realpath(path))
     with ignoring.excluding([] if real.exists() and not real.is_file() else [real]):
         yield
 
 
 def is_ignored(path: Path) -> bool | None:
-    """Whether git passes over the file. None if it is in no repository."""
+    """Return whether git ignores the file, or None if the file is in no repository."""
     real = Path(os.path.realpath(path))
     if not ignoring.repository_of(real):
         return None
@@ -30,7 +30,7 @@ def is_ignored(path: Path) -> bool | None:
 
 @contextmanager
 def files(folder: Path, names: Sequence[str]) -> Iterator[None]:
-    """Around the writing of files and folders that hold a conversation. It raises if git sees one.
+    """Keep the conversation that the block writes out of git. Raise if git would see it.
 
     A folder that has nothing else gets a .gitignore, which goes with it wherever it is moved.
     """
@@ -45,7 +45,10 @@ def files(folder: Path, names: Sequence[str]) -> Iterator[None]:
 
 
 def _ignore_within(folder: Path, names: Sequence[str]) -> bool:
-    """False if the folder is shared with other files, or its .gitignore is somebody else's."""
+    """List the names in the folder's own .gitignore, and return whether that was possible.
+
+    It is not if the folder is shared with other files, or its .gitignore is somebody else's.
+    """
     rules = folder / ".gitignore"
     if rules.is_symlink():
         return False

@@ -40,7 +40,7 @@ class NotFound(AgentctxError):
 
 
 def inherited() -> dict[str, str]:
-    """Ours, without what would point git at the repository whose hook or alias we run in."""
+    """Return our environment, without what points git at the repository whose hook we are."""
     local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
     return {name: value for name, value in os.environ.items() if name not in local}
 
@@ -133,7 +133,10 @@ def end_of(file: IO[bytes], most: int = KEPT) -> str:
 
 
 def _end_all(pid: int, mark: str, is_running: bool) -> None:
-    """Agents give each command a session of its own, and orphans keep only their environment."""
+    """Kill a program and all that it started.
+
+    Agents give each command a session of its own, and orphans keep only their environment.
+    """
     family: list[psutil.Process] = []
     if pid:
         with suppress(psutil.Error):

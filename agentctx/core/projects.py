@@ -17,7 +17,7 @@ class Place(NamedTuple):
 
 
 def place(cwd: str, home: str) -> Place:
-    """Reads git's own files: starting git for thousands of sessions would take seconds."""
+    """Return a folder's checkout and project, from git's files: starting git would be slow."""
     if not os.path.isabs(cwd) or "\0" in cwd:
         return Place(cwd, cwd)
     cwd = os.path.realpath(cwd)
@@ -42,7 +42,7 @@ def is_worktree_path(folder: str) -> bool:
 
 
 def origin(marker: str) -> str | None:
-    """The repository behind a linked worktree's `.git` file. A submodule has no `commondir`."""
+    """Return the repository behind a linked worktree's `.git` file; None for a submodule's."""
     try:
         private = os.path.join(os.path.dirname(marker), _line(marker).removeprefix("gitdir: "))
         common = os.path.realpath(os.path.join(private, _line(f"{private}/commondir")))
@@ -66,5 +66,5 @@ def _line(path: str) -> str:
 
 
 def storable(path: str) -> str:
-    """One spelling for a path: macOS decomposes accents, and SQLite refuses undecodable bytes."""
+    """Return one spelling of a path: macOS decomposes accents, and SQLite refuses bad bytes."""
     return unicodedata.normalize("NFC", os.fsencode(path).decode(errors="replace"))

@@ -97,7 +97,7 @@ def spelt(key: Key) -> str:
 
 
 def parse(text: str) -> Key:
-    """A setting or a table of them. The shell may have taken the quotes from a name with dots."""
+    """Return the key of a setting or a table. The shell may have unquoted a name with dots."""
     given = split(text)
     for key in (given, ("context", *given)):  # A repository's file has no `context.`
         for setting in every():
@@ -129,7 +129,7 @@ def _unquoted(part: str) -> str:
 
 
 def nearest(key: Key) -> str:
-    """A sentence that says what to try instead."""
+    """Return a sentence that says what to try instead."""
     names = []
     for setting in every():
         if ANY not in setting.key:
@@ -144,7 +144,7 @@ def nearest(key: Key) -> str:
 
 
 def forms(kind: Any) -> list[Any]:
-    """The types that a value may have, without their limits."""
+    """Return the types that a value may have, without their limits."""
     if get_origin(kind) is Annotated:
         return forms(get_args(kind)[0])
     if get_origin(kind) in (Union, UnionType):
@@ -162,7 +162,7 @@ def described(kind: Any) -> str:
 
 
 def problems(given: Any, kind: Any = Settings, key: Key = ()) -> dict[Key, str]:
-    """All that is wrong with a document, where msgspec would stop at the first."""
+    """Return all that is wrong with a document. msgspec would stop at the first fault."""
     found: dict[Key, str] = {}
     if isinstance(given, dict) and _is_struct(kind):
         known = {field.name: field.type for field in fields(kind)}

@@ -80,7 +80,7 @@ class Overrides(Section, frozen=True):
     read_multiple: Multiple | None = None
 
     def filled(self) -> "Overrides":
-        """With the provider's figures wherever none is given."""
+        """Return a copy with the provider's figures wherever none is given."""
         listed = PROVIDERS[self.provider] if self.provider else {}
         return replace(self, **{k: v for k, v in listed.items() if getattr(self, k) is None})
 

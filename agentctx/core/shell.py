@@ -39,7 +39,7 @@ class Effect(NamedTuple):
 
 
 def classify(command: str, cwd: str) -> Effect:
-    """A command that also runs something else stays `shell`, but keeps the files it touched."""
+    """Return a command's kind and files. One that also runs something else stays `shell`."""
     kinds: list[tuple[CallKind, str]] = []
     targets: list[Target] = []
     outer: list[str] = []
@@ -68,7 +68,7 @@ def classify(command: str, cwd: str) -> Effect:
 
 
 def shell_script(argv: list[str]) -> str | None:
-    """The script in `bash -lc SCRIPT`."""
+    """Return the script in `bash -lc SCRIPT`."""
     if len(argv) > 2 and os.path.basename(argv[0]) in _SHELLS and re.fullmatch(r"-\w*c", argv[1]):
         return argv[2]
     return None
@@ -110,7 +110,7 @@ def _pipeline(pipeline: list[Simple], cwd: str) -> tuple[CallKind | None, list[T
 
 
 def _written(pipeline: list[Simple]) -> list[str] | None:
-    """Files given new content. A program's output sent to a log is no edit."""
+    """Return the files that get new content. A program's output sent to a log is no edit."""
     first, last = pipeline[0], pipeline[-1]
     if first.program in ("sed", "perl") and any(
         re.match(r"-[Enrp0]*i|--in-place", arg) for arg in first.args
@@ -118,12 +118,14 @@ def _written(pipeline: list[Simple]) -> list[str] | None:
         return _script_and_files(first.args)[1]
     if first.program not in _WRITERS and first.program != "tee":
         return None
-    paths = _operands(last) if last.program == "tee" else [last.stdout] * (len(pipeline) == 1)
+    paths = (
+        _operands(last) if last.program == "tee" else [last.stdout] if len(pipeline) == 1 else []
+    )
     return [path for path in paths if path and not path.startswith("/dev/")] or None
 
 
 def _printed(command: Simple) -> tuple[list[str], list[Lines] | None]:
-    """The files that a command prints, and which lines: None if a pattern picks them."""
+    """Return the files that a command prints, and which lines: None if a pattern picks them."""
     paths = _operands(command)
     ranges: list[Lines] | None = _WHOLE
     if command.program in ("head", "tail"):
@@ -156,7 +158,8 @@ def _sed_lines(script: str) -> list[Lines] | None:
     for part in script.split(";"):
         if found := _SED_RANGE.fullmatch(part):
             start, end = _line(found[1]), found[2] or found[1]
-            ranges.append((start, 0 if end == "$" else _line(end) + start * (end[0] == "+")))
+            base = start if end[0] == "+" else 0
+            ranges.append((start, 0 if end == "$" else base + _line(end)))
         elif not re.fullmatch(r"\s*(\d+q)?\s*", part):
             return None
     return ranges or None
@@ -167,7 +170,7 @@ def _line(digits: str) -> int:
 
 
 def _narrow(outer: list[Lines] | None, inner: list[Lines] | None) -> list[Lines] | None:
-    """The lines left when a second command cuts the first one's output."""
+    """Return the lines left when a second command cuts the first one's output."""
     if outer == _WHOLE or inner is None:
         return inner
     if outer is None or len(outer) > 1 or inner == _WHOLE or outer[0][0] < 0:
@@ -199,7 +202,7 @@ def _operands(command: Simple) -> list[str]:
 
 
 def _files(words: list[str]) -> list[str]:
-    """Variables and globs name files that only the shell knew."""
+    """Return the plain file names. Variables and globs name files that only the shell knew."""
     return [word for word in words if not _NO_FILE.search(word)]
 
 

@@ -30,7 +30,7 @@ class Simple(NamedTuple):
 
 
 def pipelines(command: str) -> list[list[Simple]]:
-    """A subshell's parentheses come out as commands named "(" and ")"."""
+    """Return the command's pipelines. A subshell's "(" and ")" come out as commands."""
     found: list[list[Simple]] = [[]]
     words: list[str] = []
     streams: dict[str, str] = {}
@@ -73,7 +73,7 @@ def unquoted(word: str) -> str:
 
 
 def leads(word: str, wrapped: bool) -> bool:
-    """Whether a word comes before the program: a keyword, a variable, a wrapper or its option."""
+    """Return whether a word precedes the program: a keyword, variable, wrapper or option."""
     if wrapped and (word[:1] == "-" or word[:1].isdigit()):
         return True  # The wrapper's own option, or timeout's duration.
     return word in _WRAPPERS or word in _KEYWORDS or bool(_ASSIGNMENT.match(word))

@@ -11,10 +11,10 @@ def safe(text: str) -> str:
 
 
 def shown(text: str) -> str:
-    """Also fit to be encoded: a path that is not UTF-8 has lone surrogates."""
+    """Return safe text that can be encoded. A path that is not UTF-8 has lone surrogates."""
     return text if text.isprintable() else safe(text).encode(errors="replace").decode()
 
 
 def safe_lines(text: str) -> str:
-    """For text that is quoted verbatim, and so keeps its line breaks and tabs."""
+    """Return safe text that keeps its line breaks and tabs, for quoting verbatim."""
     return _UNSAFE.sub(lambda found: found[0] if found[0] in "\n\t\f" else "\ufffd", text)

@@ -13,17 +13,17 @@ class NotUnicode(ValueError):
 
 
 def text_of(data: bytes) -> str:
-    """The text with LF line ends, and U+FFFD for each byte that is no character."""
+    """Return the text with LF line ends, and U+FFFD for each byte that is no character."""
     return _with_lf(webencodings.decode(data, "utf-8")[0])
 
 
 def exact_text_of(data: bytes) -> str:
-    """The text with LF line ends, for files in which a wrong character would be a wrong value."""
+    """Return the text with LF line ends. Raise where a guess could change a value."""
     return _with_lf(_decoded(data)[0])
 
 
 def edited(name: object, data: bytes, change: Callable[[str, str], str]) -> bytes:
-    """The file after `change`, which gets its text and line end. The rest keeps its bytes."""
+    """Return the file after `change`, which gets its text and line end. Other bytes stay."""
     try:
         text, encoding = _decoded(data)
     except NotUnicode as error:
@@ -33,12 +33,12 @@ def edited(name: object, data: bytes, change: Callable[[str, str], str]) -> byte
 
 
 def line_end(text: str) -> str:
-    """What the text's lines end in. An editor may have added a last LF to lines that end in CR."""
+    """Return the text's line end. An editor may have added a last LF to lines ending in CR."""
     return "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text[:-1] else "\n"
 
 
 def lines_of(text: str) -> list[str]:
-    """`str.splitlines` would also split at form feeds, and so number lines unlike an editor."""
+    """Return the lines as an editor numbers them. `str.splitlines` splits at form feeds too."""
     return text.removesuffix("\n").split("\n") if text else []
 
 

@@ -42,7 +42,7 @@ class Count(NamedTuple):
 
 
 def estimate(text: str) -> int:
-    """Needs no vocabulary. docs/reference/measurements.md says how close it comes."""
+    """Estimate the tokens without a vocabulary. docs/reference/measurements.md has the error."""
     return round(sum(len(re.findall(each, text)) * weight for each, weight in _WEIGHTS.items()))
 
 
@@ -55,12 +55,12 @@ class Tokenizer:
         self._theirs = caller.env.get("TIKTOKEN_CACHE_DIR", "")
 
     def folder(self) -> Path | None:
-        """Where the vocabulary is, if anywhere."""
+        """Return the folder that has the vocabulary, if any does."""
         places = [self._own, Path(self._theirs)] if self._theirs else [self._own]
         return next((place for place in places if (place / VOCABULARY).is_file()), None)
 
     def fetch(self) -> bool:
-        """Returns whether the vocabulary is there now."""
+        """Download the vocabulary if that is allowed, and return whether it is there now."""
         if not self._offline and not _is_intact(self.folder()):
             make_private(self._own)
             _ask(self._own, [], DOWNLOAD)

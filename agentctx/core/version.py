@@ -6,7 +6,7 @@ VERSION = "0.1.0"
 
 
 def build() -> str:
-    """Changes whenever this file is installed anew, also under the same release number."""
+    """Return a stamp that changes whenever agentctx is installed anew, even the same release."""
     try:
         return f"{VERSION}+{os.stat(__file__).st_mtime_ns}"
     except OSError:

@@ -61,7 +61,7 @@ class FileEvents(events.FileSystemEventHandler):
             self._doubt = True
 
     def take(self) -> tuple[dict[bytes, str], bool]:
-        """The changed transcripts with their agents, and whether others may have changed too."""
+        """Return the changed transcripts with their agents, and whether a full scan is due."""
         with self._mutex:
             self.arrived.clear()
             taken = self._changed, self._doubt

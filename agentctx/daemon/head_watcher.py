@@ -19,9 +19,9 @@ from agentctx.core.git.repository import Repository, stamp
 from agentctx.daemon.jobs import Backoff, JobRunner
 from agentctx.operations import table
 
-TICK = 0.5  # Seconds.
-RELIST = 4  # Ticks between two looks for new repositories and worktrees.
-RETRY = 120  # Seconds at most before a sync that failed is tried again.
+POLL_SECONDS = 0.5
+POLLS_PER_LISTING = 4  # A listing finds new repositories and worktrees.
+LONGEST_RETRY_SECONDS = 120  # Before a sync that failed is tried again.
 
 log = structlog.get_logger()
 
@@ -42,33 +42,35 @@ class HeadWatcher:
     def _watch(self) -> None:
         while True:
             self._runner.run("list repositories", self._list)
-            for _ in range(RELIST):
+            for _ in range(POLLS_PER_LISTING):
                 for each in self._checkouts:
                     self._runner.run(f"sync {each.root}", partial(self._look, each))
-                time.sleep(TICK)
+                time.sleep(POLL_SECONDS)
 
     def _list(self) -> None:
         enrolled = enrolment.repositories(self._folders)
         linked = [Repository(root) for each in enrolled for root in each.worktrees()]
         self._checkouts = enrolled + linked
         roots = {each.root for each in self._checkouts}
-        self._seen = {root: pulse for root, pulse in self._seen.items() if root in roots}
+        self._seen = {root: head_stamp for root, head_stamp in self._seen.items() if root in roots}
         self._files = {root: each for root, each in self._files.items() if root in roots}
         self._failing = {root: each for root, each in self._failing.items() if root in roots}
 
     def _look(self, repository: Repository) -> None:
-        root, pulse = repository.root, repository.pulse()
+        root, head_stamp = repository.root, repository.head_stamp()
         again = root in self._failing and time.monotonic() >= self._failing[root].due
-        is_known = self._seen.get(root) == pulse and _stamps(root) <= self._files.get(root, set())
-        if (is_known and not again) or not any(pulse):
+        is_known = self._seen.get(root) == head_stamp and _stamps(root) <= self._files.get(
+            root, set()
+        )
+        if (is_known and not again) or not any(head_stamp):
             return
         if repository.is_busy() or repository.is_locked():
             return
-        self._seen[root] = pulse
+        self._seen[root] = head_stamp
         try:
             self._sync(root)
         except Exception:
-            self._failing.setdefault(root, Backoff(RETRY)).failed()
+            self._failing.setdefault(root, Backoff(LONGEST_RETRY_SECONDS)).failed()
             raise
         finally:
             self._files[root] = _stamps(root)

@@ -15,8 +15,8 @@ from agentctx.core.errors import AgentctxError
 from agentctx.operations import table
 
 SCHEDULED = DAILY_AUDIT, WEEKLY_DIGEST
-GLANCE = 2  # Seconds between two looks at the clock.
-REMIND = 3600  # Seconds, after which the same failure is logged again.
+CLOCK_CHECK_SECONDS = 2
+LOG_AGAIN_SECONDS = 3600  # For the same failure.
 
 log = structlog.get_logger()
 
@@ -26,13 +26,13 @@ class JobRunner:
         self._logged: dict[str, tuple[str, float]] = {}
 
     def run(self, job: str, work: Callable[[], object]) -> None:
-        """A job that keeps failing in the same way is logged once an hour."""
+        """Run the work, and log its failure. The same failure is logged once an hour."""
         try:
             work()
         except Exception as error:
             cause, now = str(error).partition("\n")[0], time.monotonic()  # A remedy may vary.
             before, at = self._logged.get(job, (None, now))
-            if cause != before or now - at >= REMIND:
+            if cause != before or now - at >= LOG_AGAIN_SECONDS:
                 self._logged[job] = cause, now
                 expected = isinstance(error, AgentctxError | OSError)
                 log.error("job failed", job=job, error=str(error), exc_info=not expected)
@@ -59,7 +59,7 @@ def tick(caller: Caller, runner: JobRunner) -> None:
 
 
 def schedule(caller: Caller, runner: JobRunner) -> None:
-    """Ticks whenever the clock shows another minute, be that a year later or a year earlier."""
+    """Run the scheduled jobs whenever the clock shows another minute, even an earlier one."""
 
     def keep_time() -> None:
         ticked = None
@@ -67,6 +67,6 @@ def schedule(caller: Caller, runner: JobRunner) -> None:
             if (minute := clock.now() // clock.MINUTE) != ticked:
                 ticked = minute
                 tick(caller, runner)
-            time.sleep(GLANCE)
+            time.sleep(CLOCK_CHECK_SECONDS)
 
     threading.Thread(target=keep_time, daemon=True).start()

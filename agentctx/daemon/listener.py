@@ -27,7 +27,7 @@ class Listener:
     """Only the holder of the daemon's lock may make one, since it replaces any old socket."""
 
     def __init__(self, path: str, serve: Callable[[socket.socket, int], None]) -> None:
-        """`serve` gets each connection, and the id of the process at its other end."""
+        """Take systemd's socket, if any. `serve` gets each connection and its peer's pid."""
         self._path = path
         self._serve = serve
         self._socket: socket.socket | None = None
@@ -37,7 +37,7 @@ class Listener:
             self._inherit(socket.socket(fileno=SYSTEMD_FD))
 
     def _inherit(self, listening: socket.socket) -> None:
-        """systemd goes on handing over a socket whose file has been removed or replaced."""
+        """Listen on systemd's socket, unless its file has been removed or replaced."""
         listening.set_inheritable(False)
         listening.setblocking(True)
         with socket.socket(socket.AF_UNIX) as probe:
@@ -114,7 +114,7 @@ def _inode(path: str) -> int | None:
 
 
 def _peer(connection: socket.socket) -> tuple[int, int]:
-    """The process and user at the other end."""
+    """Return the process and user at the other end."""
     if sys.platform == "linux":
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
         return struct.unpack_from("II", credentials)

@@ -36,7 +36,7 @@ log = structlog.get_logger()
 
 
 def run(caller: Caller, under: str | None) -> int:
-    """Returns only when another version has been installed."""
+    """Run the daemon, and return only when another version has been installed."""
     make_private(Path(address.run_folder(caller.home)))
     with locks.opened(address.lock_path(caller.home)) as lock:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -57,7 +57,7 @@ def run(caller: Caller, under: str | None) -> int:
 
 
 def _installation() -> tuple[str, str]:
-    """Some installers replace the files, and others point the launcher at new ones."""
+    """Return what tells installations apart. Some replace files, others move the launcher."""
     return build(), os.path.realpath(sys.argv[0])
 
 
@@ -72,7 +72,7 @@ def _check(caller: Caller, under: str | None) -> None:
 
 
 def _hand_over(home: str) -> None:
-    """With no manager to do it, become the new version once its installation is complete."""
+    """Become the new version once it is installed, as no service manager will start it."""
     command = sys.orig_argv[1:] if sys.argv[0] == sys.orig_argv[1] else sys.orig_argv
     launcher = command[: command.index("daemon")]
     deadline = time.monotonic() + REINSTALL_SECONDS
@@ -133,7 +133,7 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
 
 
 def _retake(lock: locks.Lock, home: str) -> None:
-    """Someone removed the lock file, so a second daemon could start, or already has."""
+    """Take the lock again after its file was removed, which lets a second daemon start."""
     if not os.path.isdir(home):
         raise AgentctxError(f"The home folder {home} is gone, so the daemon has stopped.")
     make_private(Path(address.run_folder(home)))

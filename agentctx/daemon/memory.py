@@ -7,7 +7,7 @@ import time
 from agentctx.core import memo
 
 _M_ARENA_MAX = -8
-TRIM_EVERY = 5  # Seconds.
+TRIM_SECONDS = 5
 
 
 class Trimmer:
@@ -24,4 +24,4 @@ class Trimmer:
             memo.expire()
             if hasattr(self._libc, "malloc_trim"):
                 self._libc.malloc_trim(0)
-            self._due = time.monotonic() + TRIM_EVERY
+            self._due = time.monotonic() + TRIM_SECONDS

@@ -21,7 +21,7 @@ from agentctx.store.migrations import STEPS
 
 T = TypeVar("T")
 
-SILENCE = 30  # Seconds that a client may take over a line, until it is known to speak MCP.
+SILENCE_SECONDS = 30  # A client's time for a line, until it is known to speak MCP.
 
 
 class Binding(msgspec.Struct):
@@ -43,8 +43,8 @@ class Request(msgspec.Struct):
 
 
 def serve(connection: socket.socket, pid: int, own: Caller, build: str, under: str | None) -> None:
-    """`pid` is the client's process. One that does not greet is bound to its working directory."""
-    connection.settimeout(SILENCE)
+    """Answer the client whose process is `pid`. One that does not greet gets MCP."""
+    connection.settimeout(SILENCE_SECONDS)
     try:
         opening = connection.recv(1 << 16, socket.MSG_PEEK).partition(b"\n")[0]
         if b'"jsonrpc"' in opening and not opening.startswith(b'{"caller"'):
@@ -92,7 +92,7 @@ def _directory(pid: int, own: Caller) -> str:
 
 
 def _operate(connection: socket.socket, greeting: Greeting) -> None:
-    """If it fails unexpectedly, the client gets no answer and tries the operation itself."""
+    """Run one operation. After an unexpected failure, the client tries it by itself."""
 
     def progress(done: int, total: int) -> None:
         with suppress(OSError):  # The reading is worth finishing without the client.
@@ -110,7 +110,7 @@ def _operate(connection: socket.socket, greeting: Greeting) -> None:
 
 
 def _next(connection: socket.socket, kind: type[T]) -> T:
-    """Takes exactly one line off the socket, since what follows it may be the SDK's to read."""
+    """Take exactly one line off the socket, since what follows may be the SDK's to read."""
     line = bytearray()
     while not line.endswith(b"\n") and len(line) < LARGEST:
         if not (waiting := connection.recv(1 << 16, socket.MSG_PEEK)):

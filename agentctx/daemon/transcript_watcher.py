@@ -19,11 +19,11 @@ from agentctx.operations import base, table
 from agentctx.service import notify
 from agentctx.store import database
 
-TICK = 0.5  # Seconds between polls of the busy files.
+POLL_SECONDS = 0.5  # Of the busy files.
 BUSY = 32  # How many of the most recently changed files are polled.
 SCAN_SHARE = 0.001  # Of one core. The larger the history, the rarer its full scans.
 SCAN_EVERY = (2.0, 300.0)  # Seconds, at least and at most.
-RETRY = 30  # Seconds at most before a read that failed is tried again.
+LONGEST_RETRY_SECONDS = 30  # Before a read that failed is tried again.
 STALLED_AFTER = 5  # Failures in a row, which take about 15 seconds.
 
 log = structlog.get_logger()
@@ -37,7 +37,7 @@ class TranscriptWatcher:
         self._roots: list[Root] = []
         self._busy: dict[bytes, Found] = {}
         self._next_scan = 0.0
-        self._backoff = Backoff(RETRY)
+        self._backoff = Backoff(LONGEST_RETRY_SECONDS)
         self._failures, self._may_notify = 0, True
         self.worker = Worker("the backlog", partial(table.call, SOURCES, SourcesParams(), caller))
 
@@ -46,11 +46,11 @@ class TranscriptWatcher:
         return self.worker.is_running
 
     def wait(self) -> None:
-        if self._events.arrived.wait(TICK):
+        if self._events.arrived.wait(POLL_SECONDS):
             time.sleep(0.05)  # An agent writes several lines at once.
 
     def step(self) -> bool:
-        """Returns whether the store may have changed."""
+        """Read what is new, and return whether the store may have changed."""
         if time.monotonic() < self._backoff.due:
             self._events.take()
             return False
@@ -77,7 +77,7 @@ class TranscriptWatcher:
         # macOS reports no appends to a file that is held open, as Codex holds its rollouts.
         scan = Scan({}, {})
         for path, agent in ({p: found.agent for p, found in self._busy.items()} | changed).items():
-            discovery.look(agent, path, scan)
+            discovery.add_file(agent, path, scan)
         if fresh := {
             path: found for path, found in scan.files.items() if self._busy.get(path) != found
         }:
@@ -110,7 +110,7 @@ class TranscriptWatcher:
             self.worker.start()
             return 0
         read = opened.ingest.catch_up(scan, partial=partial)
-        self._backoff, self._failures = Backoff(RETRY), 0
+        self._backoff, self._failures = Backoff(LONGEST_RETRY_SECONDS), 0
         return read
 
     def _tell_of_stall(self, error: Exception) -> None:

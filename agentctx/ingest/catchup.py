@@ -21,13 +21,13 @@ from agentctx.store.recompute import recompute
 PARSERS = {key: agent.parser_version for key, agent in AGENTS.items()}
 HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
 LONG = 200 << 20  # Bytes. An agent that asks meanwhile is not kept waiting for so much.
-STALLED = 90  # Seconds.
-COMMIT_EVERY = 0.4  # Seconds.
-SETTLING = 0.5  # Its share of the time at most, or one long thread would take quadratic time.
+STALLED_SECONDS = 90
+COMMIT_SECONDS = 0.4
+RECOMPUTE_SHARE = 0.5  # Of the time at most, or one long thread would take quadratic time.
 
 Progress = Callable[[int, int], None]  # How much is done, and how much there is.
 
-_verdicts: Memo[bool] = Memo(1)
+_last_comparison: Memo[bool] = Memo(1)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Ingest:
     progress: Progress
 
     def catch_up(self, scan: Scan, *, again: bool = False, partial: bool = False) -> int:
-        """Returns how many files were read. With `again`, all are, from their start."""
+        """Read what is new, or with `again` everything, and return the number of files."""
         tasks = []
         if again or self._is_behind(scan, partial):
             with self.turn() as lock:
@@ -55,16 +55,17 @@ class Ingest:
 
     @contextmanager
     def turn(self) -> Iterator[locks.Lock]:
-        """One process reads at a time. Others wait, and show its progress as their own."""
+        """Hold the lock for reading. While waiting, show its holder's progress as ours."""
         with locks.opened(f"{self.store}.lock") as lock:
             note, since = "", time.monotonic()
             while not lock.acquire():
                 if (latest := lock.note()) != note:
                     note, since = latest, time.monotonic()
-                if time.monotonic() - since > STALLED:
+                if time.monotonic() - since > STALLED_SECONDS:
                     raise AgentctxError(
-                        f"Another agentctx process has held {self.store} for {STALLED} s without "
-                        "progress. If it is suspended, resume or end it; ending it loses nothing."
+                        f"Another agentctx process has held {self.store} for {STALLED_SECONDS} s "
+                        "without progress. If it is suspended, resume or end it; ending it loses "
+                        "nothing."
                     )
                 if (done_of := _progress_in(note))[1]:
                     self.progress(*done_of)
@@ -73,7 +74,7 @@ class Ingest:
             yield lock
 
     def under_way(self) -> float | None:
-        """The share that is done of a long read by another process, if there is one."""
+        """Return the progress, from 0 to 1, of a long read by another process, if any."""
         with locks.opened(f"{self.store}.lock") as lock:
             done, total = (0, 0) if lock.acquire(shared=True) else _progress_in(lock.note())
         return done / total if total > LONG else None
@@ -90,14 +91,14 @@ class Ingest:
         return left > LONG
 
     def _is_behind(self, scan: Scan, partial: bool) -> bool:
-        """A process that lives on need not compare the same scan with the same readings again."""
+        """Return whether any file differs from the store. The last answer is remembered."""
 
         def compare() -> bool:
             return _differs(scan, self._known(scan, partial))
 
         if partial:
             return compare()
-        return _verdicts.get(self.store, compare, (read_offsets.state(self.db), scan.files))
+        return _last_comparison.get(self.store, compare, (read_offsets.state(self.db), scan.files))
 
     def _known(self, scan: Scan, partial: bool) -> dict[bytes, read_offsets.Known]:
         return read_offsets.known(self.db, scan.files, only_those=partial)
@@ -109,9 +110,9 @@ class Ingest:
         if total > HEAVY:  # A checkpoint waits for the disk, and the workers would wait with it.
             self.db.execute("PRAGMA wal_autocheckpoint = 20000")
             lock.leave_note(f"0 {total}")
-        finished, next_settling = not tasks, 0.0
+        finished, next_recompute = not tasks, 0.0
         while not finished:
-            deadline = time.monotonic() + COMMIT_EVERY
+            deadline = time.monotonic() + COMMIT_SECONDS
             with writing(self.db):
                 while time.monotonic() < deadline:
                     if finished := (group := next(groups, None)) is None:
@@ -124,9 +125,9 @@ class Ingest:
                         left[batch.task] = min(rest, left[batch.task])
             if total > HEAVY:
                 # Now rather than at the end, when the other cores would be idle.
-                if (started := time.monotonic()) >= next_settling:
+                if (started := time.monotonic()) >= next_recompute:
                     self.recompute()
-                    next_settling = started + (time.monotonic() - started) / SETTLING
+                    next_recompute = started + (time.monotonic() - started) / RECOMPUTE_SHARE
                 lock.leave_note(f"{done} {total}")
                 self.progress(done, total)
 
@@ -175,6 +176,6 @@ def _plan(db: Store, scan: Scan, known: dict[bytes, read_offsets.Known], again: 
 
 
 def _identity(path: bytes) -> bytes:
-    """What stays the same when a transcript is archived or compressed."""
+    """Return what stays the same when a transcript is archived or compressed."""
     name = os.path.basename(path).removesuffix(b".zst")
     return name if name.endswith(b".jsonl") else path

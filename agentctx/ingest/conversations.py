@@ -18,7 +18,7 @@ _REMEDY = f"Name a session file of {either(agent.title for agent in AGENTS.value
 
 
 def read(path: Path, session: str = "", limit: float = math.inf) -> Conversation:
-    """`session` picks one of a database's sessions; by default, the latest."""
+    """Return the conversation in a file. `session` picks one of a database; else the latest."""
     try:
         if path.exists() and not path.is_file():
             raise AgentctxError(f"{path} is not a regular file. {_REMEDY}")

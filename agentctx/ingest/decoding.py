@@ -64,7 +64,7 @@ def one(data: object, kind: type[T], skipped: Counter[str]) -> T | None:
 
 
 def _after_tear(line: bytes, kind: type[T]) -> list[T]:
-    """An agent that crashed in mid-line appends its next record to the stump."""
+    """Return the record that an agent appended to the half line that its crash had left."""
     for start in islice(_RECORD_START.finditer(line, 1), 200):
         with suppress(*_ERRORS):
             record = _decoder(kind).decode(memoryview(line)[start.start() :])
@@ -73,7 +73,7 @@ def _after_tear(line: bytes, kind: type[T]) -> list[T]:
 
 
 def is_complete(data: bytes) -> bool:
-    """Whether a last line without a newline is a whole record, rather than one being written."""
+    """Return whether a last line without a newline is a whole record, not a growing one."""
     if not data.rstrip().endswith(b"}"):
         return False
     try:
@@ -84,7 +84,7 @@ def is_complete(data: bytes) -> bool:
 
 
 def _text(data: bytes | str) -> str:
-    """A crash can leave runs of NULs in a file, and editors add byte order marks."""
+    """Return the text without the NULs that a crash leaves, and editors' byte order marks."""
     text = data if isinstance(data, str) else data.decode(errors="replace")
     return text.strip("\ufeff\0 \t\r\n\x1a")
 

@@ -46,11 +46,11 @@ def scan(places: list[Root]) -> Scan:
         if os.path.isdir(raw):
             _walk(agent, raw, result)
         else:
-            look(agent, raw, result)
+            add_file(agent, raw, result)
     return result
 
 
-def look(agent: str, path: bytes, into: Scan) -> None:
+def add_file(agent: str, path: bytes, into: Scan) -> None:
     """Add one file's size and time, which between them change whenever its content does."""
     try:
         status = os.stat(path)
@@ -74,7 +74,7 @@ def look(agent: str, path: bytes, into: Scan) -> None:
 
 
 def owner(path: bytes, places: list[Root]) -> tuple[str, bytes] | None:
-    """The agent and transcript that a change to this path concerns."""
+    """Return the agent and transcript that a change to this path concerns."""
     path = path.removesuffix(b"-wal")
     for agent, root in places:
         raw = os.fsencode(root)
@@ -102,7 +102,7 @@ def _walk(agent: str, top: bytes, into: Scan) -> None:
 
 
 def _visit(agent: str, folder: bytes, into: Scan) -> "_Listing":
-    """Every query lists every folder and asks for every file's size. The rest is remembered."""
+    """Add a folder's transcripts to the scan. Only their sizes and times are read anew."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         contents = os.listdir(descriptor), os.fstat(descriptor).st_mtime_ns
@@ -115,7 +115,7 @@ def _visit(agent: str, folder: bytes, into: Scan) -> "_Listing":
     finally:
         os.close(descriptor)
     for path in rest:
-        look(agent, path, into)
+        add_file(agent, path, into)
     return listing
 
 

@@ -52,8 +52,8 @@ class Log:
         self._threads: dict[str, ThreadLog] = {}
         self.ancestors: list[Thread] = []  # Threads that the transcript only describes.
 
-    def of(self, thread: Thread, whole: bool = False) -> ThreadLog:
-        """With `whole`, the events that follow replace what this file gave for the thread."""
+    def for_thread(self, thread: Thread, whole: bool = False) -> ThreadLog:
+        """Return the thread's log. With `whole`, it replaces what this file gave before."""
         found = self._threads.get(thread.native)
         if found is None:
             found = self._threads[thread.native] = ThreadLog(thread, whole)

@@ -73,7 +73,7 @@ class Transcript:
         return True
 
     def records(self, kind: type[T]) -> Iterator[T]:
-        """The next batch of whole lines, decoded."""
+        """Return the next batch of whole lines, decoded."""
         return chain.from_iterable(self._chunks(kind))
 
     def _chunks(self, kind: type[T]) -> Iterator[list[T]]:
@@ -92,7 +92,7 @@ class Transcript:
         self.skipped[self._unknown.reason(kind)] += 1
 
     def document(self, kind: type[T], path: str | None = None) -> T | None:
-        """A file that is one JSON value: this one, or one beside it."""
+        """Return the one JSON value in this file, or in one beside it."""
         with open(path or self.path, "rb") as file:
             if os.fstat(file.fileno()).st_size > LONGEST_LINE:
                 self.skipped[TOO_LONG] += 1
@@ -104,7 +104,7 @@ class Transcript:
         return decoding.one(data, kind, self.skipped)
 
     def note(self, path: str) -> str:
-        """A small text file beside the transcript; empty if there is none."""
+        """Return the text of a small file beside the transcript; empty if there is none."""
         try:
             with open(path, encoding="utf-8-sig", errors="replace") as file:
                 return file.read(CHUNK).strip()
@@ -148,7 +148,7 @@ class Transcript:
         return data
 
     def _whole_lines(self) -> Iterator[bytes | memoryview]:
-        """Runs of whole lines. Only a line that straddles two reads is copied."""
+        """Yield runs of whole lines. Only a line that straddles two reads is copied."""
         parts: list[bytes] = []
         size = 0
         while chunk := self._read(CHUNK):

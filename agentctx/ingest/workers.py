@@ -26,12 +26,12 @@ from agentctx.core.errors import AgentctxError
 PIPE = 1 << 20
 LOTS = 250  # Their places fit the smallest buffer that a pipe may have.
 _PLACE = struct.Struct("QQ")  # Of a lot, in the file of work.
-GATHER = 0.002  # Seconds. Waking for each batch would take the cores from the workers.
+GATHER_SECONDS = 0.002  # Waking for each batch would take the cores from the workers.
 _decode = msgspec.msgpack.Decoder(Batch).decode
 
 
 def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
-    """Groups of batches as they become ready. Those of one task keep their order."""
+    """Yield groups of batches as they become ready. One task's batches keep their order."""
     with ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
         # Each takes the next lot's place from one pipe, so that all finish together.
@@ -56,7 +56,7 @@ def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
                 else:
                     selector.unregister(key.fileobj)
             yield batches
-            time.sleep(GATHER)
+            time.sleep(GATHER_SECONDS)
         for process in processes:
             if code := process.wait():
                 raise AgentctxError(
@@ -66,7 +66,7 @@ def read_all(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
 
 
 def _lots(sizes: list[int]) -> list[range]:
-    """Runs of neighbouring files, the largest first."""
+    """Return runs of neighbouring files, the largest first."""
     step = -(-len(sizes) // LOTS)
     lots = [range(start, min(start + step, len(sizes))) for start in range(0, len(sizes), step)]
     return sorted(lots, key=lambda lot: -sum(sizes[lot.start : lot.stop]))

@@ -38,7 +38,7 @@ class Setup(NamedTuple):
 
 
 def choice(setup: Setup) -> tuple[str, str]:
-    """The model that the user has picked, and the variable that says so, if one does."""
+    """Return the model that the user has picked, and the variable that says so, if one does."""
     found = [setup.caller.variable(suffix) for suffix in ("MODEL", "CONTEXT_MODEL")]
     # Ours come first, and last the oldest of cram-ai's.
     for prefix in ("AGENTCTX_", "CRAM_", "AICONTEXT_"):
@@ -49,12 +49,12 @@ def choice(setup: Setup) -> tuple[str, str]:
 
 
 def chosen(setup: Setup) -> str:
-    """Empty if the user has picked none. `auto` is left for `open_model` to resolve."""
+    """Return the picked model's name, or an empty one. `open_model` resolves `auto`."""
     return choice(setup)[0]
 
 
 def environment(setup: Setup) -> dict[str, str]:
-    """Keys do not travel with the caller, so they are those of the process that makes the call."""
+    """Return the call's environment. Keys are this process's, as they do not travel."""
     return {**os.environ, **setup.caller.env}
 
 
@@ -69,7 +69,7 @@ def tariff(name: str, setup: Setup) -> Tariff:
 
 
 def open_model(name: str, setup: Setup, budget: Budget | None = None, apart: bool = False) -> Model:
-    """Calls no model. With `apart`, each call runs in a process that exits."""
+    """Return the model, without calling it. With `apart`, each call runs in a worker."""
     if not name.strip():
         raise ModelError("No model is picked. Pick one with `agentctx models --use NAME`.")
     if name.strip().lower() == "auto":

@@ -33,7 +33,7 @@ class Call(Struct, frozen=True):
         return first(self.env, names)
 
     def scrubbed(self, text: str) -> str:
-        """Servers echo the keys that they refuse."""
+        """Return the text without any key. Servers echo the keys that they refuse."""
         given = [self.key, *self.headers.values()]
         given += [word for value in given for word in value.split()[1:]]  # After "Bearer".
         named = [value.strip() for name, value in self.env.items() if _SECRET_NAME.search(name)]
@@ -68,18 +68,18 @@ def data_url(image: Image) -> str:
 
 
 def marked(messages: tuple[Message, ...]) -> list[int]:
-    """Where the cache marks go. The last ones cover the most."""
+    """Return the indexes of the messages that get cache marks. The last cover the most."""
     return [n for n, message in enumerate(messages) if message.cache][-MOST_MARKS:]
 
 
 def split(context: int, read: int | None, written: int | None, output: int) -> Totals:
-    """For APIs whose count of input includes the cached part."""
+    """Return the usage from an API whose count of input includes the cached part."""
     read, written = int(read or 0), int(written or 0)
     return Totals(1, max(0, int(context) - read - written), read, written, 0, int(output))
 
 
 def flattened(prompt: Prompt) -> tuple[str, str]:
-    """The instructions and one message, for a CLI that takes no conversation."""
+    """Return the instructions and one message, for a CLI that takes no conversation."""
     messages, instructions = list(prompt.messages), []
     while len(messages) > 1 and messages[0].role in ("system", "developer"):
         instructions.append(messages.pop(0).text)

@@ -17,7 +17,7 @@ from agentctx.models import table, web
 from agentctx.models.call import first
 from agentctx.models.protocol import ModelError
 
-TIMEOUT_SECONDS = 2  # Seconds, for each local server.
+TIMEOUT_SECONDS = 2  # For each local server.
 # The clouds have credentials in many places. These show that one is set up.
 _SIGNS = {
     "bedrock": ("AWS_ACCESS_KEY_ID", "AWS_PROFILE"),
@@ -48,7 +48,7 @@ def available(env: dict[str, str], gateway: Gateway) -> list[Found]:
 
 
 def automatic(env: dict[str, str], gateway: Gateway, preferred: str) -> str:
-    """The first that is ready. It is never the mock."""
+    """Return the first model that is ready, but never the mock."""
     order = {"": [], "auto": [], "claude": ["cli"], "codex": ["codex-cli"]}.get(preferred.lower())
     if order is None:
         raise UsageError(f"CONTEXT_PROVIDER={preferred} is not valid. Use claude, codex or auto.")
@@ -60,7 +60,7 @@ def automatic(env: dict[str, str], gateway: Gateway, preferred: str) -> str:
 
 
 def offered(backend: str, env: dict[str, str], gateway: Gateway) -> list[Found]:
-    """What one back end has at hand."""
+    """Return the models that one back end has at hand."""
     row, url = table.BACKENDS[backend], table.address(backend, env, gateway)
     if backend == "mock":
         return [Found("mock", "built in; its answers are simulated")]
@@ -105,7 +105,7 @@ def _served(url: str, key: str) -> list[str]:
 
 
 def from_cram(caller: Caller) -> CramModel | None:
-    """What cram-ai's settings name. Its headers hold keys, so only their names are taken."""
+    """Return cram-ai's choice of model. Its headers hold keys, so only their names are taken."""
     path = Path(caller.home, ".config/cram-ai/settings.json")
     with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):
         settings = json.loads(path.read_bytes()) if os.path.isfile(path) else {}

@@ -23,7 +23,7 @@ class Tariff:
         self._expected = ALIASES.get(model, "") if backend == "cli" else ""
 
     def rates(self, context: int = 0, answered: str = "") -> Rates | None:
-        """None means unpriced. Deployments and aliases get their real name with the answer."""
+        """Return the rates, or None. Deployments and aliases are named by their answer."""
         if BACKENDS[self._backend].free:
             return FREE
         names = [] if self._own else [answered or self._expected]
@@ -34,18 +34,18 @@ class Tariff:
         return next(filter(None, found), None)
 
     def worst(self, prompt: Prompt) -> int:
-        """No tokenizer makes more tokens than there are bytes."""
+        """Return the most that the call can cost. No tokenizer makes more tokens than bytes."""
         row = BACKENDS[self._backend]
-        context = PREAMBLE * bool(row.program) + sum(
+        context = (PREAMBLE if row.program else 0) + sum(
             len(each.text.encode()) + FRAMING + IMAGE * len(each.images) for each in prompt.messages
         )
         rates = self.rates(context) or ASSUMED
         write = rates.cache_write_1h if row.program else rates.cache_write
-        output = prompt.max_tokens + UNCAPPED * (row.program == "codex")
+        output = prompt.max_tokens + (UNCAPPED if row.program == "codex" else 0)
         return context * max(rates.input, write) + output * rates.output
 
     def priced(self, reply: Reply, usage: Totals) -> tuple[Totals, int]:
-        """The usage with its cost, and what the budget is charged."""
+        """Return the usage with its cost, and what the budget is charged."""
         rates = self.rates(usage.tokens - usage.output, reply.model)
         if rates is None:
             return usage._replace(unpriced_requests=usage.requests), ASSUMED.cost(usage)

@@ -24,7 +24,7 @@ def run(
 
 
 def events(output: str) -> list[dict[str, Any]]:
-    """The lines that are JSON objects. Wrappers and updaters print others."""
+    """Return the lines that are JSON objects. Wrappers and updaters print others."""
     found = []
     for line in output.split("\n"):
         with suppress(ValueError):

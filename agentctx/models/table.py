@@ -119,7 +119,7 @@ _SPELLINGS = {
 
 
 def parse(name: str) -> tuple[str, str]:
-    """The back end and its own name for the model."""
+    """Return the back end and its own name for the model."""
     prefix, slash, model = name.strip().partition("/")
     backend = _SPELLINGS.get(prefix.lower(), prefix.lower())
     if not slash and backend in ("cli", "codex-cli", "mock"):

@@ -33,7 +33,7 @@ def is_offline(env: Mapping[str, str]) -> bool:
 
 
 def host(url: str) -> str:
-    """All of an address that is shown: the rest may hold a key. Empty if it is not valid."""
+    """Return the host, or "" if the address is invalid. The rest of it may hold a key."""
     with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
@@ -49,7 +49,7 @@ def is_loopback(url: str) -> bool:
 
 
 def refusal(status: int, headers: Any, body: str) -> Refused:
-    """The rules that Anthropic and OpenAI document, and that the compatible servers follow."""
+    """Return the error for a status, with the retry rules that Anthropic and OpenAI document."""
     again = status in (408, 409, 429) or status >= 500
     again = {"true": True, "false": False}.get(headers.get("x-should-retry"), again)
     again = again and "insufficient_quota" not in body  # A 429 that waiting does not cure.
@@ -78,7 +78,7 @@ def unreachable(url: str, reason: object) -> Refused:
 
 
 def retried(call: Call, send: Callable[[float], T]) -> T:
-    """A request that may have been billed is never sent again: the budget holds one."""
+    """Send, and retry refusals. A request that may have been billed is never sent again."""
     deadline, attempt = time.monotonic() + call.seconds, 0
     while True:
         attempt += 1
@@ -94,7 +94,7 @@ def retried(call: Call, send: Callable[[float], T]) -> T:
 
 
 def within(seconds: float, send: Callable[[float], T]) -> T:
-    """A socket's time limit is for each read, so a server that trickles would never meet it."""
+    """Send within the time. A socket's limit is for each read, so a trickle never meets it."""
     outcome: queue.SimpleQueue[tuple[T] | Exception] = queue.SimpleQueue()
     seconds = max(seconds, 0)
 
@@ -133,13 +133,13 @@ def fetch(url: str, headers: dict[str, str], body: Any, seconds: float) -> Any:
 
 
 def client_options(sdk: Any, call: Call) -> dict[str, Any]:
-    """The SDKs' own retries would outlast the time limit, and repeat requests that were billed."""
+    """Return an SDK client's options. Its own retries would repeat billed requests, late."""
     client = sdk.DefaultHttpxClient(follow_redirects=False, trust_env=not is_loopback(call.url))
     return {"max_retries": 0, "http_client": client}
 
 
 def through(sdk: Any, call: Call, create: Callable[..., Any], body: dict[str, Any]) -> Any:
-    """Both official SDKs name their errors alike."""
+    """Send through either official SDK, as both name their errors alike."""
 
     def send(seconds: float) -> Any:
         try:

@@ -10,7 +10,7 @@ from agentctx.models.call import Call, Unanswered
 from agentctx.models.protocol import ModelError, Reply
 from agentctx.models.table import BACKENDS
 
-STARTUP = 60  # Seconds to import an SDK in. The worker keeps the call's own time limit.
+STARTUP_SECONDS = 60  # For importing an SDK. The worker keeps the call's own time limit.
 
 
 def answer(call: Call) -> Reply:
@@ -28,6 +28,8 @@ def answer(call: Call) -> Reply:
 def ask(call: Call) -> Reply:
     """Return `answer(call)` from a process of its own."""
     try:
-        return worker.call("the model", partial(answer, call), call.seconds + STARTUP, call.env)
+        return worker.call(
+            "the model", partial(answer, call), call.seconds + STARTUP_SECONDS, call.env
+        )
     except worker.Failed as error:
         raise Unanswered(call.scrubbed(str(error))) from None

@@ -55,7 +55,7 @@ class State(Struct):
 
 
 def load(folders: Folders) -> State:
-    """A damaged file counts as empty: only fresh events alert, so little can be repeated."""
+    """Return the state. A damaged file counts as empty, as only fresh events alert anyway."""
     try:
         return msgspec.json.decode(folders.alerts.read_bytes(), type=State)
     except (FileNotFoundError, ValueError, msgspec.DecodeError):
@@ -64,7 +64,7 @@ def load(folders: Folders) -> State:
 
 @contextmanager
 def changing(folders: Folders) -> Iterator[State]:
-    """The daemon and a command take turns. Nothing is written unless something changed."""
+    """Yield the state under a lock, and write it afterwards if it has changed."""
     make_private(folders.data)
     with locks.holding(folders.alerts.with_suffix(".lock")):
         state = load(folders)

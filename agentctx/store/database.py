@@ -13,7 +13,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import APPLICATION_ID, make_private
 from agentctx.store.migrations import STEPS
 
-TIMEOUT_SECONDS = 60  # Seconds to wait for another writer.
+TIMEOUT_SECONDS = 60  # For another writer to finish.
 ROOM = 1 << 20  # Bytes. With less than this free, a write that failed is put down to the disk.
 SMALLEST = 512  # Bytes. SQLite has no smaller page.
 RESCUE = (
@@ -105,7 +105,7 @@ def writing(db: Store) -> Iterator[None]:
 
 @contextmanager
 def snapshot(db: Store) -> Iterator[None]:
-    """Queries in this block all see one state, whatever is ingested meanwhile."""
+    """Let the block's queries all see one state, whatever is ingested meanwhile."""
     db.execute("BEGIN")
     with db:
         yield

@@ -1,4 +1,4 @@
-"""Which rows have changed since the store was last settled."""
+"""Marks the rows that have changed since the last `recompute`."""
 
 from collections.abc import Iterable, Mapping
 
@@ -14,7 +14,7 @@ SIGHTINGS = """
 
 
 def mark(db: Store, threads: Iterable[int]) -> None:
-    """All of their rows."""
+    """Mark all rows of these threads as dirty."""
     db.executemany(
         "UPDATE thread SET dirty = 1, dirty_since = 0 WHERE id = ?", [(id,) for id in threads]
     )
@@ -25,7 +25,7 @@ def mark_where(db: Store, condition: str, terms: Mapping[str, object] | None = N
 
 
 def mark_since(db: Store, thread: int, at: int) -> None:
-    """From the start of that time's rollup."""
+    """Mark the thread's rows as dirty, from the start of that time's rollup."""
     db.execute(
         "UPDATE thread SET dirty_since = iif(dirty, min(dirty_since, ?1), ?1), dirty = 1"
         " WHERE id = ?2",

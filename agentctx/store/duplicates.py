@@ -47,7 +47,7 @@ _RIVALLED = """
 
 
 def resolve(db: Store) -> None:
-    """The choice depends only on what is stored, never on the order in which it came."""
+    """Choose the copy that counts, by what is stored and never by the order of arrival."""
 
     @cache
     def rank(thread: int, reading: int) -> tuple[int | str, ...]:

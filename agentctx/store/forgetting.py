@@ -42,7 +42,7 @@ class Order(NamedTuple):
 
 
 def extent(db: Store, order: Order) -> tuple[int, Totals]:
-    """How many sessions the order touches, and the usage that it would remove."""
+    """Return how many sessions the order touches, and the usage that it would remove."""
     (sessions,) = db.execute(
         f"SELECT count(*) FROM thread WHERE id IN ({_THREADS}) AND id = session"
         " AND last_at >= :since AND first_at < :until",
@@ -64,7 +64,7 @@ def origins_of(db: Store, project: str | None) -> list[str | None]:
 
 
 def place_order(db: Store, order: Order, origins: list[str | None]) -> None:
-    """Keep the order for each of these origins. It takes effect when the store is next settled."""
+    """Keep the order for each of these origins. It takes effect at the next `recompute`."""
     from agentctx.store import tables
 
     with tables.writing(db) as session:
@@ -85,7 +85,7 @@ def place_order(db: Store, order: Order, origins: list[str | None]) -> None:
 
 
 def periods(db: Store) -> dict[int, list[tuple[int, int]]]:
-    """What has been forgotten of each session."""
+    """Return the forgotten periods of each session."""
     db.create_function("hashed", 1, traces.hashed)
     rows = db.execute(
         "SELECT DISTINCT main.id, since, until FROM forgetting JOIN thread AS main"
@@ -97,7 +97,7 @@ def periods(db: Store) -> dict[int, list[tuple[int, int]]]:
 
 
 def enforce(db: Store) -> None:
-    """Copies of requests that belong elsewhere must have been marked by now."""
+    """Delete what the orders cover. Copies of others' requests must be marked by now."""
     orders = db.execute("SELECT project, session, since, until FROM forgetting").fetchall()
     if not orders:
         return

@@ -22,14 +22,14 @@ class Delivery(NamedTuple):
 
 
 def began(db: Store, now: int) -> int:
-    """When a daemon first kept the schedule. Nothing was due before."""
+    """Return when a daemon first kept the schedule. Nothing was due before."""
     if (first := fact(db, "scheduling")) is None or first > now:
         set_fact(db, "scheduling", first := now)
     return first
 
 
 def runs(db: Store, job: str, limit: int = -1, until: int = FOREVER) -> list[Run]:
-    """The latest first."""
+    """Return the job's runs, the latest first."""
     rows = db.execute(
         "SELECT * FROM run WHERE job = ? AND at <= ? ORDER BY at DESC LIMIT ?", (job, until, limit)
     )
@@ -52,7 +52,7 @@ def record_delivery(db: Store, delivery: Delivery) -> None:
 
 
 def latest_failures(db: Store) -> list[Delivery]:
-    """The channels whose last attempt failed."""
+    """Return the channels whose last attempt failed."""
     rows = db.execute("SELECT period, channel, max(at), error FROM delivery GROUP BY channel")
     return [Delivery(*row) for row in rows if row[3]]
 

@@ -53,7 +53,7 @@ def load(db: Store) -> Learned:
 
 
 def update(db: Store, prices: PriceTable) -> None:
-    """Solve the price of each unlisted model that the unsettled rows use, or that was learned."""
+    """Solve the price of each unlisted model that the dirty rows use, or that was learned."""
     in_use = db.execute(_IN_USE).fetchall()
     unlisted = {bare(model) for model, tier in in_use if not prices.is_known(model, tier)}
     learned: Learned = {}

@@ -23,7 +23,7 @@ class _Link(NamedTuple):
 
     @property
     def ancestor(self) -> str:
-        """The thread whose history this one may repeat."""
+        """Return the thread whose history this one may repeat."""
         return self.forked_from or self.parent
 
 
@@ -38,7 +38,7 @@ _ADOPT = """
 
 
 def relink(db: Store, home: str) -> None:
-    """An ancestor can arrive after its descendants, who then move with it."""
+    """Link the new threads. An ancestor can arrive after its descendants, who then move."""
     if not (new := [_Link(*row) for row in db.execute(f"{_SELECT} session IS NULL")]):
         return
     unplaced = [(link.id, link.cwd, link.remote) for link in new if link.cwd and not link.project]
@@ -58,7 +58,7 @@ def relink(db: Store, home: str) -> None:
         return row and known.setdefault((agent, native), _Link(*row))
 
     def top(link: _Link, upwards: Callable[[_Link], str]) -> str:
-        """The id at the end of the chain, which may name a thread that we never saw."""
+        """Return the id at the end of the chain, which may name a thread that we never saw."""
         chain = [link.native]
         while (step := find(link.agent, chain[-1])) and (above := upwards(step)):
             if above in chain:

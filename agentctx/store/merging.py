@@ -1,6 +1,6 @@
 """Adds another store's history to this one. The order of merging does not change the totals.
 
-Rows arrive as further copies, like those of a transcript that is gone. Settling then counts each
+Rows arrive as further copies, like those of a transcript that is gone. `recompute` then counts each
 request once, and ties each project to the checkout with its remote.
 """
 
@@ -72,7 +72,7 @@ def copy_for_merging(source: Path, copy: Path) -> None:
 
 
 def merge(db: Store, copy: Path) -> None:
-    """Add all of the copy in one transaction. It counts once the store has been settled."""
+    """Add all of the copy in one transaction. It counts after the next `recompute`."""
     with closing(sqlite3.connect(copy, isolation_level=None)) as other:
         remasking.in_copy(other)
     db.execute("ATTACH ? AS other", (str(copy),))
@@ -155,7 +155,7 @@ def _copy_reading(db: Store, terms: dict[str, object]) -> None:
 
 
 def _copy_orders(db: Store, threads: dict[int, int], origins: dict[str, str]) -> None:
-    """What the user had forgotten in either store is forgotten in the merged one."""
+    """Add the other store's `forget` orders, so that what either forgot stays forgotten."""
     hashed_origins = {hashed(old): hashed(new) for old, new in origins.items()}
     query = "SELECT hashed(project), session, since, until FROM other.forgetting"
     db.create_function("hashed", 1, hashed)

@@ -18,7 +18,7 @@ Record = tuple[int | None, list[Any]]  # The row id, if its table has them, and 
 
 class Pages:
     def __init__(self, data: bytes | mmap, log: bytes) -> None:
-        """`log` is the write-ahead log, whose committed pages are newer than the file's."""
+        """Take the file and its write-ahead log, whose committed pages are the newer ones."""
         self._data = data
         stated = int.from_bytes(data[16:18])
         self._size = stated if stated in (512, 1024, 2048, 8192, 16384, 32768) else PAGE

@@ -62,7 +62,7 @@ def usage(db: Store, scope: Scope, by: str) -> list[tuple[int | str, Totals]]:
 
 
 def daily_usage(db: Store, scope: Scope, zone: tzinfo) -> list[tuple[int | str, Totals]]:
-    """As `usage` by bucket, but where that is quicker, each day is summed under its first."""
+    """Return `usage` by bucket. Where that is quicker, a day is summed under its first."""
     if any(scope[2:]) or db.execute("SELECT 1 FROM temp.sqlite_master").fetchone():
         return usage(db, scope, "bucket")
     within = "FROM rollup WHERE bucket >= ? AND bucket < ?"
@@ -83,7 +83,7 @@ def stored_requests(db: Store) -> int:
 
 
 def sessions(db: Store, scope: Scope, condition: str = "1") -> list[Session]:
-    """Those with activity in the scope, oldest first."""
+    """Return the sessions with activity in the scope, oldest first."""
     rows = db.execute(
         f"SELECT {', '.join(Session._fields)} FROM thread AS main WHERE id = session"
         f" AND last_at >= :since AND first_at < :until AND {IN_SCOPE} AND {condition}"
@@ -98,7 +98,7 @@ def session_at(db: Store, id: int) -> Session | None:
 
 
 def unmeasured_sessions(db: Store, scope: Scope) -> list[Session]:
-    """Sessions whose agent recorded no usage."""
+    """Return the sessions whose agent recorded no usage."""
     return sessions(
         db,
         scope,
@@ -113,7 +113,7 @@ def is_empty(db: Store) -> bool:
 
 
 def named(among: list[Session], prefix: str) -> list[Session]:
-    """The one whose whole id it is, or else all that begin with it."""
+    """Return the session whose whole id is `prefix`, or else all whose ids begin with it."""
     wanted = prefix.strip().lower()
     found = [s for s in among if wanted and s.native.lower().startswith(wanted)]
     return [s for s in found if s.native.lower() == wanted] or found

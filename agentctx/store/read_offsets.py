@@ -40,7 +40,7 @@ def known(db: Store, paths: Collection[bytes], only_those: bool = False) -> dict
 
 
 def state(db: Store) -> tuple[object, ...]:
-    """Differs whenever `known` may, also in a store that was put back from a backup."""
+    """Return a value that differs whenever `known` may, even after restoring a backup."""
     query = "SELECT count(*), sum(size), sum(parser), sum(mtime_ns % 1000000007) FROM reading"
     return tuple(db.execute(f"{query} WHERE path IS NOT NULL").fetchone())
 
@@ -94,7 +94,7 @@ def mark_told(db: Store, ids: list[str]) -> None:
 
 
 def files_of(db: Store, thread: int) -> list[bytes]:
-    """The files that a thread was read from, the one that goes furthest first."""
+    """Return the files that a thread was read from, the one that goes furthest first."""
     rows = db.execute(
         "SELECT path FROM reading JOIN (SELECT reading, last_at FROM segment WHERE thread = ?1"
         " UNION ALL SELECT reading, at FROM sighting WHERE thread = ?1) ON id = reading"

@@ -28,11 +28,11 @@ class ReaderCall(NamedTuple):
     schemas: int = 0  # Tokens in the tool list and the instructions that the agent was given.
 
 
-def record(db: Store, look: ReaderCall, wait: int = WAIT) -> bool:
-    """False if the store was busy for all of that time, or cannot be written."""
+def record(db: Store, call: ReaderCall, wait: int = WAIT) -> bool:
+    """Store the call. Return False if the store stays busy, or cannot be written."""
     db.execute(f"PRAGMA busy_timeout = {wait:d}")
     try:
-        db.execute(f"INSERT INTO look VALUES (NULL{', ?' * len(look)})", look)
+        db.execute(f"INSERT INTO look VALUES (NULL{', ?' * len(call)})", call)
     except sqlite3.OperationalError:
         return False
     finally:
@@ -40,14 +40,14 @@ def record(db: Store, look: ReaderCall, wait: int = WAIT) -> bool:
     return True
 
 
-def record_soon(db: Store, store: Path, look: ReaderCall) -> None:
-    """For a process that lives on: while an ingest is writing, the record waits in its place."""
+def record_soon(db: Store, store: Path, call: ReaderCall) -> None:
+    """Store the call, in a thread if an ingest is writing. For a process that lives on."""
 
     def later() -> None:
         with opened(store) as own:
-            record(own, look, TIMEOUT_SECONDS * 1000)
+            record(own, call, TIMEOUT_SECONDS * 1000)
 
-    if not record(db, look, 10):
+    if not record(db, call, 10):
         _backlog().submit(later)
 
 
@@ -59,7 +59,7 @@ def _backlog() -> "ThreadPoolExecutor":
 
 
 def within(db: Store, scope: Scope) -> list[ReaderCall]:
-    """Oldest first."""
+    """Return the calls in the scope, oldest first."""
     rows = db.execute(
         f"SELECT {', '.join(ReaderCall._fields)} FROM look WHERE at >= :since AND at < :until"
         " AND (:project IS NULL OR project = :project"

@@ -50,7 +50,10 @@ def backdated(db: Store, places: list[tuple[str, str, int]]) -> list[tuple[str, 
 
 
 def _is_another(folder: str, seen: _Seen, found: identity.Identity, cloned_at: int) -> bool:
-    """A new remote alone is a rename, and a lost commit alone is rewritten history."""
+    """Return whether the folder holds another repository now.
+
+    A new remote alone is a rename, and a lost commit alone is rewritten history.
+    """
     is_same_clone = cloned_at == seen.cloned_at and (cloned_at or not seen.remote)
     if is_same_clone or seen.remote in found.remotes:
         return False

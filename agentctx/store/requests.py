@@ -38,7 +38,10 @@ class Counted(NamedTuple):
 
 
 def in_order(db: Store, scope: Scope) -> Iterator[Counted]:
-    """Oldest first. It leaves the connection sorting on disk, and without its temporary tables."""
+    """Return the requests, oldest first.
+
+    The connection loses its temporary tables, and sorts on disk from then on.
+    """
     db.execute("PRAGMA temp_store = FILE")
     db.execute("PRAGMA cache_size = -2000")
     return map(Counted._make, db.execute(_ALL, scope._asdict()))

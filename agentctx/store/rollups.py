@@ -27,7 +27,7 @@ _ADD = f"""
 
 
 def refresh(db: Store, prices: PriceTable) -> None:
-    """Make the sums of the unsettled rows again."""
+    """Make the sums of the dirty rows again."""
     ends = db.execute("SELECT id, dirty_since FROM thread WHERE dirty = 1").fetchall()
     for table in _TABLES:
         db.executemany(f"DELETE FROM main.{table} WHERE thread = ? AND bucket >= ?", ends)
@@ -52,7 +52,7 @@ def _add(db: Store, prices: PriceTable, schema: str, sightings: str) -> None:
 
 
 def of_session(db: Store, agent: str, native: str) -> Totals:
-    """With its subagents."""
+    """Return a session's totals, with its subagents."""
     rows = db.execute(
         f"SELECT {', '.join(Totals._fields)} FROM rollup WHERE thread IN (SELECT id FROM thread"
         " WHERE session = (SELECT session FROM thread WHERE agent = ? AND native = ?))",

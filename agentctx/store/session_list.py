@@ -30,7 +30,7 @@ class Row(NamedTuple):
 def page(
     db: Store, scope: Scope, order: str, containing: str, offset: int, limit: int | None
 ) -> tuple[list[Row], int]:
-    """The rows, and how many there are on all pages."""
+    """Return the rows, and how many there are on all pages."""
     terms = {"text": containing, "offset": offset, "limit": -1 if limit is None else limit}
     rows = db.execute(
         f"""SELECT count(*) OVER (), main.native, main.agent, main.project,
@@ -52,6 +52,6 @@ def page(
 
 
 def state(db: Store) -> tuple[float, ...]:
-    """It changes whenever a session comes, goes or grows."""
+    """Return a value that changes whenever a session comes, goes or grows."""
     query = "SELECT count(*), total(revision), total(last_at) FROM thread WHERE id = session"
     return tuple(db.execute(query).fetchone())

@@ -56,12 +56,12 @@ def branches_in(db: Store, origin: str) -> set[str]:
 
 
 def ran_in(db: Store, folder: str) -> bool:
-    """Whether any thread did, or below it. `folder` ends with a slash."""
+    """Return whether any thread ran in or below `folder`, which ends with a slash."""
     query = "SELECT 1 FROM thread WHERE instr(project || '/', ?1) = 1 OR instr(cwd || '/', ?1) = 1"
     return bool(db.execute(query, (folder,)).fetchone())
 
 
-def is_settled(db: Store, session: int) -> bool:
+def is_clean(db: Store, session: int) -> bool:
     query = "SELECT 1 FROM thread WHERE session = ? AND +dirty = 1"
     return not db.execute(query, (session,)).fetchone()
 

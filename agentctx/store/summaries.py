@@ -13,7 +13,7 @@ def load(db: Store, session: Session, stamp: int) -> bytes | None:
 
 
 def save(db: Store, figures: list[tuple[Session, bytes]], stamp: int) -> None:
-    """Skips a session that has changed since its figures were worked out."""
+    """Store the figures, except for a session that has changed since they were worked out."""
     if figures:
         with writing(db):
             db.executemany(

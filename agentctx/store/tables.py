@@ -291,7 +291,7 @@ class Exclusion(SQLModel, table=True):
 
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[Session]:
-    """One transaction on an open connection, which must not be in one already."""
+    """Yield a session in one transaction. The connection must not be in one already."""
     engine = create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool)
     with Session(engine) as session, session.begin():
         session.connection().exec_driver_sql("BEGIN IMMEDIATE")

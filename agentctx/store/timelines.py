@@ -29,7 +29,7 @@ class Timeline:
     names: dict[int, str] = field(default_factory=dict)  # Headings for shell calls.
 
     def failed(self, call: Call) -> bool:
-        """grep and its kin exit with 1 to say that nothing matched."""
+        """Return whether the call failed. A search that exits with 1 only found nothing."""
         result = self.results.get(call.id)
         if result is None or (call.kind == "search" and result.exit_code == 1):
             return False
@@ -53,7 +53,7 @@ def unpack(packed: bytes) -> list[Activity]:
 
 
 def load(db: Store, session: int, since: int = 0) -> list[Timeline]:
-    """The main thread first, then subagents in the order in which they began."""
+    """Return the main thread's timeline, and then the subagents' as they began."""
     rows = db.execute(
         "SELECT id, native, checkout FROM thread WHERE session = ?1"
         " ORDER BY id != ?1, opened_at, native",
@@ -66,7 +66,7 @@ def load(db: Store, session: int, since: int = 0) -> list[Timeline]:
 
 
 def start_of_last(db: Store, session: int, requests: int) -> int:
-    """When the main thread's last so many requests began; 0 if it has no more than those."""
+    """Return when the main thread's last so many requests began; 0 if it has no more."""
     row = db.execute(
         "SELECT at FROM sighting WHERE thread = ? ORDER BY at DESC LIMIT 1 OFFSET ?",
         (session, requests),
@@ -75,7 +75,7 @@ def start_of_last(db: Store, session: int, requests: int) -> int:
 
 
 def _turns(db: Store, thread: int, since: int) -> list[_Turn]:
-    """Where several files hold the thread, each turn comes from the one that it is counted in."""
+    """Return the thread's turns. Of several files, each comes from the one that counts it."""
     readings: defaultdict[int, list[Request | Activity]] = defaultdict(list)
     counted = set()
     for reading, is_counted, *row in db.execute(
@@ -111,7 +111,7 @@ def _turns(db: Store, thread: int, since: int) -> list[_Turn]:
 
 
 def _split(events: list[Request | Activity]) -> Iterator[_Turn]:
-    """The last turn has no request: it is what came after the last one."""
+    """Yield the turns. The last has no request: it is what came after the last request."""
     previous, turn = None, _Turn()
     for event in events:
         if isinstance(event, Request):
@@ -155,7 +155,7 @@ def _assemble(timeline: Timeline, turns: list[_Turn]) -> Timeline:
 
 
 def _classify(call: Call, timeline: Timeline) -> None:
-    """Done on loading, so that a better classifier also serves transcripts that are gone."""
+    """Classify a shell call. Done on loading, a better classifier also serves old history."""
     if call.kind in ("shell", "poll"):
         effect = shell.classify(call.command, call.cwd)
         timeline.names[call.id] = effect.name

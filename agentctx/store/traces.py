@@ -39,7 +39,7 @@ def hashed_path(path: bytes) -> bytes:
 
 
 def erase(db: Store, sessions: str) -> None:
-    """Blank those of these sessions, a JSON list, that are empty, and all that only they used."""
+    """Blank each empty session in this JSON list, and all that only such sessions used."""
     emptied = db.execute(_EMPTIED, (sessions,)).fetchall()
     if not emptied:
         return

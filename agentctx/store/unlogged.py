@@ -49,7 +49,7 @@ _NEWLY_LOGGED = f"""
 
 
 def mark_affected(db: Store) -> None:
-    """Unsettle the threads whose compaction may have been logged since it was estimated."""
+    """Mark as dirty the threads whose compaction may have been logged since it was estimated."""
     dirty.mark_where(db, _NEWLY_LOGGED)
 
 

@@ -50,7 +50,7 @@ _THREAD = f"""
 
 
 def store(db: Store, task: Task, batch: Batch, parser: int) -> int:
-    """Returns the reading that the task's next batch belongs to."""
+    """Store the batch, and return the reading that the task's next batch belongs to."""
     reading, replaces = task.reading, None
     if reading is None or batch.restart:
         if replaces := reading:
@@ -79,12 +79,15 @@ def store(db: Store, task: Task, batch: Batch, parser: int) -> int:
 
 
 def _insert(db: Store, statement: str, values: tuple[object, ...]) -> int:
-    """RETURNING would set up a temporary table for each row."""
+    """Insert a row, and return its id. RETURNING would set up a temporary table each time."""
     return db.execute(statement, values).lastrowid or 0
 
 
 def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
-    """Its id, its family and whether it is new. What was seen earliest wins, in any order."""
+    """Store the thread, and return its id, its family and whether it is new.
+
+    What was seen earliest wins, in any order.
+    """
     row = db.execute(
         f"SELECT id, family, {_DESCRIBED} FROM thread WHERE agent = ? AND native = ?",
         (agent, thread.native),
@@ -107,7 +110,7 @@ def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
 
 
 def add_placeholder(db: Store, agent: str, native: str) -> int:
-    """A session of which only subagents have been seen."""
+    """Add a session of which only subagents have been seen, and return its id."""
     id, _, _ = add_thread(db, agent, Thread(native, clock.FOREVER, metered=False))
     db.execute("UPDATE thread SET session = id WHERE id = ?", (id,))
     return id
@@ -126,7 +129,10 @@ def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None
         db.executemany(_RESET, final)
     db.executemany(
         _SIGHTING,
-        [(thread, reading, r.relative * family, int(r.copied), *_common(r)) for r in requests],
+        [
+            (thread, reading, family if r.relative else 0, int(r.copied), *_common(r))
+            for r in requests
+        ],
     )
     if rare := [(*_rare(r), thread, reading, r.key) for r in requests if any(_rare(r))]:
         db.executemany(_GROW, rare)

@@ -130,7 +130,7 @@ class Outbox:
         Call this in a snapshot.
         """
         holding, local, _ = entry
-        if not sharing.is_settled(self.db, local.session):
+        if not sharing.is_clean(self.db, local.session):
             return None
         if not holding.native:
             return ThreadUpload(holding, family_of(local.native), [], None, None)

@@ -55,9 +55,9 @@ def test_every_kind_of_repository_gives_the_same_context(home, kind):
     plain, project = Project(home, "plain").init(), variant(home, kind).init()
     for name in ("ARCHITECTURE.md", "SYMBOLS.md"):
         assert project.text(name) == plain.text(name)
-    before = Repository(project.root).pulse()
+    before = Repository(project.root).head_stamp()
     project.commit({"kettle/new.py": "def fresh_water(): pass\n"})
-    assert Repository(project.root).pulse() != before
+    assert Repository(project.root).head_stamp() != before
     assert project.run("health")["staleness"]["commits"] == 1
     assert project.ranked("fresh_water")[0] == "kettle/new.py"
     assert ("tests/test_heater.py" in project.ranked("test_warm_up")) == (kind != "sparse")

@@ -67,7 +67,7 @@ def test_commands_that_start_together_all_get_the_same_answer(home):
 def test_a_suspended_reader_is_named_rather_than_waited_for_without_end(home, monkeypatch):
     home.totals()
     home.add(Claude().turn())
-    monkeypatch.setattr(catchup, "STALLED", 0)
+    monkeypatch.setattr(catchup, "STALLED_SECONDS", 0)
     with locks.opened(f"{home.store}.lock") as lock:
         assert lock.acquire()
         with pytest.raises(AgentctxError, match="suspended"):

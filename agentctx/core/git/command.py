@@ -47,5 +47,5 @@ def run(folder: Path, *args: str, stdin: bytes = b"", check: bool = True) -> byt
 
 
 def fields(output: bytes) -> list[str]:
-    """The parts of what `-z` prints."""
+    """Return the parts of what `-z` prints."""
     return os.fsdecode(output).split("\0")[:-1]

@@ -24,7 +24,7 @@ class Commit(NamedTuple):
 
 
 def commits(repository: Repository, *selection: str, changes: bool = True) -> list[Commit]:
-    """Newest first, as far back as the clone has what is needed."""
+    """Return the commits, newest first, as far back as the clone has what is needed."""
     shown = ["--raw", "--root"] if changes else []
     output = command.run(
         repository.root,

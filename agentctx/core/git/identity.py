@@ -51,7 +51,7 @@ def cloned_at(folder: str) -> int:
 
 
 def commits_among(folder: str, commits: set[str]) -> set[str]:
-    """Return those of the commits that the repository has."""
+    """Return the commits of this set that the repository has."""
     from agentctx.core.git import command
 
     names = "\n".join(commits).encode()

@@ -23,7 +23,7 @@ _listings: Memo[frozenset[str]] = Memo(32)
 
 
 def repository_of(path: Path) -> Repository | None:
-    """The checkout whose `git add` would take the path, be it one of dotfiles in the home."""
+    """Return the checkout whose `git add` would take the path, even a home of dotfiles."""
     top = next((each for each in path.parents if os.path.lexists(each / ".git")), None)
     return repository_at(top) if top else None
 
@@ -42,7 +42,7 @@ def is_tracked(path: Path) -> bool:
 
 
 def exposed(folder: Path, names: Iterable[str]) -> list[str]:
-    """The names in a folder that git would add: tracked ones, and those that no rule ignores."""
+    """Return the names in a folder that git would add: tracked ones, and those not ignored."""
     if not (repository := repository_of(folder / "any")):
         return []
     asked = {f"./{(folder / name).relative_to(repository.root)}": name for name in names}
@@ -56,28 +56,28 @@ def exposed(folder: Path, names: Iterable[str]) -> list[str]:
 
 
 def exclude_within(folder: Path, patterns: list[str]) -> None:
-    """Replaces the rules for a folder of ours."""
+    """Replace the rules for a folder of ours."""
     if repository := repository_of(folder / "any"):
         start = _pattern(repository, folder).rstrip("/")
         _revise(repository, f"{start}/", lambda _: [f"{start}/{each}" for each in patterns])
 
 
 def exclude(paths: list[Path]) -> None:
-    """For paths in one checkout. Their rules last until `tidy` finds them gone."""
+    """Ignore these paths of one checkout, until `tidy` finds them gone."""
     if paths and (repository := repository_of(paths[0])):
         added = [_pattern(repository, path) for path in paths]
         _revise(repository, _SINGLE, lambda rules: sorted({*rules, *added}))
 
 
 def include(path: Path) -> None:
-    """Takes back `exclude`."""
+    """Drop the rule that `exclude` added for the path."""
     if repository := repository_of(path):
         gone = _pattern(repository, path)
         _revise(repository, _SINGLE, lambda rules: [each for each in rules if each != gone])
 
 
 def tidy(repository: Repository) -> None:
-    """Drops the rules for files that are gone, which would hide a later file of the same name."""
+    """Drop the rules for files that are gone, which would hide a later file of that name."""
     roots = {repository.root, repository.common.parent, *repository.worktrees()}
 
     def is_needed(rule: str) -> bool:
@@ -89,7 +89,7 @@ def tidy(repository: Repository) -> None:
 
 @contextmanager
 def excluding(paths: list[Path]) -> Iterator[None]:
-    """Around the writing of files. A `tidy` that comes before they exist does no lasting harm."""
+    """Ignore the files that the block writes, even if a `tidy` comes before they exist."""
     exclude(paths)
     try:
         yield
@@ -100,13 +100,13 @@ def excluding(paths: list[Path]) -> Iterator[None]:
 
 
 def _pattern(repository: Repository, path: Path) -> str:
-    """git has no way to write a line break, so any one character stands for it."""
+    """Return the path's rule. git cannot spell a line break, so "?" stands for one."""
     name = "/".join(path.relative_to(repository.root).parts)
     return "/" + re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[]| \Z", r"\\\g<0>", name))
 
 
 def _revise(repository: Repository, section: str, change: Callable[[list[str]], list[str]]) -> None:
-    """A file that cannot be written stays as it is, which `exposed` then shows."""
+    """Change one section's rules. If the file cannot be written, `exposed` shows that."""
     file, start, end = (
         repository.common / "info/exclude",
         f"# agentctx: {section}",

@@ -11,10 +11,10 @@ Blobs = dict[str, bytes | None]  # By id. One that is over the limit is None.
 
 class Objects(Protocol):
     def files(self, commit: str) -> dict[str, str]:
-        """The blob id of each regular file. Links and submodules are left out."""
+        """Return the blob id of each regular file. Links and submodules are left out."""
 
     def blobs(self, ids: list[str], largest: int) -> Blobs:
-        """Those that a partial clone lacks are left out."""
+        """Return the blobs by id, without any that a partial clone lacks."""
 
 
 class Unsupported(Exception):

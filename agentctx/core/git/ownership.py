@@ -9,7 +9,7 @@ from agentctx.core.projects import origin
 
 
 def repository_at(root: Path) -> Repository | None:
-    """None if the folder has no `.git`, or one that leads to another checkout's repository."""
+    """Return the folder's repository; None if `.git` is missing or another checkout's."""
     repository = Repository(root)
     return repository if (root / ".git").exists() and _is_own(repository) else None
 

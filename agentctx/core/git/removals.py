@@ -23,13 +23,13 @@ class Removal(NamedTuple):
 
 
 def recent(repository: Repository, head: str) -> str:
-    """A range of commits, since a limit on matches would not limit the search."""
+    """Return the range of recent commits. A limit on matches would not limit the search."""
     base = repository.git("rev-parse", "--quiet", "--verify", f"{head}~{DEPTH}", check=False)
     return f"{base}..{head}" if base else head
 
 
 def deletions(repository: Repository, span: str) -> list[history.Commit]:
-    """Newest first. A renamed file counts as deleted."""
+    """Return the commits that deleted or renamed a file, newest first."""
     return history.commits(repository, *_LINE, "--diff-filter=D", span, "--")
 
 
@@ -42,7 +42,7 @@ def renames(repository: Repository, commit: str) -> dict[str, str]:
 def occurring(
     repository: Repository, head: str, words: set[str], counts: Callable[[str], bool]
 ) -> set[str]:
-    """Those of the words that stand in a file that counts."""
+    """Return the words that stand in any file for which `counts` is true."""
     if len(words) > FEW:
         return words & _words_in(repository, head, counts)
     asked = "-c", "grep.lineNumber=false", "-c", "grep.column=false", "grep", "--no-color"
@@ -68,7 +68,7 @@ def _words_in(repository: Repository, head: str, counts: Callable[[str], bool]) 
 def of_words(
     repository: Repository, span: str, words: set[str], counts: Callable[[str], bool]
 ) -> dict[str, Removal]:
-    """The last commit that took each word from a file that counts."""
+    """Return the last commit that took each word from a file for which `counts` is true."""
     found: dict[str, Removal] = {}
     for commit, at, path, old, new in _hunks(repository, span, "|".join(sorted(words))):
         for line in old if counts(path) else ():
@@ -80,7 +80,7 @@ def of_words(
 
 
 def _replacement(word: str, old: list[str], lines: list[str]) -> str:
-    """What stands for the word in a line that is otherwise the same."""
+    """Return what stands for the word in a line that is otherwise the same."""
     for new in map(_TOKEN.findall, lines[:200]):
         if len(new) == len(old) > 2:
             changes = {(a, b) for a, b in zip(old, new, strict=True) if a != b}

@@ -27,7 +27,7 @@ class Repository:
 
     @cached_property
     def private(self) -> Path:
-        """The checkout's own git folder. For a linked worktree it lies within the common one."""
+        """Return the checkout's own git folder. A linked worktree's is in the common one."""
         marker = self.root / ".git"
         if marker.is_file():
             named = os.fsdecode(marker.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
@@ -43,40 +43,40 @@ class Repository:
         return Path(os.path.realpath(self.private / named))
 
     def hooks(self) -> Path:
-        """As git names it, with links unresolved."""
+        """Return the folder of hooks as git names it, with links unresolved."""
         return Path(os.path.normpath(self.root / self.git("rev-parse", "--git-path", "hooks")))
 
     def head(self) -> str:
-        """The commit's id; empty before the first commit."""
+        """Return the commit's id; empty before the first commit."""
         return self.git("rev-parse", "--quiet", "--verify", "HEAD^{commit}", check=False)
 
     def is_busy(self) -> bool:
         return any((self.private / name).exists() for name in _UNDER_WAY)
 
     def is_locked(self) -> bool:
-        """Whether a git command is changing the index, as in a checkout that is writing files."""
+        """Return whether a git command is changing the index, as a checkout does."""
         return (self.private / "index.lock").exists()
 
     def has_just_committed(self) -> bool:
-        """Whether HEAD came to its commit by `git commit`, rather than by a pull or a checkout."""
+        """Return whether HEAD last moved by `git commit`, and not by a pull or a checkout."""
         entry = self.git("reflog", "-1", "--no-show-signature", "--format=%gs", check=False)
         return entry.startswith("commit") or not entry
 
     def checked_out(self, path: Path) -> bytes:
-        """A tracked file as git would write it from the index, with its line ends."""
+        """Return a tracked file as git would write it from the index, with its line ends."""
         return command.run(self.root, "cat-file", "--filters", f":0:{path.relative_to(self.root)}")
 
     def is_shallow(self) -> bool:
         return (self.common / "shallow").exists()
 
     def staged(self) -> dict[str, str]:
-        """The blob id of each regular file in the index; of one side, where there is a conflict."""
+        """Return the blob id of each regular file in the index; one side's in a conflict."""
         rows = command.fields(command.run(self.root, "ls-files", "-z", "--stage"))
         pairs = (row.split("\t", 1) for row in rows if row.startswith("100"))
         return {path: about.split()[1] for about, path in pairs}
 
-    def pulse(self) -> list[object]:
-        """Differs whenever HEAD may have moved, and costs no process."""
+    def head_stamp(self) -> list[object]:
+        """Return a value that differs whenever HEAD may have moved. No process is started."""
         watched = [self.private / "HEAD", self.common / "packed-refs"]
         watched += [folder / "reftable/tables.list" for folder in (self.private, self.common)]
         with suppress(OSError):
@@ -85,7 +85,7 @@ class Repository:
         return [*map(stamp, watched)]
 
     def worktrees(self) -> list[Path]:
-        """The linked ones that still exist."""
+        """Return the linked worktrees that still exist."""
         found = []
         for pointer in self.common.glob("worktrees/*/gitdir"):
             with suppress(OSError):
@@ -113,7 +113,7 @@ class Repository:
 
 
 def stamp(path: str | Path) -> tuple[int, int, int] | None:
-    """Changes when the file does."""
+    """Return a value that changes when the file does, or None if there is no file."""
     try:
         status = os.lstat(path)
     except (OSError, ValueError):

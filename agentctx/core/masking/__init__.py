@@ -59,7 +59,7 @@ def _without(text: str, spans: Iterable[shapes.Span]) -> str:
 
 
 def _without_repeats(texts: list[str], known: set[str]) -> list[str]:
-    """Secrets are looked up by their start, as a dump of a table may hold thousands."""
+    """Mask the known secrets. They are looked up by their start, as there may be thousands."""
     by_start = defaultdict(list)
     for secret in known:
         by_start[secret[:SHORTEST]].append(secret)

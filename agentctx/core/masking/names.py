@@ -135,7 +135,7 @@ def sign_of(name: str) -> Sign:
 
 
 def _named_values(text: str, lowered: str) -> Iterator[tuple[re.Match[str], str, int, int]]:
-    """One word may hold thousands of names, so its end is looked for only once."""
+    """Yield each name and its value's span. A word with many names is measured only once."""
     word, word_end = range(0), 0
     for found in _NAMED.finditer(lowered):
         before = text[max(found.start() - 60, 0) : found.start()]
@@ -155,7 +155,10 @@ def _named_values(text: str, lowered: str) -> Iterator[tuple[re.Match[str], str,
 
 
 def _is_secret(name: str, found: re.Match[str], value: str, following: str) -> bool:
-    """The vaguer the name and the looser its link to the value, the odder the value must look."""
+    """Return whether the value is a secret.
+
+    The vaguer the name and the looser its link to the value, the odder the value must look.
+    """
     sign, is_quoted = sign_of(name), not found["bare"]
     equals, assigned = bool(found["equals"]), bool(found["equals"] or found["assigns"])
     is_flag = name.startswith("--") and not found["close"] and not value.startswith("-")
@@ -183,7 +186,7 @@ def _is_secret(name: str, found: re.Match[str], value: str, following: str) -> b
 
 
 def _is_code(name: str, value: str, following: str) -> bool:
-    """Whether a bare value is a program's own name for the secret, as in `token=self.token`."""
+    """Return whether a bare value is code that names the secret, as in `token=self.token`."""
     if _ATTRIBUTE.fullmatch(value):
         return True
     if not re.fullmatch(r"[A-Za-z_]+", value):

@@ -73,17 +73,17 @@ def spans(text: str) -> Iterator[Span]:
 
 
 def _end_of_key(text: str, end: int) -> int:
-    """A key in base64 goes on past the "+" or "/" at which a word ends. A URL's path does not."""
+    """Return where a key ends. Unlike a URL's path, base64 goes on past a "+" or "/"."""
     rest = _BASE64.match(text, end, end + 400)
     return rest.end() if rest and (rest[0].startswith(("+", "=")) or is_random(rest[0])) else end
 
 
 def is_odd(value: str) -> bool:
-    """Whether the value is unlike any word: it has digits among its letters, or mixed case."""
+    """Return whether the value is unlike a word: digits among its letters, or mixed case."""
     return bool(_ODD.match(value[:100]))
 
 
 def is_random(value: str) -> bool:
-    """Whether the value changes between digits, capitals and small letters as no name does."""
+    """Return whether digits, capitals and small letters alternate as they do in no name."""
     pieces = _PIECE.findall(value[:100])
     return len(pieces) > 3 and sum(map(len, pieces)) < (3 if len(value) < 30 else 3.5) * len(pieces)

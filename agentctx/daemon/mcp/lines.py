@@ -69,4 +69,4 @@ class Lines:
                 await self._stream.send(line)
 
     async def flush(self) -> None:
-        """Nothing is buffered."""
+        """Do nothing, as nothing is buffered."""

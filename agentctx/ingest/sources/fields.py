@@ -48,7 +48,7 @@ def images_in(content: object) -> int:
 
 
 def size_of(value: Any) -> int:
-    """The characters in all the strings of a JSON value."""
+    """Return the number of characters in all the strings of a JSON value."""
     size, waiting = 0, [value]
     while waiting:  # Not by recursion, which gives up sooner than the decoder does.
         if isinstance(value := waiting.pop(), str):

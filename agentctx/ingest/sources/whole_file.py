@@ -32,7 +32,7 @@ class TooLarge(AgentctxError):
 
 class Source:
     def __init__(self, path: str, session: str, resources: ExitStack, limit: float) -> None:
-        """`limit` is in bytes of lines, once they are unpacked."""
+        """Open the transcript. `limit` is in bytes of lines, once they are unpacked."""
         self.path, self.session, self._resources, self._limit = path, session, resources, limit
         with open(path, "rb") as file:
             self._magic = file.read(len(SQLITE))
@@ -56,7 +56,7 @@ class Source:
 
     @cached_property
     def document(self) -> dict[str, Any]:
-        """The file's one JSON object; empty if it is anything else."""
+        """Return the file's one JSON object; empty if it is anything else."""
         if self._magic.startswith((SQLITE, ZSTD)):
             return {}
         with open(self.path, "rb") as file:
@@ -67,7 +67,7 @@ class Source:
 
     @cached_property
     def sample(self) -> list[dict[str, Any]]:
-        """The first records, to tell the agent by."""
+        """Return the first records, to tell the agent by."""
         if self._magic == SQLITE:
             return []
         if self.document:
@@ -78,7 +78,7 @@ class Source:
         return self._all(self.transcript, kind)
 
     def choose(self, ids: list[str], children: set[str]) -> str:
-        """The session asked for, or else the latest that is no subagent's. `ids` end with it."""
+        """Return the session asked for, or else the last in `ids` that is no subagent's."""
         if not ids:
             raise AgentctxError(f"{self.path} holds no sessions. Name another transcript.")
         latest = next((id for id in reversed(ids) if id not in children), ids[-1])
@@ -91,7 +91,7 @@ class Source:
         )
 
     def ingested(self, parse: Parse, state: type[S]) -> S:
-        """Where ingestion stands after a first batch: it knows how to find a session's folder."""
+        """Return the parser's state after a first batch, which has the session's folder."""
         return fields.restore(parse(self._open(), b"", Log()), state)
 
     def other(self, path: str) -> "Source":

@@ -22,7 +22,7 @@ def complete(call: Call) -> Reply:
 
 
 def _credentials(call: Call) -> dict[str, str | None]:
-    """Found beforehand, so that a lack of them is not taken for a request that was billed."""
+    """Return AWS's credentials. Found late, a lack of them would pass for a billed request."""
     boto3, failures = sdk("boto3", "bedrock"), sdk("botocore.exceptions", "bedrock")
     names = "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"
     key, secret, token = map(call.variable, names)

@@ -57,7 +57,10 @@ def complete(call: Call) -> Reply:
 
 
 def _usage(result: dict[str, Any]) -> tuple[str, Totals]:
-    """`usage` leaves out side requests, and `modelUsage` the one-hour part."""
+    """Return the main model and all usage.
+
+    `usage` leaves out side requests, and `modelUsage` the one-hour part.
+    """
     main = usage(result.get("usage") or {})
     names = "input", "cacheReadInput", "cacheCreationInput", "output"
     rows = {}

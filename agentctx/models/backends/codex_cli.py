@@ -93,7 +93,7 @@ def _catalogue(call: Call, env: dict[str, str], folder: Path) -> list[dict[str, 
 
 
 def _default(catalogue: list[dict[str, Any]], home: Path) -> str:
-    """Codex does not report which model answered, so we name it, and can price it."""
+    """Return the model to ask for. Codex does not report which answered, and we price it."""
     with suppress(OSError, ValueError, KeyError):
         config = tomllib.loads((home / "config.toml").read_text("utf-8"))
         if config.get("model_provider", "openai") == "openai":
@@ -103,7 +103,7 @@ def _default(catalogue: list[dict[str, Any]], home: Path) -> str:
 
 
 def _no_skills(call: Call, home: Path) -> str:
-    """Otherwise "$name" in a prompt would send the user's skill of that name."""
+    """Return the setting that turns skills off, or "$name" in a prompt would send one."""
     roots = Path(call.variable("HOME"), ".agents/skills"), home / "skills"
     paths = [
         json.dumps(str(root / path), ensure_ascii=False)

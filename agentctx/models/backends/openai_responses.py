@@ -44,7 +44,7 @@ def converse(openai: Any, client: Any, call: Call) -> Reply:
 
 
 def _takes_marks(model: str) -> bool:
-    """Explicit breakpoints came with gpt-5.6. Earlier models cache by prefix and key alone."""
+    """Return whether the model takes cache marks. Before gpt-5.6, prefix and key decide."""
     found = re.match(r"gpt-(\d)(?!\d)(?:\.(\d+))?", model)
     return found is not None and (int(found[1]), int(found[2] or 0)) >= (5, 6)
 

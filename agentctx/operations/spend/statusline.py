@@ -38,7 +38,7 @@ def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
 def _own(context: Context, transcript: str) -> discovery.Scan:
     scan = discovery.Scan({}, {})
     if found := discovery.owner(os.fsencode(os.path.normpath(transcript)), context.roots):
-        discovery.look(*found, scan)
+        discovery.add_file(*found, scan)
     return scan
 
 

@@ -21,7 +21,7 @@ _LONE_RUN = re.compile(r"(?<![\w/.-])[A-Za-z0-9]{12,}(?![\w/])")
 
 
 def rewrite(folders: Folders) -> None:
-    """A file that cannot be read or written does not keep the others from being masked."""
+    """Mask each file. One that cannot be read or written does not stop the others."""
     if folders.alerts.exists():
         with suppress(OSError), alerts.changing(folders) as state:
             for alert in (each.alert for each in state.raised if each.alert.kind == "loop"):
@@ -52,7 +52,7 @@ def _masked_html(text: str) -> str:
 
 
 def _masked_fix(text: str) -> str:
-    """Only the evidence. The copy of the file that the fix changed must stay exact, for undo."""
+    """Mask a fix's evidence only. Its copy of the changed file must stay exact, for undo."""
     record = json.loads(text)
     evidence = record["offer"]["evidence"]
     record["offer"]["evidence"] = _masked(list(evidence), evidence, MASK)
@@ -69,6 +69,6 @@ def _masked(pieces: list[str], seen: str, mask: str) -> str:
 
 
 def _spans(seen: str) -> Iterator[shapes.Span]:
-    """Commands are quoted only in part, which may have parted a key from what gives it away."""
+    """Yield each secret, and each lone random word: a quote may have cut off the key's name."""
     yield from secret_spans(seen)
     yield from (found.span() for found in _LONE_RUN.finditer(seen) if shapes.is_random(found[0]))

@@ -63,7 +63,7 @@ def _abridge(call: Call) -> bool:
 
 
 def _rewrite_parser_states(db: Store) -> None:
-    """A parser may hold calls whose output has not come yet."""
+    """Abridge the calls that parsers hold while they wait for the output."""
     holding = "instr(state, CAST('shell' AS BLOB)) OR instr(state, CAST('poll' AS BLOB))"
     for id, packed in db.execute(f"SELECT id, state FROM reading WHERE {holding}").fetchall():
         with suppress(ValueError, msgspec.DecodeError):
@@ -72,7 +72,7 @@ def _rewrite_parser_states(db: Store) -> None:
 
 
 def _with_calls_abridged(value: Any) -> Any:
-    """The store knows no parser's own types, so a call is any array that reads as one."""
+    """Abridge each array that reads as a call. The store knows no parser's own types."""
     if isinstance(value, dict):
         return {key: _with_calls_abridged(each) for key, each in value.items()}
     if not isinstance(value, list):

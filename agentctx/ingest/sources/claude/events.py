@@ -86,7 +86,7 @@ class _Parser(Parser[State]):
             self._converse(line, line.request_session_id not in (None, line.session_id))
         elif kind == "cost-state":
             if strand := state.strands.get(line.session_id or state.session):
-                self.log.of(strand.thread).costs += billing.costs(line, state.at)
+                self.log.for_thread(strand.thread).costs += billing.costs(line, state.at)
         elif kind not in BOOKKEEPING:
             self.transcript.skip_unknown(kind)
 
@@ -101,7 +101,7 @@ class _Parser(Parser[State]):
     def _converse(self, line: Line, copied: bool) -> None:
         self._locate(line)
         strand = self._strand(line)
-        out = self.log.of(strand.thread)
+        out = self.log.for_thread(strand.thread)
         if isinstance(message := line.message, Message):
             if line.type == "assistant":
                 self._assistant(line, message, strand, out, copied)

@@ -22,7 +22,7 @@ def _roots(caller: Caller) -> list[str]:
 
 
 def _named_homes(caller: Caller) -> list[str]:
-    """Other counters take several folders here, with commas between, and users rely on it."""
+    """Return the homes in CLAUDE_CONFIG_DIR. Users list several, as other counters allow."""
     home = caller.location("CLAUDE_CONFIG_DIR")
     if "," not in home or os.path.isdir(home):
         return [home] if home else []

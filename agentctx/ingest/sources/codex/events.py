@@ -82,7 +82,7 @@ class _Parser(Parser[State]):
                 state.at = instant(stamp) or state.at or self.transcript.modified_at
             if out is None:
                 meta = payload if kind == "session_meta" else None  # Later ones are ancestors'.
-                out = self.log.of(state.thread or self._open(meta))
+                out = self.log.for_thread(state.thread or self._open(meta))
             if state.copy and not state.copy.over:
                 state.copy.note(state.at, line.ordinal, payload.turn_id)
             if kind == "session_meta":
@@ -126,13 +126,13 @@ class _Parser(Parser[State]):
         base = meta.base_instructions
         state.system = len(base if isinstance(base, str) else (base and base.text) or "")
         if state.system:
-            self._add(self.log.of(thread), "system", state.system)
+            self._add(self.log.for_thread(thread), "system", state.system)
         if state.itemised:
-            self._add(self.log.of(thread), "inherited", 0)
+            self._add(self.log.for_thread(thread), "inherited", 0)
         return thread
 
     def _ancestor(self, meta: Payload, own: Thread) -> None:
-        """A copy begins with its ancestors' own descriptions, and their files may be gone."""
+        """Note an ancestor that a copy describes, as the ancestor's own file may be gone."""
         if meta.id and meta.id != own.native:
             own.forked_from = own.forked_from or meta.id
             self.state.copy = self.state.copy or Copy(own.opened_at)
@@ -203,7 +203,7 @@ class _Parser(Parser[State]):
             self._bill(out, key, usage, payload.thread_token_usage)
 
     def _counters(self, info: Info, out: ThreadLog) -> None:
-        """A fork replays its ancestors' counters, so they are the request's identity too."""
+        """Bill a request from its counters. They identify it too, as a fork replays them."""
         state, total = self.state, info.total_token_usage
         usage = info.last_token_usage or (total or Cumulative()).since(state.total or Cumulative())
         state.total = total
@@ -226,7 +226,7 @@ class _Parser(Parser[State]):
     def _bill(
         self, out: ThreadLog, key: int | None, usage: Usage, total: Cumulative | None
     ) -> None:
-        """Without a key, the counters stand in for one."""
+        """Log a request. Without a key, the counters stand in for one."""
         state = self.state
         counters = _identity(total or state.at, usage) if total or key is None else 0
         read, write = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0

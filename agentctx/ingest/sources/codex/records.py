@@ -41,7 +41,7 @@ class Cumulative(Record):
     output_tokens: Total = 0
 
     def since(self, before: "Cumulative") -> Usage:
-        """Counters that went down have been restarted."""
+        """Return the usage since `before`. Counters that went down have been restarted."""
         if (self.input_tokens or 0) < (before.input_tokens or 0):
             before = Cumulative()
         pairs = zip(astuple(self), astuple(before), strict=True)

@@ -156,7 +156,7 @@ class Database:
         at = instant(composer.created_at or bubbles[0].created_at) or self.transcript.modified_at
         cwd = self.folder_of(id, composer)
         thread = Thread(id.lower(), at, cwd, self.parents.get(id, ""), metered=False)
-        out = log.of(thread, whole=True)
+        out = log.for_thread(thread, whole=True)
         for index, bubble in enumerate(bubbles):
             at = instant(bubble.created_at) or at
             _bubble(bubble, composer, 4 * index, at, out)

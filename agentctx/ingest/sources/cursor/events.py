@@ -36,7 +36,7 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     slug = os.path.basename(path.rpartition("/agent-transcripts/")[0])
     *folders, name = path.lower().split("/")
     parent = folders[-2] if folders[-1] == "subagents" else ""
-    out = log.of(Thread(name.removesuffix(".jsonl"), 0, parent=parent, metered=False))
+    out = log.for_thread(Thread(name.removesuffix(".jsonl"), 0, parent=parent, metered=False))
 
     for line in transcript.records(Line):
         if line.message is None:
@@ -69,7 +69,7 @@ def _stamp(text: str) -> int:
     try:
         moment = datetime(
             *(int(year), _MONTHS.index(month) // 3 + 1, int(day)),
-            *(int(hour) % 12 + 12 * (half == "P"), int(minute)),
+            *(int(hour) % 12 + (12 if half == "P" else 0), int(minute)),
             tzinfo=UTC,
         )
         offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))

@@ -42,9 +42,9 @@ class _Parser(Parser[State]):
         if state.thread is None or line.session_id not in (None, state.thread.native):
             state.thread, state.last = self._open(line), None
         if line.type == "user":
-            self._user(line, self.log.of(state.thread))
+            self._user(line, self.log.for_thread(state.thread))
         elif line.type == "gemini":
-            self._response(line, self.log.of(state.thread))
+            self._response(line, self.log.for_thread(state.thread))
         elif not (
             line.type in ("info", "error", "warning")
             or line.session_id

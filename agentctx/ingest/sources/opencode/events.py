@@ -74,7 +74,7 @@ def _from_database(transcript: Transcript, state: State, log: Log) -> None:
         mark.new_rows = tables.new_rows(id)
         mark.reverted = old.reverted or tables.new_rows(id, old.new_rows[1])[0] < old.new_rows[0]
         if not mark.reverted and (title := tables.without_message(id)):
-            out = log.of(_thread(session, transcript.modified_at))
+            out = log.for_thread(_thread(session, transcript.modified_at))
             at = out.thread.opened_at
             request = _request(title, 0, title.tokens or Counts(), at * 4096, at, old_rule=False)
             request.purpose = "aside"
@@ -110,7 +110,7 @@ def _message(
     """Log a message's events. They are numbered from its time, as it comes again as it grows."""
     opened_at = instant(session.time.created)
     at = instant(message.time.created) or opened_at or transcript.modified_at
-    out = log.of(_thread(session, at))
+    out = log.for_thread(_thread(session, at))
     if at < opened_at:  # A fork copies history under new ids, but with the old times.
         out.add(Item(0, opened_at, "inherited", id=1))
         return

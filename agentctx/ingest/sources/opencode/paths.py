@@ -9,7 +9,7 @@ from agentctx.ingest.sources import places
 
 
 def _within(home: str, database: str = "opencode.db") -> list[str]:
-    """Each release channel but the main ones has a database of its own."""
+    """Return the stores in a home. Each release channel but the main ones has a database."""
     names = ["storage/session", database, *glob.glob("opencode-*.db", root_dir=home)]
     return [os.path.join(home, name) for name in names]
 
