@@ -36,24 +36,19 @@ def pid(home: str) -> int | None:
     return None
 
 
-def probe(caller: Caller) -> dict[str, Any] | None:
-    """Return what `inquire` does, and under `sight` what the daemon sees, if it says."""
+def inquire(caller: Caller, probe: bool = False) -> dict[str, Any] | None:
+    """Return the daemon's greeting: whether it serves this caller, and what runs it.
+
+    With `probe`, what the daemon sees is under `sight`, unless it is too old to say.
+    """
     answer = None
-    if connection := remote.greet(caller, probe=True):
+    if connection := remote.greet(caller, probe=probe):
         with suppress(OSError, ValueError), connection, connection.makefile("rb") as lines:
             answer = dict(json.loads(lines.readline()))
-            if "build" in answer:
+            if probe and "build" in answer:
                 connection.settimeout(TIMEOUT_SECONDS / 2)
                 answer["sight"] = json.loads(lines.readline())
     return answer
-
-
-def inquire(caller: Caller) -> dict[str, Any] | None:
-    """Return the daemon's greeting: whether it serves this caller, and what runs it."""
-    if connection := remote.greet(caller):
-        with suppress(OSError, ValueError), connection, connection.makefile("rb") as lines:
-            return dict(json.loads(lines.readline()))
-    return None
 
 
 def search_path(home: str) -> str:

@@ -57,11 +57,8 @@ def tail(path: Path, count: int, follow: bool) -> Iterator[str]:
     while follow:
         time.sleep(0.3)
         now = _read(path)
-        fresh = (
-            now[len(seen) :]
-            if now.startswith(seen)
-            else _read(Path(f"{path}.1"))[len(seen) :] + now
-        )
+        is_rotated = not now.startswith(seen)
+        fresh = _read(Path(f"{path}.1"))[len(seen) :] + now if is_rotated else now[len(seen) :]
         seen = now
         yield from fresh.decode(errors="replace").splitlines()
 

@@ -17,18 +17,6 @@ from agentctx.models.call import Call, Unanswered, first
 from agentctx.models.pricing import Tariff
 from agentctx.models.protocol import Model, ModelError, Prompt, Reply
 
-__all__ = [
-    "Budget",
-    "Setup",
-    "as_sent",
-    "choice",
-    "chosen",
-    "daily",
-    "environment",
-    "open_model",
-    "tariff",
-]
-
 
 class Setup(NamedTuple):
     caller: Caller

@@ -1,7 +1,6 @@
 """Running a back end that is a program."""
 
 import json
-import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,15 +11,15 @@ from agentctx.models.protocol import ModelError
 
 
 def run(
-    command: list[str], given: bytes, env: dict[str, str], folder: str, seconds: float
-) -> subprocess.CompletedProcess[str]:
+    command: list[str], given: bytes, env: dict[str, str], folder: Path, seconds: float
+) -> processes.Ended:
     try:
-        ended = processes.run(command, Path(folder), env, seconds, given)
+        ended = processes.run(command, folder, env, seconds, given)
     except processes.NotFound as error:
         raise ModelError(str(error)) from None
     if ended.code is None:
         raise late(seconds)
-    return subprocess.CompletedProcess(command, ended.code, ended.output, ended.errors)
+    return ended
 
 
 def events(output: str) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from agentctx.core import clock, files, locks
 from agentctx.core.folders import backups_of, make_private
+from agentctx.store.damage import CODES, Damaged, unpack
 
 _NAME = re.compile(r"(\d{8}-\d{6})-([0-9a-f]{8})(?:-(format-\d+))?\.db")
 _TIME = "%Y%m%d-%H%M%S"
@@ -22,12 +23,6 @@ class Backup(NamedTuple):
     path: Path
     owner: str  # Which store it is of. One that is started anew is another.
     occasion: str  # Empty for the daily ones.
-
-
-class Unsound(sqlite3.DatabaseError):
-    """The copy does not pass SQLite's checks, so neither would the store."""
-
-    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
 
 
 def listed(store: Path) -> list[Backup]:
@@ -91,10 +86,8 @@ def write(db: sqlite3.Connection, path: Path) -> None:
 
 def verify(db: sqlite3.Connection) -> None:
     """Raise `sqlite3.DatabaseError` unless the structure and every stored event can be read."""
-    from agentctx.store.timelines import unpack
-
     if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-        raise Unsound(verdict.splitlines()[-1])
+        raise Damaged(verdict.splitlines()[-1])
     if db.execute("PRAGMA user_version").fetchone()[0]:
         for (packed,) in db.execute("SELECT events FROM segment"):
             unpack(packed)  # SQLite does not look inside a value,
@@ -117,20 +110,14 @@ def amend(store: Path, change: Callable[[sqlite3.Connection], None]) -> None:
     with turn(store):
         for each in listed(store):
             try:
-                with (
-                    files.drafting(each.path) as draft,
-                    closing(
-                        sqlite3.connect(shutil.copyfile(each.path, draft), isolation_level=None)
-                    ) as db,
-                ):
-                    change(db)
-                    db.execute("VACUUM")
-                    db.execute("PRAGMA journal_mode = DELETE")
+                with files.drafting(each.path) as draft:
+                    shutil.copyfile(each.path, draft)
+                    with closing(sqlite3.connect(draft, isolation_level=None)) as db:
+                        change(db)
+                        db.execute("VACUUM")
+                        db.execute("PRAGMA journal_mode = DELETE")
             except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode & 0xFF not in (
-                    sqlite3.SQLITE_CORRUPT,
-                    sqlite3.SQLITE_NOTADB,
-                ):
+                if error.sqlite_errorcode & 0xFF not in CODES:
                     raise
                 each.path.unlink()
 

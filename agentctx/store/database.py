@@ -11,6 +11,7 @@ from pathlib import Path
 from agentctx.core import locks
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import APPLICATION_ID, make_private
+from agentctx.store.damage import CODES, Damaged
 from agentctx.store.migrations import STEPS
 
 TIMEOUT_SECONDS = 60  # For another writer to finish.
@@ -26,12 +27,6 @@ Store = sqlite3.Connection
 
 class ReadOnly(sqlite3.Connection):
     """A store that can only be read. Reports answer from it, and say that it may be behind."""
-
-
-class Damaged(sqlite3.DatabaseError):
-    """A stored value makes no sense. SQLite checks only its own structure."""
-
-    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
 
 
 @contextmanager
@@ -132,12 +127,16 @@ def _version(db: Store, path: Path) -> int:
             f"{path} is another program's database, and was left as it is. Move it, or give "
             "AGENTCTX_AUDIT_DB another path."
         )
+    refuse_newer(path, version)
+    return int(version)
+
+
+def refuse_newer(path: Path, version: int) -> None:
     if version > len(STEPS):
         raise AgentctxError(
             f"{path} was written by a newer agentctx (format {version}; this one reads up to "
             f"{len(STEPS)}). Nothing was changed. Upgrade agentctx to use it."
         )
-    return int(version)
 
 
 def has_our_tables(db: Store) -> bool:
@@ -177,7 +176,7 @@ def migrate(db: Store) -> None:
 def _explain(error: sqlite3.DatabaseError, path: Path) -> str | None:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     # Python reports text that is not UTF-8 without a code, and we store no such text.
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "decode to UTF-8" in str(error):
+    if code in CODES or "decode to UTF-8" in str(error):
         return f"The store {path} is damaged ({str(error)[:200]}). {RESCUE}"
     if code == sqlite3.SQLITE_BUSY:
         waited = f"{TIMEOUT_SECONDS} s"

@@ -10,7 +10,7 @@ import msgspec
 
 from agentctx.core import clock
 from agentctx.core.totals import Totals
-from agentctx.store import dirty, timelines, traces
+from agentctx.store import damage, dirty, traces
 from agentctx.store.database import Store
 
 _MEMBERS = """
@@ -138,9 +138,7 @@ def enforce(db: Store) -> None:
 
 
 def _cut(db: Store, segment: int, packed: bytes, order: Order) -> None:
-    kept = [
-        event for event in timelines.unpack(packed) if not order.since <= event.at < order.until
-    ]
+    kept = [event for event in damage.unpack(packed) if not order.since <= event.at < order.until]
     if kept:
         times = [event.at for event in kept]
         db.execute(

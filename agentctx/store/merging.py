@@ -8,12 +8,11 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from agentctx.core.errors import AgentctxError
 from agentctx.core.events import Thread
 from agentctx.core.folders import APPLICATION_ID
 from agentctx.store import backups, database, dirty, remasking, writer
+from agentctx.store.damage import Damaged
 from agentctx.store.database import Store, set_fact, writing
-from agentctx.store.migrations import STEPS
 from agentctx.store.salvage import LOST
 from agentctx.store.traces import hashed
 
@@ -60,12 +59,8 @@ def copy_for_merging(source: Path, copy: Path) -> None:
         query = "SELECT * FROM pragma_user_version, pragma_application_id"
         version, owner = db.execute(query).fetchone()
         if owner != APPLICATION_ID:
-            raise database.Damaged("it lacks a store's header")
-        if version > len(STEPS):
-            raise AgentctxError(
-                f"{source} was written by a newer agentctx (format {version}; this one reads up to "
-                f"{len(STEPS)}). Nothing was changed. Upgrade agentctx to use it."
-            )
+            raise Damaged("it lacks a store's header")
+        database.refuse_newer(source, version)
         db.backup(target)
         backups.verify(target)
         database.migrate(target)

@@ -69,9 +69,8 @@ def _priced(
         rates = prices.rates_for(model, tier, bucket, largest)
         if rates != prices.rates_for(model, tier, bucket, smallest):
             # The group straddles a long-context price, so each size is priced by itself.
-            yield from _priced(
-                db, prices, _SUMS.format(_ONE_GROUP, f", {_CONTEXT}"), tuple(row[:5])
-            )
+            by_size = _SUMS.format(_ONE_GROUP, f", {_CONTEXT}")
+            yield from _priced(db, prices, by_size, tuple(row[:5]))
         elif rates:
             yield *row[:4], *row[7:], rates.cost(Totals(*row[7:])) + searches * rates.search, 0
         else:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from agentctx.core.clock import FOREVER
 from agentctx.store import database
+from agentctx.store.damage import unpack
 from agentctx.store.database import Store, writing
 from agentctx.store.pages import Pages
-from agentctx.store.timelines import unpack
 
 LOST = "rescued-"  # Begins the id of a thread whose own row is lost.
 # The tables that cannot be worked out again. No two have the same shape, and nor has an index.

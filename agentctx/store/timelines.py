@@ -5,17 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-import msgspec
-
 from agentctx.core import shell
 from agentctx.core.events import Activity, Call, Item, Request, Result
-from agentctx.store.database import Damaged, Store
+from agentctx.store.damage import unpack
+from agentctx.store.database import Store
 
 REQUEST_COLUMNS = (
     "seq, at, key, model, input, cache_read, cache_write, cache_write_1h, output,"
     " tier, branch, visible, purpose, searches, last_pass"
 )
-_decode = msgspec.msgpack.Decoder(list[Activity]).decode
 
 
 @dataclass(slots=True)
@@ -43,13 +41,6 @@ class _Turn:
     events: list[Request | Activity] = field(default_factory=list)
     request: Request | None = None
     counted: bool = True
-
-
-def unpack(packed: bytes) -> list[Activity]:
-    try:
-        return _decode(packed)
-    except (ValueError, TypeError, msgspec.DecodeError) as error:
-        raise Damaged("a session's events cannot be read") from error
 
 
 def load(db: Store, session: int, since: int = 0) -> list[Timeline]:

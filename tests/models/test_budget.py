@@ -2,7 +2,8 @@ import pytest
 from freezegun import freeze_time
 
 from agentctx.core.totals import PICO
-from agentctx.models.access import Budget, daily, tariff
+from agentctx.models.access import daily, tariff
+from agentctx.models.budget import Budget
 from agentctx.models.pricing import ASSUMED
 from agentctx.models.protocol import ModelError, OverBudget
 from tests.models.server import ask, given

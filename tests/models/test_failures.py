@@ -6,7 +6,8 @@ import psutil
 import pytest
 
 from agentctx.models import web
-from agentctx.models.access import Budget, open_model
+from agentctx.models.access import open_model
+from agentctx.models.budget import Budget
 from agentctx.models.protocol import ModelError
 from tests.models.server import KEY, Server, ask, failure, given, program
 from tests.support.home import until

@@ -14,7 +14,7 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.operations import base, older_daemon
 from agentctx.operations.store.rescue import rescue_store
-from agentctx.store import backups, database, migrations, timelines
+from agentctx.store import backups, damage, database, migrations
 from tests.faults import old_store
 from tests.support.home import until
 from tests.support.transcripts import Claude, mixed_history
@@ -179,7 +179,7 @@ def test_new_masking_rules_reach_a_backup_and_a_merged_store(home):
     home.totals()
     shutil.rmtree(home.path / ".claude")
     ((packed,),) = home.sql("SELECT events FROM segment")
-    events = timelines.unpack(packed)
+    events = damage.unpack(packed)
     events[0].command = "deploy --password=hunter2hunter2"
     home.sql("UPDATE segment SET events = ?", msgspec.msgpack.encode(events))
     home.sql("DELETE FROM fact WHERE name = 'masking'")

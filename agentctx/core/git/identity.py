@@ -33,7 +33,8 @@ def read(folder: str) -> Identity:
         return UNKNOWN
     if head.startswith("ref: refs/"):
         ref = head.removeprefix("ref: ")
-        packed = (line for line in _lines(f"{git_dir}/packed-refs") if line.endswith(f" {ref}"))
+        lines = _text(f"{git_dir}/packed-refs").splitlines()
+        packed = (line for line in lines if line.endswith(f" {ref}"))
         head = _text(f"{git_dir}/{ref}") or next(packed, "")
     urls = sorted(_REMOTE.findall(_text(f"{git_dir}/config")), key=lambda r: r[0] != "origin")
     commit = _COMMIT.match(head)
@@ -84,10 +85,6 @@ def last_part(path: str) -> str:
 
 def _git_dir(folder: str) -> str:
     return f"{folder}/.git" if os.path.isdir(f"{folder}/.git") else folder
-
-
-def _lines(path: str) -> list[str]:
-    return _text(path).splitlines()
 
 
 def _text(path: str) -> str:

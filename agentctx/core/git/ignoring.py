@@ -107,11 +107,8 @@ def _pattern(repository: Repository, path: Path) -> str:
 
 def _revise(repository: Repository, section: str, change: Callable[[list[str]], list[str]]) -> None:
     """Change one section's rules. If the file cannot be written, `exposed` shows that."""
-    file, start, end = (
-        repository.common / "info/exclude",
-        f"# agentctx: {section}",
-        "# agentctx: end",
-    )
+    file = repository.common / "info/exclude"
+    start, end = f"# agentctx: {section}", "# agentctx: end"
     # An archive's link must not choose what is written.
     if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(repository.common)):
         return

@@ -39,12 +39,12 @@ def complete(call: Call) -> Reply:
         (empty := Path(scratch, "empty")).mkdir()
         command = ["claude", *FLAGS, "--system-prompt-file", str(file)]
         command += [] if call.model == "default" else ["--model", call.model]
-        done = processes.run(command, f"{given}\n".encode(), env, str(empty), call.seconds)
-    events = processes.events(done.stdout)
+        done = processes.run(command, f"{given}\n".encode(), env, empty, call.seconds)
+    events = processes.events(done.output)
     results = [each for each in events if each.get("type") == "result"]
     if not results:
-        kind = ModelError if done.returncode > 0 else Unanswered
-        raise kind(f"claude ended with status {done.returncode}. {done.stderr}")
+        kind = ModelError if (done.code or 0) > 0 else Unanswered
+        raise kind(f"claude ended with status {done.code}. {done.errors}")
     result = results[-1]
     model, used = _usage(result)
     if result.get("is_error"):

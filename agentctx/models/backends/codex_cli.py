@@ -62,19 +62,19 @@ def complete(call: Call) -> Reply:
             (scratch / "models.json").write_text(json.dumps({"models": catalogue}))
             command = [*_command(call, scratch), "-c", _no_skills(call, home), "-m", model, "-"]
             left = max(0.1, round(deadline - time.monotonic(), 1))
-            done = processes.run(command, text.encode(), env, str(empty), left)
+            done = processes.run(command, text.encode(), env, empty, left)
         finally:
             if link.exists() and not link.is_symlink():  # A renewed login ends the old one.
                 write_atomically(login, link.read_bytes(), 0o600)
-    events = processes.events(done.stdout)
+    events = processes.events(done.output)
     last = {event.get("type"): event for event in events}
     if "turn.completed" not in last:
         failure = last.get("turn.failed", {}).get("error") or last.get("error") or {}
-        reason = failure.get("message") or done.stderr
+        reason = failure.get("message") or done.errors
         if "401 Unauthorized" in reason:
             raise ModelError("codex is not logged in. Run `codex login`.")
         kind = Unanswered if "turn.started" in last else ModelError
-        raise kind(f"codex ended with status {done.returncode}. {reason}")
+        raise kind(f"codex ended with status {done.code}. {reason}")
     items = [event["item"] for event in events if event.get("type") == "item.completed"]
     said = [item["text"] for item in items if item.get("type") == "agent_message"]
     counts = last["turn.completed"]["usage"]
@@ -85,11 +85,11 @@ def complete(call: Call) -> Reply:
 
 def _catalogue(call: Call, env: dict[str, str], folder: Path) -> list[dict[str, Any]]:
     command = ["codex", "debug", "models", *(["--bundled"] if call.url else [])]
-    done = processes.run(command, b"", env, str(folder), call.seconds)
-    for document in processes.events(done.stdout):
+    done = processes.run(command, b"", env, folder, call.seconds)
+    for document in processes.events(done.output):
         if document.get("models"):
             return [entry | TOOLLESS for entry in document["models"]]
-    raise ModelError(f"codex did not list its models. Update it. {done.stderr}")
+    raise ModelError(f"codex did not list its models. Update it. {done.errors}")
 
 
 def _default(catalogue: list[dict[str, Any]], home: Path) -> str:

@@ -89,7 +89,7 @@ class Environment(ExitStack):
         if daemon_process.pid(self.home) is None:
             return None
         daemon_process.eventually(lambda: remote.is_listening(self.home), 2)  # It may be starting.
-        return daemon_process.probe(self.caller)
+        return daemon_process.inquire(self.caller, probe=True)
 
     @property
     def daemon_view(self) -> dict[str, Any] | None:

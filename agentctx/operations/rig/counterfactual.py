@@ -18,6 +18,7 @@ from agentctx.core.formats import money, plural
 from agentctx.core.totals import dollars
 from agentctx.models import access, table
 from agentctx.models.protocol import Model, ModelError, OverBudget, Prompt
+from agentctx.models.budget import Budget
 from agentctx.operations.base import Context, handles
 from agentctx.operations.context import model_features
 from agentctx.operations.reading import route
@@ -38,7 +39,7 @@ def counterfactual(context: Context, asked: CounterfactualParams) -> Counterfact
     name, setup = _named(asked.model.strip(), asked.provider), _setup(context, asked.timeout)
     if asked.max_usd is not None and not math.isfinite(asked.max_usd * 1e12):
         raise UsageError("Give --max-usd as a number of dollars.")
-    budget = access.daily(setup) if asked.max_usd is None else access.Budget(asked.max_usd)
+    budget = access.daily(setup) if asked.max_usd is None else Budget(asked.max_usd)
     model: Model = access.open_model(name, setup, budget)
     case = _case(context, asked.source, asked.task)
     if model.name == "mock":
@@ -154,7 +155,7 @@ def _case(context: Context, source: str | None, task: str) -> cases.Case:
     return case
 
 
-def _require_budget(worst: float, budget: access.Budget) -> None:
+def _require_budget(worst: float, budget: Budget) -> None:
     """Raise unless a whole pair can be paid for: half a pair would show nothing."""
     if worst and worst > (left := max(0, budget.max_usd - budget.spent_usd)):
         raise OverBudget(

@@ -12,7 +12,8 @@ from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.totals import Totals, add_up
 from agentctx.models import table
-from agentctx.models.access import Budget, Setup, chosen, open_model
+from agentctx.models.access import Setup, chosen, open_model
+from agentctx.models.budget import Budget
 from agentctx.models.protocol import Message, Prompt
 from agentctx.reading import policy, search
 from agentctx.reading.reader import Reader

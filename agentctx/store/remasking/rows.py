@@ -9,8 +9,8 @@ import msgspec
 from agentctx.core.events import Call
 from agentctx.core.masking import masked
 from agentctx.core.masking.commands import abridged_again
-from agentctx.store import timelines
-from agentctx.store.database import TIMEOUT_SECONDS, Damaged, Store, fact, set_fact, writing
+from agentctx.store.damage import Damaged, unpack
+from agentctx.store.database import TIMEOUT_SECONDS, Store, fact, set_fact, writing
 
 STRIDE = 200  # Segments in one transaction, so that no other writer is kept waiting.
 
@@ -38,7 +38,7 @@ def _rewrite_some_segments(db: Store, reached: str) -> bool:
         threads = set()
         for id, thread, packed in rows:
             with suppress(Damaged):
-                events = timelines.unpack(packed)
+                events = unpack(packed)
                 if [each for each in events if isinstance(each, Call) and _abridge(each)]:
                     packed = msgspec.msgpack.encode(events)
                     db.execute("UPDATE segment SET events = ? WHERE id = ?", (packed, id))

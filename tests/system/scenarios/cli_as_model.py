@@ -9,7 +9,8 @@ from scripted_model import ScriptedModel
 from steps import HOME, STAGE, write
 
 from agentctx.core import caller, folders, prices, settings
-from agentctx.models.access import Budget, Setup, open_model
+from agentctx.models.access import Setup, open_model
+from agentctx.models.budget import Budget
 from agentctx.models.protocol import Image, Message, Prompt
 
 PNG = (

@@ -146,13 +146,8 @@ class Tables:
         if under_way or not any(rest) or not all(0 <= count <= 10**8 for count in rest):
             return None
         counts = Counts(rest[0], rest[1], rest[2], cache=Cache(rest[3], rest[4]))
-        return Message(
-            f"{id} title",
-            "assistant",
-            self._model(id),
-            tokens=counts,
-            time=Time(new["time_created"]),
-        )
+        created = Time(new["time_created"])
+        return Message(f"{id} title", "assistant", self._model(id), tokens=counts, time=created)
 
     def _row(self, table: str, id: str) -> dict[str, Any]:
         found = self._db.execute(f"SELECT * FROM {table} WHERE id = ?", (id,))
