@@ -17,8 +17,8 @@ from agentctx.core.errors import UsageError
 from agentctx.core.formats import money, plural
 from agentctx.core.totals import dollars
 from agentctx.models import access, table
-from agentctx.models.protocol import Model, ModelError, OverBudget, Prompt
 from agentctx.models.budget import Budget
+from agentctx.models.protocol import Model, ModelError, OverBudget, Prompt
 from agentctx.operations.base import Context, handles
 from agentctx.operations.context import model_features
 from agentctx.operations.reading import route

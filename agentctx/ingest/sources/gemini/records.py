@@ -32,7 +32,7 @@ _ADDED = (
     "System: Potential loop detected.",
 )
 _LOADED = re.compile(r"(<loaded_context>.*</loaded_context>)", re.S)
-# The model writes the summary, and can put its notes first.
+# The model writes the summary, and can put its notes first or be cut off.
 _SNAPSHOT = re.compile(r"(?:^|>)[^\S\n]*<state_snapshot>", re.M)
 _REFERENCED = re.compile(r"\n?--- Content from referenced files ---")
 _SHELL = re.compile(r"I ran the following shell command:\n```sh\n(.*?)\n```\n\n(This prod.*)", re.S)
@@ -98,7 +98,7 @@ def classify(message: Line) -> Iterator[Piece]:
         yield "injected", text  # Results are taken from the response that called for them.
     elif shown and shown != text:
         yield from (("typed", shown), ("injected", text.removeprefix(shown)))
-    elif (found := _SNAPSHOT.search(text)) and "</state_snapshot>" in text[found.end() :]:
+    elif _SNAPSHOT.match(text) or (_SNAPSHOT.search(text) and "</state_snapshot>" in text):
         yield "summary", text
     elif text.startswith(_ADDED):
         yield "injected", text
