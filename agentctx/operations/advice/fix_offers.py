@@ -19,7 +19,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import count, plural
 from agentctx.operations.base import Context
 from agentctx.operations.context import checkouts, gotchas
-from agentctx.operations.spend.scoping import AuditQuery
+from agentctx.operations.scoping import AuditQuery
 from agentctx.remedies import catalogue, settings_file
 from agentctx.remedies.offer import Offer
 from agentctx.remedies.records import Records

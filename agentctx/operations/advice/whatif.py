@@ -7,7 +7,7 @@ from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.totals import dollars
 from agentctx.operations.base import Context, handles
-from agentctx.operations.spend.scoping import AuditQuery
+from agentctx.operations.scoping import AuditQuery
 from agentctx.store.database import snapshot
 
 

@@ -13,8 +13,8 @@ from agentctx.core.totals import dollars
 from agentctx.ingest import conversations
 from agentctx.operations.base import Context, handles
 from agentctx.operations.reading import find_conversation
+from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend.own_session import calling_session
-from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.router import handoff as briefs
 from agentctx.store import queries, timelines
 from agentctx.store.database import snapshot

@@ -10,7 +10,7 @@ from agentctx.audit.savings import Balance
 from agentctx.audit.stats import SessionStats
 from agentctx.core.totals import dollars
 from agentctx.operations.base import Context, handles
-from agentctx.operations.spend.scoping import AuditQuery
+from agentctx.operations.scoping import AuditQuery
 from agentctx.store import reader_calls as records
 from agentctx.store.database import snapshot
 from agentctx.store.reader_calls import ReaderCall

@@ -10,7 +10,7 @@ from agentctx.audit import comparison
 from agentctx.audit.stats import SessionStats, merge
 from agentctx.core.errors import UsageError
 from agentctx.operations.base import Context, handles
-from agentctx.operations.spend.scoping import AuditQuery
+from agentctx.operations.scoping import AuditQuery
 from agentctx.rig import arms
 from agentctx.store import timelines
 from agentctx.store.database import snapshot

@@ -20,8 +20,8 @@ from agentctx.audit.tree import tree
 from agentctx.core import clock, settings
 from agentctx.core.errors import UsageError
 from agentctx.operations.base import Context, handles
+from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend import gaps
-from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.operations.spend.usage import unpriced_models
 from agentctx.store import queries
 from agentctx.store.database import snapshot

@@ -11,7 +11,7 @@ from agentctx.audit.stats import SessionStats, merge
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.operations.base import Context, handles
-from agentctx.operations.spend.scoping import AuditQuery
+from agentctx.operations.scoping import AuditQuery
 from agentctx.store import queries
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope

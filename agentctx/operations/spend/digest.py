@@ -27,8 +27,8 @@ from agentctx.core.totals import Totals, add_up
 from agentctx.operations.advice import fix
 from agentctx.operations.base import Context, handles
 from agentctx.operations.context import sync
+from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend.audit import overview
-from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.operations.spend.usage import grouped
 from agentctx.service import notify
 from agentctx.store import jobs

@@ -8,8 +8,8 @@ from agentctx.audit import sessions, tally
 from agentctx.audit.tree import tree
 from agentctx.core.events import local_id
 from agentctx.operations.base import Context, handles
+from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend.audit import overview
-from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.store import queries, timelines
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Session

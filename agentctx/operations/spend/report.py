@@ -8,8 +8,8 @@ from agentctx.audit import sessions
 from agentctx.core import clock
 from agentctx.core.totals import Totals, dollars
 from agentctx.operations.base import Context, handles
+from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend import audit
-from agentctx.operations.spend.scoping import AuditQuery
 from agentctx.operations.spend.usage import grouped
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Session

@@ -4,7 +4,7 @@ from agentctx.api.sessions import LIST_SESSIONS, ListedSession, ListParams, Sess
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.operations.base import Context, handles
-from agentctx.operations.spend.scoping import AuditQuery
+from agentctx.operations.scoping import AuditQuery
 from agentctx.store import session_list
 
 

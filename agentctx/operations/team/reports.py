@@ -12,8 +12,9 @@ from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.prices import NONE
 from agentctx.core.totals import Totals, add_up
+from agentctx.operations import scoping
 from agentctx.operations.base import Context, handles
-from agentctx.operations.spend import gaps, scoping, usage
+from agentctx.operations.spend import gaps, usage
 from agentctx.operations.spend.audit import explained
 from agentctx.operations.team import access
 from agentctx.store.queries import Scope
