@@ -18,6 +18,10 @@ class Reply(TypedDict):
     demo: NotRequired[bool]
 
 
+class Text(Reply):
+    text: str
+
+
 class Op(NamedTuple, Generic[P, R]):
     name: str
     params: type[P]

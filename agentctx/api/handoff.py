@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypedDict
 
-from agentctx.api.base import Op, Reply
+from agentctx.api.base import Op, Reply, Text
 
 BUDGET = 4000  # Tokens.
 LEAST_BUDGET = 300  # The headings and the counts of what is left out need most of that.
@@ -38,10 +38,9 @@ class ResumeCost(TypedDict):
     compacted_since: bool
 
 
-class Handoff(Reply):
+class Handoff(Text):
     session: str
     agent: str
-    text: str
     tokens: int
     budget: int
     messages: MessageCounts
@@ -63,11 +62,7 @@ class RestorationParams(NamedTuple):
     transcript: str
 
 
-class Restoration(Reply):
-    text: str
-
-
 # A whole transcript would stay in the daemon's memory.
 HANDOFF = Op("handoff", HandoffParams, Handoff, runs="caller")
-RESTORATION = Op("restoration", RestorationParams, Restoration, runs="caller")
+RESTORATION = Op("restoration", RestorationParams, Text, runs="caller")
 PREVIOUS_SESSION = Op("previous_session", AskerParams, PreviousSession)

@@ -68,12 +68,12 @@ class Evidence(TypedDict):
 
 
 class LearnedGotcha(TypedDict):
-    id: str
+    id: str  # The same for the same remedy, whichever sessions show it.
     text: str
     sessions: int
     failures: int
-    wasted_tokens: int
-    evidence: list[Evidence]
+    wasted_tokens: int  # Billed for the requests that made the failed calls, cached ones included.
+    evidence: list[Evidence]  # The latest first.
     status: Status
     entry: NotRequired[str]  # Its id and its file, once it is approved.
     file: NotRequired[str]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from agentctx.api.base import Op, Reply
+from agentctx.api.base import Op, Reply, Text
 
 
 class Origin(NamedTuple):
@@ -39,8 +39,7 @@ class SearchParams(NamedTuple):
     origin: Origin = Origin()
 
 
-class Reading(Reply):
-    text: str
+class Reading(Text):
     strategy: str
     returned_tokens: int
     native_tokens: int  # What the agent's own tool would have returned.
@@ -62,10 +61,9 @@ class PolicyParams(NamedTuple):
     repo: str | None = None
 
 
-class PolicyText(Reply):
+class PolicyText(Text):
     name: str
     source: str
-    text: str
     rules: list[dict[str, str | list[str] | float | bool | None]]  # The keys of the YAML file.
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypedDict
 
-from agentctx.api.base import Op, Reply
+from agentctx.api.base import Op, Reply, Text
 from agentctx.api.context import InRepo
 
 
@@ -47,10 +47,6 @@ class TaskBrief(Reply):
 class SavedTaskParams(NamedTuple):
     text: str = ""  # The task; by default the current one.
     repo: str | None = None
-
-
-class Text(Reply):
-    text: str
 
 
 class SavedTask(Text):

@@ -3,12 +3,13 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from hashlib import sha256
-from typing import NamedTuple
 
+from agentctx.api.notes import Evidence, LearnedGotcha
 from agentctx.audit.command_diff import Difference
 from agentctx.audit.corrections import Correction
+from agentctx.core.clock import iso
 from agentctx.core.masking import masked
 from agentctx.core.masking.commands import MARK
 from agentctx.core.text import shown
@@ -18,24 +19,9 @@ EXAMPLES = 3
 LONGEST = 300  # Characters. A longer remedy is no rule of thumb.
 
 
-class Example(NamedTuple):
-    session: str
-    at: int
-    failed: str
-    worked: str
-
-
-@dataclass(frozen=True)
-class Lesson:
-    id: str  # The same for the same remedy, whichever sessions show it.
-    text: str
-    sessions: int
-    failures: int
-    wasted_tokens: int  # Billed for the requests that made the failed calls, cached ones included.
-    evidence: tuple[Example, ...]  # The latest first.
-
-
-def find_lessons(corrections: Iterable[tuple[str, Correction]], home: str) -> list[Lesson]:
+def find_lessons(
+    corrections: Iterable[tuple[str, Correction]], home: str, zone: tzinfo = UTC
+) -> list[LearnedGotcha]:
     """Return the lessons in pairs of a session and a correction, the most wasteful first."""
     groups: defaultdict[str, list[tuple[str, Correction]]] = defaultdict(list)
     for session, correction in corrections:
@@ -47,16 +33,27 @@ def find_lessons(corrections: Iterable[tuple[str, Correction]], home: str) -> li
         text = _sentence([each.difference for each in made]).replace(f"{home}/", "~/")
         if len(latest) < SESSIONS or len(text) > LONGEST:
             continue
-        examples = [
-            Example(s, c.at, _presentable(c.failed), _presentable(c.worked))
-            for s, c in latest.items()
+        evidence = [
+            Evidence(
+                session=s,
+                at=iso(c.at, zone),
+                failed=_presentable(c.failed),
+                worked=_presentable(c.worked),
+            )
+            for s, c in sorted(latest.items(), key=lambda pair: -pair[1].at)[:EXAMPLES]
         ]
-        examples.sort(key=lambda each: -each.at)
-        failures, tokens = sum(c.failures for c in made), sum(c.tokens for c in made)
         found.append(
-            Lesson(id, _presentable(text), len(latest), failures, tokens, (*examples[:EXAMPLES],))
+            LearnedGotcha(
+                id=id,
+                text=_presentable(text),
+                sessions=len(latest),
+                failures=sum(each.failures for each in made),
+                wasted_tokens=sum(each.tokens for each in made),
+                evidence=evidence,
+                status="pending",
+            )
         )
-    return sorted(found, key=lambda lesson: (-lesson.wasted_tokens, lesson.id))
+    return sorted(found, key=lambda lesson: (-lesson["wasted_tokens"], lesson["id"]))
 
 
 def _id(difference: Difference) -> str:

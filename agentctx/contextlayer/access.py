@@ -69,9 +69,9 @@ class Access:
         """An agent that was started in the home folder does not get the settings and keys there."""
         if root in self._listed or not self._home.is_relative_to(root):
             return True
-        first = (
-            path.relative_to(self._home).parts[:1] if path.is_relative_to(self._home) else (".",)
-        )
+        if not path.is_relative_to(self._home):
+            return False
+        first = path.relative_to(self._home).parts[:1]
         return not any(part.startswith(".") or part == "Library" for part in first)
 
     def _secret(self, given: str) -> Refused:

@@ -13,20 +13,10 @@ from agentctx.reading.languages import NAMES
 
 FILL = 0.7  # Of the budget, which leaves room for what people add.
 MODULES, FOLDERS, ENTRIES = 30, 24, 10
-_INDEXES = (
-    "__init__.py",
-    "mod.rs",
-    "lib.rs",
-    "doc.go",
-    "index.ts",
-    "index.js",
-    "package-info.java",
-)
-_ROLES = {
-    "test": "tests",
-    "docs": "documentation",
-    "example": "examples",
-}
+_INDEXES = "__init__.py mod.rs lib.rs doc.go index.ts index.js package-info.java".split()
+_ROLES = {"test": "tests", "docs": "documentation", "example": "examples"}
+_SCRIPT_FOLDERS = ("", "script", "scripts", "tests")
+_SCRIPT_NAMES = ("test", "build", "runtests", "run_tests", "lint")
 
 
 def draw(structure: Structure, catalog: Catalog, index: Index, budget: int) -> str:
@@ -52,9 +42,8 @@ def draw(structure: Structure, catalog: Catalog, index: Index, budget: int) -> s
     for turn in range(max(map(len, lines.values()))):
         for title, found in lines.items():
             if turn < len(found) and len(kept[title]) == turn:
-                needed = (
-                    tokens.estimate(found[turn]) + 1 + (0 if turn else tokens.estimate(title) + 3)
-                )
+                heading = 0 if turn else tokens.estimate(title) + 3
+                needed = heading + tokens.estimate(found[turn]) + 1
                 if needed <= room:
                     room -= needed
                     kept[title].append(found[turn])
@@ -107,9 +96,8 @@ class _Survey:
 
     def _folder(self, folder: str, roles: Counter[str]) -> str:
         summaries = (self.facts[folder + n].summary for n in _INDEXES if folder + n in self.facts)
-        main = (
-            max(sorted(roles), key=roles.__getitem__) if roles["source"] * 5 < roles.total() else ""
-        )
+        is_source = roles["source"] * 5 >= roles.total()
+        main = "" if is_source else max(sorted(roles), key=roles.__getitem__)
         about = next(filter(None, summaries), "") or _ROLES.get(main, "")
         return f"`{folder}` ({plural(roles.total(), 'file')}){f': {about}' if about else ''}"
 
@@ -126,9 +114,8 @@ class _Survey:
         symbols = self._index.symbols(entries[path].id for path in ranked)
         lines = []
         for path in ranked:
-            names = [
-                n for n in symbols[entries[path].id].split(", ") if n.isidentifier() and n[0] != "_"
-            ]
+            defined = symbols[entries[path].id].split(", ")
+            names = [name for name in defined if name.isidentifier() and name[0] != "_"]
             main = ", ".join(sorted(names, key=lambda name: -used[name])[:4])
             about = " ".join(filter(None, [self.facts[path].summary, main and f"[{main}]"]))
             lines.append(f"`{path}` ({self.importers[path]}){f': {about}' if about else ''}")
@@ -155,16 +142,9 @@ def _commands(structure: Structure) -> list[str]:
         by_folder[path.rpartition("/")[0]] |= dict.fromkeys(each.commands)
     for path in structure.paths:
         folder, _, name = path.rpartition("/")
-        if folder in ("", "script", "scripts", "tests") and name.partition(".")[0] in (
-            "test",
-            "build",
-            "runtests",
-            "run_tests",
-            "lint",
-        ):
-            runner = "python " if name.endswith(".py") else "./"
-            if name.partition(".")[2] in ("", "sh", "py"):
-                by_folder[""][runner + path] = None
+        stem, _, ending = name.partition(".")
+        if folder in _SCRIPT_FOLDERS and stem in _SCRIPT_NAMES and ending in ("", "sh", "py"):
+            by_folder[""][f"python {path}" if ending == "py" else f"./{path}"] = None
     return [
         f"{f'In `{folder}/`: ' if folder else ''}{', '.join(f'`{each}`' for each in commands)}"
         for folder, commands in sorted(by_folder.items())

@@ -49,8 +49,7 @@ class Source(NamedTuple):
 
 @dataclass
 class Brief:
-    task: str
-    hits: list[Hit] = field(default_factory=list)
+    hits: list[Hit]
     notes: list[Note] = field(default_factory=list)
     excerpts: list[Excerpt] = field(default_factory=list)
     sections: list[str] = field(default_factory=list)
@@ -86,7 +85,7 @@ def make(
         path: excerpts.ranked(path, source.detail, asked, ranked.weights, ranked.frames)
         for path, source in sources.items()
     }
-    brief = Brief(task, ranked.hits[:RANKED])
+    brief = Brief(ranked.hits[:RANKED])
     room = _Room(workspace.settings.budgets.task * FILL - tokens.estimate(heading(task)))
     symbols = {each.name for found in by_file.values() for each in found[:3] if each.name}
     subject = applicability.Subject(asked, list(sources), symbols)

@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -114,6 +114,13 @@ class Catalog:
         lengths = {entry.id: entry.length for entry in self.entries.values()}
         average = sum(lengths.values()) / max(1, sum(map(bool, lengths.values()))) or 1
         return {id: K1 * (1 - B + B * length / average) for id, length in lengths.items()}
+
+    def files_with(self, terms: Iterable[str], source: Index) -> dict[str, list[str]]:
+        """Return the files that have each term, in the order of the terms' spelling."""
+        return {
+            term: [path for id in pairs[::2] for path in self.paths.get(id, ())]
+            for term, pairs in sorted(source.postings(terms).items())
+        }
 
     def flaws(self) -> dict[str, int]:
         flaws = Counter(entry.flaw for entry in self.entries.values() if entry.flaw)

@@ -65,8 +65,8 @@ def load(text: str, name: str, users: Layer, caller: Caller) -> tuple[Layer, lis
     for section, variables in VARIABLES.items():
         overridden = from_environment(getattr(layer, section), variables, caller)
         layer = replace(layer, **{section: overridden})
-    listed = ", ".join(unknown[:5])[:200]
-    return layer, [f"{name}: {listed} cannot be set there, and had no effect."] * bool(unknown)
+    warning = f"{name}: {', '.join(unknown[:5])[:200]} cannot be set there, and had no effect."
+    return layer, [warning] if unknown else []
 
 
 def _known(given: Any, names: tuple[str, ...], section: str, unknown: list[str]) -> Any:

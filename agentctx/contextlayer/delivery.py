@@ -14,9 +14,8 @@ def begin(
     """Returns the files that were written. `chosen` is None for an agent."""
     with workspace.changing():
         if not workspace.is_initialised:
-            return [
-                targets.deliver(workspace, n, as_delivered(task, body, "")) for n in chosen or ()
-            ]
+            text = as_delivered(task, body, "")
+            return [targets.deliver(workspace, name, text) for name in chosen or ()]
         ignores.protect_tasks(workspace)
         before, left = tasks.delivered(workspace), tasks.left_in(workspace)
         if chosen is not None and task == tasks.current(workspace):

@@ -173,11 +173,14 @@ def _items(lines: list[str], first: int, last: int) -> Iterator[Note]:
         line = lines[number - 1]
         follows = bool(found) and found[-1][0] + len(found[-1][1]) == number
         if _TABLE_RULE.fullmatch(line):
-            del found[len(found) - follows :]  # The row above it is the table's header.
+            if follows:
+                found.pop()  # The row above the rule is the table's header.
         elif (bullet := _BULLET.match(line)) or line.startswith("|"):
             found.append((number, [line[bullet.end() :] if bullet else line.strip("| ")]))
         elif any(map(str.isalnum, line)):
-            found[-1][1].append(line) if follows else found.append((number, [line]))
+            if not follows:
+                found.append((number, []))
+            found[-1][1].append(line)
     for start, parts in found:
         if not (title := " ".join(map(str.strip, parts))).startswith(_INTRODUCTIONS):
             yield Note("", title, "accepted", {}, "", start, start + len(parts) - 1)

@@ -48,13 +48,11 @@ def ranked(
     for index, bonus in named.items():
         owner = detail.definitions[index]
         if _is_shown_whole(owner, 0, 0) or owner.kind == "constant":
-            base = found.get(
-                (owner.start, owner.end), Excerpt(path, owner.start, owner.end, owner.name)
-            )
+            whole = Excerpt(path, owner.start, owner.end, owner.name)
+            base = found.get((owner.start, owner.end), whole)
             found[base.start, base.end] = base._replace(score=base.score + bonus)
-    return sorted(
-        (each for each in found.values() if each.score), key=lambda e: (-e.score, e.start)
-    )
+    matching = (each for each in found.values() if each.score)
+    return sorted(matching, key=lambda each: (-each.score, each.start))
 
 
 def _is_shown_whole(owner: Definition, start: int, end: int) -> bool:

@@ -150,7 +150,7 @@ class Resolver:
             endings = [index + ending for index in ("", "/index") for ending in _TYPED + _SCRIPTS]
             return found or _nearest(folder, self._ending(alias[1], ["", *endings]))
         scoped = module.startswith("@")
-        package, _slash, rest = module.split("/", scoped)[-1].partition("/")
+        package, _slash, rest = module.split("/", 1 if scoped else 0)[-1].partition("/")
         # `@acme/ui` may be a workspace. A bare `react` is too likely to be a namesake.
         if scoped:
             named = self._ending(f"{package}/package.json")

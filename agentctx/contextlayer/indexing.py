@@ -2,13 +2,13 @@
 
 import gc
 import json
-import os
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -119,9 +119,4 @@ if __name__ == "__main__":
     gc.set_threshold(200_000)
     _path, _root, _jobs = json.load(sys.stdin)
     with index.opened(Path(_path)) as _index:
-        _work(
-            _index,
-            Path(_root),
-            [*map(Job._make, _jobs)],
-            lambda key: os.write(1, f"{key}\n".encode()),
-        )
+        _work(_index, Path(_root), [*map(Job._make, _jobs)], partial(print, flush=True))

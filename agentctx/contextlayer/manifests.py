@@ -28,9 +28,8 @@ Has = Callable[[str], str]
 
 
 def is_manifest(path: str) -> bool:
-    return (
-        _reader(path) is not None and path.count("/") <= 3 and kinds.role_of(path, "") == "config"
-    )
+    is_shallow = path.count("/") <= 3
+    return is_shallow and _reader(path) is not None and kinds.role_of(path, "") == "config"
 
 
 def among(paths: Collection[str]) -> list[str]:
@@ -51,11 +50,8 @@ def read(path: str, text: str, paths: Collection[str]) -> Manifest:
 
 
 def _reader(path: str) -> Callable[[str, Has], Manifest] | None:
-    return (
-        _dotnet
-        if path.endswith("proj") and ".cs" in path
-        else _READERS.get(path.rpartition("/")[2])
-    )
+    is_dotnet = path.endswith("proj") and ".cs" in path
+    return _dotnet if is_dotnet else _READERS.get(path.rpartition("/")[2])
 
 
 def _those(commands: dict[str, object]) -> list[str]:
@@ -112,11 +108,8 @@ def _package(text: str, has: Has) -> Manifest:
     programs = package.get("bin", {})
     programs = {found.name: programs} if isinstance(programs, str) else programs
     found.entries = [f"`{name}` runs {file}" for name, file in programs.items()]
-    found.entries += (
-        [f"The main file of {found.name or 'the package'} is {package['main']}"]
-        if "main" in package
-        else []
-    )
+    if "main" in package:
+        found.entries.append(f"The main file of {found.name or 'the package'} is {package['main']}")
     return found
 
 
@@ -133,11 +126,9 @@ def _composer(text: str, has: Has) -> Manifest:
     package = json.loads(text)
     found = _described(package, package.get("require", {}))
     scripts = [f"composer {name}" for name in _TASKS if name in package.get("scripts", {})]
-    found.commands = [
-        "composer install",
-        *scripts,
-        *_those({"vendor/bin/phpunit": "phpunit" in text}),
-    ]
+    found.commands = ["composer install", *scripts]
+    if "phpunit" in text:
+        found.commands.append("vendor/bin/phpunit")
     return found
 
 
@@ -148,9 +139,8 @@ def _by_pattern(name: str, dependency: str, *commands: str) -> Callable[[str, Ha
         needs = re.findall(dependency, text, re.M) if dependency else []
         program = commands[0].split()[0]
         way = has(f"{program}w") if program in ("gradle", "mvn") else ""
-        usable = [
-            each.replace(program, f"{way}{program}w", 1) if way else each for each in commands
-        ]
+        wrapper = f"{way}{program}w" if way else program
+        usable = [each.replace(program, wrapper, 1) for each in commands]
         return Manifest(called[1] if called else "", "", needs, usable)
 
     return reader

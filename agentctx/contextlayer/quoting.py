@@ -8,16 +8,15 @@ from agentctx.contextlayer.excerpts import WEAK, Excerpt
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.confinement import Refused, confined, is_secret
 from agentctx.core.errors import UsageError
-from agentctx.core.text import shown
+from agentctx.core.text import fenced, shown
 from agentctx.core.text_files import lines_of, text_of
 from agentctx.reading import kinds, question
 
 
 def quoted(excerpt: Excerpt, lines: list[str]) -> str:
     text = "\n".join(lines[excerpt.start - 1 : excerpt.end])
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
     ending = re.search(r"(?<=\.)\w{1,10}$", excerpt.path)
-    return f"### {shown(str(excerpt))}\n{fence}{ending[0] if ending else ''}\n{text}\n{fence}"
+    return f"### {shown(str(excerpt))}\n{fenced(text, ending[0] if ending else '')}"
 
 
 def requested(
@@ -36,14 +35,12 @@ def requested(
             end = min(int(ranged[3]), len(lines))
             found = [Excerpt(name, max(1, min(int(ranged[2]), end)), end, "")]
         elif symbols:
-            named = [
-                (s, d)
+            named = {
+                s: [d for d in detail.definitions if f".{d.name}".endswith(f".{s}")]
                 for s in symbols
-                for d in detail.definitions
-                if f".{d.name}".endswith(f".{s}")
-            ]
-            found = [Excerpt(name, each.start, each.end, each.name) for _, each in named]
-            absent = [symbol for symbol in absent if symbol not in dict(named)]
+            }
+            found = [Excerpt(name, d.start, d.end, d.name) for each in named.values() for d in each]
+            absent = [symbol for symbol in absent if not named[symbol]]
         else:
             found = _fitting(name, len(lines), detail, task, workspace.settings.task.max_lines)
         quotes |= {each: quoted(each, lines) for each in found}

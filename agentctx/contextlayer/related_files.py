@@ -61,8 +61,7 @@ def exercised(tests: list[tuple[float, Chunk]], catalog: Catalog, index: Index) 
     """A test that matches the task points at the source files which define what it uses."""
     used = {term for _, chunk in tests for term in chunk.terms if len(term) >= DISTINCTIVE}
     definers = {}
-    for term, pairs in index.postings(NAMED + term for term in used).items():
-        paths = [path for id in pairs[::2] for path in catalog.paths.get(id, ())]
+    for term, paths in catalog.files_with((NAMED + term for term in used), index).items():
         sources = [path for path in paths if catalog.roles[path] == "source"]
         definers[term.removeprefix(NAMED)] = sources if len(sources) <= 3 else []
     found: defaultdict[str, float] = defaultdict(float)
@@ -94,7 +93,8 @@ def _together(lenders: dict[str, float], groups: list[Group]) -> dict[str, float
         focus = min(1.0, sqrt(8 / max(1.0, sum(group.values()))))
         for lender in lenders.keys() & group.keys():
             for path, firmness in group.items():
-                shared[lender, path] += min(firmness, group[lender]) * focus * (path != lender)
+                both = min(firmness, group[lender]) * focus
+                shared[lender, path] += 0 if path == lender else both
     found: dict[str, float] = {}
     for (lender, path), both in shared.items():
         value = lenders[lender] * both / (sqrt(alone[lender] * alone[path]) + 1)

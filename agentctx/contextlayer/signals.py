@@ -56,9 +56,8 @@ def file_name(weights: dict[str, float], catalog: Catalog) -> Signal:
             scores[each] = max(scores.get(each, 0), share * weight / top)
     for term in (term for term in islice(weights, 15) if len(term) > 3):
         for stem in [stem for stem in catalog.layout.compounds if term in stem]:
-            if len(stem) - len(term) > 3 and (
-                stem.startswith(term) or stem.rstrip("s").endswith(term)
-            ):
+            is_at_an_end = stem.startswith(term) or stem.rstrip("s").endswith(term)
+            if len(stem) - len(term) > 3 and is_at_an_end:
                 for each in catalog.layout.compounds[stem]:
                     scores[each] = max(scores.get(each, 0), weights[term] / top / 2)
     return scores
@@ -67,8 +66,7 @@ def file_name(weights: dict[str, float], catalog: Catalog) -> Signal:
 def defines(question: Question, catalog: Catalog, index: Index) -> Signal:
     """A name counts for less the more files define it."""
     scores: defaultdict[str, float] = defaultdict(float)
-    for term, pairs in sorted(index.postings(EXACT + name for name in question.names).items()):
-        paths = [each for id in pairs[::2] for each in catalog.paths.get(id, ())]
+    for term, paths in catalog.files_with((EXACT + n for n in question.names), index).items():
         for each in paths:
             scores[each] += question.names[term.removeprefix(EXACT)] / len(paths)
     return {each: 1.5 * score / (1 + score) for each, score in scores.items()}
@@ -82,8 +80,7 @@ def traceback(frames: list[Frame]) -> Signal:
 def message(question: Question, catalog: Catalog, index: Index) -> Signal:
     """Output that was pasted into the task, and the files whose strings it came from."""
     scores: defaultdict[str, float] = defaultdict(float)
-    for _, pairs in sorted(index.postings(QUOTED + each for each in question.phrases).items()):
-        paths = [each for id in pairs[::2] for each in catalog.paths.get(id, ())]
+    for paths in catalog.files_with((QUOTED + each for each in question.phrases), index).values():
         sources = sum(catalog.roles[each] == "source" for each in paths)
         for each in paths:
             scores[each] += 1 / (sources if catalog.roles[each] == "source" else len(paths))

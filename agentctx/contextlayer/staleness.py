@@ -34,9 +34,8 @@ def _behind(workspace: Workspace, name: str, head: str, shown: Stamp | None) -> 
     if shown == now or not head:
         return 0
     if shown and (mapped := _commit_with(shown.files, now.files, workspace, head)):
-        return max(
-            1, _structural(workspace, f"{mapped}..{head}", or_manifest=shown.facts != now.facts)
-        )
+        manifests_differ = shown.facts != now.facts
+        return max(1, _structural(workspace, f"{mapped}..{head}", or_manifest=manifests_differ))
     # It is another tool's, or from another branch: its last commit or its age has to do.
     if saved := repository.git("log", "-1", "--format=%H", head, "--", name, check=False):
         since = [f"{saved}..{head}"]
@@ -47,12 +46,11 @@ def _behind(workspace: Workspace, name: str, head: str, shown: Stamp | None) -> 
 
 def _commit_with(wanted: int, files: int, workspace: Workspace, head: str) -> str | None:
     """The latest ancestor that has these files."""
+    repository = workspace.require_repository()
     line = "--first-parent", "--diff-merges=first-parent", head
     for depth in DEPTHS:
         stamp = files
-        for commit in history.commits(
-            workspace.require_repository(), f"--max-count={depth}", *line
-        ):
+        for commit in history.commits(repository, f"--max-count={depth}", *line):
             if stamp == wanted:
                 return commit.id
             for change in _moves(commit, workspace):

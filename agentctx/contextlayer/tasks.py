@@ -175,9 +175,8 @@ def _save(workspace: Workspace, state: dict[str, Any]) -> None:
 def _slot(workspace: Workspace, task: str) -> str:
     """Two tasks that begin alike get two slots."""
     slug = re.sub(r"[^a-z0-9]+", "-", task.lower())[:40].strip("-") or "unnamed"
-    plain, unique = (
-        place(workspace, f"tasks/{name}.md") for name in (slug, f"{slug}-{_hash(task)}")
-    )
+    plain = place(workspace, f"tasks/{slug}.md")
+    unique = place(workspace, f"tasks/{slug}-{_hash(task)}.md")
     if workspace.data(unique) is not None:
         return unique
     return plain if not (text := _text(workspace, plain)) or task_in(text) == task else unique
@@ -208,10 +207,8 @@ def _shelve(workspace: Workspace) -> None:
 
 def _record(workspace: Workspace, task: str, slot: str) -> None:
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    line, name = (
-        json.dumps({"ts": now, "task": task, "slug": _slug(slot)}),
-        place(workspace, HISTORY),
-    )
+    line = json.dumps({"ts": now, "task": task, "slug": _slug(slot)})
+    name = place(workspace, HISTORY)
     workspace.path(name, links=False)
     workspace.edit(name, lambda old, end: f"{old.removesuffix(end)}{end}{line}{end}".lstrip(end))
 

@@ -5,13 +5,13 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import make_private
 
 
-def read(workspace: Workspace) -> dict[str, str]:
-    """The latest verdict on each id."""
+def judged(workspace: Workspace) -> set[str]:
+    """Return the ids that have a verdict."""
     try:
         text = (workspace.folders.data / "lessons" / workspace.key).read_text(errors="replace")
     except FileNotFoundError:
-        return {}
-    return {id: verdict for id, _, verdict in (line.partition(" ") for line in text.splitlines())}
+        return set()
+    return {line.partition(" ")[0] for line in text.splitlines()}
 
 
 def record(workspace: Workspace, id: str, verdict: str) -> None:

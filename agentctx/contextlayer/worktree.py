@@ -118,11 +118,9 @@ class _Tree:
     def look(self) -> dict[str, str]:
         with self._lock:
             repository = self._workspace.repository
-            watched = (
-                [repository.private / "index", repository.common / "info/exclude"]
-                if repository
-                else []
-            )
+            watched = []
+            if repository:
+                watched = [repository.private / "index", repository.common / "info/exclude"]
             basis, known, self._basis = [*map(stamp, watched)], self._basis, None
             if basis != known:
                 self._begin()
@@ -148,9 +146,8 @@ class _Tree:
             if mode.startswith("100") and self._is_wanted(path):
                 # Other flags say that git does not look at the file, which may not even be there.
                 self._tracked[path] = id if (flag, stage) == ("H", "0") else ""
-        self._folders, self._rules, self._stamps = map(
-            self._stamped, (folders, rules, self._tracked)
-        )
+        self._folders, self._rules = self._stamped(folders), self._stamped(rules)
+        self._stamps = self._stamped(self._tracked)
         modified = set(ls_files(self._workspace, "--modified"))
         self._ids = {path: id for path, id in self._tracked.items() if id and path not in modified}
         for path in self._tracked.keys() - self._ids.keys():

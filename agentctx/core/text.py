@@ -18,3 +18,9 @@ def shown(text: str) -> str:
 def safe_lines(text: str) -> str:
     """Return safe text that keeps its line breaks and tabs, for quoting verbatim."""
     return _UNSAFE.sub(lambda found: found[0] if found[0] in "\n\t\f" else "\ufffd", text)
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Return the text as a Markdown code block, in a fence that nothing in the text can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

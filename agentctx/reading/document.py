@@ -43,15 +43,11 @@ class Document:
 
     @cached_property
     def parts(self) -> list[Chunk]:
-        spans = [
-            (*run, owner)
-            for start, end, owner in chunks.spans(self.lines, self.outline.definitions)
-            for run in (
-                chunks.windows(self.lines, start, end, PART)
-                if end - start >= LONG
-                else [(start, end)]
-            )
-        ]
+        spans = []
+        for start, end, owner in chunks.spans(self.lines, self.outline.definitions):
+            is_long = end - start >= LONG
+            runs = chunks.windows(self.lines, start, end, PART) if is_long else [(start, end)]
+            spans += [(*run, owner) for run in runs]
         return chunks.of_spans(self.lines, self.outline.definitions, spans)
 
     @cached_property

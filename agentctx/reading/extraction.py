@@ -38,9 +38,8 @@ def extract(
     picker = _Picker(document, question)
     for index in sorted(named, key=lambda index: -named[index]):
         each = definitions[index]
-        is_large_class = (
-            each.kind in ("class", "module") and document.size(each.start, each.end) > budget / 2
-        )
+        is_large = document.size(each.start, each.end) > budget / 2
+        is_large_class = is_large and each.kind in ("class", "module")
         if named[index] >= 1 and not is_large_class:
             picker.take(each.start, each.end, index, budget if picker.page else most)
     worth = [
@@ -84,19 +83,15 @@ def _scores(document: Document, question: Question, named: dict[int, float]) -> 
     scores = []
     for part, score in zip(parts, own, strict=True):
         for depth, index in enumerate(_lineage(part.owner, definitions)):
-            score += (
-                named.get(index, 0) + NAME * covered[index] + SIBLING * strongest[index]
-            ) / 2**depth
+            gain = named.get(index, 0) + NAME * covered[index] + SIBLING * strongest[index]
+            score += gain / 2**depth
         if literal and literal in "\n".join(document.lines[part.start - 1 : part.end]).lower():
             score += LITERAL
         scores.append(score)
     for number in question.numbers:
         has = re.compile(rf"(?<![\d.]){re.escape(number)}(?!\.?\d)").search
-        found = [
-            n
-            for n, part in enumerate(parts)
-            if any(map(has, document.lines[part.start - 1 : part.end]))
-        ]
+        texts = (document.lines[part.start - 1 : part.end] for part in parts)
+        found = [index for index, lines in enumerate(texts) if any(map(has, lines))]
         for index in found:
             scores[index] += NUMBER / len(found) ** 0.5
     return scores
@@ -128,15 +123,11 @@ class _Picker:
         if self._used + min(document.size(start, end), (end - start + 1) * pages.WIDEST) > budget:
             return False
         wanted = set(range(start, end + 1))
-        for each in map(
-            document.outline.definitions.__getitem__, _lineage(owner, document.outline.definitions)
-        ):
+        definitions = document.outline.definitions
+        for each in (definitions[index] for index in _lineage(owner, definitions)):
             wanted.update(range(each.line, min(each.head + 1, each.line + SIGNATURE)))
-        used = (
-            set(words.identifiers("\n".join(lines[n - 1] for n in wanted)))
-            if self._imports
-            else set()
-        )
+        text = "\n".join(lines[n - 1] for n in wanted) if self._imports else ""
+        used = set(words.identifiers(text))
         for name in used & self._imports.keys():
             statement = range(self._imports[name].start, self._imports[name].end + 1)
             # Of a long list of names, only the lines that are needed.

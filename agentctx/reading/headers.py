@@ -68,11 +68,8 @@ def _paragraphs(comment: str) -> Iterator[str]:
     words: list[str] = []
     for raw in [*comment.split("\n"), ""]:
         line = _TAG.sub("", raw.lstrip(_MARKS).rstrip(" \t*#=-~\\"))
-        if (
-            line
-            and not (_PRAGMA.match(line) or "-*-" in raw)
-            and not (words and _LEGAL.match(line))
-        ):
+        is_pragma = _PRAGMA.match(line) or "-*-" in raw
+        if line and not is_pragma and not (words and _LEGAL.match(line)):
             words += line.split()
             continue
         if words:

@@ -52,7 +52,8 @@ def _ecmascript(text: str) -> list[Parts]:
     ]
     for item in braces.partition("}")[0].split(","):
         if words := _WORD.findall(item.partition("=")[0]):
-            members.append(words[words[0] == "type" and len(words) in (2, 4) and ":" not in item])
+            is_type = words[0] == "type" and len(words) in (2, 4) and ":" not in item
+            members.append(words[1] if is_type else words[0])
             binds.append(words[-1])
     if binds == ["*"]:
         members = binds
@@ -142,7 +143,7 @@ def _ruby(text: str) -> list[Parts]:
     if not (quoted := _QUOTED.search(text)):
         return []
     relative = text.startswith("require_relative") and not quoted[1].startswith(".")
-    return [("./" * relative + quoted[1], (), ())]
+    return [(f"./{quoted[1]}" if relative else quoted[1], (), ())]
 
 
 def _shell(text: str) -> list[Parts]:

@@ -40,14 +40,12 @@ def as_text(text: str) -> tuple[list[str], Outline] | None:
 
 def _printed(output: dict[str, Any]) -> list[str]:
     data = output.get("data", {})
-    text = (
-        "\n".join(output.get("traceback", ())) or output.get("text") or data.get("text/plain", "")
-    )
+    traceback = "\n".join(output.get("traceback", ()))
+    text = traceback or output.get("text") or data.get("text/plain", "")
     lines = lines_of(_ESCAPE.sub("", _joined(text)))
     if len(lines) > 3 * OUTPUT:
-        lines[OUTPUT:-OUTPUT] = [
-            f"({len(lines) - 2 * OUTPUT} more lines, which search_smart finds)"
-        ]
+        left_out = len(lines) - 2 * OUTPUT
+        lines[OUTPUT:-OUTPUT] = [f"({left_out} more lines, which search_smart finds)"]
     return lines + [f"({kind})" for kind in data if kind.startswith("image/")]
 
 

@@ -13,6 +13,10 @@ def span(start: int, end: int) -> str:
     return f"{start}-{end}" if end > start else str(start)
 
 
+def line_span(start: int, end: int) -> str:
+    return f"lines {start}-{end}" if end > start else f"line {start}"
+
+
 def runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
     groups = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
     members = ([number for _, number in group] for _, group in groups)
@@ -23,7 +27,7 @@ def rendered(page: Page) -> str:
     """A header for each run costs less than a number on each line, and leaves them fit to copy."""
     blocks = []
     for start, end in runs(page):
-        blocks.append(f"[line{'s' if end > start else ''} {span(start, end)}]")
+        blocks.append(f"[{line_span(start, end)}]")
         blocks += map(page.__getitem__, range(start, end + 1))
     return "\n".join(blocks)
 

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import yaml
 
 from agentctx.core.errors import AgentctxError
+from agentctx.core.formats import either
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("policies").glob("*.yaml"))}
 LARGEST = 100_000  # Characters.
@@ -69,9 +70,8 @@ class Policy:
         usual, rules = Rule(""), []
         for rule in self.rules:
             stated = [key for key in _CONDITIONS if getattr(rule, key) != getattr(usual, key)]
-            values = {
-                key: getattr(rule, key) for key in (*stated, "strategy", *STRATEGIES[rule.strategy])
-            }
+            keys = *stated, "strategy", *STRATEGIES[rule.strategy]
+            values = {key: getattr(rule, key) for key in keys}
             if values.get("at_least", 0) > rule.at_most:
                 values["at_least"] = rule.at_most
             rules.append(values)
@@ -118,7 +118,7 @@ class _Reader:
                 self._refuse(
                     node,
                     f"the last of the `rules` must fit every file, "
-                    f"so it can have no {_listed(_CONDITIONS)}",
+                    f"so it can have no {either(_CONDITIONS)}",
                 )
         return Policy(tuple(rules))
 
@@ -167,23 +167,21 @@ class _Reader:
                 self._refuse(key_node, f"`{key}` is given twice")
             if key not in known:
                 likely = get_close_matches(key, known, 1) or tuple(dict.fromkeys(known))
-                self._refuse(key_node, f"`{key}` is not a key of {what}; use {_listed(likely)}")
+                self._refuse(key_node, f"`{key}` is not a key of {what}; use {either(likely)}")
             given[key] = value
         return given
 
     def _choice(self, key: str, node: yaml.Node, choices: tuple[str, ...]) -> str:
         if (value := self._scalar(node)) not in choices:
-            self._refuse(node, f"`{key}` must be {_listed(choices)}, not {str(value)[:40]!r}")
+            self._refuse(node, f"`{key}` must be {either(choices)}, not {str(value)[:40]!r}")
         return str(value)
 
     def _scalar(self, node: yaml.Node) -> Any:
         """None for a list or a mapping, which aliases could make enormous."""
+        if not isinstance(node, yaml.ScalarNode):
+            return None
         try:
-            return (
-                yaml.SafeLoader("").construct_object(node)
-                if isinstance(node, yaml.ScalarNode)
-                else None
-            )
+            return yaml.SafeLoader("").construct_object(node)
         except (yaml.YAMLError, ValueError, KeyError, AttributeError, IndexError):
             return node.value
 
@@ -195,7 +193,3 @@ class _Reader:
             f"{self._name}, line {line + 1}: {problem}. "
             "`agentctx policy show default` has an example."
         )
-
-
-def _listed(names: tuple[str, ...] | list[str]) -> str:
-    return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else names[0]

@@ -45,12 +45,8 @@ class Reader:
         largest = LARGEST_NOTEBOOK if self.kind == "notebook" else kinds.LARGEST
         if self.size <= largest and not (data := file.read(largest)).startswith(streams.GZIP):
             if not is_binary(data):
-                self.document = _documents.get(
-                    key, lambda: Document(text_of(data), path), hash(data)
-                )
-                self.size = (
-                    self.document.size() if self.document.remark else len(self.document.text)
-                )
+                held = _documents.get(key, lambda: Document(text_of(data), path), hash(data))
+                self.document, self.size = held, held.size() if held.remark else len(held.text)
             elif self.kind != "log":  # A rotated log may begin with NULs.
                 raise UsageError(f"{path} is a binary file. Use a tool that knows its format.")
         if self.document and self.kind == "other" and kinds.is_code(self.document.format):
@@ -93,11 +89,8 @@ class Reader:
             if found := found or self._windows(self.lines(), asked, rule, budget):
                 return found
             preface = "[Nothing matches the query.]\n"
-        if (
-            self.document
-            and strategy != "head"
-            and (outline := skeleton.skeleton(self.document, budget))
-        ):
+        outlined = None if strategy == "head" else self.document
+        if outlined and (outline := skeleton.skeleton(outlined, budget)):
             return View(preface + outline, "skeleton")
         page, _ = streams.ranged(self.lines(), [(1, rule.lines)], budget)
         made = self._partial(page, "head", len(self.document.lines) if self.document else None)
@@ -108,9 +101,7 @@ class Reader:
             return None
         page, missed = extraction.extract(self.document, asked, self._path, budget, rule.at_most)
         spans = [pages.span(each.start, each.end) for each in missed]
-        names = [
-            f"{shorten(each.name, 50)} {span}" for each, span in zip(missed, spans, strict=True)
-        ]
+        names = [f"{shorten(each.name, 50)} {pages.span(each.start, each.end)}" for each in missed]
         total = len(self.document.lines)
         return self._partial(page, "extract", total, names, *spans[:1]) if page else None
 
@@ -123,9 +114,8 @@ class Reader:
 
     def _log(self, rule: Rule, asked: Question | None) -> View:
         """Whatever the question, the answer may be in an error that has none of its words."""
-        found = asked and self._windows(
-            map(logs.plain, self.lines()), asked, rule, rule.at_most // 4
-        )
+        lines = map(logs.plain, self.lines())
+        found = asked and self._windows(lines, asked, rule, rule.at_most // 4)
         matches = f"{found.text}\n[Apart from the query:]\n" if found else ""
         self._file.seek(0)
         digest = logs.digest(self._file, rule.lines, max(FOOTER, rule.at_most - len(matches)))
@@ -177,9 +167,8 @@ class Reader:
         if total == len(page):
             names, example = ["parts of long lines"], pages.span(1, total)
         footer = pages.left_out(len(page), total, list(names), example or pages.span(start, end))
-        return View(
-            f"{pages.rendered(page)}\n{footer}", strategy, self._symbols(page), frozenset(page)
-        )
+        text = f"{pages.rendered(page)}\n{footer}"
+        return View(text, strategy, self._symbols(page), frozenset(page))
 
     def _symbols(self, page: Page | None) -> frozenset[str]:
         if not self.document or self.kind != "code":

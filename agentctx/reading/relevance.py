@@ -33,7 +33,7 @@ def named(
     owned = {name.partition(".")[2] for name in question.names if name[0].isupper()}
     for index, each in enumerate(definitions):
         qualified = ".".join(each.name.split(".")[-2:])
-        whole = 3 * question.names.get(qualified, 0) * ("." in qualified)
+        whole = 3 * question.names.get(qualified, 0) if "." in qualified else 0
         # `Option.__init__` says little for any other `__init__`.
         bare = question.names.get(each.short, 0) / (4 if each.short in owned else 1)
         if bonus := whole or bare:

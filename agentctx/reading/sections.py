@@ -52,7 +52,7 @@ def _markdown(lines: list[str]) -> Iterator[Heading]:
         elif line[:1] in "=-" and _underlines(lines, number):
             alone = number == 2 or not lines[number - 3].strip()
             if alone and not lines[number - 2].startswith("#"):
-                yield number - 1, number, 1 + (line[0] == "-"), lines[number - 2].strip()
+                yield number - 1, number, 2 if line[0] == "-" else 1, lines[number - 2].strip()
 
 
 def _underlined(lines: list[str]) -> Iterator[Heading]:

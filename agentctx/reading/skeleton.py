@@ -16,9 +16,8 @@ def skeleton(document: Document, budget: int) -> str:
     if sum(map(len, rows)) + len(rows) > budget:
         rows = [_row(document, index, 1) for index in range(len(definitions))]
     kept, lines = set(), set()
-    for index in sorted(
-        range(len(rows)), key=lambda i: (depths[i], definitions[i].kind == "constant")
-    ):
+    priorities = [(depths[i], each.kind == "constant") for i, each in enumerate(definitions)]
+    for index in sorted(range(len(rows)), key=priorities.__getitem__):
         if definitions[index].line not in lines and (budget := budget - len(rows[index]) - 1) >= 0:
             kept.add(index)
         lines.add(definitions[index].line)
@@ -38,9 +37,8 @@ def skeleton(document: Document, budget: int) -> str:
 
 def _row(document: Document, index: int, most: int) -> str:
     each = document.outline.definitions[index]
-    last = (
-        each.line if each.kind in ("section", "constant") else min(each.head, each.line + most - 1)
-    )
+    has_signature = each.kind not in ("section", "constant")
+    last = min(each.head, each.line + most - 1) if has_signature else each.line
     shown = [pages.narrowed(line, width=WIDEST) for line in document.lines[each.line - 1 : last]]
     if document.format == "notebook":
         shown = [each.name]

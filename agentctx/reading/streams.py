@@ -138,10 +138,8 @@ def grep_window(
             if len(best) < WINDOWS or score > best[0][0]:
                 place = lowered.find(literal) if literal in present else found.start()
                 window = {number: pages.narrowed(line, place, 1000)}
-                window |= {
-                    n: pages.narrowed(t, width=300)
-                    for n, t in enumerate(before, number - len(before))
-                }
+                for n, earlier in enumerate(before, number - len(before)):
+                    window[n] = pages.narrowed(earlier, width=300)
                 (heappush if len(best) < WINDOWS else heappushpop)(best, (score, -number, window))
                 following.append(window)
         before.append(line)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentctx.core.conversation import Entry
 from agentctx.core.formats import plural
+from agentctx.core.text import fenced
 
 WHOLE = 600  # Characters of a message, or of a line in a longer one, that are never divided.
 
@@ -71,11 +72,9 @@ class Directions:
 
     def left_out(self, kept: Collection[Piece]) -> tuple[int, int]:
         """How many messages are missing, and how many are there only in part."""
-        missing = [sum(piece not in kept for piece in message) for message in self.messages]
-        whole = sum(
-            gone == len(message) for gone, message in zip(missing, self.messages, strict=True)
-        )
-        return whole, sum(map(bool, missing)) - whole
+        partly = sum(not all(piece in kept for piece in message) for message in self.messages)
+        whole = sum(not any(piece in kept for piece in message) for message in self.messages)
+        return whole, partly - whole
 
     def lines(self, kept: Collection[Piece]) -> Iterator[str]:
         for number, message in enumerate(self.messages):
@@ -85,14 +84,9 @@ class Directions:
             for shown, run in groupby(message, key=kept.__contains__):
                 part = "".join(piece.text for piece in run)
                 text += part if shown else f"[… {plural(len(part), 'character')} left out]\n"
-            label = f"**{number + 1}.**" + _ANSWER * self._answers[number]
-            yield f"{label}\n{fenced(text)}" if "\n" in text else f"{label} {text}"
-
-
-def fenced(text: str) -> str:
-    """In a fence that nothing in the text can close, so that it cannot pass for our headings."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    return f"{fence}\n{text.rstrip()}\n{fence}"
+            label = f"**{number + 1}.**{_ANSWER if self._answers[number] else ''}"
+            # In a fence, the user's text cannot pass for our headings.
+            yield f"{label}\n{fenced(text.rstrip())}" if "\n" in text else f"{label} {text}"
 
 
 def _rule(entry: Entry) -> re.Pattern[str]:

@@ -62,11 +62,15 @@ def extract(block: ContextBlock, anchors: Sequence[Anchor], ratio: float) -> Ext
     lines, quoted, expected = [], set[str](), 0
     for index, end in sorted(kept.items()):
         start, full = spans[index]
-        lines += [GAP] * (index != expected) + [text[start:end] + GAP * (end < full)]
+        if index != expected:
+            lines.append(GAP)
+        lines.append(text[start:end] + GAP if end < full else text[start:end])
         inside = anchors[bisect_left(starts, start) : bisect_left(starts, end)]
         quoted.update(anchor.value for anchor in inside if anchor.end <= end)
         expected = index + 1
-    return Extract("\n".join(lines + [GAP] * (expected < len(spans))), quoted)
+    if expected < len(spans):
+        lines.append(GAP)
+    return Extract("\n".join(lines), quoted)
 
 
 def _passages(text: str, unit: re.Pattern[str]) -> Iterator[tuple[int, int]]:

@@ -15,9 +15,9 @@ from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural
 from agentctx.core.masking import MASK, masked, masked_together
 from agentctx.core.masking.commands import LONGEST
-from agentctx.core.text import safe_lines, shown
+from agentctx.core.text import fenced, safe_lines, shown
 from agentctx.router import commands, values
-from agentctx.router.directions import Directions, Piece, fenced
+from agentctx.router.directions import Directions, Piece
 
 RESTORED = 9000  # Characters. Claude Code shows only a preview of a hook's output above 10,000.
 REMARK = 400  # Characters. A shorter reply does not say where the work stands.
@@ -50,7 +50,8 @@ class _Section:
             return ""
         missing = len(self.items) - self.kept if self.unit else 0
         parts = [self.layout(self.items[: self.kept])] if self.kept else []
-        parts += [f"({plural(missing, self.unit)} left out.)"] * bool(missing)
+        if missing:
+            parts.append(f"({plural(missing, self.unit)} left out.)")
         return "\n".join([f"## {self.heading}", *parts]) if parts else ""
 
 
@@ -214,8 +215,9 @@ def _replies(entries: list[Entry]) -> list[_Section]:
     if not places:
         return []
     since = Counter(entry.kind for entry in told[places[-1] :])
-    later = [plural(since["tool"], "tool call")] * bool(since["tool"])
-    later += [plural(since["typed"], "message") + " from the user"] * bool(since["typed"])
+    later = [plural(since["tool"], "tool call")] if since["tool"] else []
+    if since["typed"]:
+        later.append(plural(since["typed"], "message") + " from the user")
     after = f"; {' and '.join(later)} came after it" if later else ""
     last = told[places[-1]].text
     found = [_quoted(f"The agent's last reply (its own words, unverified{after})", last, 0.25)]
@@ -226,8 +228,11 @@ def _replies(entries: list[Entry]) -> list[_Section]:
 
 
 def _quoted(heading: str, text: str, share: float, required: bool = True) -> _Section:
-    lines = text.strip().split("\n")
-    return _Section(heading, lines, share, 60, lambda it: fenced("\n".join(it)), "line", required)
+    return _Section(heading, text.strip().split("\n"), share, 60, _block, "line", required)
+
+
+def _block(lines: list[str]) -> str:
+    return fenced("\n".join(lines).rstrip())
 
 
 def _edits(entries: list[Entry]) -> list[tuple[int, str]]:
@@ -249,7 +254,7 @@ def _files(paths: list[str], cwd: str) -> list[str]:
 def _failure(run: commands.Run, cwd: str, last_edit: int) -> str:
     stale = " (files were edited since)" if run.place < last_edit else ""
     lines = commands.error_lines(run.output)
-    return f"- {_command(run, cwd)}{stale}" + ("\n" + fenced("\n".join(lines)) if lines else "")
+    return f"- {_command(run, cwd)}{stale}" + (f"\n{_block(lines)}" if lines else "")
 
 
 def _command(run: commands.Run, cwd: str) -> str:

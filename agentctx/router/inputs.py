@@ -66,7 +66,9 @@ def with_contents(blocks: Iterable[ContextBlock], texts: Iterable[str]) -> list[
 def _content(entry: Entry) -> str:
     if entry.call is None:
         return entry.text
-    return f"{entry.call.tool}{' (failed)' * entry.failed}: {entry.arguments}\n{entry.text}"
+    return (
+        f"{entry.call.tool}{' (failed)' if entry.failed else ''}: {entry.arguments}\n{entry.text}"
+    )
 
 
 def _metadata(entry: Entry) -> Iterator[tuple[str, Any]]:

@@ -41,9 +41,8 @@ class Routed:
     def body_file(self) -> str:
         if not self.body:
             return ""
-        return (
-            f"crumbs/{self._stem}.crumb" if self.lane == "crumb" else f"summaries/{self._stem}.txt"
-        )
+        is_crumb = self.lane == "crumb"
+        return f"crumbs/{self._stem}.crumb" if is_crumb else f"summaries/{self._stem}.txt"
 
     @property
     def sidecar_file(self) -> str:

@@ -1,14 +1,9 @@
-"""`handoff`: the brief, and what it saves beside resuming the session."""
+"""`handoff`: what the brief saves beside resuming the session."""
 
 from collections.abc import Iterator
 
 from agentctx.api.handoff import FirstRequest, Handoff
 from agentctx.core.formats import count, money, plural
-from agentctx.views.blocks import Block, Verbatim
-
-
-def brief(result: Handoff) -> Iterator[Block]:
-    yield Verbatim(result["text"].removesuffix("\n"))
 
 
 def remarks(result: Handoff) -> Iterator[str]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from agentctx.api import readers as api
+from agentctx.api.base import Text
 from agentctx.core.formats import plural
 from agentctx.views.blocks import Block, Line, Verbatim
 
 
-def text(result: api.Reading | api.PolicyText) -> Iterator[Block]:
+def text(result: Text) -> Iterator[Block]:
     if result["text"]:
         yield Verbatim(result["text"].removesuffix("\n"))
 

@@ -26,7 +26,7 @@ def savings(result: Savings, for_agent: bool = False) -> Iterator[Block]:
         yield Paragraph("No smart reader has been called.")
     if net:
         yield Gap()
-        yield Table(["Part", "Count", "Tokens sent", "Dollars"], list(map(_row, net["parts"])))
+        yield Table(["Part", "Count", "Tokens sent", "Saved"], list(map(_row, net["parts"])))
         yield Gap()
         if unmatched := result["unmatched_calls"]:
             yield Note(f"Net leaves out {plural(unmatched, 'call')} in no transcript.")

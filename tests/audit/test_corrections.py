@@ -20,7 +20,8 @@ def learned(*steps):
         timeline.results[n], timeline.names[n] = Result(n, n, n, 9, step[0] == "!"), effect.name
     found = list(corrections.find_corrections(timeline))
     return [
-        each.text for each in lessons.find_lessons([(s, c) for s in "ab" for c in found], "/home/u")
+        each["text"]
+        for each in lessons.find_lessons([(s, c) for s in "ab" for c in found], "/home/u")
     ]
 
 

@@ -8,7 +8,8 @@ from agentctx.cli import options
 from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Argument, Option
 from agentctx.cli.output import conclude, present, warn
-from agentctx.views import handoff as views
+from agentctx.views.handoff import remarks
+from agentctx.views.readers import text
 
 
 def handoff(
@@ -26,8 +27,8 @@ def handoff(
     from agentctx.cli import documents
 
     documents.hide_standard_output()
-    present(result, as_json, views.brief)
+    present(result, as_json, text)
     if not as_json:
         if sys.stdout.isatty():
             warn("")
-        conclude(views.remarks(result))
+        conclude(remarks(result))

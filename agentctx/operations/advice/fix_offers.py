@@ -118,17 +118,18 @@ def _in_repository(context: Context, project: str, advice: dict[str, Finding]) -
     if workspace.is_initialised:
         for lesson in gotchas.lessons(context, project)[:GOTCHAS]:
             yield Offer(
-                f"gotcha-{lesson.id}",
+                f"gotcha-{lesson['id']}",
                 "gotcha",
-                f"Record a gotcha: {lesson.text}",
-                f"{plural(lesson.failures, 'failure')} in {plural(lesson.sessions, 'session')} "
-                f"took {count(lesson.wasted_tokens)} tokens.",
+                f"Record a gotcha: {lesson['text']}",
+                f"{plural(lesson['failures'], 'failure')} in "
+                f"{plural(lesson['sessions'], 'session')} "
+                f"took {count(lesson['wasted_tokens'])} tokens.",
                 "The text comes from your sessions, and agents will act on it: read it first.",
                 "failed_calls",
                 None,
                 "ceiling",
-                lesson=lesson.id,
-                arm={"instructions": lesson.text},
+                lesson=lesson["id"],
+                arm={"instructions": lesson["text"]},
             )
     elif workspace.repository and (finding := advice.get("high-orientation")):
         yield Offer(

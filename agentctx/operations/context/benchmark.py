@@ -25,16 +25,14 @@ def benchmark(context: Context, params: BenchmarkParams) -> Benchmark:
         raise UsageError(f"{model} has no known price. Give it one under [prices] in the settings.")
     files = [*(kind.file for kind in notes.KINDS), SYMBOLS]
     texts = [sync.current_map(workspace), *(workspace.text(workspace.own(name)) for name in files)]
-    *counts, current = (
-        c.tokens for c in workspace.tokenizer.count([*texts, tasks.saved(workspace)])
-    )
+    counted = workspace.tokenizer.count([*texts, tasks.saved(workspace)])
+    *counts, current = (each.tokens for each in counted)
     sizes = {"All source and test files": catalog.consult(workspace, _code_tokens)}
     if workspace.is_initialised:
         sizes["The map, the notes and the symbols"] = sum(counts)
         sizes["The map and the notes"] = sum(counts[:-1])
-    sizes["The current task's brief" if current else "A brief, at its budget"] = (
-        current or workspace.settings.budgets.task
-    )
+    brief = "The current task's brief" if current else "A brief, at its budget"
+    sizes[brief] = current or workspace.settings.budgets.task
     cached = rates.cache_write + (requests - 1) * rates.cache_read
     return {
         "basis": "estimate",

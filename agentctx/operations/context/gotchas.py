@@ -6,12 +6,12 @@ from pathlib import Path
 
 from agentctx.api import notes as api
 from agentctx.api.context import InRepo
+from agentctx.api.notes import LearnedGotcha
 from agentctx.audit import corrections
 from agentctx.audit.corrections import Correction
-from agentctx.audit.lessons import Lesson, find_lessons
+from agentctx.audit.lessons import find_lessons
 from agentctx.contextlayer import notes, verdicts
 from agentctx.contextlayer.workspace import Workspace
-from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.files import write_atomically
 from agentctx.core.projects import storable
@@ -21,27 +21,28 @@ from agentctx.store import queries, timelines
 from agentctx.store.database import fact, snapshot
 
 
-def lessons(context: Context, repo: str | None = None) -> list[Lesson]:
+def lessons(context: Context, repo: str | None = None) -> list[LearnedGotcha]:
     """The project's pending ones, the costliest first."""
     workspace = checkouts.workspace(context, repo)
     context.catch_up()
     return pending(context, workspace)
 
 
-def pending(context: Context, workspace: Workspace) -> list[Lesson]:
+def pending(context: Context, workspace: Workspace) -> list[LearnedGotcha]:
     """From what is stored now. They are not kept, so `forget` takes their evidence along."""
-    if not (found := find_lessons(_corrections(context, workspace), context.caller.home)):
+    found = find_lessons(_corrections(context, workspace), context.caller.home, context.zone)
+    if not found:
         return []
-    judged = verdicts.read(workspace)
+    judged = verdicts.judged(workspace)
     recorded = {note.field("source") for note in notes.read(workspace, notes.GOTCHAS)}
-    return [each for each in found if each.id not in judged and _source(each) not in recorded]
+    return [each for each in found if each["id"] not in judged and _source(each) not in recorded]
 
 
 def entry_for(context: Context, id: str, repo: str | None = None) -> tuple[Path, str]:
     """GOTCHAS.md, and what approval would append to it, with "\\n" as the line end."""
     workspace = checkouts.initialised(context, repo)
     lesson, name = _find(lessons(context, repo), id), workspace.own(notes.GOTCHAS.file)
-    text = notes.addition(workspace, notes.GOTCHAS, lesson.text, _fields(context, lesson))
+    text = notes.addition(workspace, notes.GOTCHAS, lesson["text"], _fields(context, lesson))
     return workspace.path(name), text
 
 
@@ -49,7 +50,7 @@ def entry_for(context: Context, id: str, repo: str | None = None) -> tuple[Path,
 def gotchas(context: Context, params: InRepo) -> api.Gotchas:
     """Return the gotchas in the repository, and the learned ones that await a verdict."""
     written = notes.read(checkouts.initialised(context, params.repo), notes.GOTCHAS)
-    learned = [_described(context, each, "pending") for each in lessons(context, params.repo)]
+    learned = lessons(context, params.repo)
     return {"gotchas": [note.as_entry() for note in written], "learned": learned}
 
 
@@ -57,16 +58,16 @@ def gotchas(context: Context, params: InRepo) -> api.Gotchas:
 def review_lessons(context: Context, params: api.ReviewParams) -> api.LearnedGotchas:
     ids, approve, repo = params
     workspace = (checkouts.initialised if approve else checkouts.workspace)(context, repo)
-    status: api.Status = "accepted" if approve else "rejected"
-    known, reviewed = lessons(context, repo), []
-    for lesson in dict.fromkeys([_find(known, id) for id in ids]):
-        row = _described(context, lesson, status)
+    known = lessons(context, repo)
+    chosen = {(lesson := _find(known, id))["id"]: lesson for id in ids}
+    for id, lesson in chosen.items():
+        lesson["status"] = "accepted" if approve else "rejected"
         if approve:
-            note, _ = notes.append(workspace, notes.GOTCHAS, lesson.text, _fields(context, lesson))
-            row["entry"], row["file"] = note.id, workspace.own(notes.GOTCHAS.file)
-        verdicts.record(workspace, lesson.id, status)
-        reviewed.append(row)
-    return {"learned": reviewed}
+            fields = _fields(context, lesson)
+            note, _ = notes.append(workspace, notes.GOTCHAS, lesson["text"], fields)
+            lesson["entry"], lesson["file"] = note.id, workspace.own(notes.GOTCHAS.file)
+        verdicts.record(workspace, id, lesson["status"])
+    return {"learned": list(chosen.values())}
 
 
 def _corrections(context: Context, workspace: Workspace) -> Iterator[tuple[str, Correction]]:
@@ -91,32 +92,17 @@ def _corrections(context: Context, workspace: Workspace) -> Iterator[tuple[str, 
             write_atomically(cache, "\n".join([stamp, *barren]).encode(), 0o600, durable=False)
 
 
-def _find(known: list[Lesson], wanted: str) -> Lesson:
+def _find(known: list[LearnedGotcha], wanted: str) -> LearnedGotcha:
     for lesson in known:
-        if lesson.id[2:] == wanted.strip().lower().removeprefix("l-"):
+        if lesson["id"][2:] == wanted.strip().lower().removeprefix("l-"):
             return lesson
     raise UsageError(f"No learned gotcha {wanted} is pending. `agentctx gotchas` lists them.")
 
 
-def _source(lesson: Lesson) -> str:
-    return f"learned from sessions, {lesson.id}"
+def _source(lesson: LearnedGotcha) -> str:
+    return f"learned from sessions, {lesson['id']}"
 
 
-def _fields(context: Context, lesson: Lesson) -> dict[str, str]:
+def _fields(context: Context, lesson: LearnedGotcha) -> dict[str, str]:
     """Any task may run the command, so the entry applies to all. The evidence stays private."""
     return {"Date": decisions.day(context), "File / area": "*", "Source": _source(lesson)}
-
-
-def _described(context: Context, lesson: Lesson, status: api.Status) -> api.LearnedGotcha:
-    return {
-        "id": lesson.id,
-        "text": lesson.text,
-        "sessions": lesson.sessions,
-        "failures": lesson.failures,
-        "wasted_tokens": lesson.wasted_tokens,
-        "evidence": [
-            api.Evidence(session=id, at=clock.iso(at, context.zone), failed=failed, worked=worked)
-            for id, at, failed, worked in lesson.evidence
-        ],
-        "status": status,
-    }

@@ -54,10 +54,8 @@ def reranked(context: Context, task: str, files: dict[str, str]) -> list[str] | 
     """`files` has what each defines. Only paths among them are accepted from the model."""
     listed = "\n".join(f"{path}: {names[:600]}" for path, names in files.items())
     named = _as_list(_ask(context, "rerank", _RERANK, f"Task: {task}\n\n{listed}", 500))
-    return (
-        list(dict.fromkeys(path for path in named or () if isinstance(path, str) and path in files))
-        or None
-    )
+    known = (path for path in named or () if isinstance(path, str) and path in files)
+    return list(dict.fromkeys(known)) or None
 
 
 def decisions(context: Context, messages: dict[str, str]) -> dict[str, str] | None:

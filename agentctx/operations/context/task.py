@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from agentctx.api import tasks as api
+from agentctx.api.base import Text
 from agentctx.api.context import InRepo
 from agentctx.contextlayer import (
     brief,
@@ -45,11 +46,9 @@ def task(context: Context, params: api.TaskParams) -> api.TaskBrief:
     sessions = session_files.files_by_session(context, workspace, fresh=not by_agent)
     past = related_files.Past(related_files.of_commits(workspace.repository, head), sessions)
     warnings = _warnings(workspace, head)
-    reorder = (
-        partial(model_features.reranked, context, text)
-        if model_features.is_wanted(context, "rerank")
-        else None
-    )
+    reorder = None
+    if model_features.is_wanted(context, "rerank"):
+        reorder = partial(model_features.reranked, context, text)
     made, written, added = brief.make(workspace, text, past, warnings, reorder), [], ""
     try:
         added = tasks.added_to(workspace, text) if workspace.is_initialised else ""
@@ -113,14 +112,14 @@ def task_history(context: Context, params: api.HistoryParams) -> api.TaskHistory
 
 
 @handles(api.SYMBOLS)
-def symbols(context: Context, params: api.SymbolsParams) -> api.Text:
+def symbols(context: Context, params: api.SymbolsParams) -> Text:
     """List definitions from the working tree, which needs no `init` and is never stale."""
     listing = partial(names.search, params.query) if params.query.strip() else names.listing
     return {"text": catalog.consult(checkouts.workspace(context), listing)}
 
 
 @handles(api.DOCUMENT)
-def document(context: Context, params: api.DocumentParams) -> api.Text:
+def document(context: Context, params: api.DocumentParams) -> Text:
     workspace = checkouts.initialised(context, None)
     if params.name == ARCHITECTURE:
         return {"text": sync.current_map(workspace)}

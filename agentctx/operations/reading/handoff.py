@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from agentctx.api import handoff as api
+from agentctx.api.base import Text
 from agentctx.api.scope import ScopeParams
 from agentctx.audit import cache
 from agentctx.core import clock, tokens
@@ -23,7 +24,7 @@ from agentctx.store.timelines import Timeline
 
 
 @handles(api.RESTORATION)
-def restoration(context: Context, params: api.RestorationParams) -> api.Restoration:
+def restoration(context: Context, params: api.RestorationParams) -> Text:
     conversation = conversations.read(Path(context.caller.absolute(params.transcript)))
     return {"text": briefs.restoration(conversation)}
 

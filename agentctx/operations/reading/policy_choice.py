@@ -14,6 +14,8 @@ from agentctx.operations.context import checkouts
 from agentctx.reading import policy as policies
 from agentctx.reading.policy import SHIPPED, Policy
 
+_YAML = (".yaml", ".yml")
+
 
 class Chosen(NamedTuple):
     policy: Policy
@@ -32,16 +34,10 @@ def chosen(workspace: Workspace, given: str | None = None) -> Chosen:
         name, source = shared, workspace.own("config.toml")
         path = workspace.root if name in SHIPPED else workspace.path(name)
     else:
-        name = workspace.users.reading.policy or "default"
-        source = (
-            str(workspace.folders.settings) if workspace.users.reading.policy else "the default"
-        )
+        own = workspace.users.reading.policy
+        name, source = (own, str(workspace.folders.settings)) if own else ("default", "the default")
         path = Path(caller._replace(cwd=str(workspace.folders.config)).absolute(name))
-    if (
-        name not in SHIPPED
-        and not (given or value)
-        and path.suffix.lower() not in (".yaml", ".yml")
-    ):
+    if name not in SHIPPED and not (given or value) and path.suffix.lower() not in _YAML:
         raise UsageError(
             f"The policy {name}, from {source}, is not a .yaml file, default or full. Correct it."
         )
@@ -66,12 +62,10 @@ def policy(context: Context, params: api.PolicyParams) -> api.PolicyText:
 @handles(api.USE_POLICY)
 def use_policy(context: Context, params: api.UsePolicyParams) -> api.PolicySet:
     name, shared, repo = params
-    workspace = (
-        checkouts.initialised(context, repo) if shared else checkouts.workspace(context, repo)
-    )
+    workspace = (checkouts.initialised if shared else checkouts.workspace)(context, repo)
     chosen(workspace, name)
     if name not in SHIPPED:
-        if (path := Path(context.caller.absolute(name))).suffix.lower() not in (".yaml", ".yml"):
+        if (path := Path(context.caller.absolute(name))).suffix.lower() not in _YAML:
             raise UsageError(f"{name} is not a .yaml file. Rename it.")
         name = str(confined(workspace.root, path).relative_to(workspace.root) if shared else path)
     changes: settings_files.Changes = {("reading", "policy"): name}

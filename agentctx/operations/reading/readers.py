@@ -35,9 +35,8 @@ def read(context: Context, params: api.ReadParams) -> api.Reading:
     rules = policy_choice.chosen(workspace, policy).policy
     with Access(workspace).opened(path) as (file, real):
         _refuse_if_denied(workspace, origin, path, real)
-        reader = Reader(
-            file, str(real), _shown(workspace, real), partial(model_features.summary, context)
-        )
+        summarise = partial(model_features.summary, context)
+        reader = Reader(file, str(real), _shown(workspace, real), summarise)
         view = reader.view(rules, query, full, lines)
         size = len(view.text)  # An agent's own tool reads a range just as well.
         if not lines.strip():

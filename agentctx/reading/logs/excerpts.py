@@ -10,6 +10,7 @@ from agentctx.reading.logs.folding import Group
 from agentctx.reading.logs.levels import Role
 from agentctx.reading.logs.prefixes import OPTIONAL_PREFIX
 from agentctx.reading.logs.records import Record
+from agentctx.reading.pages import line_span
 
 Line = tuple[int, str]
 # In the middle of a long record, these say what went wrong.
@@ -90,10 +91,6 @@ def written(parts: Iterable[tuple[list[Line], str]]) -> str:
     out = []
     for run, note, gap in runs:
         if gap:
-            out.append(f"[{span(gap, run[0][0] - 1)} left out]")
-        out += [f"[{span(run[0][0], run[-1][0])}{note}]", *(text for _, text in run)]
+            out.append(f"[{line_span(gap, run[0][0] - 1)} left out]")
+        out += [f"[{line_span(run[0][0], run[-1][0])}{note}]", *(text for _, text in run)]
     return "".join(f"{line}\n" for line in out)
-
-
-def span(first: int, last: int) -> str:
-    return f"line {first}" if first == last else f"lines {first}-{last}"

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from agentctx.core.formats import plural
-from agentctx.reading.logs.excerpts import Excerpt, Line, abridged, excerpt_of, span, written
+from agentctx.reading.logs.excerpts import Excerpt, Line, abridged, excerpt_of, written
 from agentctx.reading.logs.folding import Tally
 from agentctx.reading.logs.levels import Role
 from agentctx.reading.logs.tails import tail_of
+from agentctx.reading.pages import line_span
 
 _FOOTER = 220  # Enough for the counts and line numbers of a very large log.
 _SUMMARIES = 6
@@ -30,8 +31,9 @@ class _Page:
         if single and lines[0][0] + 1 in self._bare_starts:
             cost = len(lines[0][1]) + 1  # It joins the header of the next line.
         else:
-            # That header may yet grow from one line to a range.
-            cost = len(written([(lines, excerpt.note)])) + single * (len(str(lines[0][0])) + 2)
+            cost = len(written([(lines, excerpt.note)]))
+            if single:  # Its header may yet grow from one line to a range.
+                cost += len(str(lines[0][0])) + 2
         more = cost - self._costs.get(excerpt, 0)
         if more > self.room - spare:
             return False
@@ -114,10 +116,10 @@ def _footer(
     first = missing[0][1] if missing else min(set(range(1, len(numbers) + 2)) - numbers)
     last = min(first + _SAMPLE, total, *(number - 1 for number in numbers if number > first))
     remedy = f'lines="{first}-{last}"'
-    named = "".join(f"{what} in {span(start, end)}, " for what, start, end in missing)
+    named = "".join(f"{what} in {line_span(start, end)}, " for what, start, end in missing)
     rest = f"{total - len(numbers):,} of {total:,} lines"
     forms = (
-        f"[Left out: {named}{rest}{' in all' * bool(named)}. "
+        f"[Left out: {named}{rest}{' in all' if named else ''}. "
         f"Read a range with read_smart, {remedy}.]\n",
         f"[Left out: {rest}. Try read_smart, {remedy}.]\n",
         f"[More: read_smart, {remedy}]\n",

@@ -33,7 +33,7 @@ def shape(line: bytes) -> bytes:
 def fingerprint(text: bytes, exact: bool = False) -> int:
     """With `exact`, the numbers in the first line count."""
     parts: list[object] = [_CLOCK.sub(b"", text.partition(b"\n")[0]).strip()] if exact else []
-    for line in _HEX.sub(b"0", text).split(b"\n")[exact:]:
+    for line in _HEX.sub(b"0", text).split(b"\n")[1 if exact else 0 :]:
         words, telling = _pattern(line.translate(_ZEROS))
         parts.append(words)
         for span in telling:

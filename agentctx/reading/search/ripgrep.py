@@ -21,16 +21,8 @@ def candidates(root: Path, paths: list[str], pattern: str) -> list[str]:
     for start in range(0, len(paths), step):
         batch = paths[start : start + step]
         # `(?i)` applies to all that follows it, so the pattern comes last.
-        command = [
-            program,
-            *_OPTIONS,
-            "-e",
-            _UNUSUAL,
-            "-e",
-            pattern,
-            "--",
-            *(f"./{p}" for p in batch),
-        ]
+        command = [program, *_OPTIONS, "-e", _UNUSUAL, "-e", pattern, "--"]
+        command += (f"./{path}" for path in batch)
         try:
             done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True)
         except OSError:

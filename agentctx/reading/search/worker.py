@@ -94,9 +94,8 @@ def _regular(root: Path, paths: list[str]) -> list[str]:
     found = []
     for path in paths:
         with suppress(OSError, Refused):
-            if is_real(path.rpartition("/")[0]) and stat.S_ISREG(
-                os.lstat(f"{root}/{path}").st_mode
-            ):
+            folder = path.rpartition("/")[0]
+            if is_real(folder) and stat.S_ISREG(os.lstat(f"{root}/{path}").st_mode):
                 found.append(path)
     return found
 
@@ -138,9 +137,8 @@ def _hit(number: int, found: re.Match[str], is_code: bool) -> Hit:
     introduced = _INTRODUCED.search(line, 0, 300) if is_code else None
     defines = bool(introduced and start < introduced.end(1) and introduced.start(1) < end)
     indent = len(line) - len(line.lstrip())
-    return Hit(
-        number, pages.narrowed(line.strip(), start - indent, WIDEST), found[0][:WIDEST], defines
-    )
+    text = pages.narrowed(line.strip(), start - indent, WIDEST)
+    return Hit(number, text, found[0][:WIDEST], defines)
 
 
 def _mark_definitions(root: Path, file: File) -> None:

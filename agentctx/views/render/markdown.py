@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from agentctx.core.text import safe, safe_lines
+from agentctx.core.text import fenced, safe, safe_lines
 from agentctx.views import blocks as b
 
 CODE = re.compile(r"(?<!`)`([^`]+)`(?!`)")
@@ -36,9 +36,9 @@ def _block(block: b.Simple) -> str:
         case b.Note(text) | b.Line(text):
             return _prose(text)
         case b.Command(text, label):
-            return (f"{escape(label)}:\n\n" if label else "") + _fenced(safe(text))
+            return (f"{escape(label)}:\n\n" if label else "") + fenced(safe(text))
         case b.Verbatim(text):
-            return _fenced(safe_lines(text))
+            return fenced(safe_lines(text))
         case b.Table(header, rows, footer) if header or rows:
             rule = ["--:" if side == ">" else "---" for side in block.sides()]
             body = map(_row, filter(None, (*rows, footer)))
@@ -49,11 +49,6 @@ def _block(block: b.Simple) -> str:
 def _prose(text: str) -> str:
     parts = CODE.split(safe(text).strip())
     return "".join(f"`{part}`" if index % 2 else escape(part) for index, part in enumerate(parts))
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"
 
 
 def _row(cells: Sequence[str | b.Bar]) -> str:
