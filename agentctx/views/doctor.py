@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agentctx.api.doctor import CheckRow, Examination, Repair
-from agentctx.core import caller
 from agentctx.views.blocks import Block, Command, Heading, Paragraph, Tone
+from agentctx.views.scope import with_tilde
 
 _TONES: dict[str, Tone] = {"ok": "", "warn": "warning", "fail": "bad", "skipped": "quiet"}
 _MARGIN = 23
@@ -33,17 +33,12 @@ def examination(result: Examination) -> Iterator[Block]:
 def _row(status: str, row: CheckRow | Repair, text: str) -> Paragraph:
     text = f"{row['subject']}: {text}" if row["subject"] else text
     lead = f"{status:<9}{row['id']}".ljust(_MARGIN)
-    return Paragraph(_with_tilde(text), _TONES.get(status, ""), lead=lead)
+    return Paragraph(with_tilde(text), _TONES.get(status, ""), lead=lead)
 
 
 def _remedy(text: str) -> Iterator[Block]:
     for index, part in enumerate(_LONG_COMMAND.split(text)):
         if index % 2:
             yield Command(part)
-        elif prose := _with_tilde(part.strip()):
+        elif prose := with_tilde(part.strip()):
             yield Paragraph(prose, indent=_MARGIN, lead="   " if index else "-> ")
-
-
-def _with_tilde(text: str) -> str:
-    """Return the text with ~ for the home folder, except in quotes, where no shell expands it."""
-    return re.sub(rf"(?<!\S){re.escape(caller.current().home)}/", "~/", text)

@@ -1,10 +1,12 @@
 """The words for which history a report covers, and for there being none."""
 
+import re
 from collections.abc import Iterator
 
 from agentctx.api.scope import Covered, Elsewhere
+from agentctx.core import caller
 from agentctx.core.formats import plural
-from agentctx.views.blocks import Block, Line
+from agentctx.views.blocks import Block, Command, Line, Paragraph
 
 DEMO = "DEMO: generated sessions, not yours."
 
@@ -31,10 +33,20 @@ def no_sessions(elsewhere: Elsewhere) -> str:
 
 
 def no_transcripts(places: list[str], verb: str) -> Iterator[Block]:
-    """Yield where agentctx looked, and how to try `verb` on the demo."""
-    yield Line("No transcripts found. agentctx looked in:")
-    yield from (Line(f"  {place}") for place in places)
-    yield Line("If yours are elsewhere, add the folder under [roots] in the settings file that")
-    yield Line("`agentctx sources` names. `agentctx doctor` finds folders that cannot be read.")
-    yield Line("To see a report on generated sessions:")
-    yield Line(f"  agentctx {verb} --demo")
+    """Yield how to try `verb` on the demo, and where agentctx looked.
+
+    The places come last, as their list may be longer than the screen.
+    """
+    yield Paragraph("No transcripts found. To see a report on generated sessions:")
+    yield Command(f"agentctx {verb} --demo")
+    yield Paragraph(
+        "If yours are elsewhere, add the folder under [roots] in the settings file that "
+        "`agentctx sources` names. `agentctx doctor` finds folders that cannot be read. "
+        "agentctx looked in:"
+    )
+    yield from (Line(f"  {with_tilde(place)}") for place in places)
+
+
+def with_tilde(text: str) -> str:
+    """Return the text with ~ for the home folder, except in quotes, where no shell expands it."""
+    return re.sub(rf"(?<!\S){re.escape(caller.current().home)}/", "~/", text)

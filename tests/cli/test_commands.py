@@ -18,7 +18,7 @@ TOTALS = "requests input cache_read cache_write cache_write_1h output cost_usd u
 
 def test_with_no_transcripts_it_says_where_it_looked_and_suggests_the_demo(home):
     text = home.cli("audit").stdout
-    assert all(part in text for part in (f"{home.path}/.claude/projects", "opencode.db", "--demo"))
+    assert all(part in text for part in ("  ~/.claude/projects", "opencode.db", "--demo"))
     assert list(home.json("usage")["totals"].items()) == [(name, 0) for name in TOTALS.split()]
     assert home.json("audit")["ledger"] == []
     assert home.json("whatif")["actual_usd"] == 0

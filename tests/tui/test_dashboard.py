@@ -14,7 +14,7 @@ NASTY = "[/x][red]\x1b]0;t\x07"
 @piloted
 async def test_it_opens_on_the_audit_and_follows_new_sessions(home):
     async with opened(everywhere=True) as user:
-        await user.sees("No transcripts found", "agentctx ui --demo")
+        await user.sees("No transcripts found", "agentctx ui --demo", "~/.claude/projects")
         home.add(session("s1").read("lid.py").turn())
         await user.sees("in 1 session: 2 requests", "File reads")
 
