@@ -1,4 +1,4 @@
-"""Which files the readers may open. They bypass an agent's own permissions, so this stands in."""
+"""Which files the readers may open. They bypass an agent's own permissions, so we check here."""
 
 import os
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ class Access:
         self._allowed = globs.matcher(users.allow_secrets)
 
     def locate(self, given: str) -> tuple[Path, str]:
-        """The permitted root that holds it, and its real path from there."""
+        """Return the permitted root that holds the path, and the real path below that root."""
         workspace = self._workspace
         if "\0" in given:
             raise UsageError("The path has a NUL character. Check its spelling.")
@@ -55,7 +55,7 @@ class Access:
             yield file, root / name
 
     def files(self, given: str) -> tuple[Path, list[str]]:
-        """A root, and the files at or below this path that are neither ignored nor secret."""
+        """Return a root, and the files at or below the path that are not ignored or secret."""
         root, name = self.locate(given)
         if not (path := root / name).is_dir():
             with self.opened(given):
@@ -66,7 +66,10 @@ class Access:
         return root, sorted(n for n in kept if self._is_open(root, root / n))
 
     def _is_open(self, root: Path, path: Path) -> bool:
-        """An agent that was started in the home folder does not get the settings and keys there."""
+        """Return whether the path may be read.
+
+        A root that holds the home folder does not open the settings and keys there.
+        """
         if root in self._listed or not self._home.is_relative_to(root):
             return True
         if not path.is_relative_to(self._home):

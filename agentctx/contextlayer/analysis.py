@@ -26,7 +26,7 @@ _MADE = re.compile(
 
 
 class Facts(Struct, array_like=True, gc=False):
-    """What the map is drawn from."""
+    """What ARCHITECTURE.md's map needs to know about a file."""
 
     imports: list[tuple[str, tuple[str, ...]]] = []
     summary: str = ""

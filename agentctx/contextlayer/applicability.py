@@ -30,7 +30,7 @@ class _About(NamedTuple):
 
 
 def applying(notes: Iterable[Note], subject: Subject) -> list[Note]:
-    """The most pertinent first. One that is pending or rejected never applies."""
+    """Return the accepted notes that apply to the subject, the most relevant first."""
     symbols = {end for name in subject.symbols for end in _ends(name)}
     title: set[str] = set()
     body: set[str] = set()
@@ -81,6 +81,6 @@ def _evident(parsed: Question) -> set[str]:
 
 
 def _ends(name: str) -> list[str]:
-    """A note about a class applies to its methods."""
+    """Return the name and its parts, since a note about a class applies to its methods."""
     parts = name.split(".")
     return [name, *parts, ".".join(parts[-2:])]

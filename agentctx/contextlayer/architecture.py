@@ -68,7 +68,7 @@ class _Survey:
         )
 
     def folders(self) -> list[str]:
-        """The top ones, with the largest opened up for as long as there is room."""
+        """Return a line for each top folder, and for the largest subfolders that fit."""
         below: defaultdict[str, Counter[str]] = defaultdict(Counter)
         children = defaultdict(set)
         for path, role in self.roles.items():

@@ -24,7 +24,7 @@ def inside(text: str, name: str, markers: Markers = MARKDOWN) -> str | None:
 
 
 def outside(text: str, name: str, *ours: Markers) -> str:
-    """What people have written around these blocks, without the blanks at its ends."""
+    """Return what people have written around these blocks, without blanks at either end."""
     for markers in ours:
         if span := _span(text, name, markers):
             text = text[: span[0]] + text[span[1] :]
@@ -39,7 +39,7 @@ def placed(
     markers: Markers = MARKDOWN,
     old: Markers | None = None,
 ) -> str:
-    """The block takes its own place, or that of one with the `old` markers, or goes at the end."""
+    """Return the text with the block in its old place, in that of `old`, or at the end."""
     # A marker that is quoted in the body must not end the block.
     lines = [f" {line}" if line.rstrip() in markers else line for line in body.split("\n")]
     block = newline.join([markers.start, *lines, markers.end])

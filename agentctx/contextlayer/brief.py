@@ -114,7 +114,7 @@ class _Room:
         self.left = tokens
 
     def fits(self, text: str) -> bool:
-        """Takes the room for it, if there is that much."""
+        """Return whether the text fits, and if so, subtract its tokens."""
         if len(text) > 40 * self.left or (needed := tokens.estimate(text) + 1) > self.left:
             return False
         self.left -= needed
@@ -130,7 +130,10 @@ class _Room:
 def _reordered(
     hits: list[Hit], repository: Repository, known: Catalog, index: Index, reorder: Reorder
 ) -> list[Hit]:
-    """It is told only of what is committed. Other files, and the scores, keep their places."""
+    """Return the hits in the model's order.
+
+    The model is told only of committed files. Other files, and the scores, keep their places.
+    """
     committed, entries = repository.files(repository.head()), known.entries
     offered = {hit.path: hit for hit in hits if hit.path in committed}
     names = index.symbols(entries[path].id for path in offered)
@@ -142,7 +145,7 @@ def _reordered(
 def _sources(
     paths: list[str], known: Catalog, index: Index, loaded: dict[int, Detail]
 ) -> dict[str, Source]:
-    """Lines and their numbers come from the disk, which can differ from the blob in git."""
+    """Return each file's lines and outline as on disk, which can differ from git's blob."""
     details = loaded | index.details({known.entries[path].id for path in paths} - loaded.keys())
     found = {}
     for path in paths:
@@ -194,7 +197,7 @@ def _notes(
 def _quote(
     brief: Brief, best: list[Excerpt], sources: dict[str, Source], room: _Room, max_lines: int
 ) -> None:
-    """A definition is shown whole or not at all."""
+    """Add the best excerpts to the brief. A definition is shown whole or not at all."""
     for each in best[:TRIED]:
         others = [other for other in brief.excerpts if other.path == each.path]
         # After a definition that the task names, only close rivals are worth their tokens.

@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 
 
 class Layout:
-    """What follows from the paths alone, and so outlasts edits."""
+    """Lookups that depend on the paths alone, and so stay valid when files are edited."""
 
     def __init__(self, paths: list[str]) -> None:
         self.formats = {path: kinds.format_of(path) for path in paths}
@@ -58,7 +58,7 @@ class Layout:
 
     @cached_property
     def compounds(self) -> dict[str, list[str]]:
-        """The files whose names may be several words run together, such as docfields.py."""
+        """Return the files whose names may be words run together, such as docfields.py."""
         found = defaultdict(list)
         for path in self.formats:
             stem = path.rpartition("/")[2].partition(".")[0]
@@ -68,7 +68,7 @@ class Layout:
 
     @cached_property
     def terms(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        """The files that have each term in their folders' names, and in their own."""
+        """Return the files that have each term in their folders' names, and in their own."""
         inherited, own, folders = defaultdict(list), defaultdict(list), {}
         for path in self.formats:
             folder, _, name = path.rpartition("/")
@@ -110,7 +110,7 @@ class Catalog:
 
     @cached_property
     def damping(self) -> dict[int, float]:
-        """BM25's allowance for each document's length."""
+        """Return BM25's allowance for each document's length."""
         lengths = {entry.id: entry.length for entry in self.entries.values()}
         average = sum(lengths.values()) / max(1, sum(map(bool, lengths.values()))) or 1
         return {id: K1 * (1 - B + B * length / average) for id, length in lengths.items()}
@@ -127,7 +127,7 @@ class Catalog:
         return dict(flaws + Counter({"not in this clone": len(self.absent)}))
 
     def imported_by(self, paths: list[str], source: Index) -> dict[str, set[str]]:
-        """The files that each of these imports."""
+        """Return, for each path, the files that it imports."""
         facts = source.facts(self.entries[path].id for path in paths)
         resolve, formats = self.layout.resolver.targets, self.layout.formats
         return {
@@ -146,7 +146,7 @@ def consult(
     question: Callable[[Catalog, Index], T],
     tree: dict[str, str] | None = None,
 ) -> T:
-    """About the working tree, or about these blobs. A damaged index is made again."""
+    """Call `question` on the working tree's catalog, or `tree`'s. Rebuild a damaged index."""
     path = workspace.folders.cache / "index" / f"{workspace.key}-{VERSION}-{FORMAT}.db"
     blobs = worktree.files(workspace) if tree is None else tree
     for last in (False, False, True):

@@ -42,7 +42,10 @@ TEMPLATE = """\
 
 
 def load(text: str, name: str, users: Layer, caller: Caller) -> tuple[Layer, list[str]]:
-    """Also returns warnings. An unknown name is one, as a teammate's version may be newer."""
+    """Return the merged settings, and warnings.
+
+    An unknown name is only a warning, as a teammate's version may be newer.
+    """
     merged, unknown = msgspec.to_builtins(users), []
     try:
         for section, given in tomllib.loads(text).items():

@@ -11,7 +11,7 @@ def as_delivered(task: str, body: str, added: str) -> str:
 def begin(
     workspace: Workspace, task: str, body: str, head: str, chosen: list[str] | None
 ) -> list[str]:
-    """Returns the files that were written. `chosen` is None for an agent."""
+    """Start a task, and return the files written. `chosen`, the targets, is None for an agent."""
     with workspace.changing():
         if not workspace.is_initialised:
             text = as_delivered(task, body, "")
@@ -37,7 +37,7 @@ def extend(workspace: Workspace, task: str, sections: list[str], to_targets: boo
 
 
 def end_if_due(workspace: Workspace, head: str, committed_at: int) -> tuple[str, list[str]]:
-    """The task that has ended, if one has, and the targets that it was taken out of."""
+    """Return the task that the commit ends, if any, and the files it was taken out of."""
     before, left = tasks.delivered(workspace), tasks.left_in(workspace)
     if not (ended := tasks.end_if_due(workspace, head, committed_at)):
         return "", []
@@ -46,7 +46,7 @@ def end_if_due(workspace: Workspace, head: str, committed_at: int) -> tuple[str,
 
 
 def withdraw_ended(workspace: Workspace) -> list[str]:
-    """Takes ended tasks out of the targets that they were committed in, and returns the files."""
+    """Take ended tasks out of the targets that they were committed in. Return the files."""
     left = tasks.left_in(workspace)
     tasks.leave_in(workspace, [])
     return _withdraw(workspace, left)

@@ -13,7 +13,11 @@ TIMEOUT_SECONDS = 2
 
 
 def sweep(workspace: Workspace) -> None:
-    """Call it while `changing`. Beside a target, a writer without that lock may be at work."""
+    """Remove leftover temporary files.
+
+    Call this under the workspace's lock. Beside a target, a writer without that lock may be at
+    work, and is given time to finish.
+    """
     own = {workspace.folder, workspace.own("tasks")}
     for folder in own | {os.path.dirname(target.file) for target in workspace.targets.values()}:
         with suppress(OSError, Refused):

@@ -38,7 +38,7 @@ def enrol(workspace: Workspace) -> None:
 
 
 def add_token(workspace: Workspace) -> None:
-    """For an enrolled repository, whose record may have none yet."""
+    """Give an enrolled repository's record a token, if it has none yet."""
     with suppress(FileNotFoundError):
         if not _read(_file(workspace)).token:
             enrol(workspace)
@@ -66,7 +66,7 @@ def records(folders: Folders) -> list[Record]:
 
 
 def repositories(folders: Folders) -> list[Repository]:
-    """Those that are there now. One on a disk that is not mounted stays enrolled."""
+    """Return the enrolled repositories that exist now. One on an unmounted disk stays enrolled."""
     found = []
     for record in records(folders):
         with suppress(OSError, ValueError, GitError):
@@ -76,7 +76,10 @@ def repositories(folders: Folders) -> list[Repository]:
 
 
 def _is_of(record: Record, repository: Repository) -> bool:
-    """A record without a token goes by what `init` left, which no clone brings along."""
+    """Return whether the record is this clone's.
+
+    A record without a token is judged by what `init` left, which no clone brings along.
+    """
     if record.token:
         return blocks.unlinked(_mark(repository)) == record.token
     if (repository.common / "agentctx/hook").exists():

@@ -48,13 +48,13 @@ class Note:
 
     @property
     def places(self) -> list[str]:
-        """The files, folders, patterns and symbols that it says it is about."""
+        """Return the files, folders, patterns and symbols that the entry says it is about."""
         named = re.split(r"[,;\n]", ",".join(map(self.field, _PLACES)))
         return [each for each in (text.strip(" `") for text in named) if each]
 
     @property
     def remarks(self) -> list[tuple[str, str]]:
-        """Labels and texts that say more than the title does."""
+        """Return the labels and texts that say more than the title does."""
         said = [(k, v) for k, v in self.fields.items() if k.lower() not in _CLERICAL]
         return [(k, v) for k, v in [*said, ("", self.prose)] if v and v != self.title]
 
@@ -70,7 +70,7 @@ class Note:
 
 
 def parse(text: str) -> list[Note]:
-    """An entry is a section. In a section that is a list, it is a bullet, a row or a paragraph."""
+    """Return the entries: sections, or in a list its bullets, table rows and paragraphs."""
     lines = _visible(text)
     headings = sections(lines, markdown=True)
     ends = [each.start - 1 for each in headings] + [len(lines)]
@@ -100,14 +100,14 @@ def parse(text: str) -> list[Note]:
 
 
 def status_lines(text: str, note: Note) -> list[int]:
-    """The numbers of the lines that state its status. None is in a comment or a block of code."""
+    """Return the numbers of the note's status lines, outside comments and blocks of code."""
     body = unfenced(_visible(text)[note.start : note.end])
     stated = ((number, FIELD.match(line)) for number, line in body)
     return [note.start + n for n, f in stated if f and f["label"].strip().lower() == "status"]
 
 
 def _visible(text: str) -> list[str]:
-    """Without comments, and with each line where it was."""
+    """Return the lines without comments, each still at its line number."""
     text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text.replace("\xa0", " "))
     return lines_of(text)
 
@@ -118,7 +118,7 @@ def _is_tagged(heading: Definition) -> bool:
 
 
 def _has_parts(index: int, headings: list[Definition]) -> bool:
-    """Whether the sections below this one are parts of it, rather than entries of their own."""
+    """Return whether a section's subsections are parts of it, not entries of their own."""
     below = (each.name.lower() for each in headings[index + 1 : index + 9] if each.parent == index)
     return _is_tagged(headings[index]) or any(name in _PARTS for name in below)
 
@@ -135,7 +135,7 @@ def _standing(word: str) -> Status:
 
 
 def _within(note: Note, index: int, headings: list[Definition]) -> Note:
-    """What stands under a heading such as "Superseded" is not in force."""
+    """Return the note with the status of a heading above it, such as "Superseded"."""
     while index >= 0 and note.status == "accepted":
         if re.fullmatch(r"\w+(?: decisions| gotchas)?", name := headings[index].name, re.I):
             note = replace(note, status=_standing(name))

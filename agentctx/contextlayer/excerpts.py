@@ -33,7 +33,10 @@ class Excerpt(NamedTuple):
 def ranked(
     path: str, detail: Detail, question: Question, weights: dict[str, float], frames: list[Frame]
 ) -> list[Excerpt]:
-    """Best first. Matching words give up to 1, and being named or in a traceback gives more."""
+    """Return a file's excerpts, best first.
+
+    Matching words score up to 1. Being named, or being in a traceback, scores more.
+    """
     scores = relevance.scores(detail.chunks, weights)
     top, found = max(scores, default=0) or 1, dict[tuple[int, int], Excerpt]()
     named = relevance.named(detail.definitions, question, [f for f in frames if f.path == path])

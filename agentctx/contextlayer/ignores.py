@@ -18,7 +18,7 @@ SHAREABLE = [f"{FOLDERS[0]}/{ARCHITECTURE}", *(target.file for target in TARGETS
 
 
 def exclude(workspace: Workspace) -> None:
-    """Brings the clone's exclude file up to date. It changes nothing in the working tree."""
+    """Bring the clone's exclude file up to date. Nothing in the working tree changes."""
     generated = [*_symbols(workspace), *([] if _holds_own_text(workspace) else [ARCHITECTURE])]
     folder = workspace.path(workspace.folder)
     ignoring.exclude_within(folder, [*PRIVATE, f"{tasks.ASIDE}/", *generated])
@@ -28,7 +28,7 @@ def exclude(workspace: Workspace) -> None:
 
 
 def write_rules(workspace: Workspace, name: str) -> bool:
-    """Writes our block of the .gitignore, which ignores itself unless it is somebody else's too."""
+    """Write our block of the .gitignore. It ignores itself unless others have written in it."""
     workspace.path(name, links=False)
     rules = [*PRIVATE, ".agentctx-*", *_symbols(workspace)]
     if not (workspace.tracks(name) or blocks.outside(workspace.text(name), name, blocks.COMMENTS)):
@@ -41,7 +41,7 @@ def write_rules(workspace: Workspace, name: str) -> bool:
 
 
 def protect_tasks(workspace: Workspace) -> None:
-    """Call it before a task is saved. It raises if git would see the task."""
+    """Have git ignore the tasks' files, or raise. Call this before a task is saved."""
     exclude(workspace)
     with suppress(AgentctxError):
         if not workspace.tracks(name := workspace.own(IGNORE)):
@@ -62,7 +62,10 @@ def _symbols(workspace: Workspace) -> list[str]:
 
 
 def _holds_own_text(workspace: Workspace) -> bool:
-    """Whether a person has written in an untracked map. git overwrites ignored files unasked."""
+    """Return whether a person has written in an untracked map.
+
+    Such a map must not be ignored, as git overwrites ignored files without asking.
+    """
     name = workspace.own(ARCHITECTURE)
     try:
         rest = blocks.outside(workspace.text(name), name, blocks.MARKDOWN, blocks.OVERVIEW)

@@ -39,7 +39,7 @@ def _upwards(folder: str) -> list[str]:
 
 
 def _nearest(folder: str, paths: Iterable[str]) -> list[str]:
-    """In a monorepo, several packages have a `src/config`. Each means its own."""
+    """Return the path nearest to the folder: in a monorepo, each package has a `src/config`."""
     above = [f"{each}/" for each in _upwards(folder)]
 
     def distance(path: str) -> tuple[int, int, str]:
@@ -58,7 +58,7 @@ class Resolver:
         self._unambiguous = set(sys.stdlib_module_names)  # These mean the same in every folder.
 
     def targets(self, importer: str, language: str, module: str, members: Members) -> list[str]:
-        """Nothing for the standard library and third parties, and never the importer itself."""
+        """Return the imported files: none for other people's packages, never the importer."""
         if not module or not (rule := _RULES.get(language)):
             return []
         # Only in Rust does it matter which file of a folder asks.
@@ -80,7 +80,7 @@ class Resolver:
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
-        """By name, and also those that hold only other folders."""
+        """Return all folders by name, including those that hold only other folders."""
         folders: set[str] = set()
         for folder in self._by_folder:
             while folder and folder not in folders:
@@ -123,7 +123,7 @@ class Resolver:
         return self._stems[stem]
 
     def _python_roots(self, folder: str, top: str) -> list[str]:
-        """The folders on `sys.path` that could hold `top`. A package is never one of them."""
+        """Return the `sys.path` folders that could hold `top`. A package is never one."""
         if top in sys.stdlib_module_names:
             return []
         if top not in self._modules:
@@ -173,7 +173,7 @@ class Resolver:
         )
 
     def _entry(self, package: str) -> list[str]:
-        """What `main` in a `package.json` most likely says."""
+        """Return the file that `main` in the package's `package.json` most likely names."""
         if _join(package, "package.json") not in self._paths:
             return []
         if found := self._first(package, ("/src/index.ts", "/src/index.js", "/lib/index.js")):

@@ -54,7 +54,7 @@ class Index:
         self.path, self._db = path, db
 
     def identity(self) -> int:
-        """Changes when anything is removed, and with it what ids mean."""
+        """Return a number that changes on any removal, after which known ids are invalid."""
         return int(self._db.execute("SELECT identity FROM state").fetchone()[0])
 
     def documents(self, keys: Iterable[str]) -> dict[str, Document]:
@@ -73,7 +73,7 @@ class Index:
         return {id: _detail(zlib.decompress(packed)) for id, packed in rows}
 
     def postings(self, terms: Iterable[str]) -> dict[str, "array[int]"]:
-        """For each term: a document's id, the term's count in it, the next id, and so on."""
+        """Return for each term a document's id, the term's count in it, the next id, etc."""
         found: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
         for term, pairs in self._among("SELECT term, pairs FROM posting WHERE term", terms):
             found[term].frombytes(pairs)
@@ -83,7 +83,7 @@ class Index:
         return int(self._db.execute("SELECT total(seq) + 1 FROM sqlite_sequence").fetchone()[0])
 
     def add(self, analysed: Iterable[tuple[int, str, Analysis]]) -> None:
-        """One segment, from each document's id, key and analysis."""
+        """Add one segment, from each document's id, key and analysis."""
         postings: defaultdict[str, list[int]] = defaultdict(list)
         documents, outlines, details, segment = [], [], [], 0
         for id, key, each in analysed:
@@ -103,7 +103,7 @@ class Index:
             self._db.execute("UPDATE state SET added = added + 1")
 
     def tidy(self, keys: Iterable[str]) -> None:
-        """Now and then, drops the segments that have none of these."""
+        """Drop the segments that have none of these keys, once enough have been added."""
         if self._db.execute("SELECT added FROM state").fetchone()[0] < SLACK:
             return
         self._db.execute("BEGIN IMMEDIATE")

@@ -39,7 +39,7 @@ def key_of(blob: str, format: str) -> str:
 
 
 def add(to: Index, root: Path, wanted: dict[str, str]) -> None:
-    """`wanted` has a path for each key. One whose contents cannot be had stays out."""
+    """Index the missing blobs. `wanted` has a path for each key. An unreadable one is left out."""
     with locks.holding(f"{to.path}.lock") as lock:
         to.tidy(wanted)
         fatal: set[str] = set()
@@ -59,7 +59,10 @@ def add(to: Index, root: Path, wanted: dict[str, str]) -> None:
 
 
 def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> dict[str, bool]:
-    """What workers were parsing as they died (grammars are C), and whether they were killed."""
+    """Run the jobs in workers, and return the keys on which workers died.
+
+    Grammars are C, and can crash. Each key's value says whether its worker was killed.
+    """
     count = min(worker.count(), 1 + len(jobs) // 50)
     with ExitStack() as stack:
         started = []
@@ -103,7 +106,7 @@ def _work(to: Index, root: Path, jobs: list[Job], announce: Callable[[str], obje
 def _contents(
     root: Path, repository: Repository | None, jobs: list[Job]
 ) -> Iterator[tuple[Job, bytes | None]]:
-    """From the working tree where that has the very blob, which is quicker, and else from git."""
+    """Yield each job's bytes: from disk where that has the same blob, or slower, from git."""
     others = []
     for job in jobs:
         data, blob = worktree.read(root, job.path), job.key.split()[0]

@@ -42,7 +42,10 @@ _SUBJECTS: dict[Role, tuple[str, str]] = {  # Nouns, and signs that need no verb
 
 
 def priors(title: str) -> dict[Role, float]:
-    """ "Add tests for the parser" asks for tests. "The test runner hangs" is about source."""
+    """Return a weight for each role of file, judging by the task's first line.
+
+    "Add tests for the parser" asks for tests. "The test runner hangs" is about source.
+    """
     found, title = dict(USUAL), title[:300].lower()
     for role, (nouns, signs) in _SUBJECTS.items():
         if re.search(rf"{signs}|{_DO}(?:\s+\S+){{0,5}}?\s+(?:{nouns}){_END}", title):

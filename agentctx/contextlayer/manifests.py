@@ -37,7 +37,7 @@ def among(paths: Collection[str]) -> list[str]:
 
 
 def read(path: str, text: str, paths: Collection[str]) -> Manifest:
-    """One that cannot be understood says nothing."""
+    """Return what a manifest says, which is nothing if it cannot be understood."""
     folder, reader = path[: path.rfind("/") + 1], _reader(path)
 
     def has(name: str) -> str:
@@ -85,7 +85,7 @@ def _pyproject(text: str, has: Has) -> Manifest:
 
 
 def _setuptools(text: str, has: Has) -> Manifest:
-    """setup.py is not run, so only what it states literally is found."""
+    """Read setup.cfg or setup.py. The latter is not run, so only literal values are found."""
     stating = r"""^(?:{0} = (?!["'])| *(?:setup\()?{0} ?= ?["'])([^"'\n]+)"""
     stated = {key: re.findall(stating.format(key), text, re.M) for key in ("name", "description")}
     required = re.findall(r"install_requires ?= ?(\[[^\]]*|(?:\n[ \t]+.*)+)", text)[:1]

@@ -21,13 +21,13 @@ def mentioned(question: Question, layout: Layout) -> dict[str, float]:
 
 
 def frames(question: Question, layout: Layout) -> list[Frame]:
-    """Those in this repository, with its paths."""
+    """Return the traceback frames that are in this repository, with its own paths."""
     located = ((frame, _by_suffix(frame.path, layout)) for frame in question.frames)
     return [frame._replace(path=paths[0]) for frame, paths in located if len(paths) == 1]
 
 
 def _by_suffix(text: str, layout: Layout) -> list[str]:
-    """A traceback's path begins on another machine, so the longest common end decides."""
+    """Return the files that share the longest ending with a path, perhaps another machine's."""
     parts = [part for part in text.split("/") if part not in ("", ".", "..")]
     fits: dict[str, tuple[int, bool]] = {}
     for path in layout.by_name.get(parts[-1], ()) if parts else ():
@@ -44,7 +44,7 @@ def _by_suffix(text: str, layout: Layout) -> list[str]:
 
 
 def _as_module(text: str, layout: Layout) -> list[str]:
-    """`pkg.mod.Thing.method` names pkg/mod.py."""
+    """Return the files that a dotted name stands for: `pkg.mod.Thing.method` is pkg/mod.py."""
     parts = text.replace(".", "/").split("/")[:12]
     for length in range(len(parts), 0, -1):
         stem = "/".join(parts[:length])

@@ -30,12 +30,12 @@ class Candidate(NamedTuple):
 
 
 def recent(repository: Repository, since: int) -> list[Commit]:
-    """Newest first. `since` is in seconds."""
+    """Return the commits after `since`, which is in seconds, newest first."""
     return history.commits(repository, f"--max-age={since}", "--no-merges", changes=False)
 
 
 def candidates(commits: list[Commit], chosen: dict[str, str] | None) -> list[Candidate]:
-    """Oldest first. `chosen` has a model's sentence for each commit, if a model was asked."""
+    """Return likely decisions, oldest first. `chosen` has a model's sentences, if any."""
     found = []
     for commit in reversed(commits):
         subject, _, body = without_trailers(commit.message).partition("\n")
@@ -54,7 +54,7 @@ def without_trailers(message: str) -> str:
 
 
 def files_of(repository: Repository, candidate: Candidate) -> list[str]:
-    """Empty if there are too many to say what the decision is about."""
+    """Return the commit's files, or none if too many to say what the decision is about."""
     commits = history.commits(repository, "--max-count=1", candidate.commit)
     paths = [change.path for commit in commits for change in commit.changes if change.after]
     return paths if len(paths) <= 4 else []

@@ -43,12 +43,12 @@ def read(workspace: Workspace, kind: Kind) -> list[Note]:
 
 
 def _text(workspace: Workspace, name: str) -> str:
-    """In Markdown a lone CR ends a line too."""
+    """Return the file's text with LF line ends. In Markdown a lone CR ends a line too."""
     return workspace.text(name).replace("\r", "\n")
 
 
 def one_line(text: str) -> str:
-    """The text as a new entry has it: masked, and unable to start another entry or hide one."""
+    """Return the text for a new entry: masked, and unable to start another entry or hide one."""
     text = " ".join(shown(masked(text)).split())
     if len(text) > LONGEST:
         raise UsageError(f"That has {len(text):,} characters. Say it in {LONGEST:,} at most.")
@@ -58,7 +58,7 @@ def one_line(text: str) -> str:
 def append(
     workspace: Workspace, kind: Kind, title: str, fields: dict[str, str], pending: bool = False
 ) -> tuple[Note, bool]:
-    """Returns the entry, and whether it is new: the same thing is not recorded twice."""
+    """Add an entry unless the same one is there. Return the entry, and whether it is new."""
     if not (title := one_line(title)):
         raise UsageError(f"The {kind.prefix.lower()} is empty. Say it in a sentence.")
     given = {label: one_line(text) for label, text in fields.items() if text.strip()}
@@ -76,7 +76,7 @@ def append(
 
 
 def addition(workspace: Workspace, kind: Kind, title: str, fields: dict[str, str]) -> str:
-    """What `append` would add to the file."""
+    """Return what `append` would add to the file."""
     text = _text(workspace, name := workspace.own(kind.file))
     given = {label: one_line(value) for label, value in fields.items()}
     lines = _entry(text, name, kind, one_line(title), given)
@@ -106,7 +106,7 @@ def _extended(old: str, kind: Kind, lines: list[str], newline: str) -> str:
 
 
 def review(workspace: Workspace, wanted: list[str], status: Status, day: str) -> list[Note]:
-    """Changes the tag in each decision's heading and its status line, and nothing else."""
+    """Set the decisions' status. Only the tag in each heading and the status line change."""
     name = workspace.own(DECISIONS.file)
     with workspace.changing():
         known = parse(text := _text(workspace, name))
@@ -138,7 +138,7 @@ def _restated(line: str, status: Status, day: str) -> str:
 
 
 def _confirm(old: list[Note], new: list[Note], chosen: dict[int, Note], status: Status) -> None:
-    """Before anything is saved: the chosen entries have the status, and no other has changed."""
+    """Raise unless the chosen entries have the status, and no other entry has changed."""
     meant = [(n.start, n.end, status if n.start in chosen else n.status) for n in old]
     if (got := [(n.start, n.end, n.status) for n in new]) != meant:
         stuck = [n for n in chosen.values() if (n.start, n.end, status) not in got]
@@ -149,7 +149,7 @@ def _confirm(old: list[Note], new: list[Note], chosen: dict[int, Note], status: 
 
 
 def _find(notes: list[Note], wanted: str) -> Note:
-    """By its number, or for one that has none, by its title."""
+    """Return the decision with that number or, for one without a number, that title."""
     if number := re.fullmatch(r"\[?(?:DECISION-)?(\d{1,9})\]?", wanted.strip(), re.I):
         found = [n for n in notes if n.id and int(n.id.partition("-")[2]) == int(number[1])]
     else:

@@ -28,7 +28,7 @@ _gone: Memo[dict[str, Removal]] = Memo(64)
 
 
 def entries(workspace: Workspace, head: str) -> list[OutdatedNote]:
-    """A name that git never had, such as a library's, is not missed."""
+    """Return the outdated entries. A name that git never had, such as a library's, is fine."""
     named = [
         (kind.file, note, name, stated)
         for kind in notes.KINDS
@@ -57,7 +57,7 @@ def entries(workspace: Workspace, head: str) -> list[OutdatedNote]:
 
 
 def _is_there(workspace: Workspace, name: str) -> bool:
-    """A note does not get to ask what exists outside the repository."""
+    """Return whether the file exists. A note cannot probe outside the repository this way."""
     try:
         return os.path.lexists(confined(workspace.root, Path(name).parent) / Path(name).name)
     except Refused:
@@ -65,7 +65,7 @@ def _is_there(workspace: Workspace, name: str) -> bool:
 
 
 def _names(note: Note) -> dict[str, bool]:
-    """Each with whether the entry says that it is about it, rather than only mentions it."""
+    """Return the note's names: True for one that it is about, False for one that it mentions."""
     text = " ".join([note.title, *(text for _, text in note.remarks)])
     quoted = {each.removesuffix("()") for each in re.findall(r"`([^`\s]+)`", text)}
     words = (word.rstrip(".") for word in _NAME.findall(text))
@@ -77,7 +77,7 @@ def _names(note: Note) -> dict[str, bool]:
 
 
 def _precedes(workspace: Workspace, file: str, note: Note, removal: Removal) -> bool:
-    """An entry that was written or edited since then may well tell of the removal."""
+    """Return whether the entry predates the removal. A later one may well describe it."""
     repository, name = workspace.require_repository(), workspace.own(file)
     lines = f"-L{note.start},{max(note.start, note.end - 1)}"
     blame = repository.git("blame", "--porcelain", lines, "--", name, check=False)
@@ -100,7 +100,7 @@ def _removed(workspace: Workspace, head: str, names: set[str]) -> dict[str, Remo
 
 
 def _enclosed(name: str) -> str:
-    """A name may leave out the folders above it."""
+    """Return the name between slashes, to match it in a path at any depth."""
     return f"/{name.removeprefix('./').strip('/')}/"
 
 
@@ -128,7 +128,7 @@ def _paths(
 def _symbols(
     workspace: Workspace, head: str, span: str, names: set[str]
 ) -> Iterator[tuple[str, Removal]]:
-    """A symbol is gone once no source file has its name, whatever a changelog says."""
+    """Yield each removed symbol. It is gone once no source file has it, whatever the docs say."""
 
     @cache
     def is_source(path: str) -> bool:

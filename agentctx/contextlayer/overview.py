@@ -11,7 +11,7 @@ LONGEST = 1500  # Characters.
 
 
 def refresh(workspace: Workspace, write: Callable[[str], str | None], map_changed: bool) -> bool:
-    """Only when there is none, or the map has just changed: each writing comes out differently."""
+    """Write the overview if there is none or the map changed: a model never repeats itself."""
     name = workspace.own(ARCHITECTURE)
     text = workspace.text(name)
     drawn, has_one = blocks.inside(text, name), blocks.inside(text, name, OVERVIEW) is not None

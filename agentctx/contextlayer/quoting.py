@@ -22,8 +22,10 @@ def quoted(excerpt: Excerpt, lines: list[str]) -> str:
 def requested(
     workspace: Workspace, paths: list[str], symbols: list[str], task: str
 ) -> dict[Excerpt, str]:
-    """Of each file: its lines if given as in a.py:10-20; or the named definitions; or all of it if
-    it is short; or else the parts that fit the task.
+    """Return the excerpts that were asked for, each with its quoted text.
+
+    Of each file, that is its lines if given as in a.py:10-20; or the named definitions; or all of
+    it if it is short; or else the parts that fit the task.
     """
     quotes: dict[Excerpt, str] = {}
     absent = list(symbols)

@@ -116,7 +116,10 @@ class _Board:
                 sums[path] += weight * value
 
     def scaled(self, signal: Signal) -> Signal:
-        """As a share of the best among files of a likely role: docs match prose best of all."""
+        """Return the signal as a share of the best among files of a likely role.
+
+        Docs would otherwise set the scale, as they match prose best of all.
+        """
         roles, priors = self._roles, {role: min(1, p) for role, p in self._by_role.items()}
         best = max([value * priors[roles[path]] for path, value in signal.items()], default=0)
         cap = 1.25 * best

@@ -47,7 +47,7 @@ def of_session(read: Iterable[str], edited: Iterable[str]) -> Group:
 def relatives(
     leaders: dict[str, float], catalog: Catalog, index: Index, past: Past
 ) -> dict[str, dict[str, float]]:
-    """A signal for each kind of relation. `leaders` has the best files' scores, best first."""
+    """Return a signal for each kind of relation. `leaders` has the top scores, best first."""
     top = max(leaders.values(), default=1.0)
     lenders = {path: (score / top) ** 2 for path, score in leaders.items()}
     return {
@@ -58,7 +58,7 @@ def relatives(
 
 
 def exercised(tests: list[tuple[float, Chunk]], catalog: Catalog, index: Index) -> dict[str, float]:
-    """A test that matches the task points at the source files which define what it uses."""
+    """Score the source files that define what the tests matching the task use."""
     used = {term for _, chunk in tests for term in chunk.terms if len(term) >= DISTINCTIVE}
     definers = {}
     for term, paths in catalog.files_with((NAMED + term for term in used), index).items():
@@ -84,7 +84,7 @@ def _imported(lenders: dict[str, float], catalog: Catalog, index: Index) -> dict
 
 
 def _together(lenders: dict[str, float], groups: list[Group]) -> dict[str, float]:
-    """The cosine of two files' histories, so that a changelog is not everyone's relative."""
+    """Score files by the cosine of their histories, so a changelog is not related to all."""
     alone: defaultdict[str, float] = defaultdict(float)
     shared: defaultdict[tuple[str, str], float] = defaultdict(float)
     for group in groups:

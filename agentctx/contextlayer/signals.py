@@ -19,7 +19,7 @@ Signal = Mapping[str, float]
 
 
 def text(question: Question, catalog: Catalog, index: Index) -> tuple[Signal, dict[str, float]]:
-    """BM25 over whole files, and the weights of the terms that it used."""
+    """Return BM25 scores over whole files, and the weights of the terms that were used."""
     postings, damping, weights = index.postings(question.terms), catalog.damping, {}
     for term, pairs in postings.items():
         if having := sum(map(damping.__contains__, pairs[::2])):
@@ -46,7 +46,7 @@ def path(question: Question, catalog: Catalog) -> Signal:
 
 
 def file_name(weights: dict[str, float], catalog: Catalog) -> Signal:
-    """A file that is called after the task's most telling word."""
+    """Score files that are named after the task's weightiest words."""
     scores: dict[str, float] = {}
     top = max(weights.values(), default=1)
     for term, weight in weights.items():
@@ -64,7 +64,7 @@ def file_name(weights: dict[str, float], catalog: Catalog) -> Signal:
 
 
 def defines(question: Question, catalog: Catalog, index: Index) -> Signal:
-    """A name counts for less the more files define it."""
+    """Score files that define the task's names. A name counts less the more files define it."""
     scores: defaultdict[str, float] = defaultdict(float)
     for term, paths in catalog.files_with((EXACT + n for n in question.names), index).items():
         for each in paths:
@@ -78,7 +78,7 @@ def traceback(frames: list[Frame]) -> Signal:
 
 
 def message(question: Question, catalog: Catalog, index: Index) -> Signal:
-    """Output that was pasted into the task, and the files whose strings it came from."""
+    """Score files whose strings match output that was pasted into the task."""
     scores: defaultdict[str, float] = defaultdict(float)
     for paths in catalog.files_with((QUOTED + each for each in question.phrases), index).values():
         sources = sum(catalog.roles[each] == "source" for each in paths)
@@ -88,7 +88,7 @@ def message(question: Question, catalog: Catalog, index: Index) -> Signal:
 
 
 def best_name(detail: Detail, weights: dict[str, float]) -> float:
-    """How much of the task one definition's name covers."""
+    """Return how much of the task the best of a file's definitions' names covers."""
     asked, best = weights.keys(), 0.0
     for owner in {each.owner for each in detail.chunks if not asked.isdisjoint(each.terms)} - {-1}:
         if not asked.isdisjoint(terms := words.terms(detail.definitions[owner].name)):
@@ -98,6 +98,6 @@ def best_name(detail: Detail, weights: dict[str, float]) -> float:
 
 
 def substance(detail: Detail) -> float:
-    """Changes are made to logic more often than to lists of constants."""
+    """Score a file by its number of functions: logic changes more often than constants do."""
     functions = sum(each.kind in ("function", "method") for each in detail.definitions)
     return min(1.0, log(1 + functions) / log(SUBSTANTIAL))

@@ -29,7 +29,7 @@ def measure(workspace: Workspace, name: str, head: str) -> Staleness:
 
 
 def _behind(workspace: Workspace, name: str, head: str, shown: Stamp | None) -> int:
-    """It goes by what the map says that it shows, so touching or editing the file hides nothing."""
+    """Count structural commits since the map's stamp, which touching or editing cannot hide."""
     now, repository = structure.stamp_of(workspace, head), workspace.require_repository()
     if shown == now or not head:
         return 0
@@ -45,7 +45,7 @@ def _behind(workspace: Workspace, name: str, head: str, shown: Stamp | None) -> 
 
 
 def _commit_with(wanted: int, files: int, workspace: Workspace, head: str) -> str | None:
-    """The latest ancestor that has these files."""
+    """Return the latest ancestor of `head` whose files have the wanted hash."""
     repository = workspace.require_repository()
     line = "--first-parent", "--diff-merges=first-parent", head
     for depth in DEPTHS:

@@ -17,7 +17,10 @@ _stamps: Memo["Stamp"] = Memo(64)
 
 
 class Stamp(NamedTuple):
-    """`files` is the exclusive or of the paths' hashes, so an ancestor's follows from a diff."""
+    """Hashes of a commit's paths and manifests.
+
+    `files` is the exclusive or of the paths' hashes, so an ancestor's follows from a diff.
+    """
 
     files: int
     facts: int
@@ -27,7 +30,7 @@ class Stamp(NamedTuple):
 
     @staticmethod
     def within(text: str) -> "Stamp | None":
-        """Both sides of a merge conflict have one, and then neither counts."""
+        """Return the text's stamp. In a merge conflict there are two, and neither counts."""
         found = re.findall(r"structure ([0-9a-f]{16})-([0-9a-f]{8})", text)
         return Stamp(*(int(part, 16) for part in found[0])) if len(found) == 1 else None
 

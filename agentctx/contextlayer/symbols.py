@@ -9,7 +9,7 @@ LOCATED = 40  # Files. Where more match, the answer has no line numbers.
 
 
 def listing(catalog: Catalog, index: Index) -> str:
-    """It has no line numbers: those would change with every commit."""
+    """Return SYMBOLS.md. It has no line numbers, which would change with every commit."""
     return "".join(
         f"{shown(f'{path}: {names}')}\n" for path, names in _by_file(catalog, index).items()
     )
@@ -20,7 +20,7 @@ def count(catalog: Catalog, index: Index) -> int:
 
 
 def search(query: str, catalog: Catalog, index: Index) -> str:
-    """The definitions whose name or path contains the query, exact names first."""
+    """Return the definitions whose name or path contains the query, exact names first."""
     wanted = query.strip().lower()
     files = {p: n for p, n in _by_file(catalog, index).items() if wanted in f"{p}: {n}".lower()}
     details = index.details(catalog.entries[p].id for p in files) if len(files) <= LOCATED else {}

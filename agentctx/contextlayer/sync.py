@@ -42,7 +42,7 @@ _maps: Memo[str] = Memo(8)
 
 
 def scaffold(workspace: Workspace) -> list[str]:
-    """Creates the files that are people's to fill in, where there are none."""
+    """Create the missing files that people fill in, and return their names."""
     wanted = {kind.file: kind.introduction for kind in notes.KINDS}
     wanted |= {"config.toml": config.TEMPLATE, tasks.CURRENT: task_files.NO_TASK}
     with workspace.changing():
@@ -53,7 +53,7 @@ def scaffold(workspace: Workspace) -> list[str]:
 
 
 def run(workspace: Workspace, cause: Cause = "sync") -> SyncOutcome | None:
-    """None if a hook is the cause and git was in the middle of something."""
+    """Sync, and return the outcome. Return None if a hook is the cause and git is busy."""
     repository = workspace.require_repository()
     while True:
         head = repository.head()
@@ -70,7 +70,7 @@ def run(workspace: Workspace, cause: Cause = "sync") -> SyncOutcome | None:
 
 
 def current_map(workspace: Workspace) -> str:
-    """ARCHITECTURE.md with the map of HEAD in it, however old the file is. It writes nothing."""
+    """Return ARCHITECTURE.md with HEAD's map, however old the file is. Nothing is written."""
     text = workspace.text(name := workspace.own(ARCHITECTURE))
     if not workspace.repository:
         return text
@@ -157,7 +157,10 @@ class _Sync:
         return outcome
 
     def _if_untracked(self, name: str, step: Callable[[str], bool]) -> bool:
-        """git does not wait for us, so a checkout may bring its own file just before ours lands."""
+        """Run the step unless git tracks the file, and return whether the file changed.
+
+        git does not wait for us, so a checkout may bring its own file just before ours lands.
+        """
         workspace = self._workspace
         if name in self._shape.tree or workspace.tracks(name) or not step(name):
             return False

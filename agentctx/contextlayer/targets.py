@@ -28,7 +28,7 @@ _OTHER_SIGNS = {name: each.signs[-1] for name, each in INSTRUCTIONS.items()}
 
 
 def chosen(workspace: Workspace, wanted: str) -> list[str]:
-    """Names, from a list with commas. Every file is checked before any is written."""
+    """Return the targets in a list with commas. Every file is checked before any is written."""
     names = []
     for name in filter(None, map(str.strip, wanted.split(","))):
         if name == "all":
@@ -45,7 +45,7 @@ def chosen(workspace: Workspace, wanted: str) -> list[str]:
 
 
 def deliver(workspace: Workspace, name: str, brief: str) -> str:
-    """Returns the file. An empty brief leaves only the rules for command output.
+    """Write the brief into a target, and return the file. An empty brief leaves only the rules.
 
     The brief is masked, as the file is tracked or may come to be.
     """
@@ -61,7 +61,7 @@ def deliver(workspace: Workspace, name: str, brief: str) -> str:
 
 
 def withdraw(workspace: Workspace, name: str) -> list[str]:
-    """Takes a task that has ended out of a file that still has it."""
+    """Take an ended task out of a target that still has it. Return the changed files."""
     if name not in workspace.targets:
         return []
     file = _file(workspace, name)
@@ -71,7 +71,7 @@ def withdraw(workspace: Workspace, name: str) -> list[str]:
 
 
 def withdraw_unasked(workspace: Workspace, name: str) -> list[str]:
-    """Like `withdraw`, but a tracked file with no change other than ours becomes unmodified."""
+    """Like `withdraw`, but restore a tracked file whose only change is ours."""
     if name in workspace.targets and workspace.tracks(file := _file(workspace, name)):
         staged, now = workspace.as_staged(file), workspace.data(file)
         if now == staged:
@@ -84,7 +84,7 @@ def withdraw_unasked(workspace: Workspace, name: str) -> list[str]:
 
 
 def exclude(workspace: Workspace) -> None:
-    """Has git ignore each file that we made, for as long as nobody else has written in it."""
+    """Have git ignore each file that we made, for as long as nobody else has written in it."""
     for name in workspace.targets:
         with suppress(AgentctxError):
             if not workspace.data(file := _file(workspace, name)):

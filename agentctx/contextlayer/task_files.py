@@ -17,7 +17,7 @@ _CRAMS_OWN = re.compile(r"^## Models\n.*?(?=^## |\Z)|^## Relevant Files\n.*", re
 
 
 def task_in(text: str) -> str:
-    """Also reads cram-ai's two layouts."""
+    """Return the task that a file states, in our layout or in either of cram-ai's."""
     found = _TASK.search(text)
     stated = _HINT.sub("", found[1] or found[2] or "") if found else ""
     return re.sub(r"^\\(?=[#<`~\\])", "", stated, flags=re.M).strip()
@@ -28,7 +28,7 @@ def is_ours(text: str) -> bool:
 
 
 def additions(text: str) -> str:
-    """What people and `add` have put around the brief."""
+    """Return what people and `add` have put around the brief."""
     rest = _TASK.sub("", text, count=1).removeprefix("# Current Task")
     rest = _HINT.sub("", _BRIEF.sub("", rest) if is_ours(text) else _CRAMS_OWN.sub("", rest))
     return re.sub(r"^## [^\n]*\s*(?=^## |\Z)", "", rest, flags=re.M).strip()

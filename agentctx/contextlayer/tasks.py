@@ -21,7 +21,7 @@ SLOT_LIFE = 24 * 3600  # Seconds.
 
 
 def place(workspace: Workspace, file: str) -> str:
-    """Where a task's file is kept. No rule could keep a tracked one out of the next commit."""
+    """Return a task file's path: in ASIDE if git tracks the usual one, and would commit it."""
     name = workspace.own(file)
     return workspace.own(f"{ASIDE}/{file}") if workspace.tracks(name) else name
 
@@ -31,7 +31,7 @@ def current(workspace: Workspace) -> str:
 
 
 def saved(workspace: Workspace, task: str = "") -> str:
-    """The file of this task, or of the current one. Empty if there is none."""
+    """Return the text of this task's file, or the current task's. Empty if there is none."""
     text = _text(workspace, place(workspace, CURRENT))
     if task and task != task_in(text):
         text = _text(workspace, _slot(workspace, task))
@@ -39,19 +39,19 @@ def saved(workspace: Workspace, task: str = "") -> str:
 
 
 def added_to(workspace: Workspace, task: str) -> str:
-    """A person may have written in its slot, or in the current task's file, or in both."""
+    """Return what a person has added to the task, in its slot or in the current task's file."""
     texts = saved(workspace, task), _text(workspace, _slot(workspace, task))
     first, second = map(additions, texts)
     return second if first in second else first if second in first else f"{first}\n\n{second}"
 
 
 def delivered(workspace: Workspace) -> list[str]:
-    """The targets that have the current task."""
+    """Return the targets that have the current task."""
     return _listed(workspace, "targets")
 
 
 def left_in(workspace: Workspace) -> list[str]:
-    """The targets that may still have an ended task, as a hook could not change them."""
+    """Return the targets that may still have an ended task, as a hook could not change them."""
     return _listed(workspace, "left_in")
 
 
@@ -63,7 +63,7 @@ def leave_in(workspace: Workspace, names: list[str]) -> None:
 def begin(
     workspace: Workspace, task: str, brief: str, head: str, targets: list[str] | None
 ) -> list[str]:
-    """Returns the files. An agent, which has no targets, does not displace a person's task."""
+    """Save a task, and return the files. An agent's (no targets) does not displace a person's."""
     state, before, slot = _session(workspace), current(workspace), _slot(workspace, task)
     displaces = task != before and not (targets is None and before and state.get("by") == "user")
     if displaces:
@@ -83,7 +83,7 @@ def begin(
 
 
 def extend(workspace: Workspace, task: str, sections: list[str]) -> None:
-    """Adds to this task, or to the current one."""
+    """Add sections to this task, or to the current one."""
     if not (text := saved(workspace, task)):
         raise _no_task()
     task = task_in(text)
@@ -96,7 +96,7 @@ def extend(workspace: Workspace, task: str, sections: list[str]) -> None:
 
 
 def prolong(workspace: Workspace) -> str:
-    """Starts the grace period anew, and returns the task."""
+    """Start the grace period anew, and return the task."""
     if not (task := current(workspace)):
         raise _no_task()
     _save(workspace, _session(workspace) | _started(workspace, task))
@@ -104,13 +104,13 @@ def prolong(workspace: Workspace) -> str:
 
 
 def adopt(workspace: Workspace, head: str) -> None:
-    """A task of cram-ai's lasts until the next commit."""
+    """Make a task that cram-ai set last until the next commit."""
     if current(workspace) and "head" not in (state := _session(workspace)):
         _save(workspace, state | {"head": head})
 
 
 def end_if_due(workspace: Workspace, head: str, committed_at: int) -> str:
-    """A commit after the grace period ends the task, which is returned."""
+    """End the task if the commit came after the grace period. Return the ended task."""
     state, task = _session(workspace), current(workspace)
     began, grace = state.get("set_at"), state.get("grace_seconds")
     if not isinstance(grace, int | float) or workspace.caller.variable("TASK_GRACE_SECONDS")[1]:
@@ -125,7 +125,7 @@ def end_if_due(workspace: Workspace, head: str, committed_at: int) -> str:
 
 
 def history(workspace: Workspace) -> list[PastTask]:
-    """Newest first. A line that cannot be read is passed over."""
+    """Return past tasks, newest first. A line that cannot be read is passed over."""
     found, files = [], map(workspace.own, (HISTORY, f"{ASIDE}/{HISTORY}"))
     for line in reversed([line for name in files for line in lines_of(workspace.text(name))]):
         with suppress(ValueError, TypeError, KeyError, RecursionError):
@@ -136,13 +136,13 @@ def history(workspace: Workspace) -> list[PastTask]:
 
 
 def _text(workspace: Workspace, name: str) -> str:
-    """A file that is kept aside begins as the tracked one."""
+    """Return a file's text. Until a file in ASIDE exists, the tracked one stands in for it."""
     usual = name.replace(f"/{ASIDE}/", "/", 1)
     return workspace.text(usual if usual == name or workspace.data(name) is None else name)
 
 
 def _write(workspace: Workspace, name: str, text: str) -> None:
-    """People write in these files too, so one that could not be read exactly is left alone."""
+    """Write a task's file. People write in it too, so a file that is not UTF-8 is left alone."""
     workspace.path(name, links=False)
     workspace.edit(name, lambda _, newline: text.replace("\n", newline), durable=False)
 
@@ -173,7 +173,7 @@ def _save(workspace: Workspace, state: dict[str, Any]) -> None:
 
 
 def _slot(workspace: Workspace, task: str) -> str:
-    """Two tasks that begin alike get two slots."""
+    """Return the file in tasks/ that is this task's own. Tasks that begin alike get two."""
     slug = re.sub(r"[^a-z0-9]+", "-", task.lower())[:40].strip("-") or "unnamed"
     plain = place(workspace, f"tasks/{slug}.md")
     unique = place(workspace, f"tasks/{slug}-{_hash(task)}.md")
@@ -191,7 +191,7 @@ def _hash(text: str) -> str:
 
 
 def _shelve(workspace: Workspace) -> None:
-    """Whatever was written into the current task's file is kept in a slot."""
+    """Copy the current task's file to its slot, so that nothing written in it is lost."""
     text = _text(workspace, place(workspace, CURRENT))
     if not (task := task_in(text)):
         if additions(text):
@@ -214,7 +214,7 @@ def _record(workspace: Workspace, task: str, slot: str) -> None:
 
 
 def _prune(workspace: Workspace) -> None:
-    """Only slots that hold nothing but what we wrote."""
+    """Delete old slots that hold nothing but what we wrote."""
     for path in workspace.path(workspace.own("tasks")).glob("*.md"):
         with suppress(OSError, AgentctxError):
             if time.time() - path.lstat().st_mtime > SLOT_LIFE:

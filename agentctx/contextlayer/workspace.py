@@ -30,7 +30,7 @@ TARGETS = {name: Target(each.file, each.signs[0]) for name, each in INSTRUCTIONS
 
 
 class Workspace:
-    """Names are paths from the root, with forward slashes."""
+    """One checkout. A file's `name` is its path from the root, with forward slashes."""
 
     def __init__(self, start: str, caller: Caller, settings: Settings, folders: Folders) -> None:
         found = place(start, caller.home)
@@ -44,7 +44,7 @@ class Workspace:
 
     @cached_property
     def _configuration(self) -> tuple[Layer, list[str]]:
-        """Read on first use, so that a broken file does not stand in the way of uninstalling."""
+        """Load config.toml on first use, so that a broken one cannot block uninstalling."""
         name = self.own("config.toml")
         return config.load(self.text(name), name, self.users.context, self.caller)
 
@@ -67,7 +67,7 @@ class Workspace:
 
     @property
     def key(self) -> str:
-        """Names the repository among the user's files. Its worktrees share it."""
+        """Return the repository's name among the user's files. Its worktrees share it."""
         return key_of(self.project)
 
     @property
@@ -97,23 +97,24 @@ class Workspace:
 
     @cached_property
     def includes(self) -> Callable[[str], bool]:
-        """Whether a file counts as part of the project. What we write ourselves does not."""
+        """Return a test of whether a file is part of the project. Our own files are not."""
         ours = tuple(f"{name}/" for name in FOLDERS)
         written = {os.path.normpath(target.file) for target in self.targets.values()}
         excluded = globs.matcher(self.settings.sync.exclude)
         return lambda path: not (path.startswith(ours) or path in written or excluded(path))
 
     def own(self, name: str) -> str:
+        """Return the name of a file in the context folder."""
         return f"{self.folder}/{name}"
 
     def resolved(self, path: str) -> str:
-        """A path is meant from the caller's folder, or else from the root, as we give them."""
+        """Return a given path as meant: from the caller's folder, or else from the root."""
         nearby = self.caller.absolute(path)
         inside = Path(self.caller.cwd).resolve().is_relative_to(self.root)
         return nearby if path.startswith("~") or (inside and os.path.lexists(nearby)) else path
 
     def path(self, name: str, links: bool = True) -> Path:
-        """CLAUDE.md may be a link to AGENTS.md, but not to a script or a key."""
+        """Return the real path. CLAUDE.md may link to AGENTS.md, but not to a script or key."""
         path = confined(self.root, name)
         if path.name != Path(name).name or (self.root / name).is_symlink():
             alike = path.suffix == Path(name).suffix and not is_secret(path.name)
@@ -122,14 +123,14 @@ class Workspace:
         return path
 
     def tracks(self, name: str) -> bool:
-        """Whether the file is in git's index, so that a change to it would be git's concern."""
+        """Return whether the file is in git's index, so that git would show a change to it."""
         key = name, self.repository and stamp(self.repository.private / "index")
         if key not in self._tracked:  # Saving one task asks some thirty times.
             self._tracked[key] = ignoring.is_tracked(self.path(name))
         return self._tracked[key]
 
     def as_staged(self, name: str) -> bytes:
-        """The bytes with which git would call a tracked file unmodified."""
+        """Return the bytes with which git would call a tracked file unmodified."""
         path = self.path(name)
         return (ignoring.repository_of(path) or self.require_repository()).checked_out(path)
 
@@ -151,13 +152,13 @@ class Workspace:
         return text_of(self.data(name) or b"")
 
     def write(self, name: str, text: str) -> bool:
-        """For a file that is wholly ours. Returns whether it changed."""
+        """Write a file that is wholly ours. Return whether it changed."""
         self.path(name, links=False)
         newline = "\r\n" if b"\r\n" in (self.data(name) or b"")[:1000] else "\n"  # As git left it.
         return self.put(name, text.replace("\n", newline).encode(errors="replace"), durable=False)
 
     def edit(self, name: str, change: Callable[[str, str], str], durable: bool = True) -> bool:
-        """`change` gets the text and its line end. What it leaves alone keeps its bytes."""
+        """Apply `change` to the text and its line end. What it leaves alone keeps its bytes."""
         old = self.data(name) or b""
         return (new := edited(name, old, change)) != old and self.put(name, new, durable)
 
@@ -171,7 +172,7 @@ class Workspace:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """One writer at a time, among all processes."""
+        """Hold the lock that allows one writer at a time, among all processes."""
         with locks.holding(self.root):
             yield
 

@@ -31,7 +31,7 @@ _trees: Memo["_Tree"] = Memo(4)
 
 
 def files(workspace: Workspace) -> dict[str, str]:
-    """Those of a format that we read. The same object is returned for as long as none changes."""
+    """Return each indexable file's blob id. The same object is returned until one changes."""
     version = workspace.settings.sync.exclude, workspace.targets, bool(workspace.repository)
     return _trees.get(workspace.root, lambda: _Tree(workspace), version).look()
 
@@ -41,7 +41,7 @@ def is_indexed(path: str) -> bool:
 
 
 def read(root: Path, name: str) -> bytes | None:
-    """None if it is gone, too large, a link, or not a regular file."""
+    """Return a file's bytes, or None if it is gone, too large, a link or not a regular file."""
     try:
         if (path := confined(root, name)) != root / name:
             return None
@@ -67,7 +67,7 @@ def ls_files(workspace: Workspace, *args: str) -> list[str]:
 
 
 def listing(folder: Path, workspace: Workspace) -> list[str]:
-    """Every file below a folder that is not ignored, with those of repositories within it.
+    """Return every file below a folder that is not ignored, also in repositories within it.
 
     A folder that is itself ignored has been asked for, so only its own rules count.
     """
@@ -92,7 +92,7 @@ def listing(folder: Path, workspace: Workspace) -> list[str]:
 
 
 def _unversioned(folder: Path, workspace: Workspace, *args: str) -> list[str]:
-    """Outside a repository, an empty one stands in, so that .gitignore still counts."""
+    """List files outside a repository. An empty one stands in, so .gitignore still counts."""
     empty = workspace.folders.cache / "empty.git"
     for each in (workspace.folders.cache, empty / "objects", empty / "refs"):
         make_private(each)
@@ -132,7 +132,7 @@ class _Tree:
             return self._shown
 
     def _begin(self) -> None:
-        """Stamps are taken before git is asked, so that nothing can change unseen in between."""
+        """List all files anew. Stamps are taken before git is asked, so no change is missed."""
         self._tracked, folders, rules = {}, {""}, []
         for row in ls_files(self._workspace, "--stage", "-v"):
             about, path = row.split("\t", 1)
@@ -165,7 +165,7 @@ class _Tree:
             self._list(folders)
 
     def _list(self, folders: set[str]) -> None:
-        """Finds the untracked files in and below these folders."""
+        """Find the untracked files in and below these folders."""
         asked = "--others", "--exclude-standard"
         below = tuple(folder and f"{folder}/" for folder in folders)
         listed = ls_files(self._workspace, *asked, "--directory", "--", *filter(None, below))
@@ -195,7 +195,7 @@ class _Tree:
             self._ids[path] = blob_id(data)
 
     def _stamped(self, paths: Iterable[str]) -> dict[str, int]:
-        """Any change moves the ctime, also one that restores the mtime. A missing file has 0."""
+        """Return each ctime, or 0 if missing. Unlike the mtime, a ctime cannot be set back."""
         stamps, recent = {}, time.time_ns() - SETTLED
         root = os.open(self._workspace.root, os.O_RDONLY)
         for path in paths:

@@ -14,7 +14,10 @@ def is_binary(data: bytes) -> bool:
 
 
 def has_only_strays(text: str) -> bool:
-    """A binary file has other control characters than NUL, or like tar, NULs in many fields."""
+    """Return whether a text with NULs is still text.
+
+    A binary file has other control characters too or, like tar, NULs in many fields.
+    """
     lines = re.split("[\r\n]", text)
     return (
         len(lines) > 1

@@ -20,14 +20,14 @@ class Chunk(Struct, array_like=True, gc=False):
 
 
 def chunks(lines: list[str], definitions: list[Definition]) -> list[Chunk]:
-    """Each line with text is in exactly one."""
+    """Return a file's chunks. Each line with text is in exactly one."""
     return of_spans(lines, definitions, spans(lines, definitions))
 
 
 def of_spans(
     lines: list[str], definitions: list[Definition], cut: list[tuple[int, int, int]]
 ) -> list[Chunk]:
-    """A chunk's terms include those of its owner's full name."""
+    """Return a chunk for each span. Its terms include those of its owner's full name."""
     found = []
     for start, end, owner in cut:
         name = definitions[owner].name if owner >= 0 else ""
@@ -70,7 +70,7 @@ def _is_slight(definition: Definition) -> bool:
 
 
 def windows(lines: list[str], start: int, end: int, size: int = WINDOW) -> list[tuple[int, int]]:
-    """Runs without blank ends, broken at a blank line where there is one."""
+    """Return runs of lines without blank ends, broken at a blank line where there is one."""
     found = []
     while start <= end:
         if not lines[start - 1].strip():

@@ -18,7 +18,7 @@ CRAMMED = 4000  # Characters in the average line of JSON that has to be laid out
 
 
 class Document:
-    """`remark` says so if the lines are not the file's own."""
+    """A file's lines and outline. `remark` says so if the lines are not the file's own."""
 
     def __init__(self, text: str, path: str) -> None:
         self.text, self.lines, self.remark = text, lines_of(text), ""
@@ -52,12 +52,12 @@ class Document:
 
     @cached_property
     def frequencies(self) -> Counter[str]:
-        """In how many parts each term is."""
+        """Return how many parts each term is in."""
         return Counter(term for part in self.parts for term in part.terms)
 
     @cached_property
     def name_terms(self) -> list[list[str]]:
-        """Of each definition's own name."""
+        """Return the terms of each definition's own name."""
         return [words.terms(each.short) for each in self.outline.definitions]
 
     @cached_property
@@ -65,7 +65,7 @@ class Document:
         return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     def size(self, start: int = 1, end: int | None = None) -> int:
-        """In characters."""
+        """Return the number of characters in these lines."""
         return self._offsets[len(self.lines) if end is None else end] - self._offsets[start - 1]
 
 

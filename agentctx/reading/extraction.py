@@ -25,7 +25,7 @@ MENTIONED = 6  # Definitions that are named among what was left out.
 def extract(
     document: Document, question: Question, path: str, budget: int, most: int
 ) -> tuple[Page, list[Definition]]:
-    """Also returns the best of what was left out. Both are empty if nothing matches.
+    """Return the picked lines, and the best definitions left out. Both are empty on no match.
 
     What the question names is shown whole, even past the budget, up to `most` characters.
     """
@@ -143,7 +143,7 @@ class _Picker:
         return fits
 
     def _narrowed(self, line: str) -> str:
-        """A paragraph on one line is shown around its best match."""
+        """Return the line, cut around its best match if it is very long."""
         if len(line) <= pages.WIDEST:
             return line
         needles, lowered = streams.needles_of(self._question), line.lower()

@@ -61,7 +61,10 @@ _IMPORT = re.compile(rb"^(?:import|from|use|using|require|#include|#import)\b.{1
 
 
 def spans(source: Source, *, comments: bool = True) -> list[Span]:
-    """A definition lasts until a line that is indented no further. Also notes the comments."""
+    """Return the guessed definitions, and note the comments in `source`.
+
+    A definition lasts until a line that is indented no further.
+    """
     found: list[Span] = []
     unfinished: list[tuple[int, int]] = []  # The indentation and the index of each.
     offset = last = 0
@@ -115,7 +118,7 @@ def _guess(text: bytes) -> tuple[str, re.Match[bytes]] | None:
 
 
 def imports(source: Source, language: str) -> list[Import]:
-    """Only those that are on a line of their own, at the margin."""
+    """Return the imports that are on a line of their own, at the margin."""
     return [
         Import(*parts, source.line(match.start()), source.line(match.start()))
         for match, _ in zip(_IMPORT.finditer(source.data), range(_MAX_FOUND), strict=False)

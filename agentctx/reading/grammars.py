@@ -70,7 +70,10 @@ class _Budget:
         return self.spent
 
     def read(self, offset: int, _: object) -> bytes:
-        """A scanner that keeps looking far ahead takes no steps, so reading counts as one."""
+        """Return the next bytes of the file.
+
+        Reading counts as a step, because a scanner that keeps looking far ahead takes no others.
+        """
         # Predicates read through here too, and must always get the text that they ask for.
         return b"" if self.parsing and self.step() else self._data[offset : offset + _CHUNK]
 
@@ -85,7 +88,7 @@ def _load(language: str) -> tuple[Language, Query]:
 
 
 def _would_crash(data: bytes, language: str) -> bool:
-    """These scanners write past the kilobyte in which they keep open blocks and heredocs."""
+    """Return whether the scanner would overrun its kilobyte for open blocks and heredocs."""
     if language == "python" and len(data) > 10_000:
         return len(set(_DEEP_INDENT.findall(data))) + len(_CONTINUED_INDENT.findall(data)) > 200
     if language in ("ruby", "shell"):
@@ -95,7 +98,7 @@ def _would_crash(data: bytes, language: str) -> bool:
 
 
 def matches(data: bytes, language: str) -> tuple[list[Match], bool] | None:
-    """What the query finds, and whether there are syntax errors. None if it is too much work."""
+    """Return what the query finds, and if there are syntax errors. None if it is too slow."""
     if len(data) > _MAX_BYTES or _would_crash(data, language):
         return None
     if language == "shell":

@@ -69,7 +69,7 @@ def _go(text: str) -> list[Parts]:
 
 
 def _leaves(text: str) -> list[tuple[list[str], str]]:
-    """Each path of `a::{b, c::d as e}`, with the name that it gets. PHP's groups are alike."""
+    """Return each path of `a::{b, c::d as e}` with its local name. PHP's groups are alike."""
     leaves: list[tuple[list[str], str]] = []
     groups: list[list[str]] = [[]]
     words: list[str] = []
@@ -134,7 +134,7 @@ def _dotted(text: str) -> list[Parts]:
 
 
 def _include(text: str) -> list[Parts]:
-    """Angle brackets stay, because they say that the header is not looked for nearby."""
+    """Parse an #include. Angle brackets stay: they say that the header is not nearby."""
     match = re.search(r'"([^"\n]+)"|(<[^<>\n]+>)', text)
     return [(match[1] or match[2], (), ())] if match else []
 

@@ -17,7 +17,7 @@ _TOML_KEY = re.compile(r"""([\w"'.-][\w"'. -]{0,200}?)\s*=""")
 
 
 def keys(lines: list[str], format: str) -> list[Definition]:
-    """A key's name has those above it, as in "services.web.ports". A list's items are numbered."""
+    """Return the keys under full names, as "services.web.ports". A list's items are numbered."""
     if format == "json":
         found = _json(lines)
     else:

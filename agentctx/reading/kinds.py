@@ -57,7 +57,7 @@ _AT_THE_TOP = re.compile(r"(?:setup|noxfile)\.py|[\w.-]+\.config\.[cm]?[jt]s")
 
 
 def format_of(path: str) -> str:
-    """A language, or a format such as "markdown". Empty for anything else."""
+    """Return the file's language, or a format such as "markdown". Empty for anything else."""
     name = path.rpartition("/")[2].lower()
     _, dot, ending = name.rpartition(".")
     if known := _BY_NAME.get(name) or (dot and _BY_ENDING.get(ending)):
@@ -70,7 +70,7 @@ def is_code(format: str) -> bool:
 
 
 def kind_of(path: str) -> str:
-    """As a reading policy knows it."""
+    """Return the file's kind, as a reading policy names it."""
     if re.search(
         r"\.(?:log|out|err)(?:[.-][\d-]+)?(?:\.gz)?$|(?:^|/)logs?/[^/]*\.(?:txt|jsonl)$", path, re.I
     ):
@@ -101,7 +101,10 @@ def role_of(path: str, format: str) -> Role:
 
 @lru_cache(4096)
 def _role_of_folder(folder: str, for_code: bool, for_go: bool) -> Role | None:
-    """Below a source root, "samples" or "docs" is a package or a route like any other."""
+    """Return the role that a folder gives its files, if any.
+
+    Below a source root, "samples" or "docs" is a package or a route like any other.
+    """
     if for_code:
         folder = re.sub(r"(^|/)src/main/.*|(^|/)src/(?:.*/)?(?:docs|samples)(?=/|$)", "", folder)
     if for_go:

@@ -16,7 +16,7 @@ _TITLE = re.compile(r"^(?:#{1,6} |(?:async )?def |class )(.{1,80})", re.M)
 
 
 def as_text(text: str) -> tuple[list[str], Outline] | None:
-    """None if it is no notebook."""
+    """Return the notebook's lines and outline, or None if the text is no notebook."""
     lines: list[str] = []
     headings: list[Heading] = []
     try:

@@ -23,7 +23,7 @@ _PLUMBING = re.compile(r"^(?:module\.exports|exports|this)\.|(?<=\.)prototype\.|
 
 
 def outline(text: str, language: str) -> Outline:
-    """Never raises. What the grammar cannot read, or not quickly, is guessed from its lines."""
+    """Return the outline, never raising. What the grammar cannot read quickly is guessed."""
     if language not in NAMES:
         return Outline()
     # Some scanners take a NUL for the end of the file.
@@ -127,7 +127,7 @@ def _body(node: Node) -> Node | None:
 
 
 def _declared(node: Node) -> tuple[Node, bool]:
-    """The name in a C declarator, and whether it is a function's: `*f()` is, `(*f)()` is not."""
+    """Return a C declarator's name, and if it is a function's: `*f()` is, `(*f)()` is not."""
     called = False
     while node.type.endswith("_declarator"):
         if node.type != "parenthesized_declarator":
@@ -140,7 +140,7 @@ def _declared(node: Node) -> tuple[Node, bool]:
 
 
 def _name(node: Node, source: Source) -> str:
-    """`Stack<T>::push` is `Stack.push`, and so is `Stack.prototype.push`."""
+    """Return a dotted name: `Stack<T>::push` and `Stack.prototype.push` are `Stack.push`."""
     start, end = node.byte_range
     name = source.text(start, min(end, start + _MAX_NAME))
     if _SIMPLE.fullmatch(name):
@@ -173,7 +173,7 @@ def _within(ranges: list[tuple[int, int]], offset: int) -> bool:
 
 
 def _lost(spans: list[Span], errors: list[tuple[int, int]], source: Source) -> list[Span]:
-    """Definitions that show in the text where the parser saw only an error."""
+    """Return the definitions that show in the text where the parser saw only an error."""
     known = {source.line(span.at) for span in spans if span.role not in ("scope", "variable")}
     comments = _outermost([(start, end) for end, start, _ in source.leads])
     return [
@@ -186,7 +186,7 @@ def _lost(spans: list[Span], errors: list[tuple[int, int]], source: Source) -> l
 
 
 def _from_the_file(imports: list[Import], found: list[Definition]) -> list[Import]:
-    """Inside Rust's `mod tests { }`, `super` is this very file and not its parent."""
+    """Return the imports with `super` as `self` inside Rust's `mod tests { }` and the like."""
     inline = _outermost([(each.line, each.end + 1) for each in found if each.kind == "module"])
     return [
         Import(f"self{each.module[5:]}", each.members, each.binds, each.start, each.end)

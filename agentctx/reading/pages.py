@@ -24,7 +24,7 @@ def runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
 
 
 def rendered(page: Page) -> str:
-    """A header for each run costs less than a number on each line, and leaves them fit to copy."""
+    """Return each run under a header. That costs less than numbered lines, and can be copied."""
     blocks = []
     for start, end in runs(page):
         blocks.append(f"[{line_span(start, end)}]")
@@ -33,7 +33,7 @@ def rendered(page: Page) -> str:
 
 
 def narrowed(line: str, around: int = 0, width: int = WIDEST) -> str:
-    """A long line is shown from its start, or around a place in it."""
+    """Return the line, or if it is too long, the part at its start or around a place in it."""
     if len(line) <= width:
         return line
     start = max(0, min(around - width // 4, len(line) - width))
@@ -42,7 +42,7 @@ def narrowed(line: str, around: int = 0, width: int = WIDEST) -> str:
 
 
 def left_out(shown: int, total: int | None, names: list[str], example: str) -> str:
-    """The last line of a partial view. `total` is None if the file was not read to its end."""
+    """Return a partial view's last line. `total` is None if the file was not read to its end."""
     count = "the rest" if total is None else f"{total - shown:,} of {total:,} lines"
     among = f", with {', '.join(names)}" if names else ""
     return f'[Left out: {count}{among}. Get more with lines="{example}", a query, or full=true.]'

@@ -38,7 +38,7 @@ _RANGES: dict[str, tuple[float, float]] = {
 
 @dataclass(frozen=True)
 class Rule:
-    """Sizes are characters."""
+    """Which files a strategy is for, and its settings. Sizes are characters."""
 
     strategy: str
     kind: tuple[str, ...] = KINDS
@@ -84,7 +84,7 @@ def parse(text: str, name: str) -> Policy:
 
 
 class _Reader:
-    """Works on YAML's nodes rather than its values, as only those know their lines."""
+    """Validates a policy. It works on YAML's nodes, since values do not know their lines."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -177,7 +177,7 @@ class _Reader:
         return str(value)
 
     def _scalar(self, node: yaml.Node) -> Any:
-        """None for a list or a mapping, which aliases could make enormous."""
+        """Return the value, or None for a list or mapping, which aliases could make enormous."""
         if not isinstance(node, yaml.ScalarNode):
             return None
         try:

@@ -94,7 +94,7 @@ def parse(text: str) -> Question:
 
 
 def topics(text: str) -> set[str]:
-    """The terms that say what a sentence is about."""
+    """Return the terms that say what a sentence is about."""
     return {term for term in words.terms(text) if len(term) > 2} - _FILLER - CHORES
 
 
@@ -138,7 +138,7 @@ def _paths(text: str, title: str) -> dict[str, float]:
 
 
 def _frames(text: str) -> list[Frame]:
-    """Python prints the innermost frame last, and other languages first."""
+    """Return traceback frames, innermost first. Python prints that one last, others first."""
     found = _PYTHON_FRAME.findall(text)[::-1]
     found += [(path, line, function) for function, path, line in _FRAME.findall(text)]
     return [

@@ -37,7 +37,7 @@ class Reader:
     def __init__(
         self, file: BinaryIO, key: str, path: str, summarise: Summariser | None = None
     ) -> None:
-        """`key` is the file's real path, and `path` what it is called."""
+        """Load the file if it is small. `key` is its real path, and `path` its shown name."""
         self._file, self._path, self._summarise = file, path, summarise
         self.kind, self.size = kinds.kind_of(path), file.seek(0, os.SEEK_END)
         file.seek(0)
@@ -74,7 +74,7 @@ class Reader:
         return self.document.lines if self.document else streams.lines_in(self._file)
 
     def _by(self, rule: Rule, query: str) -> View:
-        """A strategy that finds nothing to show hands over to the next simpler one."""
+        """Read by the rule. A strategy that finds nothing hands over to the next simpler one."""
         asked = question.parse(query) if query.strip() else None
         strategy, budget = rule.strategy, rule.budget(self.size) - FOOTER
         if strategy == "full":
@@ -113,7 +113,7 @@ class Reader:
         return self._partial(page, "grep_window", total, names) if page else None
 
     def _log(self, rule: Rule, asked: Question | None) -> View:
-        """Whatever the question, the answer may be in an error that has none of its words."""
+        """Return the matches and the digest: the answer may be an error without those words."""
         lines = map(logs.plain, self.lines())
         found = asked and self._windows(lines, asked, rule, rule.at_most // 4)
         matches = f"{found.text}\n[Apart from the query:]\n" if found else ""

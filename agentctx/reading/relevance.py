@@ -15,7 +15,7 @@ def rarity(having: int, among: int) -> float:
 
 
 def scores(chunks: list[Chunk], weights: dict[str, float]) -> list[float]:
-    """The weights include each term's rarity."""
+    """Return each chunk's BM25 score. The weights include each term's rarity."""
     found = []
     for chunk in chunks:
         counts, damping, score = chunk.terms, K1 * (1 - B + B * chunk.size / TYPICAL), 0.0
@@ -28,7 +28,7 @@ def scores(chunks: list[Chunk], weights: dict[str, float]) -> list[float]:
 def named(
     definitions: list[Definition], question: Question, frames: list[Frame]
 ) -> dict[int, float]:
-    """A bonus for each definition that the question names or that a traceback passes through."""
+    """Return a bonus for each definition that the question names or a traceback passes through."""
     found = {}
     owned = {name.partition(".")[2] for name in question.names if name[0].isupper()}
     for index, each in enumerate(definitions):

@@ -33,7 +33,7 @@ def nested(headings: list[Heading], lines: list[str]) -> list[Definition]:
 
 
 def unfenced(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """The numbered lines of Markdown that are not in a block of code."""
+    """Yield the numbered lines of Markdown that are not in a block of code."""
     fence = ""
     for number, line in enumerate(lines, 1):
         found = _FENCE.match(line)
@@ -56,7 +56,7 @@ def _markdown(lines: list[str]) -> Iterator[Heading]:
 
 
 def _underlined(lines: list[str]) -> Iterator[Heading]:
-    """In reStructuredText, a kind of underline gets its level by its first use."""
+    """Yield reStructuredText's headings. A kind of underline gets its level by first use."""
     levels: dict[str, int] = {}
     for number, line in enumerate(lines, 1):
         if _underlines(lines, number) and len(line) >= len(title := lines[number - 2].strip()):

@@ -8,7 +8,7 @@ WIDEST = 160
 
 
 def skeleton(document: Document, budget: int) -> str:
-    """With too little room, signatures shrink to a line, and then the innermost ones go."""
+    """Return the signatures. To fit, they shrink to a line, and then the innermost ones go."""
     definitions, depths = document.outline.definitions, list[int]()
     for each in definitions:
         depths.append(depths[each.parent] + 1 if each.parent >= 0 else 0)

@@ -46,7 +46,7 @@ class Source:
         return end
 
     def first_line(self, start: int) -> int:
-        """Where a definition starts, with the comments and decorators that are attached."""
+        """Return a definition's first line, counting attached comments and decorators."""
         first = self.line(start)
         # A query captures `f = () => {}`, but the comment is above `export const`.
         before = self.data[max(start - 80, self._starts[first - 1]) : start]

@@ -32,7 +32,7 @@ class Unreadable(AgentctxError):
 
 
 def lines_in(file: IO[bytes]) -> Iterator[str]:
-    """Unpacks gzip, and numbers lines as an editor would."""
+    """Yield a file's lines as an editor would number them, unpacking gzip."""
     file.seek(0)
     packed = file.read(2) == GZIP
     file.seek(0)
@@ -61,7 +61,7 @@ def lines_in(file: IO[bytes]) -> Iterator[str]:
 
 
 def ranges_of(text: str) -> tuple[Ranges, int]:
-    """From "120-180", "7", "300-" or several with commas.
+    """Return the ranges in "120-180", "7", "300-" or several with commas.
 
     Also returns how many characters of the first line to pass over, as in "7@26000".
     """
@@ -86,7 +86,7 @@ class Stop(NamedTuple):
 def ranged(
     lines: Iterable[str], ranges: Ranges, budget: int, skipped: int = 0
 ) -> tuple[Page, Stop | None]:
-    """Also returns where it had to stop. Only a line that is too long alone is cut."""
+    """Return the lines that fit, and where to go on. Only a line too long by itself is cut."""
     page: Page = {}
     remaining, passed = iter(lines), 0
     for start, end in ranges:
@@ -105,7 +105,7 @@ def ranged(
 
 
 def needles_of(question: Question) -> dict[str, float]:
-    """What to look for in a lower-case line, and what each is worth. The whole question is last."""
+    """Return what to look for in a lower-case line, with weights. The whole question is last."""
     asked = sorted(question.terms, key=lambda term: -question.terms[term])[:12]
     # A stem may end in a letter that the word lacks: "empti" for "empty".
     needles = {t.removesuffix("i") if len(t) > 3 else t: question.terms[t] for t in asked}
@@ -116,7 +116,7 @@ def needles_of(question: Question) -> dict[str, float]:
 def grep_window(
     lines: Iterable[str], question: Question, context: int, budget: int
 ) -> tuple[Page, int, int]:
-    """The lines with most of the question's words, and those around them.
+    """Return the lines with most of the question's words, and those around them.
 
     Also returns how many lines match without being shown, and how many there are.
     """

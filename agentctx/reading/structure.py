@@ -38,5 +38,5 @@ class Outline(Struct, array_like=True, gc=False):
 
 
 def symbols(definitions: list[Definition]) -> list[Definition]:
-    """Those that code can refer to. A heading or a test has only a title."""
+    """Return the definitions that code can refer to. A heading or a test has only a title."""
     return [each for each in definitions if each.kind != "section"]

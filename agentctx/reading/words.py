@@ -55,12 +55,12 @@ _of = _Terms().__getitem__
 
 
 def terms(text: str) -> list[str]:
-    """`emptyHost` and `empty_host` both give empti, host and emptyhost."""
+    """Return the terms: `emptyHost` and `empty_host` both give empti, host and emptyhost."""
     return list(chain.from_iterable(map(_of, identifiers(text))))
 
 
 def phrases(text: str, pairs: bool = False) -> set[str]:
-    """Values are filled into a message anywhere, so it is matched three words at a time."""
+    """Return runs of three words, by which a message is matched whatever values fill it in."""
     found = set()
     for run in map(str.split, _RUN.findall(text)):
         for length in (2, 3) if pairs or len(run) == 2 else (3,):
@@ -75,5 +75,5 @@ def identifiers(text: str) -> list[str]:
 
 
 def joined(*words: str) -> str:
-    """The term of an identifier made of these words."""
+    """Return the term of an identifier made of these words."""
     return str(_stem("".join(words).replace("_", "").lower()))

@@ -22,7 +22,7 @@ class Anchor(NamedTuple):
 
 
 def find(text: str) -> list[Anchor]:
-    """The values of a text as they are written there, in order and not overlapping."""
+    """Return a text's exact values as they are written there, in order and not overlapping."""
     merged: list[_Span] = []
     for start, end, kind in sorted(_spans(_unescaped(text)), key=itemgetter(0)):
         # Joining two that overlap takes a little too much; choosing one would cut the other.
@@ -35,7 +35,7 @@ def find(text: str) -> list[Anchor]:
 
 
 def _unescaped(text: str) -> str:
-    """The text with stand-ins for its escapes, of equal length so that positions still hold."""
+    """Return the text with stand-ins for its escapes, of equal length so that positions hold."""
     if "\x1b" in text:
         text = patterns.COLOUR.sub(lambda found: "\n" * len(found[0]), text)
     if not text.isascii():
@@ -101,7 +101,7 @@ def _spans(text: str) -> Iterator[_Span]:
 
 
 def _whole_word(text: str, start: int, end: int) -> str:
-    """The word, with what signs such as "$", "&" and "*" join to it if that makes a path."""
+    """Return the word, with what "$", "&", "*" and the like join to it if that makes a path."""
     word = text[start:end]
     more = patterns.JOINED.match(text, end)
     if more and not (more[0][0] in "'&," and patterns.FINISHED.search(word[-12:])):
@@ -112,7 +112,7 @@ def _whole_word(text: str, start: int, end: int) -> str:
 
 
 def _marked_number(text: str, start: int) -> _Span | None:
-    """A number that belongs with the sign before it: "!482", "^18.2" or "click>=8,<9"."""
+    """Return a number with the sign that it belongs to: "!482", "^18.2" or "click>=8,<9"."""
     if request := patterns.MERGE_REQUEST.match(text, start):
         return start - 1, request.end(), "ticket"
     versions = patterns.RANGE.match(text, start)
@@ -128,13 +128,13 @@ def _kind(word: str) -> str:
 
 
 def _is_code(text: str, start: int, end: int, word: str) -> bool:
-    """Whether "reply.json" is a call, or ".rows.db" the rest of a chain, instead of a file."""
+    """Return whether "reply.json" is a call, or ".rows.db" the rest of a chain, and no file."""
     called = text.startswith("(", end) and not patterns.TAILS["file_name"].match(text, end)
     return called or (word[0] == "." and text[start - 1 : start] in (")", "]"))
 
 
 def _past_spaces(text: str, start: int, end: int, word: str, kind: str) -> int:
-    """Where a path ends that goes on after a space, or 0 if it does not."""
+    """Return where a path that goes on after a space ends, or 0 if it does not go on."""
     if not text.startswith(" ", end) or patterns.FINISHED.search(word[-12:]):
         return 0
     if kind in patterns.PATHS:
@@ -148,7 +148,7 @@ def _past_spaces(text: str, start: int, end: int, word: str, kind: str) -> int:
 
 
 def _lesser(text: str, start: int, end: int) -> Iterator[_Span]:
-    """Values in or around a word that is not one by itself."""
+    """Yield the values in or around a word that is not a value by itself."""
     bracket = text.rfind("[", max(start - 3, 0), start)
     if bracket >= 0 and (address := patterns.IPV6.match(text, bracket)):
         yield bracket, address.end(), "host_port"

@@ -18,7 +18,7 @@ _OUTPUT = frozenset(
 
 
 class ContextBlock(Struct, frozen=True):
-    """The router reads three keys of `metadata`: `reads` (a path), `lines` and `phase`."""
+    """A piece of a session. Of `metadata`, only `reads` (a path), `lines` and `phase` count."""
 
     id: str
     role: Role
@@ -31,7 +31,7 @@ class ContextBlock(Struct, frozen=True):
 
     @property
     def is_output(self) -> bool:
-        """Some APIs carry a tool's result in the user's role."""
+        """Return whether this is a tool's result, which some APIs carry in the user's role."""
         return self.role == "tool" or (self.role == "user" and self.kind in _OUTPUT)
 
 
@@ -48,7 +48,10 @@ class RouterConfig(Struct, frozen=True):
 
 
 def checked(fields: dict[str, Any], number: int) -> ContextBlock:
-    """Other keys are ignored, but a misspelt one could cost a block its protection."""
+    """Return the fields as a block, or raise.
+
+    Unknown keys are ignored, except for misspellings, which could cost a block its protection.
+    """
     known = ContextBlock.__struct_fields__
     for name in fields.keys() - known:
         if close := get_close_matches(name.lower(), known, 1, 0.85):

@@ -20,7 +20,7 @@ _ARTIFACT = re.compile(r"\d{4,}-[\w-]*\.(?:crumb|txt|png)")
 
 
 def prepare(folder: Path) -> None:
-    """A folder that holds other things keeps its mode. Each of our files is private anyway."""
+    """Make the folder private, unless it holds other things. Our files are private anyway."""
     make_private(folder)
     with suppress(PermissionError):
         if not any(folder.iterdir()):
@@ -28,7 +28,7 @@ def prepare(folder: Path) -> None:
 
 
 def write(plan: Plan, folder: Path) -> None:
-    """It replaces an earlier bundle, and nothing else."""
+    """Write the plan's files. They replace an earlier bundle, and nothing else."""
     prepare(folder)
     try:
         earlier = _earlier(folder)
@@ -45,7 +45,7 @@ def write(plan: Plan, folder: Path) -> None:
 
 
 def put(path: Path, content: str | bytes) -> None:
-    """Adds one private file to a folder."""
+    """Add one private file to a folder."""
     with private_output.files(path.parent, [path.name]):
         _save(path, content)
 
@@ -56,7 +56,7 @@ def _save(path: Path, content: str | bytes) -> None:
 
 
 def _earlier(folder: Path) -> list[Path]:
-    """The parts of the bundle that is there. It raises if something else has one of their names."""
+    """Return the parts of an earlier bundle. Raise if something else has one of their names."""
     present = [path for path in folder.iterdir() if path.name in (*FOLDERS, *FILES)]
     is_ours = _has_plan(folder)
     for path in present:

@@ -69,7 +69,7 @@ class Run(NamedTuple):
 
 
 def is_check(command: str) -> bool:
-    """Whether it tests, lints or builds."""
+    """Return whether the command tests, lints or builds."""
     return bool(_CHECK.search(shell.classify(command, "").name))
 
 
@@ -93,7 +93,7 @@ def runs(entries: list[Entry]) -> list[Run]:
 
 
 def working(all_runs: list[Run]) -> list[Run]:
-    """Those whose latest run succeeded, checks first, and no more than two forms of each."""
+    """Return commands whose latest run succeeded: checks first, and at most two forms of each."""
     latest = {run.words: run for run in all_runs}
     usable = [
         run
@@ -112,13 +112,13 @@ def working(all_runs: list[Run]) -> list[Run]:
 
 
 def commits(all_runs: list[Run]) -> list[tuple[str, str, str]]:
-    """The branch, hash and subject of each, the latest first."""
+    """Return the branch, hash and subject of each commit that was made, the latest first."""
     made = [run for run in all_runs if "git commit" in run.name]
     return [each for run in made for each in _COMMIT.findall(run.output)][::-1]
 
 
 def failing(all_runs: list[Run]) -> list[Run]:
-    """The latest first."""
+    """Return the failed runs that no later run settled, the latest first."""
     later, found = _Later(), []
     for run in reversed(all_runs):
         if run.failed and not later.settles(run):
@@ -128,7 +128,7 @@ def failing(all_runs: list[Run]) -> list[Run]:
 
 
 def error_lines(output: str) -> list[str]:
-    """The first and the last that look like errors; failing that, how the output ends."""
+    """Return the first and last lines that look like errors, or else the output's end."""
     stripped = dict.fromkeys(line.strip() for line in output.splitlines())
     lines = [line for line in stripped if not _FRAMING.match(line)]
     errors = [line for line in lines if _ERROR.search(line[:WIDTH])] or lines[-3:]
@@ -154,7 +154,10 @@ class _Later:
                 node = node.setdefault(operand, {})
 
     def settles(self, run: Run) -> bool:
-        """A check is settled by one at least as wide. Anything else, by the next try at it."""
+        """Return whether a later run supersedes this one.
+
+        A check is superseded by one at least as wide. Anything else is, by the next try at it.
+        """
         if run.words in self._words:
             return True
         if not run.is_check:

@@ -56,14 +56,14 @@ class Directions:
         ]
 
     def essential(self) -> list[Piece]:
-        """How the first and the latest message begin, and then the rules, short messages' first."""
+        """Return the start of the first and last message, then rules, short messages' first."""
         ends = [message[0] for message in self.messages[:1] + self.messages[1:][-1:]]
         rules = [piece for message in self.messages[::-1] for piece in message if piece.rule]
         rules.sort(key=lambda piece: self._rank(self.messages[piece.message]))
         return list(dict.fromkeys(ends + rules))
 
     def by_worth(self) -> list[list[Piece]]:
-        """The first, and then from the latest back. A long paste must not crowd out the short."""
+        """Return the first message, then the latest back. Long pastes follow all short ones."""
         ordered = self.messages[:1] + self.messages[:0:-1]
         return sorted(ordered, key=self._rank)
 
@@ -71,7 +71,7 @@ class Directions:
         return 0 if len(message) == 1 else 1 + self._answers[message[0].message]
 
     def left_out(self, kept: Collection[Piece]) -> tuple[int, int]:
-        """How many messages are missing, and how many are there only in part."""
+        """Return how many messages are missing, and how many are there only in part."""
         partly = sum(not all(piece in kept for piece in message) for message in self.messages)
         whole = sum(not any(piece in kept for piece in message) for message in self.messages)
         return whole, partly - whole

@@ -41,7 +41,10 @@ class Extract(NamedTuple):
 
 
 def extract(block: ContextBlock, anchors: Sequence[Anchor], ratio: float) -> Extract:
-    """Whatever may be a rule is kept, whatever the budget. A tool's output sets no rules."""
+    """Return the passages worth quoting.
+
+    What may be a rule is kept, whatever the budget. A tool's output sets no rules.
+    """
     text, starts = block.content, [anchor.start for anchor in anchors]
     spans = list(_passages(text, _LINE if block.is_output else _STATEMENT))
     budget = min(ratio * len(text), MOST_OF_OUTPUT if block.is_output else len(text))
@@ -74,7 +77,7 @@ def extract(block: ContextBlock, anchors: Sequence[Anchor], ratio: float) -> Ext
 
 
 def _passages(text: str, unit: re.Pattern[str]) -> Iterator[tuple[int, int]]:
-    """Long ones are divided into sentences, unless they are lists."""
+    """Yield each passage's span. Long ones are divided into sentences, unless they are lists."""
     for found in unit.finditer(text):
         start, end = found.span()
         divided = end - start > LONGEST and ":\n" not in found[0]
@@ -86,7 +89,7 @@ def _passages(text: str, unit: re.Pattern[str]) -> Iterator[tuple[int, int]]:
 
 
 def _candidates(block: ContextBlock, spans: list[tuple[int, int]]) -> Iterator[tuple[int, bool]]:
-    """The most needed first, each with whether it must be kept whole."""
+    """Yield passages' indexes, most needed first, each with whether it must be kept whole."""
     text, indexes = block.content, range(len(spans))
     for index, (start, end) in enumerate(() if block.is_output else spans):
         passage = text[start:end]
@@ -98,11 +101,14 @@ def _candidates(block: ContextBlock, spans: list[tuple[int, int]]) -> Iterator[t
 
 
 def _only_narrates(passage: str) -> bool:
-    """A user's rule can have any wording and language, so all else is taken for one."""
+    """Return whether a passage is plain narration.
+
+    A user's rule can have any wording and language, so everything else is taken for a rule.
+    """
     return "\n" not in passage and all(map(_NARRATION.match, _SENTENCE_END.split(passage)))
 
 
 def _cut(at: int, anchors: Sequence[Anchor], starts: list[int]) -> int:
-    """Half of a value would pass for another value."""
+    """Return where to cut without splitting a value, half of which would pass for another."""
     before = bisect_left(starts, at) - 1
     return anchors[before].start if before >= 0 and anchors[before].end > at else at

@@ -12,7 +12,7 @@ _SLICE = 1 << 20  # Characters that are counted at once, which bounds the memory
 
 
 def unused_mark(blocks: Iterable[ContextBlock]) -> str:
-    """To begin the headers of routed.txt, so that no text can pose as another role's."""
+    """Return a mark for routed.txt's headers, so that no text can pose as another role's."""
     used = {found for block in blocks for found in re.findall(r"@@(\d+)(?=@@)", block.content)}
     return next(f"@@{number}@@" for number in count() if str(number) not in used)
 

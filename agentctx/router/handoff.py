@@ -80,7 +80,7 @@ class _Draft:
         return int(self.budget * share) - self.size(self.text())
 
     def admit(self, runs: Iterable[list[Piece]], share: float) -> None:
-        """Of each run, as much from its start as fits."""
+        """Keep as much from the start of each run of pieces as fits this share of the budget."""
         room, before = self.room(share), len(self.kept)
         label, gap = self.size("**100.** \n\n"), self.size("[… 1,000 characters left out]\n```\n")
         for run in runs:
@@ -133,7 +133,10 @@ class _Draft:
 
 
 def brief(conversation: Conversation, budget: int = BUDGET, delegated: Iterable[str] = ()) -> Brief:
-    """`delegated` has a path for each edit by a subagent, which the conversation does not show."""
+    """Return the brief.
+
+    `delegated` has a path for each edit by a subagent, which the conversation does not show.
+    """
     if budget < LEAST_BUDGET:
         raise UsageError(
             f"A brief does not fit in {budget} tokens. Give it at least {LEAST_BUDGET}."
@@ -169,7 +172,10 @@ def brief(conversation: Conversation, budget: int = BUDGET, delegated: Iterable[
 
 
 def restoration(conversation: Conversation) -> str:
-    """It arrives with a hook's authority, so it quotes no sentence that the user did not write."""
+    """Return what to restore after a compaction.
+
+    It arrives with a hook's authority, so it quotes no sentence that the user did not write.
+    """
     entries = _cleaned(conversation.entries)
     directions, found = Directions(entries), values.key_values(entries, conversation.cwd)
     if not directions.messages and not found:
@@ -183,12 +189,12 @@ def restoration(conversation: Conversation) -> str:
 
 
 def _length(text: str) -> int:
-    """As JavaScript counts it, in which an emoji is two."""
+    """Return the length as JavaScript counts it, in which an emoji is two."""
     return len(text.encode("utf-16-le")) // 2
 
 
 def _cleaned(entries: list[Entry]) -> list[Entry]:
-    """Masked before anything is cut or picked out, which could part a secret from its name."""
+    """Return the entries masked. This comes first: a cut could part a secret from its name."""
     plain = [
         _COLOUR.sub("", entry.text) if entry.kind == "tool" else entry.text for entry in entries
     ]
@@ -209,7 +215,7 @@ def _cleaned(entries: list[Entry]) -> list[Entry]:
 
 
 def _replies(entries: list[Entry]) -> list[_Section]:
-    """The last. If that is a mere remark, also the fullest of those that ended the turns before."""
+    """Quote the last reply and, if that is a mere remark, the fullest recent closing reply."""
     told = [each for each in entries if each.kind in ("typed", "reply", "tool", "injected")]
     places = [n for n, each in enumerate(told) if each.kind == "reply" and each.text.strip()]
     if not places:
@@ -246,7 +252,7 @@ def _edits(entries: list[Entry]) -> list[tuple[int, str]]:
 
 
 def _files(paths: list[str], cwd: str) -> list[str]:
-    """The project's before any others, and the latest first."""
+    """Return a line for each file: the project's before any others, and the latest first."""
     latest = dict.fromkeys(_relative(path, cwd) for path in reversed(paths))
     return [f"- {_code(path)}" for path in sorted(latest, key=lambda path: path.startswith("/"))]
 

@@ -51,7 +51,7 @@ class Page:
 
 
 def layout(text: str) -> list[Page] | None:
-    """The pages of a text, or None if it has characters that the font cannot draw."""
+    """Return the pages of a text, or None if it has characters that the font cannot draw."""
     text = text.replace("\r\n", "\n").translate(_SPELLED)
     if _UNDRAWABLE.search(text):
         return None
@@ -89,7 +89,7 @@ def _rows(flow: str, room: int) -> Iterator[str]:
 
 
 def png(page: Page) -> bytes:
-    """The page in black on white. The same page always gives the same bytes."""
+    """Return the page in black on white. The same page always gives the same bytes."""
     from PIL import Image, ImageDraw, ImageFont
 
     font = ImageFont.load_default(SIZE)
@@ -111,7 +111,7 @@ def png(page: Page) -> bytes:
 def tokens(
     width: int, height: int, provider: Literal["anthropic", "openai"], detail: str = "high"
 ) -> int:
-    """What a provider bills for an image. Only OpenAI has levels of detail."""
+    """Return what a provider bills for an image. Only OpenAI has levels of detail."""
     if provider == "anthropic":
         # Width * height / 750, or for newer models one token per patch of 28 pixels. The model
         # is not known here, so the larger counts and a saving is never overstated.

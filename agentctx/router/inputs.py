@@ -44,7 +44,7 @@ def _block(number: int, given: object) -> ContextBlock:
 
 
 def from_conversation(conversation: Conversation) -> list[ContextBlock]:
-    """A block's age is how many of the model's responses came after it."""
+    """Return a block for each entry. Its age is the number of responses that came after it."""
     last = max((entry.turn for entry in conversation.entries), default=0)
     return [
         ContextBlock(

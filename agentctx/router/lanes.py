@@ -19,7 +19,7 @@ _STRUCTURE = re.compile(r"[][{}=:|]|->")
 
 
 def protection(block: ContextBlock, config: RouterConfig) -> str:
-    """Why the block must stay exact, if it must."""
+    """Return why the block must stay exact, or "" if it need not."""
     if block.role in ("system", "developer"):
         return f"It is {block.role} text."
     if block.authoritative:
@@ -34,7 +34,7 @@ def protection(block: ContextBlock, config: RouterConfig) -> str:
 
 
 def choice(block: ContextBlock, config: RouterConfig) -> tuple[Lane, str]:
-    """Of a block that nothing protects."""
+    """Return the lane for a block that nothing protects, and the reason."""
     # A session makes hundreds of calls, and an old edit is in the file by now.
     if len(block.content) < config.minimum_compress_chars / (3 if block.kind == "tool_call" else 1):
         return "exact", "It is too short to be worth shrinking."
@@ -59,7 +59,7 @@ def _is_dense(text: str) -> bool:
 
 
 def superseded(blocks: Sequence[ContextBlock]) -> dict[str, str]:
-    """The ids of reads whose lines were all read again, each with the id of the later read."""
+    """Return the ids of reads whose lines were all read again, each with the later read's id."""
     found, later = {}, defaultdict[str, deque[ContextBlock]](lambda: deque(maxlen=_COMPARED))
     for block in sorted(blocks, key=lambda each: -each.age_turns)[::-1]:
         if isinstance(path := block.metadata.get("reads"), str):

@@ -34,7 +34,7 @@ class Routed:
 
     @property
     def _stem(self) -> str:
-        """The number keeps apart the ids that differ only in case, or in what is left out."""
+        """Return the files' stem. The number tells apart ids that would clean up alike."""
         return f"{self.number:04}-{re.sub(r'[^A-Za-z0-9_-]+', '_', self.block.id)[:60]}"
 
     @property
@@ -72,13 +72,15 @@ class Plan:
     mark: str
 
     def text(self) -> str:
-        """All the native text of the routed request, each block under its role."""
+        """Return all the native text of the routed request, each block under its role."""
         return "".join(framing.section(self.mark, each.block, each.text) for each in self.blocks)
 
     def whole(self) -> tuple[Message, ...]:
+        """Return the request's messages with every block as it was given."""
         return self._messages(routed=False)
 
     def routed(self) -> tuple[Message, ...]:
+        """Return the request's messages with every block in its lane's form."""
         return self._messages(routed=True)
 
     def _messages(self, routed: bool) -> tuple[Message, ...]:

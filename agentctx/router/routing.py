@@ -30,7 +30,7 @@ class _Form(NamedTuple):
 
 
 def route_blocks(blocks: Iterable[ContextBlock], config: RouterConfig | None = None) -> Plan:
-    """Writes nothing. Raises `UsageError` for a block that is not valid, or a duplicate id."""
+    """Return the plan, writing nothing. Raise `UsageError` for a bad block or a duplicate id."""
     listed = [checked(asdict(block), number) for number, block in enumerate(blocks)]
     for name, times in Counter(block.id for block in listed).items():
         if times > 1:
@@ -86,7 +86,7 @@ class _Router:
         found: Sequence[Anchor],
         values: Sequence[Labelled],
     ) -> Iterator[_Form]:
-        """The one that loses least comes first."""
+        """Yield the shorter forms that a block may take, the one that loses least first."""
         if later := self._superseded.get(block.id):
             body = f"[A read of {safe(block.metadata['reads'])}, superseded by a later one.]"
             reason = f"The same lines are read again in {later}."

@@ -25,7 +25,7 @@ class Value:
 
 
 def key_values(entries: list[Entry], cwd: str) -> list[Value]:
-    """The worthiest first: what the user gave, what the agent repeated, and what came late."""
+    """Return values, best first: what the user gave, the agent repeated, or what came late."""
     found: dict[str, Value] = {}
     for place, entry in enumerate(entries):
         lateness = 0.5 + place / len(entries)
@@ -58,7 +58,7 @@ def _texts(entry: Entry) -> list[tuple[str, str, float]]:
 
 
 def _stands_alone(anchor: anchors.Anchor, text: str) -> bool:
-    """A flag is nothing without its command, nor a value that was masked or cut."""
+    """Return whether the value is of use alone: not a flag, and neither masked nor cut."""
     edges = text[max(anchor.start - 1, 0) : anchor.end + 1]
     framing = text.endswith("Chunk ID: ", 0, anchor.start)  # Codex numbers each piece of output.
     whole = len(anchor.value) <= 200 and "*" * 3 not in anchor.value and "…" not in edges

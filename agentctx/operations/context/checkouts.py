@@ -16,7 +16,10 @@ def workspace(context: Context, repo: str | None = None) -> Workspace:
 
 
 def initialised(context: Context, repo: str | None, by_agent: bool = False) -> Workspace:
-    """A clone may bring the folder with it, but only its user can let agents write there."""
+    """Return a workspace that has the context folder.
+
+    A clone may bring the folder with it, so an agent also needs the user to have enrolled it.
+    """
     found = workspace(context, repo)
     found.require_folder()
     if by_agent and not enrolment.is_enrolled(found):

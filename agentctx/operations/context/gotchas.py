@@ -22,14 +22,14 @@ from agentctx.store.database import fact, snapshot
 
 
 def lessons(context: Context, repo: str | None = None) -> list[LearnedGotcha]:
-    """The project's pending ones, the costliest first."""
+    """Read new transcripts, and return the pending lessons, the most expensive first."""
     workspace = checkouts.workspace(context, repo)
     context.catch_up()
     return pending(context, workspace)
 
 
 def pending(context: Context, workspace: Workspace) -> list[LearnedGotcha]:
-    """From what is stored now. They are not kept, so `forget` takes their evidence along."""
+    """Return the pending lessons. They are not stored, so `forget` takes their evidence too."""
     found = find_lessons(_corrections(context, workspace), context.caller.home, context.zone)
     if not found:
         return []
@@ -39,7 +39,7 @@ def pending(context: Context, workspace: Workspace) -> list[LearnedGotcha]:
 
 
 def entry_for(context: Context, id: str, repo: str | None = None) -> tuple[Path, str]:
-    """GOTCHAS.md, and what approval would append to it, with "\\n" as the line end."""
+    """Return the path of GOTCHAS.md, and what approval would append to it, with LF line ends."""
     workspace = checkouts.initialised(context, repo)
     lesson, name = _find(lessons(context, repo), id), workspace.own(notes.GOTCHAS.file)
     text = notes.addition(workspace, notes.GOTCHAS, lesson["text"], _fields(context, lesson))
@@ -71,7 +71,10 @@ def review_lessons(context: Context, params: api.ReviewParams) -> api.LearnedGot
 
 
 def _corrections(context: Context, workspace: Workspace) -> Iterator[tuple[str, Correction]]:
-    """Most sessions have none. The cache names those, so that they are replayed only once."""
+    """Yield each correction with its session's id.
+
+    Most sessions have none. A cache names those, so that they are replayed only once.
+    """
     db, cache = context.db, context.folders.cache / "lessons" / workspace.key
     stamp = f"{corrections.VERSION}:{fact(db, 'identity')}"
     known: list[str] = []
@@ -104,5 +107,5 @@ def _source(lesson: LearnedGotcha) -> str:
 
 
 def _fields(context: Context, lesson: LearnedGotcha) -> dict[str, str]:
-    """Any task may run the command, so the entry applies to all. The evidence stays private."""
+    """Return an entry's fields. It applies to all tasks, and its evidence stays private."""
     return {"Date": decisions.day(context), "File / area": "*", "Source": _source(lesson)}

@@ -51,7 +51,7 @@ def overview(context: Context, drawn: str) -> str | None:
 
 
 def reranked(context: Context, task: str, files: dict[str, str]) -> list[str] | None:
-    """`files` has what each defines. Only paths among them are accepted from the model."""
+    """Return the model's order of `files`, which has what each defines. It can add no path."""
     listed = "\n".join(f"{path}: {names[:600]}" for path, names in files.items())
     named = _as_list(_ask(context, "rerank", _RERANK, f"Task: {task}\n\n{listed}", 500))
     known = (path for path in named or () if isinstance(path, str) and path in files)
@@ -59,7 +59,7 @@ def reranked(context: Context, task: str, files: dict[str, str]) -> list[str] | 
 
 
 def decisions(context: Context, messages: dict[str, str]) -> dict[str, str] | None:
-    """A sentence for each of these commits that records a decision."""
+    """Return a sentence for each of these commits that records a decision."""
     # Masked before they are cut, as half a key is not recognised.
     listed = "\n\n".join(f"commit {id[:12]}\n{masked(text)[:600]}" for id, text in messages.items())
     if (found := _as_list(_ask(context, "mining", _MINE, listed, 2000))) is None:
@@ -78,7 +78,7 @@ def summary(context: Context, text: str, query: str, characters: int) -> str | N
 
 
 def _ask(context: Context, use: str, instruction: str, material: str, tokens: int) -> str | None:
-    """A failure is noted among the context's warnings."""
+    """Return the model's reply. On a failure, add a warning to the context and return None."""
     if not is_wanted(context, use):
         return None
     from agentctx.models.access import chosen, open_model

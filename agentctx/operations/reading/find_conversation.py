@@ -18,7 +18,7 @@ _SUFFIXES = (".json", ".jsonl", ".zst", ".gz", ".db")
 def conversation_of(
     context: Context, name: str, limit: float = math.inf
 ) -> tuple[Conversation, Session | None]:
-    """`name` is a transcript's path, a session's id or a prefix of it, or "last".
+    """Return a conversation and its session, by a path, an id or its prefix, or "last".
 
     A path is read without consulting the store, and so comes without a session.
     """
@@ -33,7 +33,7 @@ def conversation_of(
 
 
 def latest(context: Context) -> Session:
-    """Of the caller's project."""
+    """Return the latest session of the caller's project."""
     project = context.here().project
     if not (found := queries.sessions(context.db, Scope(project=project))):
         raise UsageError(

@@ -63,7 +63,7 @@ def handoff(context: Context, params: api.HandoffParams) -> api.Handoff:
 
 @handles(api.PREVIOUS_SESSION)
 def previous_session(context: Context, params: api.AskerParams) -> api.PreviousSession:
-    """The project's latest, but for the one that asks: a fresh session is itself the latest."""
+    """Return the project's latest session, other than the fresh one that is asking."""
     own = calling_session(AuditQuery(context, ScopeParams(0)), params.thread, params.call)
     found = queries.sessions(context.db, Scope(project=context.here().project))
     if not (others := [each for each in found if not own or each.id != own.id]):
@@ -72,7 +72,7 @@ def previous_session(context: Context, params: api.AskerParams) -> api.PreviousS
 
 
 def _own(context: Context, name: str) -> Session:
-    """Not even an error may name another project's session."""
+    """Return a session of the caller's project. Not even an error may name another project's."""
     context.catch_up()
     if name == find_conversation.LAST:
         return find_conversation.latest(context)
@@ -97,7 +97,7 @@ def _delegated(threads: list[Timeline]) -> list[str]:
 
 
 def _cost(context: Context, thread: Timeline, brief: int) -> api.ResumeCost | None:
-    """Of the first request either way. The start-up context is inside the last one already."""
+    """Price the first request either way. The last request already holds the start-up context."""
     turns = [e for e in thread.events if isinstance(e, Request) and not e.purpose and e.context]
     if not turns:
         return None

@@ -76,7 +76,7 @@ def search(context: Context, params: api.SearchParams) -> api.SearchReading:
 
 
 def _refuse_if_denied(workspace: Workspace, origin: Origin, given: str, real: Path) -> None:
-    """An agent does not check our tools' paths against what its user has forbidden it to read."""
+    """Raise if the agent's user has forbidden the file. Agents do not check our tools' paths."""
     denials = Denials(origin.client, workspace.caller, workspace.root)
     named = os.path.normpath(workspace.root / given)
     if source := denials.source(str(real)) or denials.source(named):
@@ -116,7 +116,10 @@ def _recorded(
     text: str,
     size: int,
 ) -> api.Reading:
-    """Both sides are converted to tokens at one rate, so that the estimate's error cancels."""
+    """Record the call, and return its result.
+
+    Both sides are converted to tokens at one rate, so that the estimate's error cancels.
+    """
     tool, path, strategy = what
     sample = text[len(text) // 2 :][:SAMPLE] if len(text) > 2 * SAMPLE else text
     rate = tokens.estimate(sample) / len(sample) if sample else 0.25

@@ -78,7 +78,7 @@ def input_of(context: Context, name: str) -> Input:
 
 
 def _document(path: Path) -> object:
-    """None if the file may be a transcript."""
+    """Return the file's block JSON, or None if the file may be a transcript."""
     try:
         with path.open("rb") as file:
             start = file.read(_SNIFFED)

@@ -28,7 +28,7 @@ _CONTROLS = b"\x07\x08\x0e\x0f"
 
 
 class _Snapshot(io.RawIOBase):
-    """The file as far as it went when we began, since its writer may outrun us."""
+    """The file up to its size when it was opened, since its writer may outrun us."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._left = file, file.seek(0, io.SEEK_END)
@@ -41,7 +41,7 @@ class _Snapshot(io.RawIOBase):
 
 
 def blocks(file: BinaryIO) -> Iterator[bytes]:
-    """Only the last block may end without a newline."""
+    """Yield the log's blocks. Only the last may end without a newline."""
     rest = b""
     for chunk in _text(file):
         lines, newline, rest = _bounded(rest + chunk).rpartition(b"\n")
@@ -52,7 +52,7 @@ def blocks(file: BinaryIO) -> Iterator[bytes]:
 
 
 def plain(line: str) -> str:
-    """The line without its terminal escapes."""
+    """Return the line without its terminal escapes."""
     if "\x1b" not in line:
         return line
     return _ESCAPE.sub(b"", line.encode(errors="surrogatepass")).decode(errors="surrogatepass")
@@ -70,7 +70,7 @@ def _text(file: BinaryIO) -> Iterator[bytes]:
 
 
 def _decoded(file: BinaryIO) -> tuple[str, Iterator[bytes]]:
-    """The line end that the file begins with, and its text without NULs."""
+    """Return the line end that the file begins with, and its text without NULs."""
     chunks, start = _chunks(file), b""
     while len(start) < SNIFFED and (chunk := next(chunks, b"")):
         start = _past_hole(start + chunk)
@@ -85,8 +85,9 @@ def _decoded(file: BinaryIO) -> tuple[str, Iterator[bytes]]:
 
 
 def _past_hole(start: bytes) -> bytes:
-    """Truncating a log under its writer leaves NULs for all that was there. One stays,
-    which keeps a file of nothing else from passing for empty.
+    """Drop the leading NULs that truncating a log under its writer leaves.
+
+    One stays, so that a file of nothing else does not pass for empty.
     """
     hole = len(start) - len(start.lstrip(b"\0"))
     return start[max(hole - 1, 0) :]
@@ -108,7 +109,7 @@ def _chunks(file: BinaryIO) -> Iterator[bytes]:
 
 
 def _bounded(data: bytes) -> bytes:
-    """Keeps both ends of a long line: the level is at its start, a bar's last state at its end."""
+    """Cut long lines in the middle: the level is at the start, a bar's last state at the end."""
     parts, kept, at = [], 0, 0
     while len(data) - at > _LONGEST:
         newline = data.rfind(b"\n", at, at + _LONGEST + 1)

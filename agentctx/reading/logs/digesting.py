@@ -39,7 +39,7 @@ class _Ends:
 
 
 def digest(file: BinaryIO, tail: int = 30, limit: int = 12_000) -> Digest:
-    """Reads a seekable file from its start, as far as it went when the call began."""
+    """Return the digest of a seekable file, up to its size when the call began."""
     if tail < 0 or limit < 0:
         raise UsageError("The tail and the limit cannot be negative. Give 0 or more.")
     tail = min(tail, _LONGEST_TAIL)

@@ -39,7 +39,7 @@ class Excerpt:
 
 
 def excerpt_of(group: Group, record: Record, width: int) -> Excerpt:
-    """The group, shown by one of its occurrences."""
+    """Return an excerpt that shows the group by one of its occurrences."""
     lines = list(enumerate(record.start.split(b"\n"), record.first))
     if record.end:
         lines += enumerate(record.end.split(b"\n"), record.last - record.end.count(b"\n"))
@@ -56,7 +56,7 @@ def clipped(line: bytes, width: int) -> str:
 
 
 def abridged(lines: list[Line], room: int) -> list[Line]:
-    """Both ends and the causes between them. The first and the last line stay in any case."""
+    """Return the first and the last line, and what fits of the causes and of both ends."""
     if sum(len(text) + 1 for _, text in lines) <= room:
         return lines
     kept = {0, len(lines) - 1}
@@ -77,7 +77,7 @@ def abridged(lines: list[Line], room: int) -> list[Line]:
 
 
 def written(parts: Iterable[tuple[list[Line], str]]) -> str:
-    """Takes lines with the note for their header. Neighbours without a note share a header."""
+    """Return the parts under headers with their notes. Neighbours without a note share one."""
     runs: list[tuple[list[Line], str, int]] = []  # The last is where a gap before it begins.
     for lines, note in parts:
         gap = 0

@@ -19,7 +19,7 @@ class Group:
 
 
 class _Pool:
-    """The first groups stay for good; later ones stay while they keep occurring."""
+    """One role's groups. The first stay for good; later ones stay while they keep occurring."""
 
     def __init__(self) -> None:
         self.early: dict[int, Group] = {}
@@ -58,7 +58,7 @@ def _size(record: Record) -> int:
 
 
 class Tally:
-    """Each role has a pool of its own, so that no flood of warnings can push an error out."""
+    """A log's groups, in a pool for each role, so that no flood of warnings evicts an error."""
 
     def __init__(self, tail: int) -> None:
         self._pools = {role: _Pool() for role in Role}

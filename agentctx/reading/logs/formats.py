@@ -45,7 +45,8 @@ def _row(
     lead: str = "",
     exact: bool = False,
 ) -> Format:
-    """
+    """Return a format from the patterns of its parts.
+
     head: the line that makes a record. Its digits may have been replaced by zeros.
     cues: one of these, or of the usual ones, is in the lowered line. Each costs a pass.
     opening: lines that may follow the head once, if it is an error.

@@ -15,7 +15,7 @@ _SAMPLE = 60  # Lines in the range that the footer suggests.
 
 
 class _Page:
-    """Owns the room that is left. Showing an excerpt again replaces it with a fuller form."""
+    """The shown excerpts and the room left. Showing one again replaces it with a fuller form."""
 
     def __init__(self, room: int) -> None:
         self.room = room

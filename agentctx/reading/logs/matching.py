@@ -10,7 +10,10 @@ _USUAL_CUES = "err warn fa(?:il|tal|ult) panic crit"
 
 
 def _cues() -> list[Pattern]:
-    """A pattern is fast only if it starts with a literal, so only those at a line's start join."""
+    """Return the patterns for lines worth a look.
+
+    A pattern is fast only if it starts with a literal, so only cues at a line's start are joined.
+    """
     cues = dict.fromkeys([*_USUAL_CUES.split(), *(cue for row in FORMATS for cue in row.cues)])
     starts = "|".join(cue[2:] for cue in cues if cue.startswith(r"\n"))
     passes = [rf"\n(?:{starts})", *(cue for cue in cues if not cue.startswith(r"\n"))]

@@ -24,14 +24,14 @@ _CLOCK = re.compile(
 
 
 def shape(line: bytes) -> bytes:
-    """A log has few shapes of line, so what is learnt about a shape is worth remembering."""
+    """Return the line with digits as zeros. A log has few such shapes, so they cache well."""
     if line[:1] == b"<" or b'{"' in line or line[-3:-1] == b": ":
         return line  # A digit may decide: a syslog priority, a level in JSON, or "ERROR: 0".
     return _HEX.sub(b"0", line).translate(_ZEROS)
 
 
 def fingerprint(text: bytes, exact: bool = False) -> int:
-    """With `exact`, the numbers in the first line count."""
+    """Return a hash that repeats of a record share. With `exact`, line one's numbers count."""
     parts: list[object] = [_CLOCK.sub(b"", text.partition(b"\n")[0]).strip()] if exact else []
     for line in _HEX.sub(b"0", text).split(b"\n")[1 if exact else 0 :]:
         words, telling = _pattern(line.translate(_ZEROS))

@@ -26,7 +26,7 @@ class Prefixes:
         self._blocks: list[tuple[int, int, bytes]] = []  # First and last line, and their prefixes.
 
     def taken_from(self, block: bytes, first: int) -> bytes:
-        """The block without them. It ends with a newline, and `first` is its first line."""
+        """Return the block, which ends in a newline and starts at line `first`, unprefixed."""
         # Trying each line is slow, and most logs lack what every prefix has.
         if not (b"|" in block or _TIMED.search(block)) or not _ANY.search(data := b"\n" + block):
             return block
@@ -35,7 +35,7 @@ class Prefixes:
         return b"\n".join(parts[2::2])
 
     def keep_around(self, start: int, end: int) -> None:
-        """Only the two ends of a huge record are quoted."""
+        """Forget all prefixes but those near the two ends, as only the ends are quoted."""
         self._blocks = [
             (first, last, prefixes)
             for first, last, prefixes in self._blocks
@@ -43,7 +43,7 @@ class Prefixes:
         ]
 
     def restored(self, text: bytes, number: int) -> bytes:
-        """`number` is that of the text's first line."""
+        """Return the text, which starts at line `number`, with its prefixes back."""
         if not text or not self._blocks:
             return text
         lines = text.split(b"\n")

@@ -37,7 +37,7 @@ class _Open:
 
 
 class Scanner:
-    """Holds the end of each block back, so that no pattern notices where blocks were cut."""
+    """Finds records. It holds each block's end back, so no pattern sees where blocks were cut."""
 
     def __init__(self) -> None:
         self._data = b"\n"  # Every line has a newline before it.
@@ -102,7 +102,7 @@ class Scanner:
         return self._open
 
     def _follow(self, record: _Open, stop: int) -> Record | None:
-        """Nothing is returned while the record may go on in the next block."""
+        """Extend the record and return it, or None while it may go on in the next block."""
         row, text = record.format, record.text
         while self._at < stop and row.body and (found := row.body.match(self._data, self._at)):
             text += found[0]
@@ -133,7 +133,7 @@ class Scanner:
 
 
 def _suspects(data: bytes, at: int, stop: int) -> Iterator[tuple[int, int]]:
-    """The start and end of each line that is not routine and has a cue in it."""
+    """Yield the start and end of each line that is not routine and has a cue in it."""
     while at < stop and (unusual := _UNUSUAL.search(data, at - 1, stop)):
         begin = unusual.start()
         routine = _ROUTINE.search(data, begin + 1, stop)

@@ -14,7 +14,7 @@ _BREAK = 16  # The header needed after a line that is taken from between two oth
 def tail_of(
     lines: Sequence[bytes], total: int, tally: Tally, width: int
 ) -> tuple[list[Excerpt], set[Group]]:
-    """The excerpts in order, and the groups among them. A record that reaches in comes whole."""
+    """Return the tail's excerpts in order, and their groups. A record partly in it comes whole."""
     first = total - len(lines) + 1
     plain = dict(enumerate(lines, first))
     records = {}

@@ -31,7 +31,7 @@ _PORTABLE = re.compile(
 
 
 class Budget:
-    """Needs the main thread: `re` can be stopped only by a signal."""
+    """The time that a pattern has left. It needs the main thread: only a signal stops `re`."""
 
     def __init__(self) -> None:
         self._left = LIMIT
@@ -62,12 +62,15 @@ def compiled(pattern: str, budget: Budget) -> re.Pattern[str]:
 
 
 def trimmed(pattern: str) -> str:
-    """A leading `.*` changes nothing about which lines match, and makes each cost its square."""
+    """Drop a leading `.*`, which matches the same lines in time quadratic in their length."""
     return re.sub(r"^(\(\?i\))?\^?\.\*\??(?=[\w(\[\\ ])", r"\1", pattern)
 
 
 def is_portable(pattern: str) -> bool:
-    """One with many repetitions could run away here and not in ripgrep, so it is not."""
+    """Return whether ripgrep and Python treat the pattern alike.
+
+    One with many repetitions could run away in Python only, so it is not portable.
+    """
     return bool(_PORTABLE.fullmatch(pattern)) and len(re.findall(r"(?<!\\)[*+{]", pattern)) <= 3
 
 

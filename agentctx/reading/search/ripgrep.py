@@ -12,7 +12,7 @@ _OPTIONS = "--no-config --files-with-matches --null --text --no-messages --encod
 
 
 def candidates(root: Path, paths: list[str], pattern: str) -> list[str]:
-    """The paths must be those of regular files."""
+    """Return the paths that may have a match. All must be those of regular files."""
     # A relative folder on the PATH could hold a clone's own `rg`.
     if not (program := shutil.which("rg")) or not os.path.isabs(program) or not paths:
         return paths

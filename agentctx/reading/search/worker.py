@@ -85,7 +85,7 @@ def run(root: Path, paths: list[str], pattern: str, limit: int, prefix: str) -> 
 
 
 def _regular(root: Path, paths: list[str]) -> list[str]:
-    """Links are passed over, as they are by ripgrep and `git grep`."""
+    """Return the regular files. Links are passed over, as they are by ripgrep and `git grep`."""
 
     @cache
     def is_real(folder: str) -> bool:
@@ -158,7 +158,7 @@ def _mark_definitions(root: Path, file: File) -> None:
 
 
 def _worded(files: list[File], limit: int, prefix: str) -> str:
-    """Every file gets a few hits before any gets many."""
+    """Return the hits as text. Every file gets a few hits before any gets many."""
     ranked = sorted(
         (
             (not hit.exact) + (not hit.defines),

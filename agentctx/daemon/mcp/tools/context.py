@@ -51,7 +51,7 @@ class HistoryArguments(Arguments):
 
 
 def _get_context(call: Call, arguments: TaskArguments) -> str:
-    """Each client has its own task, whatever the others in this repository are doing."""
+    """Answer with a brief. Each client has its own task, whatever the others here are doing."""
     if arguments.task.strip():
         result = call.run(tasks.TASK, tasks.TaskParams(arguments.task, by_agent=True))
         call.client.task = result["task"]

@@ -19,7 +19,7 @@ class Arguments(Struct, forbid_unknown_fields=True):
 
 @dataclass
 class Client:
-    """Lasts as long as its connection."""
+    """What is remembered about a client, for as long as its connection lasts."""
 
     schemas: int  # Tokens in the tool list and the instructions that it was given.
     followed: bool = False  # It is served by the daemon, not by its bridge's own server.
@@ -37,7 +37,7 @@ class Call(NamedTuple):
         return table.call_in(self.context, op, params)
 
     def clues(self) -> dict[str, str]:
-        """Who is asking. Codex names its thread, and Claude Code the call in its transcript."""
+        """Return the ids of who is asking: Codex names its thread, and Claude Code the call."""
         clues = {"thread": self.meta.get("threadId"), "call": self.meta.get("claudecode/toolUseId")}
         return {name: clue for name, clue in clues.items() if isinstance(clue, str)}
 
@@ -53,7 +53,7 @@ class Tool(NamedTuple):
 
 
 def page(text: str, offset: int = 0, rest: str = "Call again with offset={}") -> str:
-    """As much as fits, from `offset` on, ending with how to get the rest."""
+    """Return as much as fits from `offset` on, ending with how to get the rest."""
     if len(text) - offset <= LONGEST:
         return text[offset:]
     end = offset + LONGEST - 200
