@@ -15,7 +15,7 @@ from agentctx.core.errors import UsageError
 
 class Access:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, users = workspace, workspace.users.reading
+        self._workspace, users = workspace, workspace.user_settings.reading
         self._home = Path(workspace.caller.home).resolve()
         at_home = workspace.caller._replace(cwd=workspace.caller.home)
         self._listed = [Path(at_home.absolute(root)).resolve() for root in users.roots]

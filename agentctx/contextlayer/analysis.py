@@ -16,11 +16,11 @@ from agentctx.reading.structure import Definition
 # Prefixes of terms: defined names as terms and as they are written, and phrases from strings.
 NAMED, EXACT, QUOTED = "n:", "x:", "q:"
 GENERATED = "generated"
-MINIFIED = 400  # Characters in the average line.
-DATA = 100_000  # Characters. Larger JSON, YAML or markup is data, and is found by its path.
+MINIFIED_LINE = 400  # Characters in the average line.
+LARGEST_DATA = 100_000  # Characters. Larger JSON, YAML or markup is data, and is found by its path.
 
 _STRING = re.compile(r""""(?:""|[^"\n]{0,300}")|'(?:''|[^'\n]{0,300}')|`[^`\n]{0,300}`""")
-_MADE = re.compile(
+_GENERATED_HEADER = re.compile(
     r"@generated\b|\b(?:auto-?)?generated\b.{0,120}\bdo not (?:edit|modify)", re.I | re.S
 )
 
@@ -57,9 +57,9 @@ def analyse(data: bytes | None, format: str, parse: bool = True) -> Analysis:
     if format == kinds.SCRIPT and not (format := language_of_script(text.partition("\n")[0])):
         return Analysis()
     lines, code = lines_of(text), kinds.is_code(format)
-    if format not in kinds.PROSE and len(text) > max(5000, MINIFIED * len(lines)):
+    if format not in kinds.PROSE and len(text) > max(5000, MINIFIED_LINE * len(lines)):
         return Analysis("minified" if code else "")
-    if not code and format not in kinds.PROSE and len(text) > DATA:
+    if not code and format not in kinds.PROSE and len(text) > LARGEST_DATA:
         return Analysis()
     outlined = code or format in kinds.PROSE
     outline = parsed(text, lines, format if parse and outlined else "plain" if code else "")
@@ -78,7 +78,7 @@ def analyse(data: bytes | None, format: str, parse: bool = True) -> Analysis:
     imports = [(each.module, each.members) for each in outline.imports]
     flaw = "syntax errors" if outline.broken or not parse else ""
     return Analysis(
-        GENERATED if code and _MADE.search(text, 0, 600) else flaw,
+        GENERATED if code and _GENERATED_HEADER.search(text, 0, 600) else flaw,
         ", ".join(symbols),
         len(text),
         length,

@@ -11,7 +11,7 @@ from agentctx.core.text import shown
 from agentctx.reading import question
 from agentctx.reading.question import Question
 
-ENOUGH = 1.0  # As much as one word of the task's first line in the note's title.
+LEAST_SCORE = 1.0  # As much as one word of the task's first line in the note's title.
 NAMED = 3.0  # For the best file, and for each symbol.
 LONGEST = 1200  # Characters of a note that are shown.
 
@@ -22,7 +22,7 @@ class Subject(NamedTuple):
     symbols: set[str]  # With what encloses them.
 
 
-class _About(NamedTuple):
+class _NoteTerms(NamedTuple):
     covers: Callable[[str], object]
     names: set[str]
     headline: set[str]
@@ -31,25 +31,27 @@ class _About(NamedTuple):
 
 def applying(notes: Iterable[Note], subject: Subject) -> list[Note]:
     """Return the accepted notes that apply to the subject, the most relevant first."""
-    symbols = {end for name in subject.symbols for end in _ends(name)}
+    symbols = {end for name in subject.symbols for end in _name_forms(name)}
     title: set[str] = set()
     body: set[str] = set()
     if asked := subject.question:
-        symbols |= _evident(asked)
+        symbols |= _code_names(asked)
         stems = [path.rpartition("/")[2].partition(".")[0] for path in subject.files[:1]]
         title = question.topics(" ".join([asked.title, *stems]))
         body = asked.terms.keys() - title
     scored = []
     for note in (each for each in notes if each.status == "accepted"):
-        about = _about(note.title, " ".join(text for _, text in note.remarks), (*note.places,))
+        about = _note_terms(note.title, " ".join(text for _, text in note.remarks), (*note.places,))
         ranks = [rank for rank, path in enumerate(subject.files, 1) if about.covers(path)]
-        score = max(ENOUGH, NAMED / ranks[0]) if ranks else ENOUGH if "*" in note.places else 0
+        score = LEAST_SCORE if "*" in note.places else 0
+        if ranks:
+            score = max(LEAST_SCORE, NAMED / ranks[0])
         score += NAMED * len(about.names & symbols)
         words = len(title & about.headline) + len(title & about.topics - about.headline) / 2
         words += min(3, len(body & about.topics)) / 3
         # One that says what it is about is not brought in by a single word.
         score += words / 2 if note.places else words
-        if score >= ENOUGH:
+        if score >= LEAST_SCORE:
             scored.append((score, note))
     return [note for _, note in sorted(scored, key=lambda pair: -pair[0])]
 
@@ -62,25 +64,25 @@ def as_line(note: Note) -> str:
 
 
 @lru_cache(2000)
-def _about(title: str, remarks: str, places: tuple[str, ...]) -> _About:
+def _note_terms(title: str, remarks: str, places: tuple[str, ...]) -> _NoteTerms:
     text = " ".join(f"{title} {remarks}".split())
     parsed = question.parse(text)
     stated = [part for place in places for part in (place, *place.replace("::", ":").split(":"))]
     patterns = [form for each in (*stated, *parsed.paths) for form in (each, f"**/{each}")]
     modules = [f"**/{each.replace('.', '/')}.*" for each in stated]
     # "Option.name" is not about every "name", nor about all of "Option".
-    parts = {part for name in _evident(parsed) if "." in name for part in name.split(".")}
-    names = _evident(parsed) - parts | {each.removesuffix("()") for each in stated}
-    return _About(
+    parts = {part for name in _code_names(parsed) if "." in name for part in name.split(".")}
+    names = _code_names(parsed) - parts | {each.removesuffix("()") for each in stated}
+    return _NoteTerms(
         globs.matcher(patterns + modules), names, question.topics(title), question.topics(text)
     )
 
 
-def _evident(parsed: Question) -> set[str]:
+def _code_names(parsed: Question) -> set[str]:
     return {name for name, weight in parsed.names.items() if weight > question.PLAIN}
 
 
-def _ends(name: str) -> list[str]:
+def _name_forms(name: str) -> list[str]:
     """Return the name and its parts, since a note about a class applies to its methods."""
     parts = name.split(".")
     return [name, *parts, ".".join(parts[-2:])]

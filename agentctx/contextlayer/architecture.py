@@ -13,7 +13,7 @@ from agentctx.reading.languages import NAMES
 
 FILL = 0.7  # Of the budget, which leaves room for what people add.
 MODULES, FOLDERS, ENTRIES = 30, 24, 10
-_INDEXES = "__init__.py mod.rs lib.rs doc.go index.ts index.js package-info.java".split()
+_INDEX_FILES = "__init__.py mod.rs lib.rs doc.go index.ts index.js package-info.java".split()
 _ROLES = {"test": "tests", "docs": "documentation", "example": "examples"}
 _SCRIPT_FOLDERS = ("", "script", "scripts", "tests")
 _SCRIPT_NAMES = ("test", "build", "runtests", "run_tests", "lint")
@@ -95,7 +95,8 @@ class _Survey:
         return [self._folder(folder, below[folder]) for folder in sorted(listed, key=size)]
 
     def _folder(self, folder: str, roles: Counter[str]) -> str:
-        summaries = (self.facts[folder + n].summary for n in _INDEXES if folder + n in self.facts)
+        indexes = (folder + name for name in _INDEX_FILES)
+        summaries = (self.facts[path].summary for path in indexes if path in self.facts)
         is_source = roles["source"] * 5 >= roles.total()
         main = "" if is_source else max(sorted(roles), key=roles.__getitem__)
         about = next(filter(None, summaries), "") or _ROLES.get(main, "")

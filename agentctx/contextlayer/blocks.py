@@ -31,7 +31,7 @@ def outside(text: str, name: str, *ours: Markers) -> str:
     return text.strip()
 
 
-def placed(
+def with_block(
     text: str,
     newline: str,
     name: str,

@@ -34,8 +34,8 @@ FILL = 0.9  # Of the budget. The estimate can be a tenth too low.
 NOTES = 0.45  # Of the budget, at most.
 NAMED = 2.0  # From this score on, the task has named a definition beyond doubt.
 SHORT = 80  # Lines. A file of no more that the task names is quoted whole.
-FURTHER = 0.85  # What each further definition from one file counts for, beside the one before.
-TRIED = 24  # Definitions.
+DECAY = 0.85  # What each further definition from one file counts for, beside the one before.
+MOST_TRIED = 24  # Definitions.
 
 
 # Gets paths with what each defines, and returns them in a better order, if it can.
@@ -86,7 +86,7 @@ def make(
         for path, source in sources.items()
     }
     brief = Brief(ranked.hits[:RANKED])
-    room = _Room(workspace.settings.budgets.task * FILL - tokens.estimate(heading(task)))
+    room = _Budget(workspace.settings.budgets.task * FILL - tokens.estimate(heading(task)))
     symbols = {each.name for found in by_file.values() for each in found[:3] if each.name}
     subject = applicability.Subject(asked, list(sources), symbols)
     warnings = list(warnings)
@@ -97,9 +97,9 @@ def make(
     if ranked.hits:
         shares = {hit.path: hit.score / ranked.hits[0].score for hit in ranked.hits}
         scored = [
-            each._replace(score=each.score * shares[path] * FURTHER**place)
+            each._replace(score=each.score * shares[path] * DECAY**place)
             for path, found in by_file.items()
-            for place, each in enumerate(found[:TRIED])
+            for place, each in enumerate(found[:MOST_TRIED])
         ]
         for hit in ranked.hits[:2]:
             length = len(sources[hit.path].lines) if hit.path in sources else 0
@@ -109,7 +109,7 @@ def make(
     return brief
 
 
-class _Room:
+class _Budget:
     def __init__(self, tokens: float) -> None:
         self.left = tokens
 
@@ -121,7 +121,7 @@ class _Room:
         return True
 
     def take(self, lines: list[str], most: float) -> list[str]:
-        part = _Room(most)
+        part = _Budget(most)
         taken = list(filter(part.fits, lines))
         self.left -= most - part.left
         return taken
@@ -164,8 +164,8 @@ def _listing(by_file: dict[str, list[Excerpt]], ranked: ranking.Ranking) -> list
     for path, found in by_file.items():
         named = [f"{shorten(e.name, 60)} {e.start}-{e.end}" for e in found if e.name][:3]
         lines.append(shown(f"- {path}: {', '.join(named)}" if named else f"- {path}"))
-    if kin := [path for path in ranked.kin if path not in by_file]:
-        lines.append(shown(f"Often changed or read with these: {', '.join(kin)}"))
+    if related := [path for path in ranked.related if path not in by_file]:
+        lines.append(shown(f"Often changed or read with these: {', '.join(related)}"))
     return lines
 
 
@@ -173,7 +173,7 @@ def _notes(
     brief: Brief,
     workspace: Workspace,
     subject: applicability.Subject,
-    room: _Room,
+    room: _Budget,
     warnings: list[str],
 ) -> list[str]:
     written = []
@@ -195,10 +195,10 @@ def _notes(
 
 
 def _quote(
-    brief: Brief, best: list[Excerpt], sources: dict[str, Source], room: _Room, max_lines: int
+    brief: Brief, best: list[Excerpt], sources: dict[str, Source], room: _Budget, max_lines: int
 ) -> None:
     """Add the best excerpts to the brief. A definition is shown whole or not at all."""
-    for each in best[:TRIED]:
+    for each in best[:MOST_TRIED]:
         others = [other for other in brief.excerpts if other.path == each.path]
         # After a definition that the task names, only close rivals are worth their tokens.
         if each.score < WEAK * min(NAMED, best[0].score) or any(map(each.overlaps, others)):

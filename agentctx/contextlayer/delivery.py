@@ -17,11 +17,11 @@ def begin(
             text = as_delivered(task, body, "")
             return [targets.deliver(workspace, name, text) for name in chosen or ()]
         ignores.protect_tasks(workspace)
-        before, left = tasks.delivered(workspace), tasks.left_in(workspace)
+        before, left = tasks.current_targets(workspace), tasks.stale_targets(workspace)
         if chosen is not None and task == tasks.current(workspace):
             chosen = list(dict.fromkeys(chosen + before))
         written = tasks.begin(workspace, task, body, head, chosen)
-        tasks.leave_in(workspace, left if chosen is None else [])
+        tasks.set_stale_targets(workspace, left if chosen is None else [])
         if chosen is not None:
             written += _withdraw(workspace, [name for name in before + left if name not in chosen])
             written += _deliver(workspace)
@@ -38,17 +38,18 @@ def extend(workspace: Workspace, task: str, sections: list[str], to_targets: boo
 
 def end_if_due(workspace: Workspace, head: str, committed_at: int) -> tuple[str, list[str]]:
     """Return the task that the commit ends, if any, and the files it was taken out of."""
-    before, left = tasks.delivered(workspace), tasks.left_in(workspace)
+    before, left = tasks.current_targets(workspace), tasks.stale_targets(workspace)
     if not (ended := tasks.end_if_due(workspace, head, committed_at)):
         return "", []
-    tasks.leave_in(workspace, before + left)
-    return ended, [file for name in before for file in targets.withdraw_unasked(workspace, name)]
+    tasks.set_stale_targets(workspace, before + left)
+    withdrawn = (targets.withdraw_after_commit(workspace, name) for name in before)
+    return ended, [file for files in withdrawn for file in files]
 
 
 def withdraw_ended(workspace: Workspace) -> list[str]:
     """Take ended tasks out of the targets that they were committed in. Return the files."""
-    left = tasks.left_in(workspace)
-    tasks.leave_in(workspace, [])
+    left = tasks.stale_targets(workspace)
+    tasks.set_stale_targets(workspace, [])
     return _withdraw(workspace, left)
 
 
@@ -57,7 +58,7 @@ def _deliver(workspace: Workspace) -> list[str]:
     whole = as_delivered(
         task_files.task_in(text), task_files.brief_in(text), task_files.additions(text)
     )
-    names = [name for name in tasks.delivered(workspace) if name in workspace.targets]
+    names = [name for name in tasks.current_targets(workspace) if name in workspace.targets]
     return [targets.deliver(workspace, name, whole) for name in names]
 
 

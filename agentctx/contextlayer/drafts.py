@@ -25,7 +25,7 @@ def sweep(workspace: Workspace) -> None:
             _remove(drafts, 0 if folder in own else TIMEOUT_SECONDS)
 
 
-def _remove(drafts: list[Path], patience: float) -> None:
-    daemon_process.eventually(lambda: not any(map(os.path.lexists, drafts)), patience)
+def _remove(drafts: list[Path], seconds: float) -> None:
+    daemon_process.eventually(lambda: not any(map(os.path.lexists, drafts)), seconds)
     for draft in drafts:
         draft.unlink(missing_ok=True)

@@ -27,33 +27,33 @@ class Record(NamedTuple):
 def enrol(workspace: Workspace) -> None:
     make_private(workspace.folders.data)
     make_private(workspace.folders.enrolled)
-    mark = _mark(workspace.require_repository())
-    if not (token := blocks.unlinked(mark)):
-        mark.unlink(missing_ok=True)
-        write_atomically(mark, token := os.urandom(16).hex().encode())
+    token_file = _token_file(workspace.require_repository())
+    if not (token := blocks.unlinked(token_file)):
+        token_file.unlink(missing_ok=True)
+        write_atomically(token_file, token := os.urandom(16).hex().encode())
     # A bare repository has no checkout of its own, so one of its worktrees stands for it.
     main = Path(workspace.project)
     root = main if (main / ".git").exists() else workspace.root
-    write_atomically(_file(workspace), os.fsencode(root) + b"\0" + token, 0o600)
+    write_atomically(_record_file(workspace), os.fsencode(root) + b"\0" + token, 0o600)
 
 
 def add_token(workspace: Workspace) -> None:
     """Give an enrolled repository's record a token, if it has none yet."""
     with suppress(FileNotFoundError):
-        if not _read(_file(workspace)).token:
+        if not _read(_record_file(workspace)).token:
             enrol(workspace)
 
 
 def withdraw(workspace: Workspace) -> None:
-    _file(workspace).unlink(missing_ok=True)
+    _record_file(workspace).unlink(missing_ok=True)
     if workspace.repository:
-        _mark(workspace.repository).unlink(missing_ok=True)
+        _token_file(workspace.repository).unlink(missing_ok=True)
 
 
 def is_enrolled(workspace: Workspace) -> bool:
     with suppress(OSError):
         if workspace.repository:
-            return _is_of(_read(_file(workspace)), workspace.repository)
+            return _belongs_to(_read(_record_file(workspace)), workspace.repository)
     return False
 
 
@@ -70,18 +70,18 @@ def repositories(folders: Folders) -> list[Repository]:
     found = []
     for record in records(folders):
         with suppress(OSError, ValueError, GitError):
-            if (repository := repository_at(record.root)) and _is_of(record, repository):
+            if (repository := repository_at(record.root)) and _belongs_to(record, repository):
                 found.append(repository)
     return sorted(found, key=lambda repository: repository.root)
 
 
-def _is_of(record: Record, repository: Repository) -> bool:
+def _belongs_to(record: Record, repository: Repository) -> bool:
     """Return whether the record is this clone's.
 
     A record without a token is judged by what `init` left, which no clone brings along.
     """
     if record.token:
-        return blocks.unlinked(_mark(repository)) == record.token
+        return blocks.unlinked(_token_file(repository)) == record.token
     if (repository.common / "agentctx/hook").exists():
         return True
     synced = any((record.root / folder / SYMBOLS).exists() for folder in FOLDERS)
@@ -94,9 +94,9 @@ def _read(file: Path) -> Record:
     return Record(Path(os.fsdecode(root)), token, file.stat().st_mtime_ns)
 
 
-def _file(workspace: Workspace) -> Path:
+def _record_file(workspace: Workspace) -> Path:
     return workspace.folders.enrolled / workspace.key
 
 
-def _mark(repository: Repository) -> Path:
+def _token_file(repository: Repository) -> Path:
     return repository.common / "agentctx-enrolment"

@@ -9,11 +9,11 @@ from agentctx.core.text_files import lines_of
 from agentctx.reading.sections import sections, unfenced
 from agentctx.reading.structure import Definition
 
-_PLACES = ("file / area", "file", "files", "area", "symbol", "symbols", "applies to")
-_CLERICAL = ("date", "status", "source")
+_PLACE_LABELS = ("file / area", "file", "files", "area", "symbol", "symbols", "applies to")
+_BOOKKEEPING = ("date", "status", "source")
 # Any label in bold, and those that mean something to us also without.
 FIELD = re.compile(
-    rf"\s*(?:[-*+]\s+)?(?:\*\*|(?=(?:{'|'.join(_PLACES + _CLERICAL)}):))"
+    rf"\s*(?:[-*+]\s+)?(?:\*\*|(?=(?:{'|'.join(_PLACE_LABELS + _BOOKKEEPING)}):))"
     r"(?P<label>[^*:\n]{1,40})(?::\*\*|\*\*:|:(?= ))[ \t]*(?P<text>.*)",
     re.I,
 )
@@ -25,7 +25,7 @@ _TITLE = re.compile(
 _BULLET = re.compile(r"(?:[-*+]|\d{1,4}[.)])[ \t]+(?=\S)")
 _TABLE_RULE = re.compile(r"[\s:-]*\|[\s|:-]*")
 _COMMENT = re.compile(r"<!--(?:(?!\n## \[).){0,5000}?-->", re.S)
-_PARTS = ("status", "context", "decision", "consequences")  # Of an architecture decision record.
+_RECORD_PARTS = ("status", "context", "decision", "consequences")  # Of a decision record (ADR).
 _RETIRED = ("rejected", "superseded", "deprecated", "obsolete", "withdrawn")
 _UNDECIDED = ("pending", "proposed", "draft")
 # From our templates and cram-ai's.
@@ -49,13 +49,13 @@ class Note:
     @property
     def places(self) -> list[str]:
         """Return the files, folders, patterns and symbols that the entry says it is about."""
-        named = re.split(r"[,;\n]", ",".join(map(self.field, _PLACES)))
+        named = re.split(r"[,;\n]", ",".join(map(self.field, _PLACE_LABELS)))
         return [each for each in (text.strip(" `") for text in named) if each]
 
     @property
     def remarks(self) -> list[tuple[str, str]]:
         """Return the labels and texts that say more than the title does."""
-        said = [(k, v) for k, v in self.fields.items() if k.lower() not in _CLERICAL]
+        said = [(k, v) for k, v in self.fields.items() if k.lower() not in _BOOKKEEPING]
         return [(k, v) for k, v in [*said, ("", self.prose)] if v and v != self.title]
 
     def as_entry(self) -> NoteEntry:
@@ -71,7 +71,7 @@ class Note:
 
 def parse(text: str) -> list[Note]:
     """Return the entries: sections, or in a list its bullets, table rows and paragraphs."""
-    lines = _visible(text)
+    lines = _uncommented(text)
     headings = sections(lines, markdown=True)
     ends = [each.start - 1 for each in headings] + [len(lines)]
     notes, taken = list(_items(lines, 1, ends[0])), 0
@@ -93,20 +93,20 @@ def parse(text: str) -> list[Note]:
         elif is_list:
             items = _items(lines, heading.head + 1, end)
             found = [replace(item, fields={"Under": note.title}) for item in items]
-        elif note.prose or (heading.end <= end and _standing(note.title) == "accepted"):
+        elif note.prose or (heading.end <= end and _status_from(note.title) == "accepted"):
             found = [note]
-        notes += (_within(each, index, headings) for each in found)
+        notes += (_with_inherited_status(each, index, headings) for each in found)
     return [note for note in notes if not _is_example(note)]
 
 
 def status_lines(text: str, note: Note) -> list[int]:
     """Return the numbers of the note's status lines, outside comments and blocks of code."""
-    body = unfenced(_visible(text)[note.start : note.end])
+    body = unfenced(_uncommented(text)[note.start : note.end])
     stated = ((number, FIELD.match(line)) for number, line in body)
     return [note.start + n for n, f in stated if f and f["label"].strip().lower() == "status"]
 
 
-def _visible(text: str) -> list[str]:
+def _uncommented(text: str) -> list[str]:
     """Return the lines without comments, each still at its line number."""
     text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text.replace("\xa0", " "))
     return lines_of(text)
@@ -120,25 +120,25 @@ def _is_tagged(heading: Definition) -> bool:
 def _has_parts(index: int, headings: list[Definition]) -> bool:
     """Return whether a section's subsections are parts of it, not entries of their own."""
     below = (each.name.lower() for each in headings[index + 1 : index + 9] if each.parent == index)
-    return _is_tagged(headings[index]) or any(name in _PARTS for name in below)
+    return _is_tagged(headings[index]) or any(name in _RECORD_PARTS for name in below)
 
 
 def _is_example(note: Note) -> bool:
     return note.title.startswith("Example") and not _PLACEHOLDERS.isdisjoint(note.fields.values())
 
 
-def _standing(word: str) -> Status:
+def _status_from(word: str) -> Status:
     word = word.lower().lstrip("*_ ")
     if word.startswith(_RETIRED):
         return "rejected"
     return "pending" if word.startswith(_UNDECIDED) else "accepted"
 
 
-def _within(note: Note, index: int, headings: list[Definition]) -> Note:
+def _with_inherited_status(note: Note, index: int, headings: list[Definition]) -> Note:
     """Return the note with the status of a heading above it, such as "Superseded"."""
     while index >= 0 and note.status == "accepted":
         if re.fullmatch(r"\w+(?: decisions| gotchas)?", name := headings[index].name, re.I):
-            note = replace(note, status=_standing(name))
+            note = replace(note, status=_status_from(name))
         index = headings[index].parent
     return note
 
@@ -164,7 +164,7 @@ def _section(heading: Definition, lines: list[str], end: int) -> Note:
     assert parts
     id, text = (parts["id"] or "").upper(), "\n".join(prose).strip()
     note = Note(id, parts["title"], "accepted", fields, text, heading.start, end)
-    return replace(note, status=_standing(parts["tag"] or note.field("status")))
+    return replace(note, status=_status_from(parts["tag"] or note.field("status")))
 
 
 def _items(lines: list[str], first: int, last: int) -> Iterator[Note]:

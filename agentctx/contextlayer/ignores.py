@@ -36,7 +36,7 @@ def write_rules(workspace: Workspace, name: str) -> bool:
         rules += [the_map, f"{tasks.ASIDE}/", IGNORE]
     body = "\n".join(rules)
     return workspace.edit(
-        name, lambda text, newline: blocks.placed(text, newline, name, body, blocks.COMMENTS)
+        name, lambda text, newline: blocks.with_block(text, newline, name, body, blocks.COMMENTS)
     )
 
 
@@ -49,7 +49,7 @@ def protect_tasks(workspace: Workspace) -> None:
             if not blocks.outside(workspace.text(name), name, blocks.COMMENTS):
                 return
     files = [tasks.CURRENT, tasks.SESSION, tasks.HISTORY, "tasks/any.md"]
-    places = [tasks.place(workspace, file).partition("/")[2] for file in files]
+    places = [tasks.path_of(workspace, file).partition("/")[2] for file in files]
     if seen := ignoring.exposed(workspace.path(workspace.folder), places):
         raise AgentctxError(
             f"git does not ignore {workspace.own(seen[0])}, and would commit your task. Add "

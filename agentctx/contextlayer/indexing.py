@@ -49,16 +49,16 @@ def add(to: Index, root: Path, wanted: dict[str, str]) -> None:
             numbered = enumerate(absent, to.next_id())
             jobs = [Job(id, key, wanted[key], key not in fatal) for id, key in numbered]
             if len(jobs) <= FEW and not suspects:
-                return _work(to, root, jobs, lambda key: None)
-            if not (culprits := _spread(to.path, root, jobs, lock)):
+                return _run_jobs(to, root, jobs, lambda key: None)
+            if not (crashed_on := _run_in_workers(to.path, root, jobs, lock)):
                 return None
             # A kill comes from outside, so the file is blamed only if it happens there again.
-            fatal |= {key for key, killed in culprits.items() if key in suspects or not killed}
-            suspects |= culprits.keys()
+            fatal |= {key for key, killed in crashed_on.items() if key in suspects or not killed}
+            suspects |= crashed_on.keys()
     raise AgentctxError(f"Indexing {root} keeps crashing. Check that there is memory to spare.")
 
 
-def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> dict[str, bool]:
+def _run_in_workers(path: Path, root: Path, jobs: list[Job], lock: int) -> dict[str, bool]:
     """Run the jobs in workers, and return the keys on which workers died.
 
     Grammars are C, and can crash. Each key's value says whether its worker was killed.
@@ -67,30 +67,30 @@ def _spread(path: Path, root: Path, jobs: list[Job], lock: int) -> dict[str, boo
     with ExitStack() as stack:
         started = []
         for number in range(count):
-            asked, said = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
-            asked.write(json.dumps([str(path), str(root), jobs[number::count]]).encode())
-            asked.seek(0)
+            request, output = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+            request.write(json.dumps([str(path), str(root), jobs[number::count]]).encode())
+            request.seek(0)
             # They hold the lock too, so that ids stay theirs even if this process is killed.
             command = worker.command(__name__)
             process = subprocess.Popen(
-                command, stdin=asked, stdout=said, stderr=said, pass_fds=[lock]
+                command, stdin=request, stdout=output, stderr=output, pass_fds=[lock]
             )
             stack.enter_context(process)
             stack.callback(process.kill)
-            started.append((process, said))
-        culprits, keys = {}, {job.key for job in jobs}
-        for process, said in started:
+            started.append((process, output))
+        crashed_on, keys = {}, {job.key for job in jobs}
+        for process, output in started:
             if code := process.wait():
-                said.seek(0)
-                lines = said.read().decode(errors="replace").splitlines() or [""]
+                output.seek(0)
+                lines = output.read().decode(errors="replace").splitlines() or [""]
                 if code > 0:
                     raise AgentctxError(f"Cannot index {root}: {lines[-1]}. Check {path.parent}.")
                 last = next((line for line in reversed(lines) if line in keys), "")
-                culprits[last] = code == -signal.SIGKILL
-        return culprits
+                crashed_on[last] = code == -signal.SIGKILL
+        return crashed_on
 
 
-def _work(to: Index, root: Path, jobs: list[Job], announce: Callable[[str], object]) -> None:
+def _run_jobs(to: Index, root: Path, jobs: list[Job], announce: Callable[[str], object]) -> None:
     repository = repository_at(root)
 
     def analysed(segment: list[Job]) -> Iterator[tuple[int, str, Analysis]]:
@@ -122,4 +122,4 @@ if __name__ == "__main__":
     gc.set_threshold(200_000)
     _path, _root, _jobs = json.load(sys.stdin)
     with index.opened(Path(_path)) as _index:
-        _work(_index, Path(_root), [*map(Job._make, _jobs)], partial(print, flush=True))
+        _run_jobs(_index, Path(_root), [*map(Job._make, _jobs)], partial(print, flush=True))

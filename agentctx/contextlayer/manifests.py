@@ -24,7 +24,7 @@ class Manifest:
 
 
 # The way from the manifest to a file of this name beside it or at the top: "./", "../" or "".
-Has = Callable[[str], str]
+Locate = Callable[[str], str]
 
 
 def is_manifest(path: str) -> bool:
@@ -32,7 +32,7 @@ def is_manifest(path: str) -> bool:
     return is_shallow and _reader(path) is not None and kinds.role_of(path, "") == "config"
 
 
-def among(paths: Collection[str]) -> list[str]:
+def manifest_paths(paths: Collection[str]) -> list[str]:
     return sorted(filter(is_manifest, paths), key=lambda path: (path.count("/"), path))[:MOST]
 
 
@@ -40,21 +40,21 @@ def read(path: str, text: str, paths: Collection[str]) -> Manifest:
     """Return what a manifest says, which is nothing if it cannot be understood."""
     folder, reader = path[: path.rfind("/") + 1], _reader(path)
 
-    def has(name: str) -> str:
+    def locate(name: str) -> str:
         return "./" if folder + name in paths else "../" * path.count("/") if name in paths else ""
 
     with suppress(ValueError, TypeError, AttributeError, KeyError, RecursionError):
         if reader:
-            return reader(text, has)
+            return reader(text, locate)
     return Manifest()
 
 
-def _reader(path: str) -> Callable[[str, Has], Manifest] | None:
+def _reader(path: str) -> Callable[[str, Locate], Manifest] | None:
     is_dotnet = path.endswith("proj") and ".cs" in path
     return _dotnet if is_dotnet else _READERS.get(path.rpartition("/")[2])
 
 
-def _those(commands: dict[str, object]) -> list[str]:
+def _applicable(commands: dict[str, object]) -> list[str]:
     return [command for command, applies in commands.items() if applies]
 
 
@@ -65,15 +65,15 @@ def _described(table: dict[str, Any], *dependencies: Any) -> Manifest:
     return Manifest(str(table.get("name", "")), str(table.get("description", "")), names)
 
 
-def _pyproject(text: str, has: Has) -> Manifest:
+def _pyproject(text: str, locate: Locate) -> Manifest:
     whole = tomllib.loads(text)
     tools = whole.get("tool", {})
     project = whole.get("project") or tools.get("poetry", {})
     found = _described(project, project.get("dependencies", []))
     found.entries = [f"`{name}` runs {code}" for name, code in project.get("scripts", {}).items()]
-    run = "uv run " if has("uv.lock") else "poetry run " if has("poetry.lock") else ""
-    install = "uv sync" if has("uv.lock") else "poetry install" if run else "pip install -e ."
-    found.commands = _those(
+    run = "uv run " if locate("uv.lock") else "poetry run " if locate("poetry.lock") else ""
+    install = "uv sync" if locate("uv.lock") else "poetry install" if run else "pip install -e ."
+    found.commands = _applicable(
         {
             install: project,
             f"{run}pytest": "pytest" in text,
@@ -84,7 +84,7 @@ def _pyproject(text: str, has: Has) -> Manifest:
     return found
 
 
-def _setuptools(text: str, has: Has) -> Manifest:
+def _setuptools(text: str, locate: Locate) -> Manifest:
     """Read setup.cfg or setup.py. The latter is not run, so only literal values are found."""
     stating = r"""^(?:{0} = (?!["'])| *(?:setup\()?{0} ?= ?["'])([^"'\n]+)"""
     stated = {key: re.findall(stating.format(key), text, re.M) for key in ("name", "description")}
@@ -95,15 +95,15 @@ def _setuptools(text: str, has: Has) -> Manifest:
     found = _described({key: values[0] for key, values in stated.items() if values}, listed)
     scripts = re.findall(r"""^[ \t"']+([\w-]+) ?= ?([\w.]+:[\w.]+)["',]*$""", text, re.M)
     found.entries = [f"`{name}` runs {code}" for name, code in scripts]
-    found.commands = _those({"pip install -e .": found.name, "pytest": "tool:pytest" in text})
+    found.commands = _applicable({"pip install -e .": found.name, "pytest": "tool:pytest" in text})
     return found
 
 
-def _package(text: str, has: Has) -> Manifest:
+def _package(text: str, locate: Locate) -> Manifest:
     package = json.loads(text)
     found = _described(package, package.get("dependencies", {}))
     locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-    tool = next((tool for lock, tool in locks.items() if has(lock)), "npm")
+    tool = next((tool for lock, tool in locks.items() if locate(lock)), "npm")
     found.commands = [f"{tool} run {name}" for name in _TASKS if name in package.get("scripts", {})]
     programs = package.get("bin", {})
     programs = {found.name: programs} if isinstance(programs, str) else programs
@@ -113,7 +113,7 @@ def _package(text: str, has: Has) -> Manifest:
     return found
 
 
-def _cargo(text: str, has: Has) -> Manifest:
+def _cargo(text: str, locate: Locate) -> Manifest:
     crate = tomllib.loads(text)
     shared = crate.get("workspace", {}).get("dependencies", {})
     stated = {k: v for k, v in crate.get("package", {}).items() if isinstance(v, str)}
@@ -122,7 +122,7 @@ def _cargo(text: str, has: Has) -> Manifest:
     return found
 
 
-def _composer(text: str, has: Has) -> Manifest:
+def _composer(text: str, locate: Locate) -> Manifest:
     package = json.loads(text)
     found = _described(package, package.get("require", {}))
     scripts = [f"composer {name}" for name in _TASKS if name in package.get("scripts", {})]
@@ -132,32 +132,32 @@ def _composer(text: str, has: Has) -> Manifest:
     return found
 
 
-def _by_pattern(name: str, dependency: str, *commands: str) -> Callable[[str, Has], Manifest]:
-    def reader(text: str, has: Has) -> Manifest:
+def _by_pattern(name: str, dependency: str, *commands: str) -> Callable[[str, Locate], Manifest]:
+    def reader(text: str, locate: Locate) -> Manifest:
         text = re.sub(r"<parent>[^\0]{0,1000}?</parent>", "", text)
         called = re.search(name, text, re.M) if name else None
         needs = re.findall(dependency, text, re.M) if dependency else []
         program = commands[0].split()[0]
-        way = has(f"{program}w") if program in ("gradle", "mvn") else ""
-        wrapper = f"{way}{program}w" if way else program
+        folder_prefix = locate(f"{program}w") if program in ("gradle", "mvn") else ""
+        wrapper = f"{folder_prefix}{program}w" if folder_prefix else program
         usable = [each.replace(program, wrapper, 1) for each in commands]
         return Manifest(called[1] if called else "", "", needs, usable)
 
     return reader
 
 
-def _recipes(program: str) -> Callable[[str, Has], Manifest]:
-    def reader(text: str, has: Has) -> Manifest:
+def _recipes(program: str) -> Callable[[str, Locate], Manifest]:
+    def reader(text: str, locate: Locate) -> Manifest:
         defined = re.findall(r"^([\w-]+)[^:=\n]{0,80}:(?!=)", text, re.M)
         return Manifest(commands=[f"{program} {name}" for name in _TASKS if name in defined])
 
     return reader
 
 
-def _gemfile(text: str, has: Has) -> Manifest:
-    found = _by_pattern("", r"""^gem ["']([\w-]+)""", "bundle install")(text, has)
-    found.commands += _those(
-        {"bundle exec rspec": "rspec" in text, "bundle exec rake": has("Rakefile")}
+def _gemfile(text: str, locate: Locate) -> Manifest:
+    found = _by_pattern("", r"""^gem ["']([\w-]+)""", "bundle install")(text, locate)
+    found.commands += _applicable(
+        {"bundle exec rspec": "rspec" in text, "bundle exec rake": locate("Rakefile")}
     )
     return found
 
@@ -166,7 +166,7 @@ _dotnet = _by_pattern("", r'<PackageReference Include="([\w.]+)', "dotnet build"
 _gradle = _by_pattern(
     "", r"""^\s*(?:api|implementation)[ (]+["'][\w.-]+:([\w.-]+)""", "gradle build", "gradle test"
 )
-_READERS: dict[str, Callable[[str, Has], Manifest]] = {
+_READERS: dict[str, Callable[[str, Locate], Manifest]] = {
     "pyproject.toml": _pyproject,
     "setup.cfg": _setuptools,
     "setup.py": _setuptools,

@@ -53,7 +53,7 @@ def without_trailers(message: str) -> str:
     return f"{subject}\n{_TRAILER.sub('', body)}".strip()
 
 
-def files_of(repository: Repository, candidate: Candidate) -> list[str]:
+def changed_files(repository: Repository, candidate: Candidate) -> list[str]:
     """Return the commit's files, or none if too many to say what the decision is about."""
     commits = history.commits(repository, "--max-count=1", candidate.commit)
     paths = [change.path for commit in commits for change in commit.changes if change.after]

@@ -120,8 +120,8 @@ def review(workspace: Workspace, wanted: list[str], status: Status, day: str) ->
                 tag = "[REJECTED] " if status == "rejected" else ""
                 lines[note.start - 1] = _HEADING.sub(rf"\1{tag}", lines[note.start - 1], count=1)
                 for number in status_lines(text, note):
-                    lines[number - 1] = _restated(lines[number - 1], status, day)
-            _confirm(known, parse("\n".join(lines)), chosen, status)
+                    lines[number - 1] = _with_status(lines[number - 1], status, day)
+            _verify(known, parse("\n".join(lines)), chosen, status)
             parts[::2] = lines
             return "".join(parts)
 
@@ -129,7 +129,7 @@ def review(workspace: Workspace, wanted: list[str], status: Status, day: str) ->
         return [note for note in read(workspace, DECISIONS) if note.start in chosen]
 
 
-def _restated(line: str, status: Status, day: str) -> str:
+def _with_status(line: str, status: Status, day: str) -> str:
     if not (found := FIELD.match(line)):
         return line
     was = found["text"].strip()
@@ -137,7 +137,7 @@ def _restated(line: str, status: Status, day: str) -> str:
     return f"{line[: found.start('text')].rstrip()} {status.title()} on {day}{kept}"
 
 
-def _confirm(old: list[Note], new: list[Note], chosen: dict[int, Note], status: Status) -> None:
+def _verify(old: list[Note], new: list[Note], chosen: dict[int, Note], status: Status) -> None:
     """Raise unless the chosen entries have the status, and no other entry has changed."""
     meant = [(n.start, n.end, status if n.start in chosen else n.status) for n in old]
     if (got := [(n.start, n.end, n.status) for n in new]) != meant:

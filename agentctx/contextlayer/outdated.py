@@ -17,12 +17,12 @@ from agentctx.core.memo import Memo
 from agentctx.core.text import shown
 from agentctx.reading import kinds
 
-HOPS = 5  # Renames that are followed.
+MOST_RENAMES = 5  # Renames that are followed.
 
 _NAME = re.compile(r"[\w.@-]+(?:/[\w.@-]+)*/?")
 _SYMBOL = re.compile(r"[A-Za-z_]\w+(?:\.[A-Za-z_]\w*)*", re.A)
 # What no word of a sentence looks like.
-_EVIDENT = re.compile(r"\w[/_]|\w\.\w|[a-z][A-Z]")
+_LOOKS_LIKE_CODE = re.compile(r"\w[/_]|\w\.\w|[a-z][A-Z]")
 
 _gone: Memo[dict[str, Removal]] = Memo(64)
 
@@ -52,7 +52,7 @@ def entries(workspace: Workspace, head: str) -> list[OutdatedNote]:
             "renamed_to": shown(was.successor) or None,
         }
         for file, note, name, stated in named
-        if (was := gone.get(name)) and (stated or _precedes(workspace, file, note, was))
+        if (was := gone.get(name)) and (stated or _predates(workspace, file, note, was))
     ]
 
 
@@ -69,14 +69,14 @@ def _names(note: Note) -> dict[str, bool]:
     text = " ".join([note.title, *(text for _, text in note.remarks)])
     quoted = {each.removesuffix("()") for each in re.findall(r"`([^`\s]+)`", text)}
     words = (word.rstrip(".") for word in _NAME.findall(text))
-    found = {word: False for word in words if word in quoted or _EVIDENT.search(word)}
+    found = {word: False for word in words if word in quoted or _LOOKS_LIKE_CODE.search(word)}
     for place in note.places:
         parts = (part.removesuffix("()") for part in re.split(r"[:#]+", place))
         found |= {part: True for part in parts if part and not re.search(r"[*?]", part)}
     return found
 
 
-def _precedes(workspace: Workspace, file: str, note: Note, removal: Removal) -> bool:
+def _predates(workspace: Workspace, file: str, note: Note, removal: Removal) -> bool:
     """Return whether the entry predates the removal. A later one may well describe it."""
     repository, name = workspace.require_repository(), workspace.own(file)
     lines = f"-L{note.start},{max(note.start, note.end - 1)}"
@@ -91,7 +91,7 @@ def _removed(workspace: Workspace, head: str, names: set[str]) -> dict[str, Remo
     repository = workspace.require_repository()
     files = set(repository.files(head))
     listing = "".join(f"/{path}/\n" for path in files)
-    if not (absent := {name for name in names if _enclosed(name) not in listing}):
+    if not (absent := {name for name in names if _between_slashes(name) not in listing}):
         return {}
     span = removals.recent(repository, head)
     found = dict(_paths(workspace, span, absent, files))
@@ -99,7 +99,7 @@ def _removed(workspace: Workspace, head: str, names: set[str]) -> dict[str, Remo
     return found | dict(_symbols(workspace, head, span, symbols))
 
 
-def _enclosed(name: str) -> str:
+def _between_slashes(name: str) -> str:
     """Return the name between slashes, to match it in a path at any depth."""
     return f"/{name.removeprefix('./').strip('/')}/"
 
@@ -112,10 +112,10 @@ def _paths(
     last = {path: commit for commit, path in reversed(deleted)}
     renames = cache(lambda commit: removals.renames(repository, commit))
     for name in names:
-        wanted = _enclosed(name)
+        wanted = _between_slashes(name)
         for commit, old in (pair for pair in deleted if wanted in f"/{pair[1]}/"):
             new = old
-            for _ in range(HOPS):
+            for _ in range(MOST_RENAMES):
                 if new in last and new not in files:
                     new = renames(last[new].id).get(new, "")
             # Of a folder, the new name is what precedes the same path within it.
@@ -140,10 +140,10 @@ def _symbols(
     words = {part for each in parts.values() for part in each}
     if words and (words := words - removals.occurring(repository, head, words, is_source)):
         gone = removals.of_words(repository, span, words, is_source)
-        heirs = {each.successor for each in gone.values()} - {""}
-        heirs = heirs and removals.occurring(repository, head, heirs, is_source)
+        successors = {each.successor for each in gone.values()} - {""}
+        successors = successors and removals.occurring(repository, head, successors, is_source)
         for name, each in parts.items():
             if lost := [gone[part] for part in each if part in gone]:
                 new = ".".join(gone[part].successor if part in gone else part for part in each)
-                known = all(removal.successor in heirs for removal in lost)
+                known = all(removal.successor in successors for removal in lost)
                 yield name, lost[-1]._replace(successor=new if known else "")

@@ -19,4 +19,6 @@ def refresh(workspace: Workspace, write: Callable[[str], str | None], map_change
         return False
     body = "## Overview\n" + shown(" ".join(prose.split())[:LONGEST]).replace("<!--", "<\\!--")
     with workspace.changing():
-        return workspace.edit(name, lambda old, end: blocks.placed(old, end, name, body, OVERVIEW))
+        return workspace.edit(
+            name, lambda old, end: blocks.with_block(old, end, name, body, OVERVIEW)
+        )

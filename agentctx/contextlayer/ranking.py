@@ -1,7 +1,7 @@
 """Ranks a repository's files for a task, with no model.
 
 The index picks candidates by their text, names and paths. Their chunks are then scored, and at
-last the best files lend some of their score to their relatives.
+last the best files pass some of their score on to related files.
 """
 
 from collections import defaultdict
@@ -18,7 +18,7 @@ from agentctx.reading.question import Frame, Question
 
 CANDIDATES = 20
 TESTS, TEST_CHUNKS = 4, 4
-LENDERS, KIN = 3, 3
+LEADERS, MOST_RELATED = 3, 3
 CLOSE = 0.4
 # Each signal is 1 for about the best file. docs/guides/tasks.md describes them.
 WEIGHTS = {
@@ -52,13 +52,13 @@ class Ranking:
     weights: dict[str, float]  # Of the task's terms in this repository.
     frames: list[Frame]
     details: dict[int, Detail]  # Those that were loaded on the way, by id.
-    kin: list[str]  # Files that commits and sessions have often touched with the best ones.
+    related: list[str]  # Files that commits and sessions have often touched with the best ones.
 
 
 def rank(
     question: Question, catalog: Catalog, index: Index, past: related_files.Past, count: int
 ) -> Ranking:
-    board = _Board(catalog, question)
+    board = _Scoreboard(catalog, question)
     frames = mentions.frames(question, catalog.layout)
     matches, weights = signals.text(question, catalog, index)
     board.add("traceback", signals.traceback(frames))
@@ -79,22 +79,23 @@ def rank(
 
     cases = [pair for p in tests for pair in zip(scores[p], details[p].chunks, strict=True)]
     cases = sorted((case for case in cases if case[0]), key=lambda case: -case[0])[:TEST_CHUNKS]
-    board.add("tests", related_files.exercised(cases, catalog, index))
-    leaders = {path: board.score(path) for path in board.best(LENDERS)}
-    related = related_files.relatives(leaders, catalog, index, past)
-    for name, signal in related.items():
+    board.add("tests", related_files.tested_files(cases, catalog, index))
+    leaders = {path: board.score(path) for path in board.best(LEADERS)}
+    by_relation = related_files.relation_signals(leaders, catalog, index, past)
+    for name, signal in by_relation.items():
         board.add(name, signal)
     # Such a file may share no word with the task, and still gets one of the last places.
-    ties = sorted((-v, p) for name in past._fields for p, v in related[name].items() if v >= CLOSE)
+    historic = (pair for name in past._fields for pair in by_relation[name].items())
+    ties = sorted((-value, path) for path, value in historic if value >= CLOSE)
     readable = (p for _, p in ties if p in catalog.entries and catalog.entries[p].length)
     close = dict.fromkeys(path for path in readable if path not in leaders)
-    kin, best = list(close)[:KIN], board.best(count)
-    others = [path for path in best if path not in kin][: count - len(kin)]
-    hits = sorted(map(board.hit, {*others, *kin}), key=lambda hit: (-hit.score, hit.path))
-    return Ranking(hits, weights, frames, loaded, kin)
+    related, best = list(close)[:MOST_RELATED], board.best(count)
+    others = [path for path in best if path not in related][: count - len(related)]
+    hits = sorted(map(board.hit, {*others, *related}), key=lambda hit: (-hit.score, hit.path))
+    return Ranking(hits, weights, frames, loaded, related)
 
 
-class _Board:
+class _Scoreboard:
     """Adds the signals up, and weighs each file by how likely its role is for the task."""
 
     def __init__(self, catalog: Catalog, question: Question) -> None:

@@ -15,10 +15,10 @@ from agentctx.reading.chunks import Chunk
 
 DISTINCTIVE = 9  # Letters. A shorter name is too often someone else's as well.
 COMMITS = 500
-SWEEPING = 25  # Files. A commit of more, such as a reformatting, says nothing about any two.
+MOST_FILES = 25  # Files. A commit of more, such as a reformatting, says nothing about any two.
 READ = 0.5  # What reading a file counts for, where editing it counts 1.
 
-Group = Mapping[str, float]  # Files that were touched together, and how firmly.
+Group = Mapping[str, float]  # Files that were touched together, and the weight of each.
 
 _commits: Memo[list[Group]] = Memo(4)
 
@@ -28,36 +28,38 @@ class Past(NamedTuple):
     sessions: list[Group]
 
 
-def of_commits(repository: Repository | None, head: str) -> list[Group]:
+def commit_groups(repository: Repository | None, head: str) -> list[Group]:
     def gather() -> list[Group]:
         assert repository
         found = history.commits(
             repository, f"--max-count={COMMITS}", "--min-parents=1", "--no-merges", head
         )
-        few = (each.changes for each in found if len(each.changes) <= SWEEPING)
+        few = (each.changes for each in found if len(each.changes) <= MOST_FILES)
         return [{change.path: 1.0 for change in changes} for changes in few]
 
     return _commits.get(repository.root, gather, head) if repository and head else []
 
 
-def of_session(read: Iterable[str], edited: Iterable[str]) -> Group:
+def session_group(read: Iterable[str], edited: Iterable[str]) -> Group:
     return dict.fromkeys(read, READ) | dict.fromkeys(edited, 1.0)
 
 
-def relatives(
+def relation_signals(
     leaders: dict[str, float], catalog: Catalog, index: Index, past: Past
 ) -> dict[str, dict[str, float]]:
     """Return a signal for each kind of relation. `leaders` has the top scores, best first."""
     top = max(leaders.values(), default=1.0)
-    lenders = {path: (score / top) ** 2 for path, score in leaders.items()}
+    shares = {path: (score / top) ** 2 for path, score in leaders.items()}
     return {
-        "imports": _imported(lenders, catalog, index),
-        "commits": _together(lenders, past.commits),
-        "sessions": _together(lenders, past.sessions),
+        "imports": _imported(shares, catalog, index),
+        "commits": _touched_together(shares, past.commits),
+        "sessions": _touched_together(shares, past.sessions),
     }
 
 
-def exercised(tests: list[tuple[float, Chunk]], catalog: Catalog, index: Index) -> dict[str, float]:
+def tested_files(
+    tests: list[tuple[float, Chunk]], catalog: Catalog, index: Index
+) -> dict[str, float]:
     """Score the source files that define what the tests matching the task use."""
     used = {term for _, chunk in tests for term in chunk.terms if len(term) >= DISTINCTIVE}
     definers = {}
@@ -75,29 +77,29 @@ def exercised(tests: list[tuple[float, Chunk]], catalog: Catalog, index: Index) 
     return {path: min(1.0, value) for path, value in found.items()}
 
 
-def _imported(lenders: dict[str, float], catalog: Catalog, index: Index) -> dict[str, float]:
+def _imported(shares: dict[str, float], catalog: Catalog, index: Index) -> dict[str, float]:
     found: defaultdict[str, float] = defaultdict(float)
-    for path, targets in catalog.imported_by(list(lenders), index).items():
+    for path, targets in catalog.imported_by(list(shares), index).items():
         for target in targets:
-            found[target] += lenders[path] / sqrt(len(targets))
+            found[target] += shares[path] / sqrt(len(targets))
     return {path: min(1.0, value) for path, value in found.items()}
 
 
-def _together(lenders: dict[str, float], groups: list[Group]) -> dict[str, float]:
+def _touched_together(shares: dict[str, float], groups: list[Group]) -> dict[str, float]:
     """Score files by the cosine of their histories, so a changelog is not related to all."""
     alone: defaultdict[str, float] = defaultdict(float)
     shared: defaultdict[tuple[str, str], float] = defaultdict(float)
     for group in groups:
-        for path, firmness in group.items():
-            alone[path] += firmness
+        for path, weight in group.items():
+            alone[path] += weight
         focus = min(1.0, sqrt(8 / max(1.0, sum(group.values()))))
-        for lender in lenders.keys() & group.keys():
-            for path, firmness in group.items():
-                both = min(firmness, group[lender]) * focus
-                shared[lender, path] += 0 if path == lender else both
+        for leader in shares.keys() & group.keys():
+            for path, weight in group.items():
+                both = min(weight, group[leader]) * focus
+                shared[leader, path] += 0 if path == leader else both
     found: dict[str, float] = {}
-    for (lender, path), both in shared.items():
-        value = lenders[lender] * both / (sqrt(alone[lender] * alone[path]) + 1)
+    for (leader, path), both in shared.items():
+        value = shares[leader] * both / (sqrt(alone[leader] * alone[path]) + 1)
         found[path] = max(found.get(path, 0), value)
-    # The best file gets as much as any that it lent to, so that none overtakes it by the loan.
-    return found | dict.fromkeys(list(lenders)[:1], max(found.values())) if found else {}
+    # The best file gains as much as any file related to it, so that none overtakes it this way.
+    return found | dict.fromkeys(list(shares)[:1], max(found.values())) if found else {}

@@ -12,7 +12,7 @@ from agentctx.reading import words
 from agentctx.reading.question import Frame, Question
 from agentctx.reading.relevance import rarity
 
-TERMS = 45  # The most telling of a long task's.
+TERMS = 45  # Of a long task, only the terms with the most weight are used.
 SUBSTANTIAL = 60  # Functions in a file, from which on more make it no likelier to need a change.
 
 Signal = Mapping[str, float]

@@ -20,7 +20,7 @@ FRESH = Staleness(score=0, band=BANDS[0], commits=0)
 def measure(workspace: Workspace, name: str, head: str) -> Staleness:
     if workspace.data(name) is None:
         return {"score": 10, "band": BANDS[10], "commits": None}
-    shown = Stamp.within(workspace.text(name))
+    shown = Stamp.found_in(workspace.text(name))
     version = head, shown, workspace.settings.sync.exclude, workspace.targets
     behind = _counts.get(workspace.root, lambda: _behind(workspace, name, head, shown), version)
     critical = workspace.settings.sync.critical_commits
@@ -34,14 +34,14 @@ def _behind(workspace: Workspace, name: str, head: str, shown: Stamp | None) -> 
     if shown == now or not head:
         return 0
     if shown and (mapped := _commit_with(shown.files, now.files, workspace, head)):
-        manifests_differ = shown.facts != now.facts
-        return max(1, _structural(workspace, f"{mapped}..{head}", or_manifest=manifests_differ))
+        span, edited = f"{mapped}..{head}", shown.manifests != now.manifests
+        return max(1, _count_structural(workspace, span, or_manifest=edited))
     # It is another tool's, or from another branch: its last commit or its age has to do.
     if saved := repository.git("log", "-1", "--format=%H", head, "--", name, check=False):
         since = [f"{saved}..{head}"]
     else:
         since = [f"--max-age={workspace.path(name).stat().st_mtime + 1:.0f}", head]
-    return max(1 if shown else 0, _structural(workspace, *since))
+    return max(1 if shown else 0, _count_structural(workspace, *since))
 
 
 def _commit_with(wanted: int, files: int, workspace: Workspace, head: str) -> str | None:
@@ -53,19 +53,19 @@ def _commit_with(wanted: int, files: int, workspace: Workspace, head: str) -> st
         for commit in history.commits(repository, f"--max-count={depth}", *line):
             if stamp == wanted:
                 return commit.id
-            for change in _moves(commit, workspace):
+            for change in _added_or_removed(commit, workspace):
                 stamp ^= structure.hashed(change.path)
     return None
 
 
-def _structural(workspace: Workspace, *selection: str, or_manifest: bool = False) -> int:
+def _count_structural(workspace: Workspace, *selection: str, or_manifest: bool = False) -> int:
     def counts(commit: Commit) -> bool:
         edited = (change.path for change in commit.changes if or_manifest)
-        return bool(_moves(commit, workspace)) or any(map(manifests.is_manifest, edited))
+        return bool(_added_or_removed(commit, workspace)) or any(map(manifests.is_manifest, edited))
 
     chosen = "--no-merges", f"--max-count={DEPTHS[-1]}", *selection
     return sum(map(counts, history.commits(workspace.require_repository(), *chosen)))
 
 
-def _moves(commit: Commit, workspace: Workspace) -> list[Change]:
+def _added_or_removed(commit: Commit, workspace: Workspace) -> list[Change]:
     return [c for c in commit.changes if c.before != c.after and workspace.includes(c.path)]

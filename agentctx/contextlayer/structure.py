@@ -23,13 +23,13 @@ class Stamp(NamedTuple):
     """
 
     files: int
-    facts: int
+    manifests: int
 
     def __str__(self) -> str:
-        return f"structure {self.files:016x}-{self.facts:08x}"
+        return f"structure {self.files:016x}-{self.manifests:08x}"
 
     @staticmethod
-    def within(text: str) -> "Stamp | None":
+    def found_in(text: str) -> "Stamp | None":
         """Return the text's stamp. In a merge conflict there are two, and neither counts."""
         found = re.findall(r"structure ([0-9a-f]{16})-([0-9a-f]{8})", text)
         return Stamp(*(int(part, 16) for part in found[0])) if len(found) == 1 else None
@@ -53,7 +53,7 @@ def structure_at(
     repository = workspace.require_repository()
     tree = staged or repository.files(commit)
     paths = sorted(filter(workspace.includes, tree))
-    chosen = manifests.among(paths)
+    chosen = manifests.manifest_paths(paths)
     blobs = repository.blobs([tree[path] for path in chosen], LARGEST)
     read = {p: manifests.read(p, text_of(blobs.get(tree[p]) or b""), tree) for p in chosen}
     files = 0

@@ -47,7 +47,7 @@ def scaffold(workspace: Workspace) -> list[str]:
     wanted |= {"config.toml": config.TEMPLATE, tasks.CURRENT: task_files.NO_TASK}
     with workspace.changing():
         ignores.exclude(workspace)
-        tasks.adopt(workspace, workspace.require_repository().head())
+        tasks.adopt_cram_task(workspace, workspace.require_repository().head())
         named = {workspace.own(name): text for name, text in wanted.items()}
         return [n for n, t in named.items() if workspace.data(n) is None and workspace.write(n, t)]
 
@@ -91,7 +91,7 @@ def current_map(workspace: Workspace) -> str:
 
 
 def _with_map(text: str, newline: str, name: str, drawn: str) -> str:
-    return blocks.placed(text or "# Architecture\n", newline, name, drawn)
+    return blocks.with_block(text or "# Architecture\n", newline, name, drawn)
 
 
 def _indexed(shape: Structure) -> dict[str, str]:
@@ -117,7 +117,7 @@ class _Sync:
         shape, budget = self._shape, self._workspace.settings.budgets.architecture
         # Imports change with ordinary edits, which are not worth a commit of the map each.
         committed = self._committed_map()
-        stands = Stamp.within(committed) == shape.stamp and tokens.estimate(committed) <= budget
+        stands = Stamp.found_in(committed) == shape.stamp and tokens.estimate(committed) <= budget
         stands |= self._cause != "sync" and self._workspace.own(ARCHITECTURE) in shape.tree
 
         def survey(known: Catalog, index: Index) -> None:

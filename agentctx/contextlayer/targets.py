@@ -24,7 +24,7 @@ _FRONT_MATTER = {
     name: each.front_matter for name, each in INSTRUCTIONS.items() if each.front_matter
 }
 _IGNORED = "<!-- git ignores this file. To share it, write outside this block and `git add -f`. -->"
-_OTHER_SIGNS = {name: each.signs[-1] for name, each in INSTRUCTIONS.items()}
+_OTHER_INDICATORS = {name: each.signs[-1] for name, each in INSTRUCTIONS.items()}
 
 
 def chosen(workspace: Workspace, wanted: str) -> list[str]:
@@ -70,7 +70,7 @@ def withdraw(workspace: Workspace, name: str) -> list[str]:
     return [deliver(workspace, name, "")] if has_task else []
 
 
-def withdraw_unasked(workspace: Workspace, name: str) -> list[str]:
+def withdraw_after_commit(workspace: Workspace, name: str) -> list[str]:
     """Like `withdraw`, but restore a tracked file whose only change is ours."""
     if name in workspace.targets and workspace.tracks(file := _file(workspace, name)):
         staged, now = workspace.as_staged(file), workspace.data(file)
@@ -101,7 +101,8 @@ def _is_only_ours(workspace: Workspace, name: str, file: str) -> bool:
 
 
 def _with_block(name: str, file: str, body: str, text: str, newline: str) -> str:
-    return blocks.placed(text or _FRONT_MATTER.get(name, ""), newline, file, body, old=blocks.CRAM)
+    text = text or _FRONT_MATTER.get(name, "")
+    return blocks.with_block(text, newline, file, body, old=blocks.CRAM)
 
 
 def _detected(workspace: Workspace) -> list[str]:
@@ -114,7 +115,7 @@ def _detected(workspace: Workspace) -> list[str]:
     found = [
         name
         for name, target in workspace.targets.items()
-        if any(map(exists, (target.indicator, target.file, _OTHER_SIGNS.get(name, ""))))
+        if any(map(exists, (target.indicator, target.file, _OTHER_INDICATORS.get(name, ""))))
     ]
     if not found:
         raise AgentctxError(

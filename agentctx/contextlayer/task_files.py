@@ -13,7 +13,7 @@ MARKERS = blocks.Markers(
 _TASK = re.compile(r"^## Task[ \t]*\n(.*?)(?=^#|^<!-- agentctx|\Z)|^# Task: ([^\n]*)", re.S | re.M)
 _BRIEF = re.compile(rf"^{re.escape(MARKERS.start)}$.*?(?:^{MARKERS.end}$|\Z)", re.S | re.M)
 _HINT = re.compile(r"^<!--[^\n]*-->$", re.M)
-_CRAMS_OWN = re.compile(r"^## Models\n.*?(?=^## |\Z)|^## Relevant Files\n.*", re.S | re.M)
+_CRAM_SECTIONS = re.compile(r"^## Models\n.*?(?=^## |\Z)|^## Relevant Files\n.*", re.S | re.M)
 
 
 def task_in(text: str) -> str:
@@ -30,7 +30,7 @@ def is_ours(text: str) -> bool:
 def additions(text: str) -> str:
     """Return what people and `add` have put around the brief."""
     rest = _TASK.sub("", text, count=1).removeprefix("# Current Task")
-    rest = _HINT.sub("", _BRIEF.sub("", rest) if is_ours(text) else _CRAMS_OWN.sub("", rest))
+    rest = _HINT.sub("", _BRIEF.sub("", rest) if is_ours(text) else _CRAM_SECTIONS.sub("", rest))
     return re.sub(r"^## [^\n]*\s*(?=^## |\Z)", "", rest, flags=re.M).strip()
 
 
@@ -41,5 +41,5 @@ def brief_in(text: str) -> str:
 
 def composed(task: str, brief: str, added: str) -> str:
     stated = re.sub(r"^(?=[#<`~\\])", r"\\", task, flags=re.M)
-    text = blocks.placed(f"# Current Task\n\n## Task\n{stated}\n", "\n", "", brief, MARKERS)
+    text = blocks.with_block(f"# Current Task\n\n## Task\n{stated}\n", "\n", "", brief, MARKERS)
     return f"{text}\n{added}\n" if added else text

@@ -20,19 +20,19 @@ ASIDE = "local"  # The folder that takes a task's file whose usual place git tra
 SLOT_LIFE = 24 * 3600  # Seconds.
 
 
-def place(workspace: Workspace, file: str) -> str:
+def path_of(workspace: Workspace, file: str) -> str:
     """Return a task file's path: in ASIDE if git tracks the usual one, and would commit it."""
     name = workspace.own(file)
     return workspace.own(f"{ASIDE}/{file}") if workspace.tracks(name) else name
 
 
 def current(workspace: Workspace) -> str:
-    return task_in(_text(workspace, place(workspace, CURRENT)))
+    return task_in(_text(workspace, path_of(workspace, CURRENT)))
 
 
 def saved(workspace: Workspace, task: str = "") -> str:
     """Return the text of this task's file, or the current task's. Empty if there is none."""
-    text = _text(workspace, place(workspace, CURRENT))
+    text = _text(workspace, path_of(workspace, CURRENT))
     if task and task != task_in(text):
         text = _text(workspace, _slot(workspace, task))
     return text if task_in(text) else ""
@@ -45,18 +45,18 @@ def added_to(workspace: Workspace, task: str) -> str:
     return second if first in second else first if second in first else f"{first}\n\n{second}"
 
 
-def delivered(workspace: Workspace) -> list[str]:
+def current_targets(workspace: Workspace) -> list[str]:
     """Return the targets that have the current task."""
     return _listed(workspace, "targets")
 
 
-def left_in(workspace: Workspace) -> list[str]:
+def stale_targets(workspace: Workspace) -> list[str]:
     """Return the targets that may still have an ended task, as a hook could not change them."""
     return _listed(workspace, "left_in")
 
 
-def leave_in(workspace: Workspace, names: list[str]) -> None:
-    if names != left_in(workspace):
+def set_stale_targets(workspace: Workspace, names: list[str]) -> None:
+    if names != stale_targets(workspace):
         _save(workspace, _session(workspace) | {"left_in": names})
 
 
@@ -67,10 +67,10 @@ def begin(
     state, before, slot = _session(workspace), current(workspace), _slot(workspace, task)
     displaces = task != before and not (targets is None and before and state.get("by") == "user")
     if displaces:
-        _shelve(workspace)
+        _copy_to_slot(workspace)
     if displaces or (task != before and workspace.data(slot) is None):
         _record(workspace, task, slot)
-    written = [place(workspace, CURRENT), slot] if displaces or task == before else [slot]
+    written = [path_of(workspace, CURRENT), slot] if displaces or task == before else [slot]
     text = task_files.composed(task, brief, added_to(workspace, task))
     for name in written:
         _write(workspace, name, text)
@@ -92,7 +92,7 @@ def extend(workspace: Workspace, task: str, sections: list[str]) -> None:
     text = task_files.composed(task, task_files.brief_in(text), added)
     _write(workspace, _slot(workspace, task), text)
     if task == current(workspace):
-        _write(workspace, place(workspace, CURRENT), text)
+        _write(workspace, path_of(workspace, CURRENT), text)
 
 
 def prolong(workspace: Workspace) -> str:
@@ -103,7 +103,7 @@ def prolong(workspace: Workspace) -> str:
     return task
 
 
-def adopt(workspace: Workspace, head: str) -> None:
+def adopt_cram_task(workspace: Workspace, head: str) -> None:
     """Make a task that cram-ai set last until the next commit."""
     if current(workspace) and "head" not in (state := _session(workspace)):
         _save(workspace, state | {"head": head})
@@ -118,8 +118,8 @@ def end_if_due(workspace: Workspace, head: str, committed_at: int) -> str:
     due = isinstance(began, int | float) and committed_at + 1 > began + grace
     if not (task and due and state.get("head") != head):
         return ""
-    _shelve(workspace)
-    _write(workspace, place(workspace, CURRENT), NO_TASK)
+    _copy_to_slot(workspace)
+    _write(workspace, path_of(workspace, CURRENT), NO_TASK)
     _save(workspace, {"last_slot": state.get("last_slot")})
     return task
 
@@ -158,7 +158,7 @@ def _started(workspace: Workspace, task: str) -> dict[str, Any]:
 
 def _session(workspace: Workspace) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        if isinstance(found := json.loads(_text(workspace, place(workspace, SESSION))), dict):
+        if isinstance(found := json.loads(_text(workspace, path_of(workspace, SESSION))), dict):
             return found
     return {}
 
@@ -169,14 +169,14 @@ def _listed(workspace: Workspace, key: str) -> list[str]:
 
 
 def _save(workspace: Workspace, state: dict[str, Any]) -> None:
-    workspace.write(place(workspace, SESSION), json.dumps(state, indent=2) + "\n")
+    workspace.write(path_of(workspace, SESSION), json.dumps(state, indent=2) + "\n")
 
 
 def _slot(workspace: Workspace, task: str) -> str:
     """Return the file in tasks/ that is this task's own. Tasks that begin alike get two."""
     slug = re.sub(r"[^a-z0-9]+", "-", task.lower())[:40].strip("-") or "unnamed"
-    plain = place(workspace, f"tasks/{slug}.md")
-    unique = place(workspace, f"tasks/{slug}-{_hash(task)}.md")
+    plain = path_of(workspace, f"tasks/{slug}.md")
+    unique = path_of(workspace, f"tasks/{slug}-{_hash(task)}.md")
     if workspace.data(unique) is not None:
         return unique
     return plain if not (text := _text(workspace, plain)) or task_in(text) == task else unique
@@ -190,12 +190,12 @@ def _hash(text: str) -> str:
     return hashlib.sha1(text.encode(errors="replace")).hexdigest()[:8]
 
 
-def _shelve(workspace: Workspace) -> None:
+def _copy_to_slot(workspace: Workspace) -> None:
     """Copy the current task's file to its slot, so that nothing written in it is lost."""
-    text = _text(workspace, place(workspace, CURRENT))
+    text = _text(workspace, path_of(workspace, CURRENT))
     if not (task := task_in(text)):
         if additions(text):
-            workspace.write(place(workspace, f"tasks/unnamed-{_hash(text)}.md"), text)
+            workspace.write(path_of(workspace, f"tasks/unnamed-{_hash(text)}.md"), text)
         return
     slot, added = _slot(workspace, task), added_to(workspace, task)
     if added != additions(text):
@@ -208,7 +208,7 @@ def _shelve(workspace: Workspace) -> None:
 def _record(workspace: Workspace, task: str, slot: str) -> None:
     now = datetime.now(UTC).isoformat(timespec="seconds")
     line = json.dumps({"ts": now, "task": task, "slug": _slug(slot)})
-    name = place(workspace, HISTORY)
+    name = path_of(workspace, HISTORY)
     workspace.path(name, links=False)
     workspace.edit(name, lambda old, end: f"{old.removesuffix(end)}{end}{line}{end}".lstrip(end))
 

@@ -38,7 +38,7 @@ class Workspace:
         self.caller, self.folders = caller, folders
         self.repository = repository_at(self.root)
         self.folder = next((name for name in FOLDERS if (self.root / name).is_dir()), FOLDERS[0])
-        self.users = settings
+        self.user_settings = settings
         self.tokenizer = Tokenizer(caller, folders)
         self._tracked: dict[object, bool] = {}
 
@@ -46,7 +46,7 @@ class Workspace:
     def _configuration(self) -> tuple[Layer, list[str]]:
         """Load config.toml on first use, so that a broken one cannot block uninstalling."""
         name = self.own("config.toml")
-        return config.load(self.text(name), name, self.users.context, self.caller)
+        return config.load(self.text(name), name, self.user_settings.context, self.caller)
 
     @property
     def settings(self) -> Layer:
@@ -55,9 +55,9 @@ class Workspace:
     @property
     def warnings(self) -> list[str]:
         shared = map(self.own, ("config.toml", ARCHITECTURE, "DECISIONS.md", "GOTCHAS.md"))
-        return self._configuration[1] + [*filter(None, map(self._misreading, shared))]
+        return self._configuration[1] + [*filter(None, map(self._encoding_warning, shared))]
 
-    def _misreading(self, name: str) -> str:
+    def _encoding_warning(self, name: str) -> str:
         try:
             with suppress(Refused):  # Whatever needs the file says so.
                 exact_text_of(self.data(name) or b"")

@@ -33,11 +33,11 @@ _trees: Memo["_Tree"] = Memo(4)
 def files(workspace: Workspace) -> dict[str, str]:
     """Return each indexable file's blob id. The same object is returned until one changes."""
     version = workspace.settings.sync.exclude, workspace.targets, bool(workspace.repository)
-    return _trees.get(workspace.root, lambda: _Tree(workspace), version).look()
+    return _trees.get(workspace.root, lambda: _Tree(workspace), version).current()
 
 
 def is_indexed(path: str) -> bool:
-    return bool(kinds.format_of(path)) and not (kinds.is_machine_made(path) or is_secret(path))
+    return bool(kinds.format_of(path)) and not (kinds.is_generated(path) or is_secret(path))
 
 
 def read(root: Path, name: str) -> bytes | None:
@@ -113,9 +113,9 @@ class _Tree:
         self._rules: dict[str, int] = {}
         self._stamps: dict[str, int] = {}
         self._ids: dict[str, str] = {}
-        self._shown: dict[str, str] = {}
+        self._returned: dict[str, str] = {}
 
-    def look(self) -> dict[str, str]:
+    def current(self) -> dict[str, str]:
         with self._lock:
             repository = self._workspace.repository
             watched = []
@@ -123,15 +123,15 @@ class _Tree:
                 watched = [repository.private / "index", repository.common / "info/exclude"]
             basis, known, self._basis = [*map(stamp, watched)], self._basis, None
             if basis != known:
-                self._begin()
+                self._list_all()
             else:
-                self._follow()
+                self._update()
             self._basis = basis
-            if self._ids != self._shown:
-                self._shown = dict(self._ids)
-            return self._shown
+            if self._ids != self._returned:
+                self._returned = dict(self._ids)
+            return self._returned
 
-    def _begin(self) -> None:
+    def _list_all(self) -> None:
         """List all files anew. Stamps are taken before git is asked, so no change is missed."""
         self._tracked, folders, rules = {}, {""}, []
         for row in ls_files(self._workspace, "--stage", "-v"):
@@ -153,18 +153,18 @@ class _Tree:
         for path in self._tracked.keys() - self._ids.keys():
             self._hash(path)
         self._untracked, self._new_folders = set(), set()
-        self._list({""})
+        self._list_untracked({""})
 
-    def _follow(self) -> None:
+    def _update(self) -> None:
         for path in self._changed(self._stamps):
             self._hash(path)
         folders = {*self._changed(self._folders), *self._new_folders}
         if self._changed(self._rules) or "" in folders or len(folders) > MANY:
             folders = {""}
         if folders:
-            self._list(folders)
+            self._list_untracked(folders)
 
-    def _list(self, folders: set[str]) -> None:
+    def _list_untracked(self, folders: set[str]) -> None:
         """Find the untracked files in and below these folders."""
         asked = "--others", "--exclude-standard"
         below = tuple(folder and f"{folder}/" for folder in folders)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from agentctx.reading import words
 from agentctx.reading.structure import Definition
 
-CLOSURE = 80  # Lines. A longer function is taken apart into the functions within it.
+LONGEST_WHOLE = 80  # Lines. A longer function is taken apart into the functions within it.
 WINDOW = 40  # Lines that are in no function are taken about this many at a time.
 
 
@@ -21,10 +21,10 @@ class Chunk(Struct, array_like=True, gc=False):
 
 def chunks(lines: list[str], definitions: list[Definition]) -> list[Chunk]:
     """Return a file's chunks. Each line with text is in exactly one."""
-    return of_spans(lines, definitions, spans(lines, definitions))
+    return chunks_from_spans(lines, definitions, spans(lines, definitions))
 
 
-def of_spans(
+def chunks_from_spans(
     lines: list[str], definitions: list[Definition], cut: list[tuple[int, int, int]]
 ) -> list[Chunk]:
     """Return a chunk for each span. Its terms include those of its owner's full name."""
@@ -50,7 +50,7 @@ def spans(lines: list[str], definitions: list[Definition]) -> list[tuple[int, in
         for index in children[owner]:
             child = definitions[index]
             # One-line constants belong with their neighbours; minified definitions share lines.
-            if start <= child.start <= child.end <= end and not _is_slight(child):
+            if start <= child.start <= child.end <= end and not _is_short_constant(child):
                 found += [(*run, owner) for run in windows(lines, start, child.start - 1)]
                 waiting.append((child.start, child.end, index))
                 start = child.end + 1
@@ -59,13 +59,13 @@ def spans(lines: list[str], definitions: list[Definition]) -> list[tuple[int, in
 
 
 def _is_whole(definition: Definition, has_children: bool) -> bool:
-    short = definition.end - definition.start < CLOSURE
+    short = definition.end - definition.start < LONGEST_WHOLE
     if definition.kind in ("function", "method"):
         return short or not has_children
     return short and not has_children
 
 
-def _is_slight(definition: Definition) -> bool:
+def _is_short_constant(definition: Definition) -> bool:
     return definition.kind == "constant" and definition.end - definition.line < 2
 
 

@@ -14,7 +14,7 @@ from agentctx.reading.parsing import parsed
 from agentctx.reading.structure import Outline
 
 LONG, PART = 60, 24  # Lines. A longer definition can be shown a part at a time.
-CRAMMED = 4000  # Characters in the average line of JSON that has to be laid out to be read.
+MINIFIED_LINE = 4000  # Characters in the average line of JSON that has to be laid out to be read.
 
 
 class Document:
@@ -28,7 +28,7 @@ class Document:
         if self.format == "notebook" and (cells := notebooks.as_text(text)):
             self.lines, self.outline = cells
             self.remark = "[The notebook's cells. Line numbers count within this text.]"
-        elif self.format == "json" and len(text) > CRAMMED * len(self.lines):
+        elif self.format == "json" and len(text) > MINIFIED_LINE * len(self.lines):
             with suppress(ValueError, RecursionError):
                 # Numbers are kept as they are written.
                 data = json.loads(text, parse_float=_Number, parse_int=_Number)
@@ -48,7 +48,7 @@ class Document:
             is_long = end - start >= LONG
             runs = chunks.windows(self.lines, start, end, PART) if is_long else [(start, end)]
             spans += [(*run, owner) for run in runs]
-        return chunks.of_spans(self.lines, self.outline.definitions, spans)
+        return chunks.chunks_from_spans(self.lines, self.outline.definitions, spans)
 
     @cached_property
     def frequencies(self) -> Counter[str]:

@@ -15,9 +15,9 @@ NAME = 0.5  # If its name, or one around it, has the words of the question.
 SIBLING = 0.3  # If another part of the same definition matches.
 LITERAL = 1.0  # If it has the whole question, as it is written.
 NUMBER = 3.0  # Shared among the parts that have one of its numbers.
-THRIFT = 0.15  # How much a part's length counts against it, as an exponent.
+LENGTH_PENALTY = 0.15  # How much a part's length counts against it, as an exponent.
 WEAK = 0.2  # A part that scores less than this share of the best is left out.
-BRIEF = 40  # Characters. A question of no more is also looked for as it is written.
+LONGEST_LITERAL = 40  # Characters. A question of no more is also looked for as it is written.
 SIGNATURE = 3  # Lines of an enclosing definition that are shown, at most.
 MENTIONED = 6  # Definitions that are named among what was left out.
 
@@ -42,9 +42,8 @@ def extract(
         is_large_class = is_large and each.kind in ("class", "module")
         if named[index] >= 1 and not is_large_class:
             picker.take(each.start, each.end, index, budget if picker.page else most)
-    worth = [
-        s / document.size(p.start, p.end) ** THRIFT for s, p in zip(scores, parts, strict=True)
-    ]
+    sizes = [document.size(part.start, part.end) for part in parts]
+    worth = [score / size**LENGTH_PENALTY for score, size in zip(scores, sizes, strict=True)]
     missed = []
     for index in sorted(range(len(parts)), key=lambda index: -worth[index]):
         part, room = parts[index], budget if picker.page else most
@@ -74,15 +73,15 @@ def _scores(document: Document, question: Question, named: dict[int, float]) -> 
     own = _shares(relevance.scores(parts, weights))
     title = {term: weights[term] for term in words.terms(question.title) if term in weights}
     covered = _shares([sum(title[t] for t in title if t in terms) for terms in document.name_terms])
-    literal = question.title.lower() if len(question.title) <= BRIEF else ""
+    literal = question.title.lower() if len(question.title) <= LONGEST_LITERAL else ""
     strongest: dict[int, float] = {}  # Of each definition's parts, and those of what it holds.
     for part, score in zip(parts, own, strict=True):
-        for index in _lineage(part.owner, definitions):
+        for index in _with_ancestors(part.owner, definitions):
             strongest[index] = max(strongest.get(index, 0), score)
 
     scores = []
     for part, score in zip(parts, own, strict=True):
-        for depth, index in enumerate(_lineage(part.owner, definitions)):
+        for depth, index in enumerate(_with_ancestors(part.owner, definitions)):
             gain = named.get(index, 0) + NAME * covered[index] + SIBLING * strongest[index]
             score += gain / 2**depth
         if literal and literal in "\n".join(document.lines[part.start - 1 : part.end]).lower():
@@ -102,7 +101,7 @@ def _shares(values: list[float]) -> list[float]:
     return [value / top for value in values]
 
 
-def _lineage(index: int, definitions: list[Definition]) -> Iterator[int]:
+def _with_ancestors(index: int, definitions: list[Definition]) -> Iterator[int]:
     while index >= 0:
         yield index
         index = definitions[index].parent
@@ -124,7 +123,7 @@ class _Picker:
             return False
         wanted = set(range(start, end + 1))
         definitions = document.outline.definitions
-        for each in (definitions[index] for index in _lineage(owner, definitions)):
+        for each in (definitions[index] for index in _with_ancestors(owner, definitions)):
             wanted.update(range(each.line, min(each.head + 1, each.line + SIGNATURE)))
         text = "\n".join(lines[n - 1] for n in wanted) if self._imports else ""
         used = set(words.identifiers(text))

@@ -31,7 +31,7 @@ KEYED = ("json", "yaml", "toml", "ini")
 SCRIPT = "script"  # A name without an ending: its first line says whether it is a program.
 PROSE = ("markdown", "rst", "text")
 
-_MADE = tuple(
+_GENERATED = tuple(
     ".min.js .min.mjs .min.css -min.js .bundle.js -lock.json -lock.yaml shrinkwrap.json".split()
 )
 # By the folders that a file is in. Only some count at any depth: django/test/ is no test.
@@ -82,8 +82,8 @@ def kind_of(path: str) -> str:
     return "code" if is_code(format) and format != SCRIPT else "other"
 
 
-def is_machine_made(path: str) -> bool:
-    return path.endswith(_MADE)
+def is_generated(path: str) -> bool:
+    return path.endswith(_GENERATED)
 
 
 def role_of(path: str, format: str) -> Role:

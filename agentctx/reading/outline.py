@@ -17,9 +17,9 @@ _MAX_NAME = 200
 _MAX_IMPORT = 50_000
 _SIMPLE = re.compile(r"[\w$]+")
 _ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
-_ORNAMENT = re.compile(r"^(?:[&*(\s]|'\w+\s|(?:mut|dyn|const)\s)+|[\s)]+$")
+_SIGILS = re.compile(r"^(?:[&*(\s]|'\w+\s|(?:mut|dyn|const)\s)+|[\s)]+$")
 # In JavaScript, these stand between an owner and its member without naming anything.
-_PLUMBING = re.compile(r"^(?:module\.exports|exports|this)\.|(?<=\.)prototype\.|\.prototype$")
+_JS_NOISE = re.compile(r"^(?:module\.exports|exports|this)\.|(?<=\.)prototype\.|\.prototype$")
 
 
 def outline(text: str, language: str) -> Outline:
@@ -77,7 +77,7 @@ def _read(matches: list[grammars.Match], broken: bool, source: Source, language:
     # In `const x = require("x")`, the name is an import's and no definition.
     spans += [span for _, span in named.values() if not _within(statements, span.at)]
     if errors:
-        spans += _lost(spans, _outermost(errors), source)
+        spans += _recovered(spans, _outermost(errors), source)
     found = definitions(spans, source)
     imports = [
         Import(*parts, source.line(start), source.line(source.trimmed(end) - 1))
@@ -85,7 +85,7 @@ def _read(matches: list[grammars.Match], broken: bool, source: Source, language:
         for parts in parse_import(source.text(start, min(end, start + _MAX_IMPORT)), language)
     ]
     if language == "rust":
-        imports = _from_the_file(imports, found)
+        imports = _with_super_resolved(imports, found)
     return Outline(found, imports, runnable=runnable, broken=broken)
 
 
@@ -154,9 +154,9 @@ def _name(node: Node, source: Source) -> str:
     if operator:
         symbol = symbol[:2] if symbol.startswith("()") else symbol.partition("(")[0]
     elif any(map(str.isalpha, owner)) and node.type != "tuple_type":
-        owner = _ORNAMENT.sub("", owner)
+        owner = _SIGILS.sub("", owner)
     name = owner.replace("::", ".").replace("\\", ".") + operator + symbol
-    return " ".join(_PLUMBING.sub("", name).strip("`").lstrip(".").split())
+    return " ".join(_JS_NOISE.sub("", name).strip("`").lstrip(".").split())
 
 
 def _outermost(ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -172,7 +172,7 @@ def _within(ranges: list[tuple[int, int]], offset: int) -> bool:
     return index > 0 and offset < ranges[index - 1][1]
 
 
-def _lost(spans: list[Span], errors: list[tuple[int, int]], source: Source) -> list[Span]:
+def _recovered(spans: list[Span], errors: list[tuple[int, int]], source: Source) -> list[Span]:
     """Return the definitions that show in the text where the parser saw only an error."""
     known = {source.line(span.at) for span in spans if span.role not in ("scope", "variable")}
     comments = _outermost([(start, end) for end, start, _ in source.leads])
@@ -185,7 +185,7 @@ def _lost(spans: list[Span], errors: list[tuple[int, int]], source: Source) -> l
     ]
 
 
-def _from_the_file(imports: list[Import], found: list[Definition]) -> list[Import]:
+def _with_super_resolved(imports: list[Import], found: list[Definition]) -> list[Import]:
     """Return the imports with `super` as `self` inside Rust's `mod tests { }` and the like."""
     inline = _outermost([(each.line, each.end + 1) for each in found if each.kind == "module"])
     return [

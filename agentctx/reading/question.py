@@ -13,7 +13,7 @@ LONGEST = 20_000  # Characters that are looked at: the start, and the end, where
 TITLE = 2.0  # Added to the weight of a term in the first line.
 PLAIN = 0.25  # What a name counts for if it could be an ordinary word.
 
-# Words that reports are written in. Code seldom has them, so they would pass for telling ones.
+# Words that reports are written in. Code seldom has them, so they would pass for keywords.
 _FILLER = frozenset(
     words.terms(
         """fix bug issue problem please correct incorrect properly wrong broken instead description
@@ -25,11 +25,11 @@ _FILLER = frozenset(
     )
 )
 # Verbs that a task's first line has whatever it is about.
-CHORES = frozenset(
+COMMON_VERBS = frozenset(
     words.terms("add allow avoid change ensure handle improve make prevent support use work fail")
 )
 _PREFIXES = ("on", "is", "to", "has", "from", "as", "no", "before", "after")
-_SETTING_UP = (
+_SETUP_COMMAND = (
     r"(?:git (?:clone|checkout)|cd|(?:pip3?|npm|apt(?:-get)?|yarn|brew) (?:install|add|update))"
 )
 # The part of a path that says where a package is installed.
@@ -42,7 +42,7 @@ _BOILERPLATE = re.compile(
     r"<!--.{0,2000}?-->|</?(?:details|summary|img)\b[^>\n]{0,300}>"
     r"|^[ \t*-]{0,8}[\w .()-]{1,30}(?::|==)[ \t]{0,20}(?:v?\d+\.\d[^\n]{0,100}|None)[ \t\r]*$"
     r"|^(?:#{2,6} [^\n]{1,60}|\*\*[^*\n]{1,40}\*\*:?)[ \t\r]*$"
-    rf"|^[ \t$]{{0,8}}(?:RUN |sudo )?{_SETTING_UP} [^\n]*",
+    rf"|^[ \t$]{{0,8}}(?:RUN |sudo )?{_SETUP_COMMAND} [^\n]*",
     re.M | re.S,
 )
 _DOTTED = re.compile(r"(?<![\w$])[^\W\d]\w*(?:(?:\.|::|#|->)[^\W\d]\w*)*")
@@ -95,7 +95,7 @@ def parse(text: str) -> Question:
 
 def topics(text: str) -> set[str]:
     """Return the terms that say what a sentence is about."""
-    return {term for term in words.terms(text) if len(term) > 2} - _FILLER - CHORES
+    return {term for term in words.terms(text) if len(term) > 2} - _FILLER - COMMON_VERBS
 
 
 def _terms(text: str, title: str) -> dict[str, float]:
@@ -103,7 +103,7 @@ def _terms(text: str, title: str) -> dict[str, float]:
         term: 1 + log(count)
         for term, count in Counter(words.terms(_INSTALLED.sub("", text))).items()
     }
-    for term in set(words.terms(title)) & weights.keys() - CHORES:
+    for term in set(words.terms(title)) & weights.keys() - COMMON_VERBS:
         weights[term] += TITLE
     # "empty host" may be spelt emptyHost or empty_host.
     for pair in pairwise(words.identifiers(title)):
@@ -121,9 +121,9 @@ def _names(text: str, title: str) -> dict[str, float]:
         marked = len(parts) > 1 or match[0] in quoted or text.startswith("(", match.end())
         prominence = 1.0 if match.start() < len(title) else 0.4
         for name in (*parts, *map(".".join, pairwise(parts))):
-            evident = marked or "_" in name or (name[1:] != name[1:].lower() and not name.isupper())
-            if evident or (len(name) > 2 and name.lower() not in words.STOPS):
-                weight = prominence * (1.0 if evident else PLAIN)
+            is_code = marked or "_" in name or (name[1:] != name[1:].lower() and not name.isupper())
+            if is_code or (len(name) > 2 and name.lower() not in words.STOPS):
+                weight = prominence * (1.0 if is_code else PLAIN)
                 found[name] = max(found.get(name, 0), weight)
     return found
 

@@ -62,7 +62,7 @@ class Reader:
         elif full:
             made = self._full()
         else:
-            made = self._by(policy.rule_for(self.kind, self.size, bool(query.strip())), query)
+            made = self._by_rule(policy.rule_for(self.kind, self.size, bool(query.strip())), query)
         if not self.document:
             return made
         text = "\n".join(filter(None, [self.document.remark, made.text]))
@@ -73,7 +73,7 @@ class Reader:
     def lines(self) -> Iterable[str]:
         return self.document.lines if self.document else streams.lines_in(self._file)
 
-    def _by(self, rule: Rule, query: str) -> View:
+    def _by_rule(self, rule: Rule, query: str) -> View:
         """Read by the rule. A strategy that finds nothing hands over to the next simpler one."""
         asked = question.parse(query) if query.strip() else None
         strategy, budget = rule.strategy, rule.budget(self.size) - FOOTER

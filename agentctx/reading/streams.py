@@ -15,7 +15,7 @@ import webencodings
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.text_files import line_end, text_of
 from agentctx.reading import pages
-from agentctx.reading.binary import has_only_strays, is_binary
+from agentctx.reading.binary import has_only_stray_nuls, is_binary
 from agentctx.reading.pages import Page
 from agentctx.reading.question import Question
 
@@ -41,7 +41,7 @@ def lines_in(file: IO[bytes]) -> Iterator[str]:
         # Truncating a log under its writer leaves NULs before its text.
         start = source.read(SNIFFED)
         after = text_of(start).lstrip("\0")
-        if is_binary(start) and after and not has_only_strays(after):
+        if is_binary(start) and after and not has_only_stray_nuls(after):
             raise Unreadable("This is a binary file. Use a tool that knows its format.")
         opening, encoding = webencodings.decode(start, "utf-8")
         source.seek(0)

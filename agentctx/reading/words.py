@@ -51,12 +51,12 @@ def _split(identifier: str) -> tuple[str, ...]:
     return tuple(_stem(part) for part in parts if len(part) > 1 and part not in STOPS)
 
 
-_of = _Terms().__getitem__
+_terms_of = _Terms().__getitem__
 
 
 def terms(text: str) -> list[str]:
     """Return the terms: `emptyHost` and `empty_host` both give empti, host and emptyhost."""
-    return list(chain.from_iterable(map(_of, identifiers(text))))
+    return list(chain.from_iterable(map(_terms_of, identifiers(text))))
 
 
 def phrases(text: str, pairs: bool = False) -> set[str]:

@@ -61,7 +61,7 @@ def set_up(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[None]:
         if job.instructions:
             workspace.edit(
                 instructions_file,
-                lambda old, end: blocks.placed(
+                lambda old, end: blocks.with_block(
                     old, end, instructions_file, job.instructions, _MARKERS
                 ),
             )

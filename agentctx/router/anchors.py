@@ -97,7 +97,7 @@ def _spans(text: str) -> Iterator[_Span]:
             tail = patterns.TAILS[kind].match(text, end) if kind in patterns.TAILS else None
             yield start, tail.end() if tail else end, kind
         elif not word.islower() or word[0].isdigit() or "_" in word:
-            yield from _lesser(text, start, end)
+            yield from _partial_values(text, start, end)
 
 
 def _whole_word(text: str, start: int, end: int) -> str:
@@ -147,7 +147,7 @@ def _past_spaces(text: str, start: int, end: int, word: str, kind: str) -> int:
     return 0
 
 
-def _lesser(text: str, start: int, end: int) -> Iterator[_Span]:
+def _partial_values(text: str, start: int, end: int) -> Iterator[_Span]:
     """Yield the values in or around a word that is not a value by itself."""
     bracket = text.rfind("[", max(start - 3, 0), start)
     if bracket >= 0 and (address := patterns.IPV6.match(text, bracket)):

@@ -12,14 +12,14 @@ ERROR_LINES = 5
 WIDTH = 200
 
 # Commands that only look around. Neither their success nor their failure is news.
-_LOOKS = re.compile(
+_READ_ONLY = re.compile(
     r"(?:[()\[]+|cd|pushd|ls|cat|nl|head|tail|sed|awk|grep|rg|find|fd|tree|wc|echo|printf|pwd|sleep"
     r"|which|type|true|test|for|set|export|source|date|ps|pgrep|lsof|ss|stat|file|du|diff|jq|sort"
     r"|git (?:status|diff|log|show|branch|blame|grep|ls-\w+|rev-\w+|remote|check-ignore|merge-base)"
     r"|\S+(?: \S+)? (?:show|list|view|ready|help|--help|--version))(?: |$)"
 )
 # Steps that are taken once. Their failure is news, but nobody needs to repeat their success.
-_ONCE = re.compile(
+_ONE_OFF = re.compile(
     r"(?:git|rm|rmdir|mv|cp|mkdir|touch|chmod|ln|kill|pkill|\S+ -[ce]|\S+ -"
     r"|\S+(?: \S+)? (?:create|close|update|edit|comment|add|remove|delete|merge))(?: |$)"
 )
@@ -80,14 +80,14 @@ def runs(entries: list[Entry]) -> list[Run]:
         if not call or call.kind not in ("shell", "poll") or _NO_VERDICT.search(entry.text[:400]):
             continue
         parsed = pipelines(call.command)
-        steps = [each[0] for each in parsed if not _LOOKS.match(_spoken(each[0]))]
+        steps = [each[0] for each in parsed if not _READ_ONLY.match(_command_line(each[0]))]
         if not steps:
             continue
         hidden = len(parsed[-1]) > 1 or parsed[-1][0] != steps[-1] or ";" in call.command
-        hidden = hidden and not _ONCE.match(_spoken(steps[-1]))
+        hidden = hidden and not _ONE_OFF.match(_command_line(steps[-1]))
         failed = entry.failed or (hidden and bool(_FAILED.search(entry.text)))
         words = tuple(word for step in steps for word in (step.program, *step.args))
-        name = " && ".join(shell.classify(_spoken(step), "").name for step in steps)
+        name = " && ".join(shell.classify(_command_line(step), "").name for step in steps)
         found.append(Run(call.command, call.cwd, words, name, failed, entry.text, place))
     return found
 
@@ -98,7 +98,7 @@ def working(all_runs: list[Run]) -> list[Run]:
     usable = [
         run
         for run in latest.values()
-        if not run.failed and not any(map(_ONCE.match, _steps(run)))
+        if not run.failed and not any(map(_ONE_OFF.match, _steps(run)))
         if "<<" not in run.command and "\n" not in run.command and len(run.command) <= WIDTH
     ]
     seen: Counter[str] = Counter()
@@ -119,7 +119,7 @@ def commits(all_runs: list[Run]) -> list[tuple[str, str, str]]:
 
 def failing(all_runs: list[Run]) -> list[Run]:
     """Return the failed runs that no later run settled, the latest first."""
-    later, found = _Later(), []
+    later, found = _LaterRuns(), []
     for run in reversed(all_runs):
         if run.failed and not later.settles(run):
             found.append(run)
@@ -137,7 +137,7 @@ def error_lines(output: str) -> list[str]:
     return [line if len(line) <= WIDTH else line[:WIDTH] + "…" for line in errors]
 
 
-class _Later:
+class _LaterRuns:
     """The runs after some point, indexed so that a failure is not compared with each of them."""
 
     def __init__(self) -> None:
@@ -179,10 +179,10 @@ def _operands(run: Run) -> set[str]:
 
 
 def _steps(run: Run) -> list[str]:
-    spoken = (_spoken(pipeline[0]) for pipeline in pipelines(run.command))
-    return [each for each in spoken if not _LOOKS.match(each)]
+    lines = (_command_line(pipeline[0]) for pipeline in pipelines(run.command))
+    return [each for each in lines if not _READ_ONLY.match(each)]
 
 
-def _spoken(step: Simple) -> str:
+def _command_line(step: Simple) -> str:
     args = step.args[2:] if step.program == "git" and step.args[:1] == ["-C"] else step.args
     return " ".join([step.program, *args])

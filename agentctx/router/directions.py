@@ -43,7 +43,7 @@ class Directions:
     def __init__(self, entries: list[Entry]) -> None:
         spoken = [e for e in entries if e.kind in ("typed", "approval") and e.text.strip()]
         spoken = [entry for entry in spoken if not _HOUSEKEEPING.fullmatch(entry.text.strip())]
-        # Said again, it overrides what was said in between, so the latest telling is the one kept.
+        # Said again, it overrides what was said in between, so the latest copy is the one kept.
         latest = {entry.text.strip(): entry for entry in spoken}
         said = spoken[:1] + [entry for entry in spoken[1:] if latest[entry.text.strip()] is entry]
         self._answers = [entry.kind == "approval" for entry in said]
@@ -62,7 +62,7 @@ class Directions:
         rules.sort(key=lambda piece: self._rank(self.messages[piece.message]))
         return list(dict.fromkeys(ends + rules))
 
-    def by_worth(self) -> list[list[Piece]]:
+    def by_priority(self) -> list[list[Piece]]:
         """Return the first message, then the latest back. Long pastes follow all short ones."""
         ordered = self.messages[:1] + self.messages[:0:-1]
         return sorted(ordered, key=self._rank)

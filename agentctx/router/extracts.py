@@ -21,7 +21,7 @@ _RULE = re.compile(
     r"|n['\u2019]t\b",
     re.I,
 )
-_TROUBLE = re.compile(
+_ERROR = re.compile(
     r"(?i:\b(?:fail(?:ed|ure)|fatal|panic\w*|traceback)\b|\berror(?::|\[| [a-z]+\d))"
     r"|ERROR|ERR!|FAIL|\wError:|\wException\b|\bnot ok\b"
 )
@@ -96,7 +96,7 @@ def _candidates(block: ContextBlock, spans: list[tuple[int, int]]) -> Iterator[t
         if _RULE.search(passage) or (block.role == "user" and not _only_narrates(passage)):
             yield index, True
     yield from ((index, False) for index in (*indexes[:1], *indexes[-1:]))
-    yield from ((index, False) for index in indexes if _TROUBLE.search(text, *spans[index]))
+    yield from ((index, False) for index in indexes if _ERROR.search(text, *spans[index]))
     yield from ((index, False) for index in (*indexes[:EDGE], *indexes[-EDGE:]))
 
 

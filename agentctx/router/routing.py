@@ -18,7 +18,7 @@ from agentctx.router.plan import Plan, Routed
 
 WORTHWHILE = 0.9  # Of the original. A smaller gain could be an error of the estimate.
 MOST_PAGES = 20  # In one request. Beyond it, Anthropic's API takes only smaller images.
-MOST_PICTURED = 400_000  # Characters. More would not fit those pages.
+LONGEST_IN_IMAGES = 400_000  # Characters. More would not fit those pages.
 
 
 class _Form(NamedTuple):
@@ -90,10 +90,10 @@ class _Router:
         if later := self._superseded.get(block.id):
             body = f"[A read of {safe(block.metadata['reads'])}, superseded by a later one.]"
             reason = f"The same lines are read again in {later}."
-            yield _Form("summary", reason, body + self._unsent(values, set()), body)
+            yield _Form("summary", reason, body + self._remaining_values(values, set()), body)
             return
         if lane == "image":
-            if pages := self._pictured(block, found, values):
+            if pages := self._as_pages(block, found, values):
                 key = "".join(f"\n{each.label} {each.value}" for each in values)
                 yield _Form(lane, reason, f"[Shown in images. {images.LEGEND}]{key}", pages=pages)
             lane, reason = "summary", "It is old tool output, and images do not pay or do not fit."
@@ -105,17 +105,17 @@ class _Router:
             body = crumbs.memory(block.id.replace("@", "_"), quotes)
             # A crumb breaks its lines at form feeds and the like too, which a value may hold.
             quoted = {value for value in quoted if value.splitlines() == [value]}
-        yield _Form(lane, reason, body + self._unsent(values, quoted), body)
+        yield _Form(lane, reason, body + self._remaining_values(values, quoted), body)
 
-    def _unsent(self, values: Sequence[Labelled], quoted: set[str]) -> str:
+    def _remaining_values(self, values: Sequence[Labelled], quoted: set[str]) -> str:
         new = [value for _, _, value in values if value not in quoted and value not in self._sent]
         return "\n".join(["\n[Exact values in the rest]", *new]) if new else ""
 
-    def _pictured(
+    def _as_pages(
         self, block: ContextBlock, found: Sequence[Anchor], values: Sequence[Labelled]
     ) -> tuple[images.Page, ...]:
         text, room = block.content, MOST_PAGES - self._pages
-        if not room or len(text) > MOST_PICTURED or "EXACT_" in text:
+        if not room or len(text) > LONGEST_IN_IMAGES or "EXACT_" in text:
             return ()
         labels, parts, done = {each.value: each.label for each in values}, [], 0
         for anchor in found:

@@ -11,8 +11,8 @@ FEW = 3
 NOTE = 90
 
 # Kinds that mean nothing without their sentence, and that nobody can look up again by name.
-_OPAQUE = set("sha_or_hex uuid ulid long_number money host_port version ticket".split())
-_SCARCE = set("url git_remote email test_id host_port uuid ulid sha_or_hex money".split())
+_NEEDS_CONTEXT = set("sha_or_hex uuid ulid long_number money host_port version ticket".split())
+_HARD_TO_RECOVER = set("url git_remote email test_id host_port uuid ulid sha_or_hex money".split())
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Value:
     value: str
     kind: str
     source: str  # Who brought it up first: "user", "agent" or "tool".
-    worth: float = 0
+    score: float = 0
     note: str = ""  # The agent's own words around it.
 
 
@@ -31,16 +31,16 @@ def key_values(entries: list[Entry], cwd: str) -> list[Value]:
         lateness = 0.5 + place / len(entries)
         for source, text, weight in _texts(entry):
             here = {each.value: each for each in anchors.find(text) if _stands_alone(each, text)}
-            scarce = [each for each in here.values() if each.kind in _SCARCE]
-            for anchor in here.values() if weight >= 1 else scarce:
+            rare = [each for each in here.values() if each.kind in _HARD_TO_RECOVER]
+            for anchor in here.values() if weight >= 1 else rare:
                 name = (cwd and anchor.value.removeprefix(cwd + "/")) or anchor.value
                 value = found.setdefault(name, Value(name, anchor.kind, source))
                 # A hash that nobody took up, or one value of many in a listing, tells nothing.
-                if source != "tool" or (len(scarce) <= FEW and anchor.kind != "sha_or_hex"):
-                    value.worth += weight * lateness * (3 if anchor.kind in _SCARCE else 1)
-                if entry.kind == "reply" and anchor.kind in _OPAQUE:
+                if source != "tool" or (len(rare) <= FEW and anchor.kind != "sha_or_hex"):
+                    value.score += weight * lateness * (3 if anchor.kind in _HARD_TO_RECOVER else 1)
+                if entry.kind == "reply" and anchor.kind in _NEEDS_CONTEXT:
                     value.note = _around(anchor, text)
-    return sorted((each for each in found.values() if each.worth), key=lambda each: -each.worth)
+    return sorted((each for each in found.values() if each.score), key=lambda each: -each.score)
 
 
 def _texts(entry: Entry) -> list[tuple[str, str, float]]:

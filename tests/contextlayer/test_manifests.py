@@ -49,4 +49,4 @@ def test_a_manifest_that_makes_no_sense_says_nothing(text):
 
 def test_those_of_examples_and_dependencies_are_not_the_projects():
     paths = ["examples/a/go.mod", "node_modules/a/package.json", "web/package.json", "Makefile"]
-    assert manifests.among(paths) == ["Makefile", "web/package.json"]
+    assert manifests.manifest_paths(paths) == ["Makefile", "web/package.json"]

@@ -35,13 +35,13 @@ log = structlog.get_logger()
 
 
 def serve(
-    connection: socket.socket, caller: Caller, profile: str, followed: bool, pinned: bool = False
+    connection: socket.socket, caller: Caller, profile: str, in_daemon: bool, pinned: bool = False
 ) -> None:
     """Serve one client, in this thread and an event loop of its own.
 
     With `pinned`, the caller's directory is the repository whatever roots the client has.
     """
-    client, roots = Client(_schema_tokens(profile), followed), Roots(caller, pinned)
+    client, roots = Client(_schema_tokens(profile), in_daemon), Roots(caller, pinned)
 
     async def list_tools(ctx: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listing(profile))
@@ -117,7 +117,7 @@ def _answer(
         return f"Wrong arguments for {name}: {str(error)[:200]}", True
     try:
         with _AT_ONCE[tool.slow], opened(caller, user_folders()) as context:
-            context.hurried = client.followed
+            context.hurried = client.in_daemon
             text = tool.answer(Call(context, client, arguments, meta), checked)
         text = page(text, rest="Ask for less, or read the files that it names")
         return text.encode(errors="replace").decode(), False

@@ -66,7 +66,7 @@ def mine(context: Context, params: api.MineParams) -> api.Mined:
     found = []
     for each in fresh[-mining.MOST :]:
         fields = {"Date": day(context, each.at * 1000), "Status": "Pending, from git history"}
-        fields["Applies to"] = ", ".join(mining.files_of(repository, each))
+        fields["Applies to"] = ", ".join(mining.changed_files(repository, each))
         fields |= {"Reason": each.reason, "Source": f"commit {each.commit[:12]}"}
         note = Note("", each.title, "pending", fields)
         if not dry_run:

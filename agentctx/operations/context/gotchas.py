@@ -80,7 +80,7 @@ def _corrections(context: Context, workspace: Workspace) -> Iterator[tuple[str, 
     known: list[str] = []
     with suppress(OSError):
         known = cache.read_text(errors="replace").split()
-    skipped, barren = set(known if known[:1] == [stamp] else ()), []
+    skipped, without_any = set(known if known[:1] == [stamp] else ()), []
     for session in queries.sessions(db, queries.Scope(project=storable(workspace.project))):
         found = []
         if (name := f"{session.id}:{session.revision}:{session.last_at}") not in skipped:
@@ -88,11 +88,11 @@ def _corrections(context: Context, workspace: Workspace) -> Iterator[tuple[str, 
                 threads = timelines.load(db, session.id)
             found = [each for thread in threads for each in corrections.find_corrections(thread)]
         if not found:
-            barren.append(name)
+            without_any.append(name)
         yield from ((session.native, each) for each in found)
-    if barren:
+    if without_any:
         with suppress(OSError):
-            write_atomically(cache, "\n".join([stamp, *barren]).encode(), 0o600, durable=False)
+            write_atomically(cache, "\n".join([stamp, *without_any]).encode(), 0o600, durable=False)
 
 
 def _find(known: list[LearnedGotcha], wanted: str) -> LearnedGotcha:

@@ -49,7 +49,7 @@ def _gather(context: Context, project: str) -> list[related_files.Group]:
                 [file.removeprefix(prefix) for file in files if file.startswith(prefix)]
                 for files in (figures.files, figures.edited)
             )
-            return related_files.of_session(read, edited)
+            return related_files.session_group(read, edited)
 
         return _groups.get((identity, session.id), make, session.revision)
 

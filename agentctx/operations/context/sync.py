@@ -50,7 +50,7 @@ def refresh(context: Context, params: api.RefreshParams) -> api.Refreshed:
     if not idle or (outcome := syncing.run(workspace, "hook")) is None:
         return {"busy": True}
     if not event:  # In the daemon, which will be asked for this next.
-        related_files.of_commits(repository, repository.head())
+        related_files.commit_groups(repository, repository.head())
     return api.Refreshed(
         changed=outcome["changed"], ended_task=outcome["ended_task"], errors=outcome["errors"]
     )

@@ -44,7 +44,7 @@ def task(context: Context, params: api.TaskParams) -> api.TaskBrief:
     chosen = None if by_agent or (dry_run and not target) else targets.chosen(workspace, wanted)
     head = checkouts.head(workspace)
     sessions = session_files.files_by_session(context, workspace, fresh=not by_agent)
-    past = related_files.Past(related_files.of_commits(workspace.repository, head), sessions)
+    past = related_files.Past(related_files.commit_groups(workspace.repository, head), sessions)
     warnings = _warnings(workspace, head)
     reorder = None
     if model_features.is_wanted(context, "rerank"):

@@ -34,7 +34,7 @@ def handoff(context: Context, params: api.HandoffParams) -> api.Handoff:
     session, budget, confined = params
     stored: Session | None
     if confined:
-        stored = _own(context, session)
+        stored = _project_session(context, session)
         conversation = find_conversation.conversation_in(context, stored)
     else:
         conversation, stored = find_conversation.conversation_of(context, session)
@@ -71,7 +71,7 @@ def previous_session(context: Context, params: api.AskerParams) -> api.PreviousS
     return {"session": max(others, key=lambda each: each.last_at).native}
 
 
-def _own(context: Context, name: str) -> Session:
+def _project_session(context: Context, name: str) -> Session:
     """Return a session of the caller's project. Not even an error may name another project's."""
     context.catch_up()
     if name == find_conversation.LAST:

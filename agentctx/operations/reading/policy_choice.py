@@ -34,7 +34,7 @@ def chosen(workspace: Workspace, given: str | None = None) -> Chosen:
         name, source = shared, workspace.own("config.toml")
         path = workspace.root if name in SHIPPED else workspace.path(name)
     else:
-        own = workspace.users.reading.policy
+        own = workspace.user_settings.reading.policy
         name, source = (own, str(workspace.folders.settings)) if own else ("default", "the default")
         path = Path(caller._replace(cwd=str(workspace.folders.config)).absolute(name))
     if name not in SHIPPED and not (given or value) and path.suffix.lower() not in _YAML:

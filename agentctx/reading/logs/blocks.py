@@ -13,7 +13,7 @@ import webencodings
 
 from agentctx.core.errors import AgentctxError
 from agentctx.core.text_files import line_end, text_of
-from agentctx.reading.binary import SNIFFED, has_only_strays, is_binary
+from agentctx.reading.binary import SNIFFED, has_only_stray_nuls, is_binary
 
 BLOCK = 1 << 18
 CUT = " [...] "  # Stands for the middle of a long line.
@@ -73,8 +73,8 @@ def _decoded(file: BinaryIO) -> tuple[str, Iterator[bytes]]:
     """Return the line end that the file begins with, and its text without NULs."""
     chunks, start = _chunks(file), b""
     while len(start) < SNIFFED and (chunk := next(chunks, b"")):
-        start = _past_hole(start + chunk)
-    if is_binary(start) and not has_only_strays(text_of(start[:SNIFFED])):
+        start = _without_leading_nuls(start + chunk)
+    if is_binary(start) and not has_only_stray_nuls(text_of(start[:SNIFFED])):
         raise AgentctxError(
             "This is a binary file, not a log. Give a text or gzip file; "
             "unpack or export any other kind first."
@@ -84,7 +84,7 @@ def _decoded(file: BinaryIO) -> tuple[str, Iterator[bytes]]:
     return newline, (part.replace("\0", "").encode() for part in text)
 
 
-def _past_hole(start: bytes) -> bytes:
+def _without_leading_nuls(start: bytes) -> bytes:
     """Drop the leading NULs that truncating a log under its writer leaves.
 
     One stays, so that a file of nothing else does not pass for empty.

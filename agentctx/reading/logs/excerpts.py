@@ -14,7 +14,7 @@ from agentctx.reading.pages import line_span
 
 Line = tuple[int, str]
 # In the middle of a long record, these say what went wrong.
-_VITAL = re.compile(
+_CAUSE = re.compile(
     rf"{OPTIONAL_PREFIX}(?:E  |\s*+Caused by|[\w.]*(?:Error|Exception)\b|\S+:\d+: \w+$)"
 )
 
@@ -61,9 +61,9 @@ def abridged(lines: list[Line], room: int) -> list[Line]:
         return lines
     kept = {0, len(lines) - 1}
     room -= sum(len(lines[index][1]) for index in kept)
-    vital = [index for index, (_, text) in enumerate(lines) if _VITAL.match(text)]
+    marked = [index for index, (_, text) in enumerate(lines) if _CAUSE.match(text)]
     # The deepest cause is the last, and the line after it says where it arose.
-    causes = [*vital[::-1], *(index + 1 for index in vital[::-1] if index + 1 < len(lines))]
+    causes = [*marked[::-1], *(index + 1 for index in marked[::-1] if index + 1 < len(lines))]
     forward = range(len(lines))
     for order, share, header in ((causes, 2, 20), (forward, 2, 0), (forward[::-1], 1, 0)):
         allowed = room // share
@@ -76,7 +76,7 @@ def abridged(lines: list[Line], room: int) -> list[Line]:
     return [lines[index] for index in sorted(kept)]
 
 
-def written(parts: Iterable[tuple[list[Line], str]]) -> str:
+def rendered(parts: Iterable[tuple[list[Line], str]]) -> str:
     """Return the parts under headers with their notes. Neighbours without a note share one."""
     runs: list[tuple[list[Line], str, int]] = []  # The last is where a gap before it begins.
     for lines, note in parts:

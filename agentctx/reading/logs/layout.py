@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agentctx.core.formats import plural
-from agentctx.reading.logs.excerpts import Excerpt, Line, abridged, excerpt_of, written
+from agentctx.reading.logs.excerpts import Excerpt, Line, abridged, excerpt_of, rendered
 from agentctx.reading.logs.folding import Tally
 from agentctx.reading.logs.levels import Role
 from agentctx.reading.logs.tails import tail_of
@@ -31,7 +31,7 @@ class _Page:
         if single and lines[0][0] + 1 in self._bare_starts:
             cost = len(lines[0][1]) + 1  # It joins the header of the next line.
         else:
-            cost = len(written([(lines, excerpt.note)]))
+            cost = len(rendered([(lines, excerpt.note)]))
             if single:  # Its header may yet grow from one line to a range.
                 cost += len(str(lines[0][0])) + 2
         more = cost - self._costs.get(excerpt, 0)
@@ -65,7 +65,7 @@ def laid_out(tally: Tally, last_lines: Sequence[bytes], total: int, limit: int) 
     reserved = min(_FOOTER, limit // 3)
     shown = _chosen(limit - reserved, tail[::-1], summaries[::-1], errors, warnings)
     order = sorted(shown, key=lambda excerpt: excerpt.lines[0][0])
-    text = written((shown[excerpt], excerpt.note) for excerpt in order)
+    text = rendered((shown[excerpt], excerpt.note) for excerpt in order)
     if sum(map(len, shown.values())) == total:
         return text
     missing = []

@@ -11,7 +11,7 @@ _NOISE = re.compile(
     rb"|(?<![A-Za-z0])%b(?:[-.,:]%b)*(?: (?:[mnu]?s|[kKMG]i?B)\b)?" % (_NUMBER, _NUMBER)
 )
 # Numbers that tell one problem from another.
-_TELLING = re.compile(
+_SIGNIFICANT = re.compile(
     rb"(?<![\w./\\-])[\w./\\-]*\.[A-Za-z][a-z]{0,4}\b(?![.(])(?::0++){0,2}"  # A file.
     rb'|", line 0++'
     rb"|\b(?:[Tt]est\w*+(?:\[[^\]]{0,80}\]|/\S++)?|(?:E|TS|CS|ORA-)0{3,5}\b)"
@@ -34,9 +34,9 @@ def fingerprint(text: bytes, exact: bool = False) -> int:
     """Return a hash that repeats of a record share. With `exact`, line one's numbers count."""
     parts: list[object] = [_CLOCK.sub(b"", text.partition(b"\n")[0]).strip()] if exact else []
     for line in _HEX.sub(b"0", text).split(b"\n")[1 if exact else 0 :]:
-        words, telling = _pattern(line.translate(_ZEROS))
+        words, significant = _pattern(line.translate(_ZEROS))
         parts.append(words)
-        for span in telling:
+        for span in significant:
             parts.append(line[span])
     return hash(tuple(parts))
 
@@ -44,4 +44,5 @@ def fingerprint(text: bytes, exact: bool = False) -> int:
 @lru_cache(maxsize=1024)
 def _pattern(line: bytes) -> tuple[int, list[slice]]:
     words = hash(tuple(_NOISE.sub(b"0", line).split()))
-    return words, [slice(*found.span()) for found in _TELLING.finditer(line) if b"0" in found[0]]
+    significant = (found for found in _SIGNIFICANT.finditer(line) if b"0" in found[0])
+    return words, [slice(*found.span()) for found in significant]

@@ -25,7 +25,7 @@ class Prefixes:
         self._reach = reach
         self._blocks: list[tuple[int, int, bytes]] = []  # First and last line, and their prefixes.
 
-    def taken_from(self, block: bytes, first: int) -> bytes:
+    def stripped(self, block: bytes, first: int) -> bytes:
         """Return the block, which ends in a newline and starts at line `first`, unprefixed."""
         # Trying each line is slow, and most logs lack what every prefix has.
         if not (b"|" in block or _TIMED.search(block)) or not _ANY.search(data := b"\n" + block):

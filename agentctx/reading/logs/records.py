@@ -63,7 +63,7 @@ class Scanner:
     def _append(self, block: bytes) -> None:
         number = self._number_at(self._at)
         self._prefixes.keep_around(self._open.first if self._open else number - _BEHIND, number)
-        block = self._prefixes.taken_from(block, number + self._data.count(b"\n", self._at))
+        block = self._prefixes.stripped(block, number + self._data.count(b"\n", self._at))
         done = max(self._at - _BEHIND - 1, 0)
         self._data = self._data[done:] + block
         self._at = self._counted = self._at - done
@@ -78,7 +78,7 @@ class Scanner:
         if self._open and (record := self._follow(self._open, stop)):
             yield record
         data = self._data
-        for start, end in _suspects(data, self._at, min(stop, len(data))):
+        for start, end in _candidate_lines(data, self._at, min(stop, len(data))):
             if start < self._at:
                 continue
             known = format_of(shape(data[start:end]))
@@ -132,7 +132,7 @@ class Scanner:
         return Record(record.role, row, key, record.first, last, start, end)
 
 
-def _suspects(data: bytes, at: int, stop: int) -> Iterator[tuple[int, int]]:
+def _candidate_lines(data: bytes, at: int, stop: int) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each line that is not routine and has a cue in it."""
     while at < stop and (unusual := _UNUSUAL.search(data, at - 1, stop)):
         begin = unusual.start()

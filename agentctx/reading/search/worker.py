@@ -80,7 +80,7 @@ def run(root: Path, paths: list[str], pattern: str, limit: int, prefix: str) -> 
         _mark_definitions(root, file)
     total = sum(file.count for file in files)
     plain = sum(file.size + file.count * len(prefix + file.path) for file in files)
-    text = _worded(files, limit, prefix) or f"No hits in {plural(len(paths), 'file')}."
+    text = _rendered(files, limit, prefix) or f"No hits in {plural(len(paths), 'file')}."
     return Found(text, total, len(files), plain)
 
 
@@ -157,7 +157,7 @@ def _mark_definitions(root: Path, file: File) -> None:
         hit.exact = bool(name and name in hit.match)
 
 
-def _worded(files: list[File], limit: int, prefix: str) -> str:
+def _rendered(files: list[File], limit: int, prefix: str) -> str:
     """Return the hits as text. Every file gets a few hits before any gets many."""
     ranked = sorted(
         (

@@ -17,7 +17,8 @@ class HandoffArguments(Arguments):
 
 def _handoff(call: Call, arguments: HandoffArguments) -> str:
     session, budget = arguments.session, arguments.budget
-    session = session or call.run(api.PREVIOUS_SESSION, api.AskerParams(**call.clues()))["session"]
+    if not session:
+        session = call.run(api.PREVIOUS_SESSION, api.AskerParams(**call.caller_ids()))["session"]
     while True:
         text = call.run(api.HANDOFF, api.HandoffParams(session, budget, confined=True))["text"]
         if len(text) <= LONGEST:

@@ -34,7 +34,7 @@ class SearchArguments(Arguments):
 
 def _origin(call: Call) -> api.Origin:
     """Return what identifies the call in a transcript: Claude Code's id, or else its arguments."""
-    id = call.clues().get("call")
+    id = call.caller_ids().get("call")
     digest = crc32(msgspec.json.encode(call.arguments))
     return api.Origin(call.client.name, local_id(id) if id else 0, digest, call.client.schemas)
 

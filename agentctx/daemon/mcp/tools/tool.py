@@ -22,7 +22,7 @@ class Client:
     """What is remembered about a client, for as long as its connection lasts."""
 
     schemas: int  # Tokens in the tool list and the instructions that it was given.
-    followed: bool = False  # It is served by the daemon, not by its bridge's own server.
+    in_daemon: bool = False  # It is served by the daemon, not by its bridge's own server.
     name: str = ""
     task: str = ""
 
@@ -36,10 +36,10 @@ class Call(NamedTuple):
     def run(self, op: Op[P, R], params: P) -> R:
         return table.call_in(self.context, op, params)
 
-    def clues(self) -> dict[str, str]:
+    def caller_ids(self) -> dict[str, str]:
         """Return the ids of who is asking: Codex names its thread, and Claude Code the call."""
-        clues = {"thread": self.meta.get("threadId"), "call": self.meta.get("claudecode/toolUseId")}
-        return {name: clue for name, clue in clues.items() if isinstance(clue, str)}
+        ids = {"thread": self.meta.get("threadId"), "call": self.meta.get("claudecode/toolUseId")}
+        return {name: id for name, id in ids.items() if isinstance(id, str)}
 
 
 class Tool(NamedTuple):

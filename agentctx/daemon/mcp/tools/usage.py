@@ -15,7 +15,7 @@ class UsageArguments(Arguments):
 
 
 def _get_usage(call: Call, arguments: UsageArguments) -> str:
-    result = call.run(SPENDING, SpendingParams(arguments.days, **call.clues()))
+    result = call.run(SPENDING, SpendingParams(arguments.days, **call.caller_ids()))
     return text.render(spending(result))
 
 
