@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,6 +41,17 @@ def loads(text: str, lenient: bool) -> Any:
 
 def put(text: str, path: Sequence[str | int], value: Any) -> str:
     """Sets the member at the path, adding any objects that lead to it."""
+    return _put(text, path, value, _with_first)
+
+
+def put_last(text: str, path: Sequence[str | int], value: Any) -> str:
+    """Like `put`, but a new member follows the others."""
+    return _put(text, path, value, _with_last)
+
+
+def _put(
+    text: str, path: Sequence[str | int], value: Any, add: Callable[[str, _Value, Any], str]
+) -> str:
     holder = _parse(_tokens(text)[::-1])
     while path and path[0] in holder.members:
         holder, path = holder.members[path[0]].value, path[1:]
@@ -48,7 +59,7 @@ def put(text: str, path: Sequence[str | int], value: Any) -> str:
         return text[: holder.start] + json.dumps(value, ensure_ascii=False) + text[holder.end :]
     for name in reversed(path):
         value = {name: value}
-    return _with_first(text, holder, value)
+    return add(text, holder, value)
 
 
 def prepend(text: str, path: Sequence[str | int], item: Any) -> str:
@@ -56,14 +67,38 @@ def prepend(text: str, path: Sequence[str | int], item: Any) -> str:
     return _with_first(text, _at(text, path), [item])
 
 
-def _with_first(text: str, holder: _Value, value: Any) -> str:
-    """Copies the one member of `value` into the holder, indented like the rest."""
+def append(text: str, path: Sequence[str | int], item: Any) -> str:
+    """Adds an item to the end of the list at the path, which may not exist yet."""
+    try:
+        holder = _at(text, path)
+    except KeyError:
+        return put_last(text, path, [item])
+    return _with_last(text, holder, [item])
+
+
+def _laid_out(text: str, holder: _Value, value: Any) -> tuple[str, str]:
+    """Returns the holder's margin, and the one member of `value`, indented like the rest."""
     newline = "\r\n" if "\r\n" in text else "\n"
     unit = found[1] if (found := re.search(r'^([ \t]+)"', text, re.M)) else "  "
     line = text[text.rfind("\n", 0, holder.start) + 1 : holder.start]
     margin = newline + line[: len(line) - len(line.lstrip(" \t"))]
     lines = json.dumps(value, indent=unit, ensure_ascii=False).split("\n")[1:-1]
-    member = margin + margin.join(lines)
+    return margin, margin + margin.join(lines)
+
+
+def _with_last(text: str, holder: _Value, value: Any) -> str:
+    if not holder.members:
+        return _with_first(text, holder, value)
+    # The comma follows the last member at once, and the new one follows that member's comment.
+    end, member = len(text[: holder.end - 1].rstrip()), _laid_out(text, holder, value)[1]
+    last = max(holder.members.values(), key=lambda each: each.start)
+    if last.comma is not None:
+        return text[:end] + member + "," + text[end:]
+    return text[: last.value.end] + "," + text[last.value.end : end] + member + text[end:]
+
+
+def _with_first(text: str, holder: _Value, value: Any) -> str:
+    margin, member = _laid_out(text, holder, value)
     # It goes first, so that no comma has to be put between a member and its comment.
     inside = text[holder.start + 1 : holder.end - 1]
     ending = "," if holder.members else "" if "\n" in inside else margin

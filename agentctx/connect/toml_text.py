@@ -5,6 +5,8 @@ import tomllib
 from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import reduce
+from itertools import takewhile
+from operator import getitem
 from typing import Any
 
 import tomlkit
@@ -27,6 +29,24 @@ def put(text: str, path: list[str], value: Any) -> str:
             if tomllib.loads(edited := _with_line_ends(edit(text, path, value), text)) == wanted:
                 return edited
     return _with_line_ends(_in_place(text, path, value), text)
+
+
+def append(text: str, path: list[str], item: Any) -> str:
+    """Adds an item to the end of a list or an array of tables, which may not exist yet."""
+    wanted = tomllib.loads(text)
+    holder = reduce(lambda table, name: table.setdefault(name, {}), path[:-1], wanted)
+    holder.setdefault(path[-1], []).append(item)
+    with suppress(ValueError):  # A table at the end of the file moves nothing.
+        if isinstance(item, dict):
+            table = f"\n[[{tomlkit.key(path).as_string()}]]\n{_dotted('', [], item)}"
+            if tomllib.loads(edited := _with_line_ends(text + table, text)) == wanted:
+                return edited
+    if len(holder[path[-1]]) == 1:
+        return put(text, path, [item])
+    document = tomlkit.parse(text)
+    found: Any = reduce(lambda table, name: table[name], path, document)
+    found.append(item)
+    return _with_line_ends(document.as_string(), text)
 
 
 def _dotted(text: str, path: list[str], value: Any) -> str:
@@ -62,6 +82,43 @@ def remove(text: str, path: list[str]) -> str:
             kept += [line for line in notes if line not in new]
         kept += new[first:last]
     return "".join(kept)
+
+
+def remove_lines(text: str, path: list[Any]) -> str:
+    """Removes a key, a table or an item of a list, by deleting its lines if it has its own.
+
+    tomlkit, which does the rest, can lose or move the parts of a table that lie apart.
+    """
+    wanted = tomllib.loads(text)
+    del reduce(getitem, path[:-1], wanted)[path[-1]]
+    name, lines = next(n for n in reversed(path) if isinstance(n, str)), text.split("\n")
+    for start in (n for n in reversed(range(len(lines))) if name in lines[n]):
+        is_header = lines[start].lstrip().startswith("[")
+        if isinstance(path[-1], int) and not is_header:
+            continue  # The line would take the list itself with it.
+        gone = _table_lines(lines, start) if is_header else {start}
+        edited = "\n".join(line for n, line in enumerate(lines) if n not in gone)
+        with suppress(ValueError, LookupError, TypeError):
+            found = tomllib.loads(edited)
+            if found == wanted or found == _without_empty(wanted, path[:-1], found):
+                return edited
+    return remove(text, path)
+
+
+def _table_lines(lines: list[str], header: int) -> set[int]:
+    """Returns the numbers of a table's header, of its keys, and of a blank line before it."""
+    body = takewhile(lambda n: not lines[n].lstrip().startswith("["), range(header + 1, len(lines)))
+    keys = {n for n in body if lines[n].strip()[:1] not in ("", "#")}
+    return keys | {header} | ({header - 1} if header and not lines[header - 1].strip() else set())
+
+
+def _without_empty(table: dict[str, Any], path: list[str], like: dict[str, Any]) -> dict[str, Any]:
+    """Returns the table less what is empty along the path, where `like` lacks it too."""
+    if not path:
+        return table
+    inner = _without_empty(table[path[0]], path[1:], like.get(path[0], {}))
+    rest = {name: value for name, value in table.items() if name != path[0]}
+    return rest | {path[0]: inner} if inner or path[0] in like else rest
 
 
 def _with_line_ends(text: str, original: str) -> str:
