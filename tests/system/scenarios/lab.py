@@ -1,0 +1,112 @@
+"""Plays the same scripted work with any of the real agents, against the metered model.
+
+A call is a kind ("read", "write", "shell", "fail" or "mcp") and the characters of new text that it
+brings about. A step is a list of calls, beside which ("say", CHARACTERS) is the model's own text.
+A prompt is a list of steps.
+"""
+
+import itertools
+import json
+import os
+import random
+import subprocess
+import sys
+
+from lab_agents import AGENTS
+from metered_model import MeteredModel
+from metering import Cache
+from steps import HOME, STAGE, run
+
+LINE = 100  # Characters, so that no agent's limit on lines is met before that on size.
+SERVER = "probe"  # Answers "mcp" calls, once it is registered.
+
+
+def work(prompts, steps, calls=(("read", 36_000), ("shell", 24_000))):
+    """Return prompts whose steps make these calls by turns.
+
+    Gemini CLI shortens old results by itself, so only "write" and "say" make its context grow far.
+    """
+    turns = itertools.cycle(calls)
+    return [[[next(turns)] for _ in range(steps)] for _ in range(prompts)]
+
+
+class Lab:
+    """One agent with a home, a repository in it, and a model whose ledger spans all its runs."""
+
+    def __init__(self, name, home=HOME, model=None, summary_tokens=3000, trusted=True):
+        self.agent, self.home, self.project = AGENTS[name], home, home / "app"
+        self.model_name, self.model = model or self.agent.model, MeteredModel(summary_tokens)
+        self.env = os.environ | self.agent.environment(self.model.url) | {"HOME": str(home)}
+        self._numbers = itertools.count()
+        run("git", "init", self.project)
+        for path, text in self.agent.files(self.model.url).items():
+            self.write(path, text)
+        if trusted:
+            self.trust()
+
+    def write(self, path, content):
+        """Write text, or anything else as JSON, to a path in the home."""
+        (self.home / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.home / path).write_text(content if isinstance(content, str) else json.dumps(content))
+
+    def trust(self):
+        if self.agent.key == "gemini":
+            self.write(".gemini/trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
+        elif self.agent.key == "codex":
+            with (self.home / ".codex/config.toml").open("a") as file:
+                file.write(f'\n[projects."{self.project}"]\ntrust_level = "trusted"\n')
+
+    def server(self, name):
+        """Return the command of an MCP server that leaves `started-NAME` in the home."""
+        return [sys.executable, str(STAGE / "probe_server.py"), name, str(self.home)]
+
+    def play(self, prompts, reread=(), subagent=()):
+        """Play the prompts as a new session with a cold cache, and return its rows of the ledger.
+
+        The steps in `reread` follow each compaction. With `subagent`, the first prompt begins by
+        handing those steps to one.
+        """
+        first, session = len(self.model.ledger), None
+        self.model.cache = Cache()
+        self.model.after_compaction = self.spelt(reread)
+        self.model.steps["subagent"] += self.spelt(subagent)
+        self.model.steps["main"] += self.agent.delegate() if subagent else []
+        for steps in prompts:
+            session = self.ask(f"Do job {next(self._numbers)}.", self.spelt(steps), session)
+        return self.model.ledger[first:]
+
+    def ask(self, prompt, steps=(), session=None):
+        """Send a prompt, which the model answers with the agent's own calls. Return the session."""
+        self.model.steps["main"] += steps
+        done = subprocess.run(
+            self.agent.command(prompt, session, self.model_name),
+            cwd=self.project,
+            env=self.env | {"PWD": str(self.project)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        said = done.stdout[-2000:] + done.stderr[-2000:]
+        assert done.returncode == 0 and not self.model.steps["main"], said
+        return self.agent.session(done.stdout)
+
+    def spelt(self, steps):
+        return [[self._call(*call) for call in step] for step in steps]
+
+    def _call(self, kind, size):
+        if kind == "mcp":
+            return self.agent.mcp(SERVER, "emit", {"characters": size})
+        number = next(self._numbers)
+        if kind == "say":  # Gemini CLI ends a turn whose text repeats itself.
+            return random.Random(number).randbytes(size // 5 * 2).hex(" ", 2)
+        lines = (f"Text {number}, line {n}: " + "all is well " * LINE for n in range(size // LINE))
+        name = f"text{number}.txt"
+        text = "".join(line[: LINE - 2] + ".\n" for line in lines)
+        if kind == "write":
+            return self.agent.write(str(self.project / name), text)
+        self.write(f"app/{name}", text)
+        if kind == "read":
+            return self.agent.read(str(self.project / name))
+        # Not `cat`, which agentctx would rightly count as a read.
+        return self.agent.shell(f"tac {name}" + ("; exit 1" if kind == "fail" else ""))

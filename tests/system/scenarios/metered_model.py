@@ -1,0 +1,131 @@
+"""A scripted model whose bill follows what each request really holds. See `metering.py`.
+
+It tells turns from compactions and from side requests such as titles, and keeps a ledger, so that a
+run's cost can be worked out without agentctx.
+"""
+
+import json
+import re
+import threading
+import uuid
+from collections import deque
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import metering
+import model_replies
+
+SUBAGENT = "[[subagent]]"  # In a subagent's prompt. Its summaries repeat it.
+_HEADING = "## Objective"
+_ASKS_FOR_SUMMARY = re.compile(
+    "create a detailed summary of|CONTEXT CHECKPOINT COMPACTION|Here is the conversation so far"
+    "|(generate the updated|evaluate the) <state_snapshot>|You MUST summarize the conversation"
+    "|Update the existing checkpoint"
+)
+
+
+class MeteredModel(ThreadingHTTPServer):
+    """A step is a list of tool calls and texts. A thread that has no steps left is told "Done."."""
+
+    def __init__(self, summary_tokens=3000):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.summary_tokens = summary_tokens
+        self.steps = {"main": deque(), "subagent": deque()}
+        self.after_compaction = []  # Steps that come first whenever a summary has been written.
+        self.ledger, self.requests = [], []  # A row, and a list of blocks, for each request.
+        self.cache, self._lock, self._compacted = metering.Cache(), threading.Lock(), set()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def answer(self, api, model, body):
+        """Return the request's row in the ledger, and the text and the calls of its reply."""
+        request = metering.blocks(body)
+        told = (text for role, text in request if role == "user" or text.startswith(_HEADING))
+        thread = "subagent" if any(SUBAGENT in text for text in told) else "main"
+        kind = _kind(body, request)
+        with self._lock:
+            text, calls = self._reply(kind, thread)
+            row = {"id": uuid.uuid4().hex, "kind": kind, "thread": thread, "model": model}
+            row["context"] = sum(block.tokens for block in request)
+            row["usage"] = self._usage(api, body, request, row)
+            row["usage"]["output"] = metering.tokens(text + metering.content([*map(list, calls)]))
+            self.ledger.append(row)
+            self.requests.append(request)
+        return row, text, calls
+
+    def _reply(self, kind, thread):
+        if kind == "side":
+            return '{"title": "Scripted work"}', []
+        if kind != "turn":
+            self._compacted.add(thread)
+            return _summary(self.summary_tokens, thread, len(self.ledger)), []
+        steps = self.steps[thread]
+        if thread in self._compacted:
+            self._compacted.remove(thread)
+            steps.extendleft(reversed(self.after_compaction))
+        step = steps.popleft() if steps else ["Done."]
+        text = "".join(part for part in step if isinstance(part, str))
+        return text, [part for part in step if not isinstance(part, str)]
+
+    def _usage(self, api, body, request, row):
+        """Gemini's cache is written for nothing, and Anthropic's only when a request asks."""
+        lifetime = metering.lifetime(body) if api == "anthropic" else "5m"
+        read = self.cache.read(row["model"], request) if lifetime else 0
+        written = row["context"] - read if lifetime and api != "gemini" else 0
+        return {
+            "input": row["context"] - read - written,
+            "cache_read": read,
+            "cache_write": written,  # With the part that is kept for an hour.
+            "cache_write_1h": written if lifetime == "1h" else 0,
+        }
+
+
+def _kind(body, request):
+    if any(item.get("type") == "compaction_trigger" for item in body.get("input", ())):
+        return "remote compaction"
+    last = next(block for block in reversed(request) if block.role != "system")
+    if last.role == "user" and _ASKS_FOR_SUMMARY.search(last.text):
+        return "compaction"
+    return "turn" if request[0].role == "tools" or body.get("input") else "side"
+
+
+def _summary(tokens, thread, number):
+    """It has the headings and tags that each of the agents looks for."""
+    start = f"{_HEADING}\n- <summary><state_snapshot>Summary {number}. "
+    start += SUBAGENT if thread == "subagent" else ""
+    end = "</state_snapshot></summary>"
+    room = tokens * metering.CHARACTERS - len(start + end)
+    return start + ("Work went on. " * room)[:room] + end
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        name, _, method = self.path.partition("?")[0].rpartition("/")[2].partition(":")
+        if "count_tokens" in name or method == "countTokens":
+            size = sum(block.tokens for block in metering.blocks(body))
+            return self._send("application/json", {"input_tokens": size, "totalTokens": size})
+        api = "gemini" if method else {"messages": "anthropic", "responses": "openai"}.get(name)
+        if api is None:
+            return self.send_error(404)
+        row, text, calls = self.server.answer(api, body.get("model", name), body)
+        events = list(getattr(model_replies, api)(row, text, calls))
+        if method == "generateContent":
+            return self._send("application/json", events[0], row["id"])
+        return self._send("text/event-stream", "".join(map(_event, events)), row["id"])
+
+    def _send(self, kind, reply, id=""):
+        data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
+        self.send_response(200)
+        self.send_header("content-type", kind)
+        self.send_header("content-length", str(len(data)))
+        self.send_header("request-id", f"req_{id}")
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *args):
+        pass
+
+
+def _event(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
