@@ -47,6 +47,45 @@ class OutputLimits(NamedTuple):
     refused_above: int  # Bytes of a file that is answered with an error.
     shell: int  # Of a command's output,
     spilled: int  # and of one that has more.
+    caps_mcp: bool = False  # The setting that lowers `shell` is for MCP results too.
+
+    @property
+    def has_preview(self) -> bool:
+        """Whether longer output is replaced by a short preview. Otherwise it is cut at the cap."""
+        return self.spilled < self.shell
+
+    def shown(self, cap: int, failed: bool) -> int:
+        """Return how much the model sees of an output that is longer than this cap."""
+        return self.spilled if self.has_preview and not failed else cap
+
+
+class ResetCost(NamedTuple):
+    """What starting the history anew costs, in tokens unless it says otherwise.
+
+    The defaults are the more cautious of two real teams' figures.
+    """
+
+    kept: int = 15_000  # Above the startup context, the summary included.
+    reread: int = 12_000
+    requests: float = 3  # That the re-reading takes.
+    cached: float = 0.5  # The share of the startup context that is still cached.
+    summary: int = 4000
+    written: int = 8000  # For the summary. The model goes through the conversation first.
+    # What the summary's requests send, as shares of the context: from the cache, and afresh.
+    resent: float = 1
+    uncached: float = 0.02
+
+
+class Compacting(NamedTuple):
+    """How an agent compacts its context."""
+
+    lowest: int = 0  # The lowest threshold that it accepts, or that was seen to work.
+    usual_cost: ResetCost = ResetCost()  # Stands in until the user has compactions of their own.
+    looks_ahead: bool = True  # It compacts before a request would pass the threshold, not after.
+    # If set, it summarises only whole prompts, and keeps at least this share of the history.
+    newest_share: float = 0
+    # From which version on, and for which models, an update has lowered the default threshold.
+    newer_default: tuple[tuple[int, ...], str, int] = (), "", 0
 
 
 class Agent(NamedTuple):
@@ -58,8 +97,12 @@ class Agent(NamedTuple):
     mcp: McpConfig | None = None
     instructions: Instructions | None = None
     limits: OutputLimits | None = None
+    compaction: Compacting = Compacting()
+    logs_servers: bool = False  # Its transcripts show which MCP servers and skills were loaded.
+    has_runner: bool = False  # The referee can run it.
     ignore_file: str = ""  # In a repository: what the agent must not read.
     asking: tuple[str, ...] = ()  # Its tools that wait for the user's answer.
+    overrides: tuple[str, ...] = ()  # The variables that its `settings.py` looks at.
 
 
 # Limits were observed in Claude Code 2.1.358, and in Codex 0.177.3, which reads through its shell.
@@ -80,6 +123,18 @@ _ROWS = (
         instructions=Instructions("CLAUDE.md", ("CLAUDE.md", ".claude")),
         limits=OutputLimits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200),
         asking=("AskUserQuestion", "ExitPlanMode"),
+        compaction=Compacting(
+            67_000, newer_default=((2, 1, 241), r"(opus|sonnet|fable)-[5-9]", 367_000)
+        ),
+        logs_servers=True,
+        has_runner=True,
+        overrides=(
+            *("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+            *("DISABLE_COMPACT", "DISABLE_AUTO_COMPACT", "CLAUDE_CODE_DISABLE_1M_CONTEXT"),
+            *("CLAUDE_CODE_PROMPT_CACHE_TTL", "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL"),
+            *("ENABLE_PROMPT_CACHING_1H", "FORCE_PROMPT_CACHING_5M", "DISABLE_PROMPT_CACHING"),
+            *("BASH_MAX_OUTPUT_LENGTH", "ENABLE_CLAUDEAI_MCP_SERVERS"),
+        ),
     ),
     Agent(
         "codex",
@@ -89,8 +144,11 @@ _ROWS = (
         variables=(Variable("CODEX_HOME", "Where Codex keeps its files", ".codex"),),
         mcp=McpConfig(("$CODEX_HOME/config.toml",), "mcp_servers", has_comments=False),
         instructions=Instructions("AGENTS.md", ("AGENTS.md",)),
-        limits=OutputLimits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000),
         asking=("request_user_input",),
+        limits=OutputLimits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000, caps_mcp=True),
+        compaction=Compacting(60_000, ResetCost(10_900, 19_100, 3.3, 0.76, uncached=0.04)),
+        logs_servers=True,
+        has_runner=True,
     ),
     Agent(
         "cursor",
@@ -116,8 +174,15 @@ _ROWS = (
         ),
         mcp=McpConfig(("$GEMINI_CLI_HOME/.gemini/settings.json",), "mcpServers"),
         instructions=Instructions("GEMINI.md", ("GEMINI.md", ".gemini")),
-        limits=OutputLimits(40_000, 2000, 0, UNLIMITED, 40_000, 40_000),
+        limits=OutputLimits(40_000, 2000, 0, UNLIMITED, 40_000, 40_000, caps_mcp=True),
+        # It sends the history twice, the second time to check its summary.
+        compaction=Compacting(105_000, ResetCost(uncached=1), looks_ahead=False, newest_share=0.3),
         ignore_file=".geminiignore",
+        overrides=(
+            *("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
+            *("GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),
+            "GEMINI_RESTRICTED_MODE",
+        ),
     ),
     Agent(
         "opencode",
@@ -131,12 +196,19 @@ _ROWS = (
             "local",
             joined=True,
         ),
-        limits=OutputLimits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000),
+        limits=OutputLimits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000, caps_mcp=True),
+        compaction=Compacting(100_000, ResetCost(resent=0, uncached=0.4), looks_ahead=False),
+        overrides=(
+            *("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
+            *("OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_DISABLE_AUTOCOMPACT"),
+            *("OPENCODE_MODELS_PATH", "XDG_CACHE_HOME"),
+        ),
     ),
 )
 AGENTS = {agent.key: agent for agent in _ROWS}
 VARIABLES = {variable.name: variable for agent in _ROWS for variable in agent.variables}
 ASKING = {tool for agent in _ROWS for tool in agent.asking}
+OVERRIDES = frozenset(name for agent in _ROWS for name in agent.overrides)
 # Every file that a brief can be written to, with those of editors whose transcripts are not read.
 INSTRUCTIONS = {agent.key: agent.instructions for agent in _ROWS if agent.instructions} | {
     "windsurf": Instructions(

@@ -27,7 +27,10 @@ ItemKind = Literal[
     "toolchange",
     "inherited",
 ]
+MarkerKind = Literal["version", "effort", "skill"]  # The last is one that the user called.
 Purpose = Literal["", "compaction", "aside"]
+
+EFFORTS = "low", "medium", "high", "xhigh", "max"  # How hard a model is told to think.
 
 
 class Event(Struct, array_like=True, gc=False):
@@ -102,6 +105,7 @@ class Item(Event, tag=1):
     size: int = 0
     label: str = ""
     id: int = 0
+    listed: dict[str, int] | None = None  # Sizes of its entries, as "skill:NAME" or "agent:NAME".
 
 
 class Target(Struct, array_like=True, frozen=True, gc=False):
@@ -132,7 +136,15 @@ class Result(Event, tag=3):
     failed: bool = False
     exit_code: int | None = None
     images: int = 0
-    cut: bool = False  # The agent says that it showed the model only part of the output.
+    cut: bool = False  # The agent says that it showed the model only part of the output,
+    omitted: int = 0  # and how many characters it left out.
+
+
+class Marker(Event, tag=4):
+    """Something that the transcript says about the session. It is not in the context."""
+
+    kind: MarkerKind
+    label: str
 
 
 class Thread(Struct, array_like=True, gc=False):
@@ -147,7 +159,7 @@ class Thread(Struct, array_like=True, gc=False):
     remote: str = ""  # The repository's remote, where the agent records it.
 
 
-Activity = Item | Call | Result
+Activity = Item | Call | Result | Marker
 
 
 def fingerprint(text: str) -> int:

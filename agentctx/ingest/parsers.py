@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from agentctx.ingest.sources.draft import Draft
     from agentctx.ingest.sources.parser import Parse
     from agentctx.ingest.sources.tools import Tools
+    from agentctx.ingest.sources.tuning import Tuner
     from agentctx.ingest.sources.whole_file import Source
 
 
@@ -27,6 +28,12 @@ def places(agent: str) -> Places:
 
 def parse(agent: str) -> "Parse":
     return cast("Parse", import_module(f"{__package__}.sources.{agent}.events").parse)
+
+
+def settings(agent: str) -> "Tuner | None":
+    """Return the module that reads and changes the agent's settings, if it has one."""
+    name = f"{__package__}.sources.{agent}.settings"
+    return cast("Tuner", import_module(name)) if find_spec(name) else None
 
 
 def tools(agent: str) -> "Tools":

@@ -50,6 +50,7 @@ def set_up(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[None]:
             env = {key: text for key, value in server.env.items() if (text := filled(value))}
             job.servers[name] = Server(filled(server.command), [*map(filled, server.args)], env)
         job.env |= {name: filled(value) for name, value in arm.env.items()}
+        job.settings = arm.settings
         if arm.policy:
             _give_readers(arm.policy, job)
         workspace = job.workspace()

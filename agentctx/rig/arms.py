@@ -33,6 +33,7 @@ class Arm(Struct, frozen=True, forbid_unknown_fields=True):
     mcp: dict[str, Server] = {}
     instructions: str = ""
     env: dict[str, str] = {}
+    settings: dict[str, Any] = {}  # Keys for the agent's own file of settings.
     programs: dict[str, str] = {}  # The programs that it needs, each with how to get it.
     variables: list[str] = []  # The variables that must be set.
     runners: list[str] = []  # The runners that it works with, if not all.
@@ -76,6 +77,8 @@ def missing(arm: Arm, runner: str) -> list[str]:
     ]
     found += [f"the variable {name}" for name in arm.variables if not os.environ.get(name)]
     usable = arm.runners or (["claude", "codex", "command"] if arm.mcp else [runner])
+    if arm.settings and not arm.runners:
+        usable = ["claude", "codex"]
     return found if runner in usable else [*found, f"the runner {' or '.join(usable)}"]
 
 

@@ -1,12 +1,14 @@
 """Pieces that the agents' formats have in common."""
 
+import re
 from collections import Counter
-from typing import Annotated, Any, TypeVar
+from collections.abc import Iterator
+from typing import Annotated, Any, TypeVar, cast
 
 import msgspec
 from msgspec import Meta, Struct
 
-from agentctx.core.events import Request
+from agentctx.core.events import MarkerKind, Request
 from agentctx.ingest import decoding
 
 S = TypeVar("S", bound=Struct)
@@ -19,6 +21,7 @@ ExitCode = Annotated[int, Meta(ge=-(2**32), le=2**32)] | None  # Windows has uns
 Stamp = str | float | None
 
 USUAL_SUMMARY = 3500  # Tokens, where the transcript does not show the summary.
+_SKILL = re.compile(r"^- ([\w.:-]{1,80}?)(?::[ \n].*|:?$)(?:\n(?!- |#|<).+)*", re.M)
 _IMAGES = {"image", "input_image", "image_url", "document"}
 
 
@@ -67,6 +70,19 @@ def before_compaction(last: Request, summary_chars: int) -> Request:
     """
     summary = int(summary_chars / 3.5) or USUAL_SUMMARY
     return msgspec.structs.replace(last, unlogged_summary=2 * summary)
+
+
+def skills_in(listing: str) -> dict[str, int]:
+    """Return the size of each entry in a list of skills whose entries begin with "- NAME:"."""
+    return {f"skill:{entry[1]}": len(entry[0]) for entry in _SKILL.finditer(listing)}
+
+
+def changed_marks(known: dict[str, str], **now: Any) -> Iterator[tuple[MarkerKind, str]]:
+    """Yield the agent's version or effort where it differs from `known`, and update that."""
+    for kind, label in now.items():
+        if isinstance(label, str) and known.get(kind) != label:
+            known[kind] = label
+            yield cast(MarkerKind, kind), label[:40]
 
 
 def restore(state: bytes, kind: type[S]) -> S:

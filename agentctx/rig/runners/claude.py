@@ -38,7 +38,7 @@ def run(job: Assignment) -> Outcome:
     account = _loaded(theirs.account)
     (own / ".claude.json").write_text(json.dumps({k: account[k] for k in _ACCOUNT if k in account}))
     (own / "settings.json").write_text(
-        json.dumps({k: settings[k] for k in _ACCESS if k in settings})
+        json.dumps({k: settings[k] for k in _ACCESS if k in settings} | job.settings)
     )
     # As variables, which an arm's own can override.
     env = {name: str(value) for name, value in (settings.get("env") or {}).items()} | job.env

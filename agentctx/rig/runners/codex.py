@@ -44,7 +44,7 @@ def run(job: Assignment) -> Outcome:
     # Codex does not wait for a server unless it is required.
     waited = {"required": True, "startup_timeout_sec": 60, "default_tools_approval_mode": "approve"}
     config["mcp_servers"] = {n: msgspec.to_builtins(s) | waited for n, s in job.servers.items()}
-    (own / "config.toml").write_text(tomlkit.dumps(config), "utf-8")
+    (own / "config.toml").write_text(tomlkit.dumps(config | job.settings), "utf-8")
     last = job.private / "reply.txt"
     argv = ["codex", "exec", f"--output-last-message={last}"]
     argv += [f"--model={job.means.model}", "-"] if job.means.model else ["-"]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
@@ -40,6 +40,7 @@ class Assignment:
     allowance: float | None = None  # Dollars that are left of the run's budget.
     charge: Callable[[float | None], None] = lambda usd: None  # Saves the trial's cost so far.
     servers: dict[str, Server] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     instructions: str = ""
     policy: str = ""
 

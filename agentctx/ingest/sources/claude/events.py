@@ -5,7 +5,16 @@ import os
 from msgspec import Struct
 
 from agentctx.core.clock import instant
-from agentctx.core.events import Item, Purpose, Request, Result, Thread, fingerprint, local_id
+from agentctx.core.events import (
+    Item,
+    Marker,
+    Purpose,
+    Request,
+    Result,
+    Thread,
+    fingerprint,
+    local_id,
+)
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, tools
 from agentctx.ingest.sources.authorship import Sized
@@ -43,6 +52,7 @@ class Strand(Struct, array_like=True):
     finished: bool = False  # One of its lines has a reason for stopping.
     searches: int = 0  # Calls of the web search tool, whose own requests are not logged.
     last: Request | None = None
+    marks: dict[str, str] = {}
 
 
 class State(Position):
@@ -111,11 +121,14 @@ class _Parser(Parser[State]):
         elif line.attachment and line.attachment.type == "model_call":
             self._side_call(line.attachment, out)
         elif line.attachment:
-            self._add(out, line, list(injected.attached(line, line.attachment)))
+            pieces = list(injected.attached(line, line.attachment))
+            self._add(out, line, pieces, injected.listed(line.attachment))
         elif line.shape and line.shape.tools:
             self._shape(line, line.shape, strand, out)
         elif line.subtype == "compact_boundary":
-            self._add(out, line, [("compaction", 0, "")])
+            about = line.compact_metadata
+            by_hand = isinstance(about, dict) and about.get("trigger") == "manual"
+            self._add(out, line, [("compaction", 0, "manual" if by_hand else "")])
 
     def _strand(self, line: Line) -> Strand:
         state = self.state
@@ -142,6 +155,8 @@ class _Parser(Parser[State]):
     ) -> None:
         if message.model == "<synthetic>":
             return
+        for mark in fields.changed_marks(strand.marks, version=line.version, effort=line.effort):
+            out.add(Marker(self._next(), self.state.at, *mark))
         request = self._request(out, message.usage or Usage(), message.model)
         _identify(strand, message.id or line.request_id or line.uuid or "", line, request)
         for block in message.blocks():
@@ -198,6 +213,8 @@ class _Parser(Parser[State]):
                 pieces.append(("image", 0, ""))
             elif block.text:
                 pieces += injected.said(line, block.text)
+                if name := injected.command_in(block.text):
+                    out.add(Marker(self._next(), self.state.at, "skill", name))
         if line.is_compact_summary and strand.last:
             out.bill(fields.before_compaction(strand.last, sum(size for _, size, _ in pieces)))
             strand.last = None
@@ -206,7 +223,8 @@ class _Parser(Parser[State]):
     def _result(self, block: Block) -> Result:
         text = fields.text_of(block.content)
         result = Result(self._next(), self.state.at, local_id(block.tool_use_id), len(text))
-        result.cut = text.startswith("<persisted-output>")
+        if text.startswith("<persisted-output>"):
+            result.cut, result.omitted = True, injected.omitted_from(text)
         if block.is_error:
             result.failed, result.exit_code = True, tools.exit_code(text[:40])
         if block.content is not text:
@@ -225,10 +243,12 @@ class _Parser(Parser[State]):
                 pieces.append(("tools", added, server))
         self._add(out, line, pieces)
 
-    def _add(self, out: ThreadLog, line: Line, pieces: list[Sized]) -> None:
+    def _add(
+        self, out: ThreadLog, line: Line, pieces: list[Sized], listed: dict[str, int] | None = None
+    ) -> None:
         for index, piece in enumerate(pieces):
             id = local_id(f"{line.uuid} {index}") if line.uuid else 0
-            out.add(Item(self._next(), self.state.at, *piece, id))
+            out.add(Item(self._next(), self.state.at, *piece, id, listed))
 
 
 def _identify(strand: Strand, id: str, line: Line, request: Request) -> None:

@@ -1,5 +1,6 @@
 """What Claude Code puts into the context by itself: attachments, reminders and tool schemas."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,9 +12,11 @@ from agentctx.ingest.sources import authorship
 from agentctx.ingest.sources.authorship import Sized
 from agentctx.ingest.sources.claude import prompts
 from agentctx.ingest.sources.claude.records import NOT_SENT, Attachment, Line, Shape
-from agentctx.ingest.sources.fields import size_of, text_of
+from agentctx.ingest.sources.fields import size_of, skills_in, text_of
 from agentctx.ingest.sources.tools import server_of
 
+_COMMAND = re.compile(r"<command-name>/?([\w.:-]{1,80})<")
+_TOO_LARGE = re.compile(r"Output too large \((\d{1,6}(?:\.\d{1,3})?) ?([KM])B\)")
 _KINDS: dict[str, ItemKind] = {
     "skill_listing": "skills",
     "invoked_skills": "skills",
@@ -53,6 +56,30 @@ def attached(line: Line, attachment: Attachment) -> Iterator[Sized]:
         kind = _KINDS.get(attachment.type, "injected")
         named = kind == "instructions" and isinstance(attachment.path, str)
         yield kind, size, attachment.path if named else attachment.type
+
+
+def listed(attachment: Attachment) -> dict[str, int] | None:
+    """Return the size of each entry, if the attachment lists skills or kinds of subagent."""
+    if attachment.type == "skill_listing" and isinstance(attachment.content, str):
+        return skills_in(attachment.content)
+    lines = zip(attachment.added_types, attachment.added_lines, strict=False)
+    return {f"agent:{name[:80]}": len(line) for name, line in lines} or None
+
+
+def command_in(text: str) -> str:
+    """Return the name of the command or skill that the user typed with a slash, if any."""
+    found = _COMMAND.search(text, 0, 400) if text.startswith("<command-") else None
+    return found[1] if found else ""
+
+
+def omitted_from(text: str) -> int:
+    """Return how many characters of a result went only to a file, going by its preview."""
+    found = _TOO_LARGE.search(text, 0, 100)
+    return (
+        max(0, round(float(found[1]) * 1024 ** "KM".index(found[2]) * 1024) - len(text))
+        if found
+        else 0
+    )
 
 
 def schemas(shape: Shape) -> dict[str, int]:

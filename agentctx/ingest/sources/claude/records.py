@@ -90,6 +90,7 @@ class Attachment(Record, rename="camel"):
     origin: Any = None
     is_meta: bool | None = None
     added_names: list[str] = []
+    added_types: list[str] = []
     added_lines: list[str] = []
     added_blocks: list[str] = []
 
@@ -136,6 +137,9 @@ class Line(Record, rename="camel"):
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
     origin: Any = None
+    version: Any = None
+    effort: Any = None
+    compact_metadata: Any = None
     message: Message | str | None = None
     attachment: Attachment | None = None
     rendered: list[Rendered] | None = None

@@ -14,8 +14,10 @@ from agentctx.ingest.sources import fields, tools
 from agentctx.ingest.sources.codex.records import TOOLS, Action, Payload
 
 REMEMBERED = 64  # Calls that were interrupted never get an output, so the tables are bounded.
+_CHARACTERS = 4  # In a token, by Codex's reckoning.
 _SCRIPTS = ("exec", "wait")
 _CUT = ("Total output lines:", "Warning: truncated output")
+_ORIGINAL = re.compile(r"Original token count: (\d{1,9})\b")
 _RUNNING = re.compile(r"Process running with session ID (\d+)")
 _JSON_EXIT = re.compile(r'"exit_code": ?(-?\d{1,9})\b')
 _REFUSED = (
@@ -59,7 +61,7 @@ class Calls(Struct, array_like=True):
             call, size = Call(seq, at, local_id(action.id), "apply_patch", "edit"), 0
             call.targets = tools.edits(paths, cwd)
         elif action.type == "McpToolCall":
-            name = f"mcp__{action.server}__{action.tool}"
+            name = f"mcp__{spelt(str(action.server))}__{action.tool}"
             call, _ = TOOLS.call(seq, at, action.id, name, action.arguments, cwd)
             size = fields.size_of(action.result)
         else:
@@ -67,17 +69,21 @@ class Calls(Struct, array_like=True):
         self.scripted.append(Result(seq, at, call.id, size + 1, failed, action.exit_code))
         return call
 
-    def end(self, seq: int, at: int, payload: Payload) -> Iterable[Call | Result]:
+    def end(self, seq: int, at: int, payload: Payload, cap: int = 0) -> Iterable[Call | Result]:
+        """`cap` is in tokens, if any. The rollout also keeps the text that was cut off."""
         output = payload.output_text()
         call = self.waiting.pop(payload.call_id or "", None)
         result = Result(seq, at, call.id if call else local_id(payload.call_id or ""), 0)
-        result.size, result.images = len(output), fields.images_in(payload.output)
+        result.size = min(len(output), cap * _CHARACTERS) if cap > 0 else len(output)
+        result.omitted, result.images = len(output) - result.size, fields.images_in(payload.output)
         if call and call.tool in _SCRIPTS:
             return self._end_script(call, result, output)
         if call and call.kind in ("shell", "poll", "edit"):
             end = output.find("\nOutput:\n")
             header = output[max(0, end - 300) : end] if end >= 0 else output[:300]
             result.cut = output.startswith(_CUT, end + 9)
+            if result.cut and (whole := _ORIGINAL.search(header)):
+                result.omitted = max(result.omitted, int(whole[1]) * _CHARACTERS - result.size)
             if output.startswith('{"output"'):
                 found = _JSON_EXIT.search(output[-200:])
                 result.exit_code = int(found[1]) if found else None
@@ -86,6 +92,7 @@ class Calls(Struct, array_like=True):
             elif running := _RUNNING.search(header):
                 _remember(self.running, running[1], call)
         result.failed = bool(result.exit_code) or output.startswith(_REFUSED)
+        result.cut |= result.size < len(output)
         return (result,)
 
     def _end_script(self, call: Call, result: Result, text: str) -> Iterator[Call | Result]:
@@ -103,7 +110,13 @@ class Calls(Struct, array_like=True):
             share = left * each.size // weight
             left, weight = left - share, weight - each.size
             each.images = result.images if each is done[-1] else 0
-            yield replace(each, seq=result.seq, at=result.at, size=share, cut=share < each.size - 1)
+            each.omitted = max(0, each.size - 1 - share)
+            yield replace(each, seq=result.seq, at=result.at, size=share, cut=each.omitted > 0)
+
+
+def spelt(server: str) -> str:
+    """Return a server's name as it stands in the names of its tools."""
+    return re.sub(r"\W", "_", server, flags=re.A)
 
 
 def _decoded(arguments: Any) -> Any:

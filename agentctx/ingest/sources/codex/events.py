@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from agentctx.core.clock import FOREVER, instant
 from agentctx.core.conversation import Kind
-from agentctx.core.events import Item, ItemKind, Request, Thread, fingerprint
+from agentctx.core.events import Item, ItemKind, Marker, Request, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import authorship, fields, tools
 from agentctx.ingest.sources.codex import lineage, prompts
@@ -20,6 +20,7 @@ from agentctx.ingest.sources.codex.records import (
     Cumulative,
     Info,
     Line,
+    Metadata,
     Payload,
     Usage,
 )
@@ -57,6 +58,7 @@ class State(Position):
     visible: int = 0
     billed_ahead: bool = False  # Early versions write the counters before the response.
     calls: Calls = msgspec.field(default_factory=Calls)
+    marks: dict[str, str] = {}
 
 
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
@@ -92,12 +94,13 @@ class _Parser(Parser[State]):
                 state.tier = payload.service_tier or state.tier
                 state.cwd = payload.cwd or state.cwd
                 out.thread.cwd = out.thread.cwd or state.cwd
+                self._mark(out, effort=payload.effort)
             elif kind in ("response_item", "compacted") and self._is_hidden():
                 if not state.inherits:
                     state.inherits = True
                     self._add(out, "inherited", 0)
             elif kind == "response_item":
-                self._item(payload, out)
+                self._item(payload, out, line.metadata)
             elif kind == "event_msg":
                 self._event(payload, out)
             elif kind == "token_usage_record":
@@ -123,6 +126,7 @@ class _Parser(Parser[State]):
         first_ordinal = meta.subagent_history_start_ordinal or 0
         if thread.forked_from or thread.parent or first_ordinal:
             state.copy = Copy(thread.opened_at, first_ordinal, over=state.itemised)
+        self._mark(self.log.for_thread(thread), version=meta.cli_version)
         base = meta.base_instructions
         state.system = len(base if isinstance(base, str) else (base and base.text) or "")
         if state.system:
@@ -142,8 +146,15 @@ class _Parser(Parser[State]):
         """Return whether to leave the record out. A marked copy may lack the usage to tell by."""
         return self.state.copy is not None and self.state.copy.is_marked()
 
-    def _add(self, out: ThreadLog, kind: ItemKind, size: int, label: str = "") -> None:
-        out.add(Item(self._next(), self.state.at, kind, size, label))
+    def _add(
+        self, out: ThreadLog, kind: ItemKind, size: int, label: str = "", text: str = ""
+    ) -> None:
+        listed = fields.skills_in(text.partition("### How to use")[0]) if text else None
+        out.add(Item(self._next(), self.state.at, kind, size, label, listed=listed))
+
+    def _mark(self, out: ThreadLog, **now: object) -> None:
+        for mark in fields.changed_marks(self.state.marks, **now):
+            out.add(Marker(self._next(), self.state.at, *mark))
 
     def _event(self, payload: Payload, out: ThreadLog) -> None:
         state = self.state
@@ -158,12 +169,13 @@ class _Parser(Parser[State]):
         elif settings := payload.thread_settings:
             state.model, state.tier = settings.model or state.model, settings.service_tier or ""
 
-    def _item(self, payload: Payload, out: ThreadLog) -> None:
+    def _item(self, payload: Payload, out: ThreadLog, metadata: Metadata | None) -> None:
         kind, state = payload.type, self.state
         if kind.endswith("_output"):
             state.billed_ahead = state.may_summarise = False
             state.seq += 1
-            out.events += state.calls.end(state.seq, state.at, payload)
+            cap = (metadata and metadata.fallback_token_limit_override) or 0
+            out.events += state.calls.end(state.seq, state.at, payload, cap)
         elif kind == "reasoning" or kind.endswith("_call") or payload.role == "assistant":
             if not (state.opening or state.billed_ahead):
                 state.opening = state.seq = state.seq + 1
@@ -185,8 +197,10 @@ class _Parser(Parser[State]):
             self._add(out, "injected", len(fields.text_of(payload.content)), "subagent_message")
         elif kind == "message":
             state.billed_ahead = False
-            for piece in _items(payload, state.system):
-                self._add(out, *piece)
+            for item_kind, size, label in _items(payload, state.system):
+                texts = (part.text or "" for part in payload.parts() if label == _SKILLS[0])
+                listing = next((text for text in texts if text.startswith(f"<{label}")), "")
+                self._add(out, item_kind, size, label, listing)
 
     def _usage_record(self, payload: Payload, out: ThreadLog) -> None:
         state = self.state
@@ -247,7 +261,8 @@ class _Parser(Parser[State]):
     def _compacted(self, payload: Payload, out: ThreadLog) -> None:
         state = self.state
         summary = fields.size_of(payload.message)
-        if state.last and summary and state.may_summarise:
+        named = state.last and state.last.key == fingerprint(payload.compaction_response_id or "")
+        if state.last and (named or (summary and state.may_summarise)):
             out.bill(replace(state.last, purpose="compaction"))
         elif state.last and not summary and state.by_counters:
             # The server compacted, and the counters do not move for that.

@@ -98,6 +98,8 @@ class Payload(Record):
     parent_thread_id: str | None = None
     history_base: HistoryBase | None = None
     subagent_history_start_ordinal: Total = None
+    cli_version: Any = None
+    effort: Any = None
     base_instructions: Part | str | None = None
     model: str | None = None
     service_tier: str | None = None
@@ -120,6 +122,7 @@ class Payload(Record):
     info: Info | None = None
     item: Action | None = None
     message: Any = None
+    compaction_response_id: str | None = None
 
     def parts(self) -> list[Part]:
         return [Part(text=self.content)] if isinstance(self.content, str) else self.content or []
@@ -130,8 +133,13 @@ class Payload(Record):
         return text_of(self.output)
 
 
+class Metadata(Record):
+    fallback_token_limit_override: int | None = None
+
+
 class Line(Record):
     type: str = ""
     timestamp: Stamp = None
     ordinal: int | None = None
     payload: Payload | None = None
+    metadata: Metadata | None = None

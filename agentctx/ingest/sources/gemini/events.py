@@ -13,6 +13,8 @@ from agentctx.ingest.sources.parser import Parser, Position
 from agentctx.ingest.transcript import Transcript
 
 _WORKSPACE = re.compile(r"Workspace Directories:\*\*\s+- (.+)|working in the directory: (.+)")
+_TOO_LARGE = "Output too large. Showing first"
+_OMITTED = re.compile(r"\[([0-9][0-9.,'\s]{0,14}) characters omitted\]")  # In any locale.
 
 
 class State(Position):
@@ -96,7 +98,13 @@ class _Parser(Parser[State]):
             out.add(call)
             if made.status in ("success", "error", "cancelled"):
                 text, failed, code = made.outcome()
-                out.add(Result(self._next(), at, call.id, len(text), failed, code))
+                out.add(result := Result(self._next(), at, call.id, len(text), failed, code))
+                if _TOO_LARGE in text[:200]:
+                    found = _OMITTED.search(text)
+                    result.cut, result.omitted = (
+                        True,
+                        int(re.sub(r"\D", "", found[1])) if found else 0,
+                    )
         if counts := line.tokens:
             cached = counts.cached or 0
             key = fingerprint(id if len(id) >= 32 else f"{out.thread.native} {id}")

@@ -7,7 +7,16 @@ from collections import defaultdict
 from msgspec import Struct
 
 from agentctx.core.clock import instant
-from agentctx.core.events import CostRecord, Item, Purpose, Request, Result, Thread, fingerprint
+from agentctx.core.events import (
+    CostRecord,
+    Item,
+    Marker,
+    Purpose,
+    Request,
+    Result,
+    Thread,
+    fingerprint,
+)
 from agentctx.core.price_list import bare
 from agentctx.core.totals import PICO
 from agentctx.ingest.log import Log, ThreadLog
@@ -121,6 +130,8 @@ def _message(
         old_rule = bool(release) and release != (0, 0, 0) and release < REASONING_APART
         _response(message, numbered, at, out, old_rule)
         return
+    if session.version:
+        out.add(Marker(at * 4096 - 4095, at, "version", session.version[:40]))
     for seq, part in numbered:
         id = fingerprint(f"{message.id} {seq}")
         if part.type == "text":
@@ -182,5 +193,6 @@ def _tool(name: str, state: ToolState, message: str, seq: int, at: int, out: Thr
     out.add(call)
     if state.status in ("completed", "error"):
         text, failed, code = state.outcome()
-        out.add(Result(seq + 1, at, call.id, len(text), failed, code))
+        is_cut = state.metadata is not None and state.metadata.truncated is True
+        out.add(Result(seq + 1, at, call.id, len(text), failed, code, cut=is_cut))
     return size

@@ -50,6 +50,7 @@ class Message(Record):
 
 class Metadata(Record):
     exit: ExitCode = None
+    truncated: Any = None
 
 
 class ToolState(Record):

@@ -43,6 +43,7 @@ class _Scripted(Record):
 
 
 class _Metadata(Record, rename="camel"):
+    truncated: Any = None
     exit: ExitCode = None
     tool_calls: list[_Scripted] = []
 
@@ -209,5 +210,8 @@ def _part(block: _Block) -> Part:
         name = "mcp__" + scripted[0].replace(".", "__", 1)
     error = state.error.message if isinstance(state.error, _Error) else state.error
     status = "pending" if state.status == "streaming" else state.status
-    output, metadata = fields.text_of(state.content), Metadata(state.metadata.exit)
+    output, metadata = (
+        fields.text_of(state.content),
+        Metadata(state.metadata.exit, state.metadata.truncated),
+    )
     return Part("tool", tool=name, state=ToolState(status, state.input, output, error, metadata))
