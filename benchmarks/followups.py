@@ -1,4 +1,4 @@
-"""How often a fix's follow-up is wrong, and how often right, when it is read weekly for a year.
+"""How often the follow-up by days is wrong, and how often right, when it is read weekly for a year.
 
 python benchmarks/followups.py [--runs 1000]
 
@@ -11,7 +11,7 @@ import random
 from statistics import fmean
 from typing import NamedTuple
 
-from agentctx.remedies import followup
+from agentctx.advice.followup import observed as followup
 
 
 class Habit(NamedTuple):

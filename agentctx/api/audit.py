@@ -2,6 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
+from agentctx.api.advice import Advised
 from agentctx.api.base import Coverage, Op, Qualified
 from agentctx.api.scope import Scoped, ScopeParams
 
@@ -50,34 +51,26 @@ class Metrics(TypedDict):
     cache_break_extra_usd: float
 
 
-class LedgerLine(TypedDict):
-    label: str
+class Amount(TypedDict):
     tokens: int
     cost_usd: float
+
+
+class LedgerLine(Amount):
+    label: str
     cause: NotRequired[str]  # Only at the top level.
+    # The part that was written or first sent, and the part that was sent again. A team has neither.
+    new: NotRequired[Amount]
+    carried: NotRequired[Amount]
     children: NotRequired[list["LedgerLine"]]
 
 
-class Finding(TypedDict):
-    id: str
-    title: str
-    evidence: str
-    fix: str
-    verify: str
-    sample_size: int
-    sample_unit: str
-    tokens: int
-    cost_usd: float
-    basis: str
-
-
-class Explained(Qualified):
+class Explained(Qualified, Advised):
     """Totals, with where they went and what to change."""
 
     metrics: Metrics
     ledger: list[LedgerLine]
     basis: dict[str, str]
-    findings: list[Finding]
 
 
 class Audit(Scoped, Explained):

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple, TypedDict
 
+from agentctx.api.advice import OfferedFix
 from agentctx.api.audit import Audit
 from agentctx.api.base import NoParams, Op, Reply
 from agentctx.api.context import ContextState
-from agentctx.api.fix import FollowUp, OfferedFix
+from agentctx.api.fix import FollowUps
 from agentctx.api.usage import Row
 from agentctx.core.totals import PlainTotals
 
@@ -21,9 +22,8 @@ class ProjectRow(Row):
     previous: PlainTotals
 
 
-class Digest(Audit):
+class Digest(Audit, FollowUps):
     made_at: str
-    follow_ups: list[FollowUp]
     next_fix: OfferedFix | None
     contexts: list[ContextState]
     previous: PlainTotals | None  # The period before. All time has none.

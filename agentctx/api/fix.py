@@ -2,39 +2,18 @@
 
 from typing import NamedTuple, TypedDict
 
-from agentctx.api.base import Ingested, Op, Reply
+from agentctx.api.advice import Advised, Finding, Fix, FixName, OfferedFix, Plan
+from agentctx.api.base import Op, Reply
+from agentctx.api.scope import Scoped, ScopeParams
 
-DAYS = 30
-
-
-class FixesParams(NamedTuple):
-    days: int = DAYS
-    repo: str | None = None
+PLAN = "plan"  # It stands where the id of a fix would.
 
 
 class FixParams(NamedTuple):
-    id: str
-    days: int = DAYS  # The history from which it was offered. Undoing needs none.
-    repo: str | None = None
+    id: str = PLAN
+    scope: ScopeParams = ScopeParams()  # The history from which it was offered.
     dry_run: bool = False
-
-
-class FixName(TypedDict):
-    id: str
-    title: str
-    project: str
-    metric: str
-    basis: str
-
-
-class Fix(FixName):
-    evidence: str
-    risk: str
-    saving_usd: float | None
-
-
-class OfferedFix(Fix):
-    sessions: int
+    approved: list[str] | None = None  # The diff that the user saw. Another is not applied.
 
 
 class Period(TypedDict):
@@ -55,26 +34,74 @@ class Judgement(TypedDict):
     days_to_next_look: int | None
 
 
+class Sign(TypedDict):
+    name: str
+    before: float | None
+    after: float | None
+    rose: bool  # By more than chance.
+
+
+class Realised(TypedDict):
+    """What the sessions since a setting would have cost without it."""
+
+    effect: str  # "in effect", "ignored", "not seen yet" or "removed".
+    sessions: int
+    sessions_acted: int
+    sessions_ignored: int
+    cost_usd: float
+    saving_usd: float  # Negative for a loss.
+    saving_low_usd: float
+    signs: list[Sign]
+
+
 class FollowUp(FixName, Judgement):
     applied_at: str
+    in_plan: bool
     metric_label: str
     cost: Judgement
+    realised: Realised | None  # Only a setting can be replayed in reverse.
     rig: str | None  # The command that would prove it.
+    undo: str
 
 
-class Fixes(Ingested):
-    project: str
+class FollowUps(TypedDict):
+    follow_ups: list[FollowUp]
+    realised_usd: float | None  # Of them all, in one joint replay.
+
+
+class Fixes(Scoped, Advised, FollowUps):
+    project: str | None
     sessions: int
     fixes: list[OfferedFix]
-    follow_ups: list[FollowUp]
 
 
-class FixChange(Reply, Fix):
+class ShownPlan(Scoped, Plan):
+    blocked: list[Finding]
+
+
+class Edit(Fix):
     path: str
     diff: list[str]
+
+
+class Done(Reply):
     dry_run: bool
+    undo: str
 
 
-FIXES = Op("fixes", FixesParams, Fixes)
+class FixChange(Done, Edit):
+    pass
+
+
+class PlanChange(Done):
+    fixes: list[Edit]
+    saving_usd: float | None  # None when it is undone.
+    saving_low_usd: float | None
+
+
+FIXES = Op("fixes", ScopeParams, Fixes)
+SHOW_PLAN = Op("show_plan", ScopeParams, ShownPlan)
 APPLY_FIX = Op("apply_fix", FixParams, FixChange, runs="caller")
 UNDO_FIX = Op("undo_fix", FixParams, FixChange, runs="caller")
+APPLY_PLAN = Op("apply_plan", FixParams, PlanChange, runs="caller")
+UNDO_PLAN = Op("undo_plan", FixParams, PlanChange, runs="caller")

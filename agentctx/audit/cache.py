@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentctx.core.clock import MINUTE
 from agentctx.core.events import Request
+from agentctx.core.rates import Billed
 
 SHORT_TTL = 5 * MINUTE
 OPENAI_TTL = 30 * MINUTE  # From gpt-5.6 on.
@@ -46,7 +47,7 @@ def cause(previous: Request, request: Request, ttl: int, tools_changed: bool) ->
     return TOOLS_CHANGED if tools_changed else UNEXPLAINED
 
 
-def ttl_after(request: Request, before: int) -> int:
+def ttl_after(request: Billed, before: int) -> int:
     """Return how long the cache lives, going by the model, or else by the latest write."""
     if fixed := fixed_ttl(request.model):
         return fixed

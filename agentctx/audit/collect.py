@@ -8,20 +8,23 @@ from threading import Lock
 import msgspec
 
 from agentctx.audit import sessions, tally
-from agentctx.audit.selection import EVERYTHING, Selection
+from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Rules
 from agentctx.audit.stats import SessionStats, merge
+from agentctx.audit.whatif.course import Course
+from agentctx.audit.whatif.tracing import trace
 from agentctx.core import clock
 from agentctx.core.events import fingerprint
 from agentctx.store import summaries
 from agentctx.store.database import ReadOnly, Store, fact, snapshot
 from agentctx.store.queries import Scope, Session
 
-VERSION = 3  # Raise this whenever the same events would give other figures.
+VERSION = 4  # Raise this whenever the same events would give other figures.
 REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
 BATCH = 40  # Sessions summarised between two writes.
 
 _decode = msgspec.msgpack.Decoder(SessionStats).decode
+_decode_course = msgspec.msgpack.Decoder(Course).decode
 # The store, the rules, the day, and each session's id and revision.
 _CacheKey = tuple[int | None, int, object, tuple[tuple[int, int], ...]]
 _day_sums: dict[_CacheKey, SessionStats] = {}
@@ -32,6 +35,7 @@ class Collector:
     def __init__(self, db: Store, rules: Rules, progress: Callable[[int, int], None]) -> None:
         self._db, self._rules, self._progress = db, rules, progress
         self.stamp = fingerprint(f"{VERSION} {rules.prices.stamp()} {rules.thresholds}")
+        self.prices, self.identity = rules.prices, fact(db, "identity")
 
     def each(
         self, found: list[Session], selection: Selection
@@ -42,11 +46,18 @@ class Collector:
                 yield session, stats
 
     def one(self, session: Session, selection: Selection) -> SessionStats:
-        if _within(session, selection) and (kept := summaries.load(self._db, session, self.stamp)):
+        whole = _within(session, selection)
+        if whole and (kept := summaries.load(self._db, session, self.stamp, "figures")):
             with suppress(ValueError, msgspec.DecodeError):  # If it is damaged, replay instead.
                 return _decode(kept)
         replayed = sessions.replay(self._db, session, self._rules.prices, selection)
         return tally.tally(replayed, self._rules)
+
+    def course(self, session: Session) -> Course:
+        if kept := summaries.load(self._db, session, self.stamp, "course"):
+            with suppress(ValueError, msgspec.DecodeError):
+                return _decode_course(kept)
+        return trace(sessions.replay(self._db, session, self.prices))
 
     def total(self, found: list[Session], selection: Selection) -> SessionStats:
         """Return the sum of the sessions' statistics. Past days rarely change, so they are kept."""
@@ -56,10 +67,9 @@ class Collector:
             groups[session.last_at // clock.DAY if whole else (session.id, selection)].append(
                 session
             )
-        identity = fact(self._db, "identity")
         parts = []
         for group, members in groups.items():
-            cache_key = identity, self.stamp, group, tuple((s.id, s.revision) for s in members)
+            cache_key = self.identity, self.stamp, group, tuple((s.id, s.revision) for s in members)
             with _day_sums_lock:
                 stats = _day_sums.pop(cache_key, None)
             if stats is None:
@@ -81,9 +91,12 @@ class Collector:
             if len(stale) > BATCH:
                 self._progress(start, len(stale))
             with snapshot(self._db):
-                done = [(s, self.one(s, EVERYTHING)) for s in stale[start : start + BATCH]]
-            packed = [(session, msgspec.msgpack.encode(stats)) for session, stats in done]
-            summaries.save(self._db, packed, self.stamp)
+                done = list(map(self._summarised, stale[start : start + BATCH]))
+            summaries.save(self._db, done, self.stamp)
+
+    def _summarised(self, session: Session) -> tuple[Session, bytes, bytes]:
+        replayed, pack = sessions.replay(self._db, session, self.prices), msgspec.msgpack.encode
+        return session, pack(tally.tally(replayed, self._rules)), pack(trace(replayed))
 
 
 def _within(session: Session, selection: Selection) -> bool:

@@ -109,7 +109,7 @@ def _startup(evidence: Evidence) -> Rows:
             "tokens": tokens,
             "cost_usd": dollars(cost),
         }
-        for cause, (tokens, cost) in sorted(evidence.stats.ledger.items())
+        for cause, (tokens, cost, *_) in sorted(evidence.stats.ledger.items())
         if cause.startswith("startup")
     ]
     return sorted(rows, key=lambda row: (-row["cost_usd"], -row["tokens"]))

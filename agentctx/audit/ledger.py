@@ -38,6 +38,7 @@ class RequestCost:
     carried: int = 0  # Tokens that the request before had sent too.
     startup: int = 0  # The part of the context that is there from the start.
     compacted: bool = False
+    compacted_by_hand: bool = False
     broke: cache.Break | None = None
     blind_cost: int = 0  # What it paid above cache prices in a thread that never used the cache.
     retry_cost: int = 0  # What it cost, if all that it did was to repeat a failed call.
@@ -114,14 +115,17 @@ class _Replay:
                 key("compaction", "summarising") if compacts else key("subagents", "side calls")
             )
             piece.tokens = request.tokens
-            piece.cost = (step.rates or FREE).cost(request)
+            piece.cost = (rates := step.rates or FREE).cost(request)
+            piece.new_tokens, piece.new_cost = request.output, request.output * rates.output
 
     def _turn(self, index: int, step: RequestCost, events: list[Item | Result]) -> None:
         request, rates, window = step.request.single_pass(), step.rates or FREE, self.window
         kinds = [event.kind if isinstance(event, Item) else "" for event in events]
         step.compacted = "compaction" in kinds
         if step.compacted:
-            del events[: len(kinds) - kinds[::-1].index("compaction")]
+            last = len(kinds) - kinds[::-1].index("compaction")
+            step.compacted_by_hand = getattr(events[last - 1], "label", "") == "manual"
+            del events[:last]
             self.output = None
             window.shrink(window.startup_size)
         self.costs.inherited |= self.previous is None and ("inherited" in kinds or step.compacted)
@@ -145,6 +149,8 @@ class _Replay:
         output.is_output, output.call = True, next(iter(edits or step.calls), None)
         if step.selected:
             output.tokens, output.cost = request.output, request.output * rates.output
+            output.new_tokens, output.new_cost = output.tokens, output.cost
+            window.note_new(len(placed), request, rates)
             cost = window.charge(request, rates, rebuilt)
             self._note_break(step, rebuilt, cost, "toolchange" in kinds or "tools" in kinds)
             self._extras(step.request, request, rates)
@@ -160,7 +166,8 @@ class _Replay:
                 rates.cost(billed) - rates.cost(once),
             )
         if billed.searches:
-            self._slice(key("other_tools", "web search fees")).cost = billed.searches * rates.search
+            fees = self._slice(key("other_tools", "web search fees"))
+            fees.cost = fees.new_cost = billed.searches * rates.search
 
     def _blame(self, step: RequestCost, rates: Rates) -> None:
         request = step.request
@@ -191,7 +198,7 @@ class _Replay:
                 return []
             first = self.previous is None
             piece = self._slice(causes.item_cause(event, first, self.timeline, self.project))
-            piece.startup = piece.cause.startswith("startup")
+            piece.item, piece.startup = event, piece.cause.startswith("startup")
             piece.server = event.label if event.kind == "tools" else ""
             return [(piece, IMAGE if event.kind == "image" else estimate)]
         call = self.timeline.calls.get(event.id)

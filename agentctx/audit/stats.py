@@ -40,7 +40,7 @@ class Reads(NamedTuple):
 class SessionStats(Struct, array_like=True):
     usage: list[int] = field(default_factory=lambda: list(Totals()))
     counts: dict[str, float] = {}
-    ledger: Table = {}  # By cause: tokens, cost.
+    ledger: Table = {}  # By cause: tokens and cost, and then the part of each that was new.
     # By "pool, subject": occurrences, sessions, tokens, cost. No token is in two pools.
     pools: Table = {}
     files: Table = {}  # By file: the fields of `Reads`.

@@ -105,7 +105,8 @@ def _ledger(stats: SessionStats, thread: Thread) -> None:
     for piece in thread.costs.slices:
         if piece.tokens or piece.cost:
             cause = piece.cause if own else causes.in_subagent(piece.cause)
-            enter(stats.ledger, cause, piece.tokens, piece.cost)
+            new = min(piece.new_tokens, piece.tokens), min(piece.new_cost, piece.cost)
+            enter(stats.ledger, cause, piece.tokens, piece.cost, *new)
 
 
 def _cache(stats: SessionStats, thread: Thread, session: str) -> None:

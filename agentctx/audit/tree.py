@@ -1,6 +1,7 @@
 """The ledger as a tree: causes, opening down to the file, command or server."""
 
 from dataclasses import dataclass, field
+from operator import add
 
 from agentctx.api.audit import LedgerLine
 from agentctx.audit.causes import LABELS
@@ -11,20 +12,19 @@ from agentctx.core.totals import dollars
 
 @dataclass(slots=True)
 class _Node:
-    tokens: int = 0
-    cost: int = 0
+    amounts: list[int]  # A row of the ledger. A team's has only tokens and cost.
     children: dict[str, "_Node"] = field(default_factory=dict)
 
 
 def tree(stats: SessionStats, name: Namer, breadth: int) -> list[LedgerLine]:
-    """Return the ledger's lines. Children add up to their parent; beyond `breadth` they pool."""
-    root = _Node(children={"unattributed": _Node()} if stats.ledger else {})
-    for cause, (tokens, cost) in stats.ledger.items():
+    """Return the ledger's top lines. Children add up to their parent: the smaller are pooled."""
+    nothing = [0] * len(next(iter(stats.ledger.values()), ()))
+    root = _Node(nothing, {"unattributed": _Node(nothing)} if stats.ledger else {})
+    for cause, amounts in stats.ledger.items():
         node = root
         for part in cause.split(SEPARATOR):
-            node = node.children.get(part) or node.children.setdefault(part, _Node())
-            node.tokens += tokens
-            node.cost += cost
+            node = node.children.get(part) or node.children.setdefault(part, _Node(nothing))
+            node.amounts = list(map(add, node.amounts, amounts))
     return [
         _line(LABELS[cause], node, name, breadth) | {"cause": cause}
         for cause, node in _ranked(root)
@@ -32,18 +32,22 @@ def tree(stats: SessionStats, name: Namer, breadth: int) -> list[LedgerLine]:
 
 
 def _ranked(node: _Node) -> list[tuple[str, _Node]]:
-    return sorted(node.children.items(), key=lambda item: (-item[1].cost, -item[1].tokens, item[0]))
+    children = node.children.items()
+    return sorted(children, key=lambda item: (-item[1].amounts[1], -item[1].amounts[0], item[0]))
 
 
 def _line(label: str, node: _Node, name: Namer, breadth: int) -> LedgerLine:
-    line: LedgerLine = {"label": label, "tokens": node.tokens, "cost_usd": dollars(node.cost)}
+    tokens, cost, *new = node.amounts
+    line: LedgerLine = {"label": label, "tokens": tokens, "cost_usd": dollars(cost)}
+    if new:
+        line["new"] = {"tokens": new[0], "cost_usd": dollars(new[1])}
+        line["carried"] = {"tokens": tokens - new[0], "cost_usd": dollars(cost - new[1])}
     if shown := _ranked(node)[:breadth]:
         line["children"] = [_line(name(part), child, name, breadth) for part, child in shown]
-        rest = _Node(
-            node.tokens - sum(child.tokens for _, child in shown),
-            node.cost - sum(child.cost for _, child in shown),
-        )
-        if rest.tokens or rest.cost:
+        columns = zip(node.amounts, *(child.amounts for _, child in shown), strict=True)
+        if any(rest := [whole - sum(parts) for whole, *parts in columns]):
             more = len(node.children) - len(shown)
-            line["children"].append(_line(f"{more} more" if more else "other", rest, name, 0))
+            line["children"].append(
+                _line(f"{more} more" if more else "other", _Node(rest), name, 0)
+            )
     return line

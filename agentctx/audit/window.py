@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agentctx.core.events import Call, Request
+from agentctx.core.events import Call, Item, Request
 from agentctx.core.rates import Rates
 
 
@@ -12,6 +12,7 @@ class Slice:
 
     cause: str
     call: Call | None = None  # Whose result this is, or for output the call that it made.
+    item: Item | None = None
     is_output: bool = False
     startup: bool = False
     server: str = ""  # Set on an MCP server's schemas.
@@ -22,6 +23,8 @@ class Slice:
     sent: int = 0  # How many selected requests carried it.
     tokens: int = 0
     cost: int = 0
+    new_tokens: int = 0  # Of those two, the part from when it was written or first sent.
+    new_cost: int = 0
     blamed: int = 0  # The part of the cost that a finding about whole requests has claimed.
     marks: tuple[int, int, int] = (0, 0, 0)  # The running sums when it was last settled.
 
@@ -87,6 +90,19 @@ class Window:
                     piece.cost += _paid(request, rates, own, end) - (end - uncached) * base
                 end = start
         return _paid(request, rates, read, intact) if rebuilt else 0
+
+    def note_new(self, count: int, request: Request, rates: Rates) -> None:
+        """Record what the request paid for the last `count` slices, which it is first to send."""
+        end, read = self.size, request.cache_read
+        for piece in self.slices[: -count - 1 : -1]:
+            start = end - piece.size
+            if not piece.is_output:  # That was new when the model wrote it.
+                cached = max(0, min(read, end) - start)
+                piece.new_tokens = piece.size
+                piece.new_cost = cached * rates.cache_read + _paid(
+                    request, rates, start + cached, end
+                )
+            end = start
 
     def settle(self) -> None:
         now = self._requests, self._rate, self._blamed

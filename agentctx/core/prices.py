@@ -39,12 +39,15 @@ class PriceTable:
         return self.rates_for(request.model, request.tier, request.at, request.context)
 
     def rates_for(self, model: str, tier: str, at: int, context: int) -> Rates | None:
+        return at_size(self.schedule_for(model, tier, at), context)
+
+    def schedule_for(self, model: str, tier: str, at: int) -> Schedule:
         key = model, tier, at // clock.BUCKET
         schedule = self._schedules.get(key)
         if schedule is None:
             schedule = self._schedule(model.lower(), tier, key[2] * clock.BUCKET, self.learned)
             schedule = self._schedules[key] = _overridden(schedule, self.overrides)
-        return at_size(schedule, context)
+        return schedule
 
     def is_known(self, model: str, tier: str) -> bool:
         """Return whether the user or the list has a price, so that none need be learned."""

@@ -1,12 +1,24 @@
 """The price of each class of token, and the sum for one request."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from agentctx.core.events import CostRecord, Request
+from agentctx.core.events import CostRecord
 from agentctx.core.totals import Totals
 
 US_ONLY = "us"  # A tier is a region, a speed or service tier, or both with a "+" between.
 SEARCH_FEE = 10**10  # Picodollars: $10 a thousand, at Anthropic and at OpenAI.
+
+
+class Billed(Protocol):
+    """One request's usage."""
+
+    model: str
+    input: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    output: int
+    searches: int
 
 
 class Rates(NamedTuple):
@@ -19,7 +31,7 @@ class Rates(NamedTuple):
     output: int
     search: int = SEARCH_FEE
 
-    def cost(self, usage: Request | CostRecord | Totals) -> int:
+    def cost(self, usage: Billed | CostRecord | Totals) -> int:
         return (
             usage.input * self.input
             + usage.cache_read * self.cache_read

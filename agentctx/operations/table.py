@@ -13,7 +13,7 @@ from agentctx.operations import base
 
 # Each module, and its functions that are operations.
 _MODULES = {
-    "advice.fix": "apply_fix fixes undo_fix",
+    "advice.fix": "apply_fix apply_plan fixes show_plan undo_fix undo_plan",
     "advice.whatif": "whatif",
     "context.benchmark": "benchmark",
     "context.decisions": "decide decisions gotcha mine review",

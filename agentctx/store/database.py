@@ -101,6 +101,9 @@ def writing(db: Store) -> Iterator[None]:
 @contextmanager
 def snapshot(db: Store) -> Iterator[None]:
     """Let the block's queries all see one state, whatever is ingested meanwhile."""
+    if db.in_transaction:
+        yield
+        return
     db.execute("BEGIN")
     with db:
         yield

@@ -132,6 +132,7 @@ ADDITIONS = """
     CREATE TABLE learned_price (model VARCHAR NOT NULL, tier VARCHAR NOT NULL, input INTEGER NOT
         NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL, cache_write_1h INTEGER NOT
         NULL, output INTEGER NOT NULL, search INTEGER NOT NULL, PRIMARY KEY (model, tier));
+    ALTER TABLE summary ADD COLUMN course BLOB DEFAULT '' NOT NULL;
     CREATE TABLE consent (server VARCHAR NOT NULL, origin VARCHAR NOT NULL, answer VARCHAR NOT NULL,
         name VARCHAR NOT NULL, former VARCHAR NOT NULL, founded_at INTEGER NOT NULL, PRIMARY KEY
         (server, origin));

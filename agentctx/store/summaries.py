@@ -1,25 +1,29 @@
 """Keeps each session's audit figures, so that a query does not replay history."""
 
+from typing import Literal
+
 from agentctx.store.database import Store, writing
 from agentctx.store.queries import Scope, Session, sessions
 
 
-def load(db: Store, session: Session, stamp: int) -> bytes | None:
+def load(
+    db: Store, session: Session, stamp: int, part: Literal["figures", "course"]
+) -> bytes | None:
     row = db.execute(
-        "SELECT figures FROM summary WHERE session = ? AND revision = ? AND stamp = ?",
+        f"SELECT {part} FROM summary WHERE session = ? AND revision = ? AND stamp = ?",
         (session.id, session.revision, stamp),
     ).fetchone()
     return row[0] if row else None
 
 
-def save(db: Store, figures: list[tuple[Session, bytes]], stamp: int) -> None:
-    """Store the figures, except for a session that has changed since they were worked out."""
-    if figures:
+def save(db: Store, summaries: list[tuple[Session, bytes, bytes]], stamp: int) -> None:
+    """Store each session's figures and course, unless it has changed since they were worked out."""
+    if summaries:
         with writing(db):
             db.executemany(
-                "INSERT OR REPLACE INTO summary SELECT id, revision, ?, ? FROM thread"
+                "INSERT OR REPLACE INTO summary SELECT id, revision, ?, ?, ? FROM thread"
                 " WHERE id = ? AND revision = ?",
-                [(stamp, packed, session.id, session.revision) for session, packed in figures],
+                [(stamp, *packed, session.id, session.revision) for session, *packed in summaries],
             )
 
 

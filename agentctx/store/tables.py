@@ -215,6 +215,7 @@ class Summary(SQLModel, table=True):
     revision: int
     stamp: int
     figures: bytes
+    course: bytes = b""  # What a replay under other settings needs.
 
 
 class Forgetting(SQLModel, table=True):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from agentctx.core import shell
-from agentctx.core.events import Activity, Call, Item, Request, Result
+from agentctx.core.events import Activity, Call, Item, Marker, Request, Result
 from agentctx.store.damage import unpack
 from agentctx.store.database import Store
 
@@ -21,7 +21,8 @@ class Timeline:
     native: str
     main: bool
     checkout: str
-    events: list[Request | Activity] = field(default_factory=list)
+    events: list[Request | Item | Call | Result] = field(default_factory=list)
+    markers: list[Marker] = field(default_factory=list)
     calls: dict[int, Call] = field(default_factory=dict)
     results: dict[int, Result] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)  # Headings for shell calls.
@@ -123,11 +124,19 @@ def _assemble(timeline: Timeline, turns: list[_Turn]) -> Timeline:
     inherited: set[int] = set()
     for turn in turns:
         if not turn.counted:
+            timeline.markers += (
+                event
+                for event in turn.events
+                if isinstance(event, Marker) and event.kind != "skill"
+            )
             inherited.update(event.id for event in turn.events if isinstance(event, Call))
             if not events and turn.request:
                 events.append(Item(turn.request.seq, turn.request.at, "inherited"))
             continue
         for event in turn.events:
+            if isinstance(event, Marker):
+                timeline.markers.append(event)
+                continue
             if isinstance(event, Call):
                 if event.id in timeline.calls or event.id in inherited:
                     continue

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentctx.api.audit import Audit, Explained, TeamAudit
 from agentctx.core.formats import count, decimal, money, percent, plural
-from agentctx.views import findings, ledger
+from agentctx.views import advice, ledger
 from agentctx.views.blocks import Block, Gap, Heading, Note, Paragraph, Table, Title
 from agentctx.views.scope import no_sessions, scope
 from agentctx.views.totals import headline, is_priced, team_coverage
@@ -15,6 +15,7 @@ def audit(result: Audit) -> Iterator[Block]:
     yield from overview(result, "with --report")
     if result["metrics"]["sessions"]:
         yield Note("Look closer with --layer NAME, --session last or --report report.html.")
+    yield from advice.plan(result)
 
 
 def title(result: Audit) -> Title:
@@ -37,10 +38,13 @@ def overview(result: Audit, in_full: str, short: bool = True) -> Iterator[Block]
     if result["ledger"]:
         yield Gap()
         yield ledger.table(result, short)
-    yield from findings.top(result["findings"], in_full)
+        yield from ledger.carrying(result)
+    yield from advice.top(result, in_full)
     yield from metrics(result)
     yield Gap()
     yield from ledger.notes(result)
+    if any(each["saving_usd"] for each in result["findings"]):
+        yield Note(advice.REPLAYED)
 
 
 def metrics(result: Explained) -> Iterator[Block]:

@@ -43,6 +43,7 @@ class Command(NamedTuple):
 
     text: str
     label: str = ""
+    indent: int = 2
 
 
 class Verbatim(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agentctx.api.digest import CurrentDigest, Digest, DigestFiles
 from agentctx.core.formats import count, percent, plural, spend
 from agentctx.core.totals import PlainTotals
-from agentctx.views import findings, fix
+from agentctx.views import advice, follow_up
 from agentctx.views.blocks import Block, Card, Gap, Heading, Line, Note, Paragraph, Table, Title
 from agentctx.views.totals import caveats, tokens
 
@@ -30,9 +30,7 @@ def summary(made: Digest, document: bool = True) -> Iterator[Block]:
     """Yield the digest. A document has room for headings, and for the top finding in full."""
     days = made["scope"]["days"]
     yield Title(f"Token digest for {_span(days) if days else 'all time'} to {made['made_at'][:10]}")
-    fixes = list(map(fix.follow_up, made["follow_ups"]))
-    if made["next_fix"]:
-        fixes.append(fix.next_best(made["next_fix"]))
+    fixes = list(follow_up.follow_ups(made))
     if fixes and document:
         yield Heading("Fixes")
     yield from fixes
@@ -43,6 +41,7 @@ def summary(made: Digest, document: bool = True) -> Iterator[Block]:
         yield Gap()
         yield _projects(made)
     yield from _top_fix(made, short=not document)
+    yield from advice.plan(made)
     if problems := context_problems(made):
         yield Heading(CONTEXTS)
         yield from (Paragraph(problem, lead="- ") for problem in problems)
@@ -52,11 +51,8 @@ def summary(made: Digest, document: bool = True) -> Iterator[Block]:
 
 def notification(made: Digest) -> tuple[str, str]:
     """Return its title and its text."""
-    lines = [f"{fix.follow_up(each).title} (observational)" for each in made["follow_ups"][:1]]
-    if made["next_fix"]:
-        lines += [fix.next_best(made["next_fix"]).heading(), _trend(made)]
-    else:
-        lines += [_trend(made), *(card.heading() for card in _top_fix(made))]
+    lines = [follow_up.follow_up(each).heading() for each in made["follow_ups"][:1]]
+    lines += [_trend(made), *(card.heading() for card in _top_fix(made))]
     if problems := context_problems(made):
         lines.append(f"{CONTEXTS}: {plural(len(problems), 'project')}.")
     return "agentctx: your token digest", "\n".join([*lines, "More: agentctx digest"])
@@ -68,7 +64,7 @@ def context_problems(made: Digest) -> list[str]:
 
 
 def _top_fix(made: Digest, short: bool = True) -> list[Card]:
-    return [findings.card(finding, "Top fix: ", short) for finding in made["findings"][:1]]
+    return [advice.card(finding, "Top fix: ", short) for finding in made["findings"][:1]]
 
 
 def _span(days: int) -> str:

@@ -1,119 +1,93 @@
-"""`fix`: the fixes on offer, the change that one makes, and how applied ones have done."""
+"""`fix`: the fixes on offer, the plan, and the change that applying or undoing makes."""
 
 import os
-import shlex
 from collections.abc import Iterator
 
-from agentctx.api.fix import FixChange, Fixes, FixName, FollowUp, OfferedFix, Period
-from agentctx.core.formats import count, money, plural
+from agentctx.api.fix import Done, Edit, Fixes, PlanChange, ShownPlan
+from agentctx.core.formats import money, plural
+from agentctx.views import advice, follow_up
 from agentctx.views.blocks import Block, Card, Command, Gap, Line, Note, Paragraph, Title, Tone
+from agentctx.views.scope import no_sessions, scope
 
-ESTIMATES = "Estimates assume that the agent acts the same, and they do not add up."
-_COST = {"helped": "clearly less", "hurt": "clearly more"}
 _DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad"}
 
 
-def fixes(result: Fixes, anywhere: bool = False) -> Iterator[Block]:
-    """With `anywhere`, the commands name their repository."""
-    yield Title(f"Fixes for {result['project']}")
-    yield from (offer(each, Command(_command("apply", each, anywhere))) for each in result["fixes"])
-    if result["fixes"]:
+def fixes(result: Fixes) -> Iterator[Block]:
+    yield Title(f"Fixes: {scope(result['scope'])}")
+    yield from follow_up.follow_ups(result)
+    changes = [each for each in result["findings"] if each["agent"] or each["fix_id"]]
+    if changes or result["trade_offs"]:
+        yield from advice.cards(result, changes)
         yield Gap()
-        yield Note(ESTIMATES)
-    elif not os.path.isdir(result["project"]):
-        yield Paragraph("Its folder is gone, so there is nothing to change.")
+        yield Note(advice.REPLAYED)
+        yield from advice.plan(result)
+    else:
+        yield Gap()
+        yield Paragraph(
+            _nothing(result, f"Nothing to offer from {plural(result['sessions'], 'session')}")
+        )
+
+
+def plan(result: ShownPlan) -> Iterator[Block]:
+    yield Title(f"Plan: {scope(result['scope'])}")
+    for fix in result["fixes"]:
+        body = [
+            Paragraph(fix["evidence"], quotes=True),
+            Paragraph(fix["risk"], lead="Risk: ", quotes=True),
+        ]
+        yield Card(fix["title"], f"alone it {advice.saving(fix)}", body)
+    for each in result["blocked"]:
+        reason = Paragraph(each["blocked"] or "", quotes=True)
+        yield Card(f"Left out: {each['title']}", advice.saving(each), [reason])
+    yield Gap()
+    if result["fixes"]:
+        yield Note(advice.REPLAYED)
+        yield from advice.plan({"findings": [], "trade_offs": [], "plan": result})
     else:
         yield Paragraph(
-            f"Nothing to offer from {plural(result['sessions'], 'Claude Code session')} here. "
-            "--days 0 looks further back, and `agentctx audit` has advice for every agent."
+            _nothing(result, f"No safe setting would lower {money(result['bill_usd'])}")
         )
-    yield from map(follow_up, result["follow_ups"])
 
 
-def offer(fix: OfferedFix, how_to_apply: Block) -> Card:
-    text = Paragraph(f"{fix['evidence']} {fix['risk']}", quotes=True)
-    return Card(fix["title"], _saving_over(fix), [text, how_to_apply])
+def planned(edits: list[Edit], applying: bool) -> Iterator[Block]:
+    for number, edit in enumerate(edits):
+        if number:
+            yield Gap()
+        yield Line(f"{'Apply' if applying else 'Undo'}: {edit['title']}", "strong")
+        yield Line(edit["path"])
+        for line in edit["diff"] or ["It is already as it was."]:
+            yield Line(f"  {line}", _DIFF_TONES.get(line[:1], ""))
+        if applying:
+            yield Paragraph(edit["risk"], lead="Risk: ", quotes=True)
 
 
-def next_best(fix: OfferedFix) -> Card:
-    body = Paragraph(fix["evidence"], quotes=True), Command(_command("apply", fix, anywhere=True))
-    return Card(f"Next best fix: {fix['title']}", _saving_over(fix), body)
+def joint_saving(change: PlanChange) -> Iterator[Block]:
+    if change["fixes"] and change["saving_usd"]:
+        yield Gap()
+        yield Paragraph(f"Replayed as one, the plan {advice.saving(change)}.", "strong")
 
 
-def saving(fix: OfferedFix) -> str:
-    if not fix["saving_usd"]:
-        return "saving unknown"
-    return f"{'about' if fix['basis'] == 'what-if' else 'at most'} {money(fix['saving_usd'])}"
-
-
-def planned(change: FixChange, applying: bool) -> Iterator[Block]:
-    yield Line(f"{'Apply' if applying else 'Undo'}: {change['title']}", "strong")
-    yield Line(change["path"])
-    for line in change["diff"] or ["It is already as it was."]:
-        yield Line(f"  {line}", _DIFF_TONES.get(line[:1], ""))
-    if applying:
-        yield Line(change["risk"])
-
-
-def changed(change: FixChange, applying: bool, anywhere: bool) -> Iterator[Block]:
-    if change["dry_run"]:
+def changed(done: Done, applying: bool) -> Iterator[Block]:
+    if done["dry_run"]:
         yield Line("Nothing was changed.")
     elif applying:
         yield Line("Applied, from the next session on. `agentctx fix` and the digest follow it up.")
-        yield Line(f"To undo it: {_command('undo', change, anywhere)}")
+        yield Command(done["undo"], "To undo it", indent=0)
     else:
         yield Line("Undone.")
 
 
-def follow_up(followed: FollowUp) -> Card:
-    body: list[Block] = [Paragraph(" ".join(_figures(followed)), quotes=True)]
-    if followed["rig"]:
-        body.append(Command(followed["rig"], "To prove it"))
-    body.append(Command(_command("undo", followed, anywhere=True), "To undo it"))
-    return Card(f"{verdict(followed)}: {followed['title']}", "", body)
+def plan_changed(change: PlanChange, applying: bool) -> Iterator[Block]:
+    if change["fixes"]:
+        yield from changed(change, applying)
+    else:
+        yield Line("The plan is empty, so nothing was changed. `agentctx fix plan` says why.")
 
 
-def verdict(followed: FollowUp) -> str:
-    if followed["verdict"] == "too early to tell" and followed["days_to_next_look"] is None:
-        return "No clear change" if followed["interval"] else "No verdict"
-    return followed["verdict"].capitalize()
-
-
-def _saving_over(fix: OfferedFix) -> str:
-    over = f" over {plural(fix['sessions'], 'session')}" if fix["saving_usd"] else ""
-    return saving(fix) + over
-
-
-def _command(action: str, fix: FixName, anywhere: bool) -> str:
-    repo = ["--repo", fix["project"]] if anywhere else []
-    return shlex.join(["agentctx", "fix", action, fix["id"], *repo])
-
-
-def _figures(followed: FollowUp) -> Iterator[str]:
-    """Yield sentences on the target metric, and on the bill, which may not have followed."""
-    before, after, cost = _period(followed["before"]), _period(followed["after"]), followed["cost"]
-    yield f"Applied in {followed['project']} on {followed['applied_at'][:10]}."
-    yield f"{followed['metric_label'].capitalize()}: {before} before, {after} after."
-    if interval := followed["interval"]:
-        low, high = map(_number, interval)
-        yield f"The change is between {low} and {high} ({followed['confidence']:.0%})."
-    old, new = cost["before"]["mean"], cost["after"]["mean"]
-    if old is not None and new is not None:
-        how = _COST.get(cost["verdict"], "a difference that may be chance")
-        yield f"A session cost {money(old)} before and {money(new)} after: {how}."
-    if followed["baseline_too_short"]:
-        yield "Too few days came before the fix for a verdict."
-    elif days := followed["days_to_next_look"]:
-        yield f"The next verdict comes after {plural(days, 'more day')} with sessions."
-    yield "This is observational: your work may have changed too."
-
-
-def _period(period: Period) -> str:
-    if period["mean"] is None:
-        return "no sessions"
-    sample = f"{plural(period['sessions'], 'session')} on {plural(period['days'], 'day')}"
-    return f"{_number(period['mean'])} ({sample})"
-
-
-def _number(value: float) -> str:
-    return f"{value:.3g}" if abs(value) < 100 else count(value)
+def _nothing(result: Fixes | ShownPlan, otherwise: str) -> str:
+    if "sessions_elsewhere" in result:
+        return no_sessions(result["sessions_elsewhere"])
+    if (project := result["scope"]["project"]) and not os.path.isdir(project):
+        return "Its folder is gone, so there is nothing to change."
+    further = " --days 0 looks further back." if result["scope"]["since"] else ""
+    return f"{otherwise}.{further} `agentctx audit` has advice that is not about settings."

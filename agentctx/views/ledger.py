@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from agentctx.api.audit import Explained, LedgerLine
-from agentctx.core.formats import count, percent
+from agentctx.core.formats import count, money, percent
 from agentctx.core.totals import PlainTotals
-from agentctx.views.blocks import Bar, Note, Table
+from agentctx.views.blocks import Bar, Note, Paragraph, Table
 from agentctx.views.totals import caveats, cost, tokens
 
 SPLIT = "Totals are measured. How one request's new tokens divide among causes is estimated."
@@ -22,12 +22,25 @@ def table(result: Explained, short: bool = False, title: str = "Where it went") 
             cost(line["cost_usd"], totals),
             percent(share(line, totals)),
             Bar(share(line, totals) / widest, line.get("cause", "")),
-            count(line["tokens"]),
+            *_token_cells(line),
             _largest_part(line),
         ]
         for line in lines
     ]
-    return Table([title, "Cost", "", "", "Tokens", "Largest part"], rows, (), "<>><><", 5)
+    split = ["New", "Resent"] if "new" in lines[0] else ["Tokens"]
+    header = [title, "Cost", "", "", *split, "Largest part"]
+    return Table(header, rows, (), f"<>><{'>' * len(split)}<", len(header) - 1)
+
+
+def carrying(result: Explained) -> Iterator[Paragraph]:
+    """Yield how the bill divides between producing tokens and sending them again."""
+    totals, lines = result["totals"], result["ledger"]
+    if totals["cost_usd"] and lines and "carried" in lines[0]:
+        usd = sum(line["carried"]["cost_usd"] for line in lines)
+        yield Paragraph(
+            f"New tokens, written or first sent, cost {money(totals['cost_usd'] - usd)}. Sending "
+            f"them again cost {money(usd)} ({percent(usd / totals['cost_usd'])})."
+        )
 
 
 def notes(result: Explained) -> Iterator[Note]:
@@ -43,6 +56,12 @@ def share(line: LedgerLine, totals: PlainTotals) -> float:
     return line["tokens"] / (tokens(totals) or 1)
 
 
+def _token_cells(line: LedgerLine) -> list[str]:
+    if "new" not in line:
+        return [count(line["tokens"])]
+    return [count(line["new"]["tokens"]), count(line["tokens"] - line["new"]["tokens"])]
+
+
 def _shortened(lines: list[LedgerLine]) -> list[LedgerLine]:
     known = [line for line in lines if line["cause"] != "unattributed"]
     if len(rest := known[CAUSES:]) > 1:
@@ -51,6 +70,8 @@ def _shortened(lines: list[LedgerLine]) -> list[LedgerLine]:
             "tokens": sum(line["tokens"] for line in rest),
             "cost_usd": sum(line["cost_usd"] for line in rest),
         }
+        if "new" in rest[0]:
+            pooled["new"] = {"tokens": sum(line["new"]["tokens"] for line in rest), "cost_usd": 0}
         names = ", ".join(line["label"].lower() for line in rest)
         known[CAUSES:] = [pooled | {"children": [pooled | {"label": names}]}]
     return known + [line | {"children": []} for line in lines if line["cause"] == "unattributed"]

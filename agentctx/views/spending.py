@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentctx.api.spending import OwnSession, Spending
 from agentctx.core.formats import count, percent
-from agentctx.views import findings, ledger
+from agentctx.views import advice, ledger
 from agentctx.views.blocks import Block, Heading, Note, Paragraph
 from agentctx.views.scope import scope
 from agentctx.views.totals import caveats, headline
@@ -24,8 +24,9 @@ def spending(result: Spending) -> Iterator[Block]:
     if session or metrics["sessions"]:
         yield Paragraph(f"Project {covered}: {headline(project['totals'], metrics['sessions'])}.")
         if project["findings"]:
-            yield Heading("Top waste in the project:")
-        yield from map(findings.bullet, project["findings"][: findings.TOP])
+            yield Heading("What to change in the project:")
+        yield from map(advice.bullet, project["findings"][: advice.TOP])
+        yield from advice.plan(project)
         yield from map(Note, caveats(project, metrics["unmeasured_sessions"]))
     else:
         yield Paragraph(f"No sessions are recorded for {covered}.")

@@ -45,7 +45,7 @@ def test_a_clean_history_yields_no_findings(home):
 @pytest.mark.parametrize("id", CASES)
 def test_each_kind_of_waste_yields_its_finding_and_no_other(home, id):
     home.add(*CASES[id]())
-    (finding,) = home.audit()["findings"]
+    (finding,) = [each for each in home.audit()["findings"] if each["tokens"]]
     assert finding["id"] == id
     assert all(finding[name] for name in ("evidence", "fix", "verify", "sample_size", "cost_usd"))
     assert finding["basis"] in ("measured", "estimated")

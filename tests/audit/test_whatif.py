@@ -1,8 +1,11 @@
 """Each estimate is checked against the bill of a session that really ran with the change."""
 
+import random
+
 import pytest
 
-from tests.support.transcripts import Claude
+from tests.support.long_sessions import long
+from tests.support.transcripts import Claude, Gemini
 
 
 def replayed(home, session, **change):
@@ -56,12 +59,112 @@ def test_another_model_equals_a_session_on_it(home):
 
 @pytest.mark.parametrize(("turns", "saves"), [(60, True), (1, False)])
 def test_compacting_pays_only_if_the_session_goes_on(home, turns, saves):
-    session = Claude().read("a.py", size=200_000).turn().read("b.py", size=8000)
+    session = Claude().read("a.py", size=320_000).turn().read("b.py", size=80_000)
     for _ in range(turns):
         session.turn()
     home.add(session)
-    result = home.audit("whatif", change={"compact_at": 61_000})
+    result = home.audit("whatif", change={"compact_at": 100_000})
     assert (result["compactions_added"], result["saving_usd"] > 0) == (1, saves)
+    assert result["saving_low_usd"] < result["saving_usd"]
+
+
+@pytest.mark.parametrize("rereads", [0, 4])
+def test_a_compaction_is_charged_what_the_users_own_have_cost(home, rereads):
+    """The summary's request is logged here, so that the real session's bill has it too."""
+    home.add(*(long(f"own{n}", steps=45, at=100_000, rereads=rereads) for n in range(3)))
+    home.add(long("new", "/work/new", steps=45))
+    scratch = home.another()
+    scratch.add(long("new", "/work/new", steps=45, at=100_000, rereads=rereads))
+    result = home.audit("whatif", change={"compact_at": 100_000})
+    actual = home.rows("project", "cost_usd")["/work/new"]
+    assert result["resets"][0]["own_compactions"] >= 5
+    assert result["saving_usd"] == pytest.approx(actual - scratch.totals()["cost_usd"], rel=0.1)
+
+
+def test_a_threshold_below_the_agents_lowest_is_raised_to_it(home):
+    home.add(long("s"))
+    low, lowest = (home.audit("whatif", change={"compact_at": t}) for t in (1000, 67_000))
+    assert (low["resets"][0]["threshold"], low["saving_usd"]) == (67_000, lowest["saving_usd"])
+
+
+@pytest.mark.parametrize(("prompts", "compacts"), [(1, False), (4, True)])
+def test_gemini_never_compacts_within_its_first_prompt(home, prompts, compacts):
+    chat = Gemini()
+    for step in range(40):
+        if step % (40 // prompts) == 0:
+            chat.reply({"input": 5000 * step + 1}) if step else None
+            chat.prompt()
+        chat.reply({"input": 5000 * step + 9000, "cached": 5000 * step, "output": 9}, "glob")
+    home.add(chat)
+    assert (
+        bool(home.audit("whatif", change={"compact_at": 105_000})["compactions_added"]) == compacts
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "starts"),
+    [
+        ({"fresh_after_commit": True}, 1),
+        ({"fresh_after_pause": 60}, 1),
+        ({"fresh_after_pause": 200}, 0),
+    ],
+)
+def test_a_fresh_start_is_made_at_the_prompt_after_a_commit_or_a_pause(home, change, starts):
+    session = long("s").shell("git commit -m x", failed=True).turn().prompt().turn()
+    session.shell("git add . && git commit -m x").turn().prompt().turn().turn()
+    if "fresh_after_pause" in change:
+        session.wait(hours=2).prompt().turn(cached=False)
+    home.add(session)
+    assert home.audit("whatif", change=change)["fresh_starts"] == starts
+
+
+def test_levers_that_remove_the_same_tokens_do_not_add_up(home):
+    home.add(long("s"))
+    levers = {"compact_at": 100_000}, {"cap_result": 1000}
+    apart = [home.audit("whatif", change=each)["saving_usd"] for each in levers]
+    joint = home.audit("whatif", change=levers[0] | levers[1])["saving_usd"]
+    assert max(apart) <= joint < 0.8 * sum(apart)
+
+
+def test_a_smaller_context_is_priced_in_the_cheaper_tier(home):
+    def session(size):
+        return Claude(model="claude-sonnet-4-5").read("a.py", size=size).turn().turn()
+
+    small = replayed(home, session(4000))
+    assert replayed(home, session(900_000), cap_result=1000) == pytest.approx(small)
+
+
+def test_subagents_effort_and_fast_mode_each_change_only_their_part(home):
+    main = Claude(model="claude-opus-4-8").prompt()
+    main.reply(write=10_000, output=4065, usage={"speed": "fast"})
+    home.add(main, main.subagent("a").prompt().turn())
+
+    def saving(**change):
+        return home.audit("whatif", change=change)["saving_usd"]
+
+    assert saving(subagent_model="claude-haiku-4-5") == pytest.approx(0.0382 * 2 / 3, rel=0.01)
+    standard = 10_000 * 6.25e-6 + 4065 * 25e-6
+    assert saving(fast=False) == pytest.approx(standard)
+    assert saving(effort="medium") == pytest.approx(2000 * 50e-6, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_replay_without_a_change_gives_the_bill_and_none_gives_less_than_nothing(home, seed):
+    chance, session = random.Random(seed), Claude().tools(idle=9000).prompt()
+    for _ in range(60):
+        cached = chance.random() < 0.9
+        session.read(f"{chance.randrange(9)}.py", size=chance.randrange(60_000), cached=cached)
+        if chance.random() < 0.2:
+            session.shell("git commit").turn().wait(minutes=chance.randrange(90)).prompt()
+        if chance.random() < 0.04:
+            session.compact(chance.choice(["auto", "manual"]))
+    home.add(session)
+    assert home.audit("whatif", change={})["replayed_usd"] == home.totals()["cost_usd"]
+    levers = {"compact_at": 70_000, "cap_result": 300, "fresh_after_commit": True}
+    levers |= {"drop_mcp": ["idle"], "trim_startup": 10**6, "cache_ttl": "1h", "effort": "low"}
+    for size in (2, 4, 7):
+        result = home.audit("whatif", change=dict(chance.sample(sorted(levers.items()), size)))
+        assert result["replayed_usd"] > 0 and result["saving_low_usd"] <= result["saving_usd"]
 
 
 def test_a_loss_is_shown_as_one_and_labelled_an_estimate(home):

@@ -37,6 +37,7 @@ class Claude(Transcript):
     def __init__(self, id="s1", cwd="/work/kettle", at=START, branch="main", model=SONNET):
         super().__init__(id, cwd, at)
         self.branch, self.model, self.agent = branch, model, None
+        self.version = None
         self.context = 0
         self.pending = 10_000  # Tokens that have arrived since the last request.
 
@@ -63,7 +64,7 @@ class Claude(Transcript):
     def add(self, kind, **fields):
         line = {"type": kind, "uuid": self.unique("u"), "sessionId": self.id, "cwd": self.cwd}
         line |= {"timestamp": self.stamp(), "gitBranch": self.branch, "agentId": self.agent}
-        self.lines.append(line | fields)
+        self.lines.append(line | ({"version": self.version} if self.version else {}) | fields)
         return self
 
     def prompt(self, text="Fix the lid."):
@@ -111,8 +112,20 @@ class Claude(Transcript):
         self.pending += sum(sizes.values()) // 4
         return self.add("api-request-shape", shape={"system": "x" * 4000, "tools": listed})
 
-    def compact(self):
-        self.add("system", subtype="compact_boundary")
+    def skills(self, *names):
+        listing = "\n".join(f"- {name}: {'Does things. ' * 300}" for name in names)
+        self.pending += len(listing) // 4
+        return self.add("attachment", attachment={"type": "skill_listing", "content": listing})
+
+    def capped(self, command, size):
+        """A command whose output went to a file, with a preview in its place."""
+        self.shell(command, size=2200)
+        note = f"<persisted-output>\nOutput too large ({size / 1024:.1f}KB)."
+        self.lines[-1]["message"]["content"][0]["content"] = note.ljust(2200, "x")
+        return self
+
+    def compact(self, trigger="auto"):
+        self.add("system", subtype="compact_boundary", compactMetadata={"trigger": trigger})
         self.context, self.pending = 10_000, 1000
         return self.add("user", isCompactSummary=True, message={"content": "x" * 4000})
 

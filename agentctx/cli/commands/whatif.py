@@ -1,6 +1,6 @@
 """`agentctx whatif`"""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from agentctx.api.scope import ScopeParams
 from agentctx.api.whatif import WHATIF, Change, WhatIfParams
@@ -10,21 +10,45 @@ from agentctx.cli.fast_parser import Option
 from agentctx.cli.output import present
 from agentctx.views import whatif as views
 
+Lifetime = Literal["5m", "1h"] | None
+
+
+def _tokens(help: str) -> Option:
+    return Option(min=1, metavar="TOKENS", help=help)
+
+
+def _names(what: str) -> Option:
+    return Option(metavar="NAME", help=f"Leave out this {what}. Repeatable.")
+
 
 def whatif(
-    cap_result: Annotated[
-        int | None, Option(min=1, metavar="TOKENS", help="Cut each tool result to this size.")
+    compact_at: Annotated[int | None, _tokens("Compact when the context passes this.")] = None,
+    fresh_after_pause: Annotated[
+        int | None, Option(min=1, metavar="MINUTES", help="Start afresh after a longer pause.")
     ] = None,
-    cache_ttl: Annotated[
-        Literal["5m", "1h"] | None, Option(help="The lifetime of Anthropic's prompt cache.")
+    fresh_after_commit: Annotated[
+        bool, Option("--fresh-after-commit", help="Start afresh at the prompt after a commit.")
+    ] = False,
+    cap_result: Annotated[int | None, _tokens("Cut each tool result to this size.")] = None,
+    cap_output: Annotated[
+        int | None, Option(min=1, metavar="CHARS", help="Set the agent's own cap on shell output.")
     ] = None,
-    compact_at: Annotated[
-        int | None, Option(min=1, metavar="TOKENS", help="Compact when the context passes this.")
-    ] = None,
-    drop_mcp: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Leave out this MCP server. Repeatable.")
-    ] = None,
+    cache_ttl: Annotated[Lifetime, Option(help="The lifetime of Anthropic's prompt cache.")] = None,
+    subagent_cache_ttl: Annotated[Lifetime, Option(help="The same, for subagents.")] = None,
+    drop_mcp: Annotated[list[str] | None, _names("MCP server")] = None,
+    drop_skill: Annotated[list[str] | None, _names("skill")] = None,
+    drop_agent: Annotated[list[str] | None, _names("kind of subagent")] = None,
+    drop_plugin: Annotated[list[str] | None, _names("plugin")] = None,
+    trim_startup: Annotated[int | None, _tokens("Start each session with this much less.")] = None,
+    cap_startup: Annotated[int | None, _tokens("Start with at most this much.")] = None,
     model: Annotated[str | None, Option(metavar="NAME", help="Use this model's prices.")] = None,
+    subagent_model: Annotated[
+        str | None, Option(metavar="NAME", help="The same, for subagents only.")
+    ] = None,
+    effort: Annotated[
+        Literal["low", "medium", "high", "xhigh"] | None, Option(help="Think at most this hard.")
+    ] = None,
+    fast: Annotated[Literal["on", "off"] | None, Option(help="Fast mode.")] = None,
     days: options.Days = 30,
     since: options.Since = None,
     until: options.Until = None,
@@ -34,17 +58,12 @@ def whatif(
     demo: options.Demo = False,
     as_json: options.Json = False,
 ) -> None:
-    """Estimate what your history would have cost under a change."""
-    change = Change()
-    if cap_result:
-        change["cap_result"] = cap_result
-    if cache_ttl:
-        change["cache_ttl"] = cache_ttl
-    if compact_at:
-        change["compact_at"] = compact_at
-    if servers := [name for name in drop_mcp or () if name]:
-        change["drop_mcp"] = servers
-    if model is not None:
-        change["model"] = model
+    """Estimate what your history would have cost under changes. Without any, list the best."""
+    given = {name: value for name, value in locals().items() if name in Change.__annotations__}
+    for name, value in given.items():
+        given[name] = [each for each in value if each] if isinstance(value, list) else value
+    change = cast(Change, {name: value for name, value in given.items() if value or value == ""})
+    if fast:
+        change["fast"] = fast == "on"
     asked = WhatIfParams(change, ScopeParams(days, since, until, everywhere, repo, agent))
     present(perform(WHATIF, asked, demo=demo, screen=not as_json), as_json, views.whatif)

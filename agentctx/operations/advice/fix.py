@@ -1,181 +1,193 @@
-"""Listing, applying and undoing fixes, and following them up."""
+"""Listing the fixes and the plan, and applying or undoing them."""
 
-import os
-import shlex
+from collections.abc import Callable
 
-from agentctx.api.base import Ingested, Reply
-from agentctx.api.fix import (
-    APPLY_FIX,
-    DAYS,
-    FIXES,
-    UNDO_FIX,
-    Fix,
-    FixChange,
-    Fixes,
-    FixesParams,
-    FixParams,
-    FollowUp,
-    OfferedFix,
-)
-from agentctx.audit.collect import Collector
-from agentctx.audit.selection import EVERYTHING
-from agentctx.audit.sessions import Rules
+from agentctx.advice.advice import Advice
+from agentctx.advice.listing import Listing
+from agentctx.advice.records import FIRST_AGENT, USER, Applied, Offer, Records
+from agentctx.api import fix as api
+from agentctx.api.scope import ScopeParams
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.operations.advice import fix_changes
-from agentctx.operations.advice.fix_offers import AGENT, offered
+from agentctx.operations.advice import follow_ups
+from agentctx.operations.advice.changes import Changes, rebased
+from agentctx.operations.advice.gathering import advice_for, is_still_set
 from agentctx.operations.base import Context, handles
-from agentctx.remedies import followup
-from agentctx.remedies.offer import Applied, Offer
-from agentctx.remedies.records import Records
-from agentctx.store import queries
+from agentctx.operations.scoping import AuditQuery, Query
 from agentctx.store.database import snapshot
 
-_URGENCY = followup.HURT, followup.HELPED, followup.EARLY
 
-
-@handles(FIXES)
-def fixes(context: Context, asked: FixesParams) -> Fixes:
-    days, repo = asked
-    ingest, project = context.catch_up(), _project(context, repo)
-    offers, sessions = offered(context, project, days)
+@handles(api.FIXES)
+def fixes(context: Context, asked: ScopeParams) -> api.Fixes:
+    query, listed = _listed(context, asked)
+    project, sessions = query.scope.project, listed.evidence.metrics["sessions"]
     return {
+        **query.frame(empty=not sessions),
         "project": project,
         "sessions": sessions,
-        "fixes": [{**_plain(offer, project), "sessions": sessions} for offer in offers],
-        "follow_ups": follow_ups(context, project),
-        **Ingested(ingest=ingest),
+        "fixes": listed.fixes(),
+        **listed.advised(),
+        **follow_ups.followed(context, project),
     }
 
 
-@handles(APPLY_FIX)
-def apply_fix(context: Context, asked: FixParams) -> FixChange:
-    id, days, repo, dry_run = asked
-    project, records = _project(context, repo), Records(context.folders)
-    offers = {offer.id: offer for offer in offered(context, project, days)[0]}
-    with records.changing():
-        if any(each.offer.id == id for each in records.load(context.warnings, project)):
-            raise UsageError(f"{id} is applied already. `agentctx fix undo {id}` takes it back.")
-        if id not in offers:
-            raise UsageError(
-                f"No fix called {id} is on offer for {project}. `agentctx fix` lists those that are"
-                + (f": {', '.join(offers)}." if offers else ".")
-            )
-        change = fix_changes.applying(context, project, offers[id])
-        applied = Applied(offers[id], project, clock.now(), change.backup)
-        if not dry_run:
-            records.save(applied)  # First, so that no change is ever without its backup.
-            try:
-                change.make()
-            except AgentctxError:
-                records.remove(applied)
-                raise
-    return _changed(applied, change, dry_run)
-
-
-@handles(UNDO_FIX)
-def undo_fix(context: Context, asked: FixParams) -> FixChange:
-    id, _, repo, dry_run = asked
-    project, records = _project(context, repo), Records(context.folders)
-    with records.changing():
-        known = {each.offer.id: each for each in records.load(context.warnings, project)}
-        if id not in known:
-            raise UsageError(
-                f"No fix called {id} is applied in {project}. `agentctx digest` lists the applied "
-                "fixes of all projects, each with the command that undoes it."
-            )
-        change = fix_changes.undoing(context, known[id])
-        if not dry_run:
-            change.make()
-            records.remove(known[id])
-            for other in known.keys() - {id}:
-                records.save(fix_changes.rebased(known[other], known[id]))
-    return _changed(known[id], change, dry_run)
-
-
-def next_best(context: Context, projects: list[str]) -> OfferedFix | None:
-    """The largest what-if saving in these projects."""
-    best: list[OfferedFix] = []
-    for project in filter(os.path.isdir, projects):
-        offers, sessions = offered(context, project, DAYS)
-        estimated = [offer for offer in offers if offer.basis == "what-if"]
-        best += [{**_plain(offer, project), "sessions": sessions} for offer in estimated]
-    return max(best, key=lambda offer: offer["saving_usd"] or 0, default=None)
-
-
-def follow_ups(context: Context, project: str | None = None) -> list[FollowUp]:
-    """From what is stored. Harm comes first."""
-    records = Records(context.folders)
-    found = [_followed(context, records, a) for a in records.load(context.warnings, project)]
-    return sorted(found, key=lambda each: _URGENCY.index(each["verdict"]))
-
-
-def _followed(context: Context, records: Records, applied: Applied) -> FollowUp:
-    def day(at: int) -> int:
-        return clock.local(at, context.zone).toordinal()
-
-    start = applied.at - followup.BASELINE * clock.DAY
-    scope = queries.Scope(start, project=applied.project, agent=AGENT)
-    rules = Rules(context.prices, context.settings.audit)
-    collector = Collector(context.db, rules, context.progress)
-    collector.prepare(scope)
-    metric = applied.offer.metric
-    samples: dict[str, tuple[list[tuple[int, float]], ...]] = {
-        name: ([], []) for name in (metric, "cost_usd")
+@handles(api.SHOW_PLAN)
+def show_plan(context: Context, asked: ScopeParams) -> api.ShownPlan:
+    query, listed = _listed(context, asked)
+    return {
+        **query.frame(empty=not listed.evidence.metrics["sessions"]),
+        **listed.plan(),
+        "blocked": [each for each in listed.advised()["findings"] if each["blocked"]],
     }
+
+
+@handles(api.APPLY_FIX)
+def apply_fix(context: Context, asked: api.FixParams) -> api.FixChange:
+    listed = _listed(context, asked.scope)[1]
+    id, project = asked.id, listed.project or USER
+    if id in listed.evidence.setup.applied:
+        undo = follow_ups.undo_command(id, project)
+        raise UsageError(f"{id} is applied already. `{undo}` takes it back.")
+    if blocked := next((each.blocked for each in listed.advice if each.id == id), ""):
+        raise AgentctxError(blocked)
+    if not (chosen := [each for each in listed.advice if each.action and each.action.id == id]):
+        offered = ", ".join(each["id"] for each in listed.fixes())
+        raise UsageError(
+            f"No fix called {id} is on offer for {project or 'all projects'}. `agentctx fix` lists "
+            "those that are, with the same --days" + (f": {offered}." if offered else ".")
+        )
+    (edit,) = _apply(context, listed, chosen, asked)
+    return {**_done(asked, project), **edit}
+
+
+@handles(api.APPLY_PLAN)
+def apply_plan(context: Context, asked: api.FixParams) -> api.PlanChange:
+    listed = _listed(context, asked.scope)[1]
+    plan = listed.plan()
+    ids = {fix["id"] for fix in plan["fixes"]}
+    chosen = [each for each in listed.advice if each.action and each.action.id in ids]
+    return {
+        **_done(asked, listed.project or USER),
+        "fixes": _apply(context, listed, chosen, asked),
+        "saving_usd": plan["saving_usd"],
+        "saving_low_usd": plan["saving_low_usd"],
+    }
+
+
+@handles(api.UNDO_FIX)
+def undo_fix(context: Context, asked: api.FixParams) -> api.FixChange:
+    project = Query(context, asked.scope).project() or USER
+    (edit,) = _undo(context, project, asked, lambda applied: applied.offer.id == asked.id)
+    return {**_done(asked, project), **edit}
+
+
+@handles(api.UNDO_PLAN)
+def undo_plan(context: Context, asked: api.FixParams) -> api.PlanChange:
+    project, agent = Query(context, asked.scope).project() or USER, asked.scope.agent
+    edits = _undo(context, project, asked, lambda a: a.in_plan and agent in (None, a.offer.agent))
+    return {**_done(asked, project), "fixes": edits, "saving_usd": None, "saving_low_usd": None}
+
+
+def _listed(context: Context, asked: ScopeParams) -> tuple[AuditQuery, Listing]:
+    query = AuditQuery(context, asked)
+    query.prepare()
     with snapshot(context.db):
-        for session, figures in collector.each(queries.sessions(context.db, scope), EVERYTHING):
-            if session.first_at < applied.at <= session.last_at:
-                continue  # It ran under both settings.
-            for name, sides in samples.items():
-                if (value := followup.METRICS[name][1](figures)) is not None:
-                    sides[session.first_at >= applied.at].append((day(session.first_at), value))
-    target, cost = (followup.judge(s[0], s[1], day(clock.now())) for s in samples.values())
-    return {
-        "id": applied.offer.id,
-        "title": applied.offer.title,
-        "project": applied.project,
-        "applied_at": clock.iso(applied.at, context.zone),
-        "metric": metric,
-        "metric_label": followup.METRICS[metric][0],
-        **target,
-        "cost": cost,
-        "basis": "observational",
-        "rig": _trial(records, applied),
-    }
+        return query, advice_for(query)
 
 
-def _trial(records: Records, applied: Applied) -> str | None:
-    """The command that compares runs with and without it, on tasks from the project's history."""
+def _apply(
+    context: Context, listed: Listing, chosen: list[Advice], asked: api.FixParams
+) -> list[api.Edit]:
+    records, changes = Records(context.folders), Changes(context)
+    project, now = listed.project or USER, clock.now()
+    with records.changing():
+        standing = {each.offer.id: each for each in records.load([], project)}
+        made, edits = [], []
+        for order, advice in enumerate(chosen):
+            applied = Applied(
+                _offer(listed, advice), project, now, None, asked.id == api.PLAN, order
+            )
+            if (old := standing.get(applied.offer.id)) and is_still_set(old):
+                raise UsageError(f"{old.offer.id} has just been applied.")
+            path, diff = changes.apply(applied, advice.action.file if advice.action else "")
+            made.append(applied)
+            edits.append(_edit(applied, path, diff))
+        _check(asked, edits)
+        if asked.dry_run:
+            return edits
+        try:
+            for applied in made:  # First, so that no change is ever without its backup.
+                records.save(applied)
+            changes.make()
+        except BaseException:
+            for applied in made:
+                records.remove(applied)
+            raise
+    return edits
+
+
+def _undo(
+    context: Context, project: str, asked: api.FixParams, is_meant: Callable[[Applied], bool]
+) -> list[api.Edit]:
+    records, changes = Records(context.folders), Changes(context)
+    with records.changing():
+        known = records.load(context.warnings, project)
+        if not (meant := [each for each in known if is_meant(each)]):
+            what = "plan" if asked.id == api.PLAN else f"fix called {asked.id}"
+            raise UsageError(
+                f"No {what} is applied in {project or 'all projects'}. `agentctx digest` lists the "
+                "applied fixes of all projects, each with the command that undoes it."
+            )
+        edits = [_edit(each, *changes.undo(each)) for each in meant]
+        _check(asked, edits)
+        if not asked.dry_run:
+            changes.make()
+            others = [each for each in known if not is_meant(each)]
+            for undone in meant:
+                records.remove(undone)
+                others = [rebased(other, undone) for other in others]
+            for other in others:
+                records.save(other)
+    return edits
+
+
+def _check(asked: api.FixParams, edits: list[api.Edit]) -> None:
+    if asked.approved not in (None, [line for edit in edits for line in edit["diff"]]):
+        raise AgentctxError("The change is no longer the one shown, so it was not made. Try again.")
+
+
+def _offer(listed: Listing, advice: Advice) -> Offer:
+    fix, action = listed.fix(advice), advice.action
+    assert action
+    words = fix["title"], fix["evidence"], fix["risk"], fix["metric"]
+    return Offer(
+        action.id,
+        action.kind,
+        *words,
+        fix["saving_usd"],
+        fix["basis"],
+        lesson=action.lesson,
+        arm=action.arm,
+        agent=advice.agent or FIRST_AGENT,
+        settings=list(action.settings),
+        lever=action.lever,
+        saving_low_usd=fix["saving_low_usd"],
+    )
+
+
+def _edit(applied: Applied, path: str, diff: list[str]) -> api.Edit:
     offer = applied.offer
-    if offer.kind in ("readers", "context"):
-        arms = [f"baseline,{offer.kind}"]
-    elif offer.arm:
-        arms = ["baseline,trial", "--arms-file", str(records.arms(applied))]
-    else:
-        return None
-    mine = ["agentctx", "rig", "mine", "--repo", applied.project, "--out", "rig-corpus"]
-    run = ["agentctx", "rig", "rig-corpus/corpus.json", "--runner", AGENT, "--arms", *arms]
-    return f"{shlex.join(mine)} && {shlex.join(run)}"
-
-
-def _project(context: Context, repo: str | None) -> str:
-    return (context.here() if repo is None else context.place(repo)).project
-
-
-def _plain(offer: Offer, project: str) -> Fix:
     return {
-        "id": offer.id,
-        "title": offer.title,
+        **follow_ups.name_of(applied),
         "evidence": offer.evidence,
         "risk": offer.risk,
-        "metric": offer.metric,
         "saving_usd": offer.saving_usd,
-        "basis": offer.basis,
-        "project": project,
+        "saving_low_usd": offer.saving_low_usd,
+        "path": path,
+        "diff": diff,
     }
 
 
-def _changed(applied: Applied, change: fix_changes.PlannedEdit, dry_run: bool) -> FixChange:
-    fix = _plain(applied.offer, applied.project)
-    return {**Reply(), **fix, "path": change.path, "diff": change.diff, "dry_run": dry_run}
+def _done(asked: api.FixParams, project: str) -> api.Done:
+    is_here = asked.scope.repo is None
+    return {"dry_run": asked.dry_run, "undo": follow_ups.undo_command(asked.id, project, is_here)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from agentctx.advice.listing import Listing, findings_in
 from agentctx.api.audit import AUDIT, Audit, Explained
 from agentctx.api.base import BesideTotals, Ingested
 from agentctx.api.layer import LAYER, Layer, LayerParams
@@ -10,15 +11,12 @@ from agentctx.api.scope import ScopeParams
 from agentctx.api.sessions import SESSION, Described, SessionAudit, SessionParams
 from agentctx.audit import layers, sessions, tally, waterfall
 from agentctx.audit.collect import Collector
-from agentctx.audit.findings import findings
-from agentctx.audit.findings.base import Case
-from agentctx.audit.metrics import metrics
 from agentctx.audit.sessions import Rules
-from agentctx.audit.stats import SessionStats
 from agentctx.audit.subjects import Namer
 from agentctx.audit.tree import tree
-from agentctx.core import clock, settings
+from agentctx.core import clock
 from agentctx.core.errors import UsageError
+from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend import gaps
@@ -44,25 +42,20 @@ def overview(query: AuditQuery, breadth: int) -> Audit:
     beside = gaps.beside_totals(context, query.scope)
     return {
         **query.frame(empty=not stats["sessions"]),
-        **explained(stats, query.rules.thresholds, query.name, beside, unpriced, breadth),
+        **explained(advice_for(query, stats), beside, unpriced, breadth),
     }
 
 
 def explained(
-    stats: SessionStats,
-    thresholds: settings.Audit,
-    name: Namer,
-    beside: BesideTotals,
-    unpriced: Iterable[str],
-    breadth: int = BREADTH,
+    advice: Listing, beside: BesideTotals, unpriced: Iterable[str], breadth: int = BREADTH
 ) -> Explained:
-    measured = metrics(stats, thresholds)
+    stats, measured, _, name, *_ = advice.evidence
     return {
         "totals": stats.totals.plain(),
         "metrics": measured,
         "ledger": tree(stats, name, breadth),
         "basis": {"totals": "measured", "ledger": "estimated"},
-        "findings": findings(Case(stats, measured, thresholds, name)),
+        **advice.advised(),
         "unpriced_models": list(map(name.model, unpriced)),
         **beside,
         "learned_models": list(map(name.model, beside["learned_models"])),
@@ -99,7 +92,7 @@ def session(context: Context, asked: SessionParams) -> SessionAudit:
     unpriced = {r["model"] for t in threads for r in t["requests"] if r["cost_usd"] is None}
     return {
         "session": describe(found, name, context),
-        **explained(stats, thresholds, name, beside, sorted(unpriced)),
+        **explained(findings_in(stats, thresholds, name), beside, sorted(unpriced)),
         "threads": threads,
         "waste": waterfall.blame(threads),
         **Ingested(ingest=query.ingest),

@@ -24,7 +24,8 @@ from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
 from agentctx.core.projects import storable
 from agentctx.core.totals import Totals, add_up
-from agentctx.operations.advice import fix
+from agentctx.operations.advice import follow_ups
+from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
 from agentctx.operations.context import sync
 from agentctx.operations.scoping import AuditQuery
@@ -88,14 +89,15 @@ def make(context: Context, days: int) -> Digest:
     start = query.scope.since
     with snapshot(context.db):
         made = overview(query, 1)
+        offered = advice_for(query).fixes()
         now = grouped(context, query.scope, "project")
         before = grouped(context, Scope(start - days * clock.DAY, start), "project") if days else {}
     top = sorted(now, key=lambda key: (-now[key].cost, -now[key].tokens))[:PROJECTS]
     return {
         **made,
         "made_at": clock.iso(clock.now(), context.zone),
-        "follow_ups": fix.follow_ups(context),
-        "next_fix": fix.next_best(context, top),
+        **follow_ups.followed(context),
+        "next_fix": next((fix for fix in offered if fix["saving_usd"]), None),
         "contexts": list(sync.contexts(context)),
         "previous": add_up(before.values()).plain() if days else None,
         "projects": [

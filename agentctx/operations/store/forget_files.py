@@ -11,10 +11,10 @@ from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
+from agentctx.advice.records import Records
 from agentctx.contextlayer.workspace import key_of
 from agentctx.core import clock
 from agentctx.operations.base import Context
-from agentctx.remedies.records import Records
 from agentctx.store import backups, queries
 from agentctx.store.forgetting import Order
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from agentctx.advice.listing import findings_in
 from agentctx.api.audit import TEAM_AUDIT, TeamAudit
 from agentctx.api.scope import Scoped, ScopeParams
 from agentctx.api.usage import TEAM_USAGE, Usage, UsageExtras, UsageParams
@@ -58,7 +59,7 @@ def team_audit(context: Context, asked: ScopeParams) -> TeamAudit:
             frame["sessions_elsewhere"] = scoping.wider(scope, partial(queries.sessions, server))
         team = access.coverage(context, server)
     unpriced = usage.unpriced_among(models)
-    result = explained(stats, context.settings.audit, name, gaps.unknown(), unpriced)
+    result = explained(findings_in(stats, context.settings.audit, name), gaps.unknown(), unpriced)
     result["metrics"]["repeated_files"] = None  # It takes the files' names.
     team["server"] = name.hide("server", team["server"])
     for each in team["machines"]:

@@ -4,6 +4,7 @@ from agentctx.api import audit as api
 from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Call, Request
 from agentctx.tui.pane import Document, Message, no_sessions
+from agentctx.views import advice
 from agentctx.views import audit as views
 from agentctx.views.blocks import Note
 from agentctx.views.render.terminal import Page
@@ -20,6 +21,7 @@ class Audit(Document[api.Audit]):
         if not result["metrics"]["sessions"]:
             return no_sessions(result)
         blocks = [views.title(result), *views.overview(result, "under Fixes", short=False)]
+        blocks += advice.plan(result)
         if result["ingest"]["skipped"]["may_be_short"]:
             blocks.append(Note("Totals may be short: `agentctx sources` says what was skipped."))
         self.page.put(Page(blocks))

@@ -76,8 +76,8 @@ def _lines(block: b.Simple, console: Console, width: int | None, mark: str) -> I
             yield from _wrapped(block, console, width)
         case b.Line(text, tone):
             yield Text(shown(text), STYLES[tone])
-        case b.Command(text, label):
-            yield Text(shown(f"  {label}: {text}" if label else f"  {text}"))
+        case b.Command(text, label, indent):
+            yield Text(" " * indent + shown(f"{label}: {text}" if label else text))
         case b.Verbatim(text):
             yield Text(safe_lines(text.replace("\r\n", "\n")).encode(errors="replace").decode())
         case b.Table():

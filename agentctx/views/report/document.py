@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentctx.api.report import Report
 from agentctx.core.formats import count, percent, spend
-from agentctx.views import audit, findings, ledger
+from agentctx.views import advice, audit, ledger
 from agentctx.views.blocks import Block, Heading, Note, Paragraph, Picture, Table, Tiles, Title
 from agentctx.views.render import html
 from agentctx.views.report import charts
@@ -34,13 +34,16 @@ def report(result: Report) -> Iterator[Block]:
     yield from map(Note, caveats(result, metrics["unmeasured_sessions"]))
     if result["ledger"]:
         yield Heading("Where it went")
+        yield from ledger.carrying(result)
         yield Note(ledger.SPLIT)
         legend = html.element(ledger.table(result, title="Cause"))
         yield Picture([*charts.flame(result["ledger"], totals), legend], [_parts(result)])
+    yield from advice.plan(result)
     yield Heading("What to change")
-    yield Note("No token is counted in two findings." if result["findings"] else "No findings.")
+    yield Note(advice.REPLAYED if result["findings"] else "No findings.")
     for number, finding in enumerate(result["findings"], 1):
-        yield findings.card(finding, f"{number}. ")
+        yield advice.card(finding, f"{number}. ")
+    yield from advice.cards(result, [], short=False)
     if result["days"]:
         yield from _spending(result)
     yield from audit.metrics(result)

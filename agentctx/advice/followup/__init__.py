@@ -1,0 +1,1 @@
+"""Whether a fix worked: `realised` replays a setting in reverse, and `observed` compares days."""

@@ -1,0 +1,106 @@
+"""What a scenario takes out of a thread's context, turn by turn, other than by a reset."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from agentctx.audit.whatif.course import Output, Thread
+from agentctx.audit.whatif.scenario import Scenario
+from agentctx.core.agents import OutputLimits
+
+LOW_END = 3  # Times the re-reading.
+MARKED = 1.1  # Times its text: the size of a cut result, with the note about the cut.
+READ_BACK = 1 / 3  # At the low end, the share of cut output that the agent fetches after all.
+
+
+@dataclass(slots=True)
+class Cut:
+    """Tokens that no longer enter the context at one turn. Below zero, they are added."""
+
+    startup: float = 0
+    history: float = 0
+    output: float = 0  # Tokens that are no longer written.
+    requests: float = 0  # Further requests, each of which sends all of the context.
+
+
+class Cuts(defaultdict[int, Cut]):
+    def __init__(self) -> None:
+        super().__init__(Cut)
+        self.capped: list[int] = []  # A turn for each result that is cut, or no longer cut.
+
+
+def cuts_of(
+    thread: Thread, scenario: Scenario, limits: OutputLimits | None, effort: str, low: bool
+) -> Cuts:
+    cuts = Cuts()
+    if scenario.drop:
+        for part in thread.parts:
+            if part.name in scenario.drop:
+                if part.is_startup:
+                    cuts[part.turn].startup += part.tokens
+                else:
+                    cuts[part.turn].history += part.tokens
+    if thread.turns and (scenario.cap_startup or (scenario.trim_startup and thread.main)):
+        _trim(cuts, thread, scenario, low)
+    if scenario.cap_result or (scenario.cap_output and limits):
+        for output in thread.outputs:
+            _cap(cuts, output, scenario, limits, low)
+    if scenario.undo_cap_output and limits:
+        _uncap(cuts, thread, scenario.undo_cap_output, limits, LOW_END if low else 1)
+    if (kept := scenario.thinking_kept(effort)) < 1:
+        for index, turn in enumerate(thread.turns):
+            cuts[index].output += (1 - kept) * turn.thinking
+            cuts[index].history += (1 - kept) * turn.kept_thinking
+    return cuts
+
+
+def is_cappable(output: Output, limits: OutputLimits) -> bool:
+    """Return whether the agent's setting for a cap applies to this kind of result."""
+    return output.source == "shell" or (output.source == "mcp" and limits.caps_mcp)
+
+
+def _trim(cuts: Cuts, thread: Thread, scenario: Scenario, low: bool) -> None:
+    left = thread.turns[0].startup - cuts[0].startup
+    reloaded = min(1, scenario.trim_reloaded * (LOW_END if low else 1))
+    trimmed = min(left, scenario.trim_startup * (1 - reloaded)) if thread.main else 0
+    cuts[0].startup += max(
+        trimmed, left - scenario.cap_startup if scenario.cap_startup else trimmed
+    )
+
+
+def _cap(
+    cuts: Cuts, output: Output, scenario: Scenario, limits: OutputLimits | None, low: bool
+) -> None:
+    left: float = min(output.tokens, scenario.cap_result or output.tokens)
+    fetched = READ_BACK if low else 0
+    cap = scenario.cap_output
+    if cap and limits and output.chars > cap and is_cappable(output, limits):
+        left = min(left, output.tokens * limits.shown(cap, output.failed) / output.chars)
+        if output.is_read:
+            fetched = 1  # The agent asked for those very lines.
+    if left < output.tokens:
+        # What is fetched from a file comes whole, and the preview stays beside it.
+        again = output.tokens if cap and limits and limits.has_preview else output.tokens - left
+        cuts[output.turn].history += output.tokens - left - fetched * again
+        cuts[output.turn].requests += fetched
+        cuts.capped.append(output.turn)
+
+
+def _uncap(
+    cuts: Cuts, thread: Thread, caps: tuple[int, int], limits: OutputLimits, times: int
+) -> None:
+    """Put back what the cap left out, and take out the calls that fetched it after all."""
+    if not (cut := [each for each in thread.outputs if each.cut and is_cappable(each, limits)]):
+        return
+    # The tokens of one short result are too rough an estimate to multiply.
+    per_char = sum(o.tokens for o in thread.outputs) / sum(o.chars for o in thread.outputs)
+    for output in cut:
+        # Where the agent does not say how long it was, it was at least as long as the cap.
+        known = output.chars + output.omitted
+        whole = known if output.omitted else min(caps[1], max(caps[0], output.read_back))
+        shown = whole if whole <= caps[1] else limits.shown(caps[1], output.failed)
+        if shown > MARKED * output.chars:
+            cuts[output.turn].history -= (shown - output.chars) * per_char
+            cuts.capped.append(output.turn)
+            if output.read_back_at:
+                cuts[output.read_back_at].history += times * output.read_back * per_char
+                cuts[output.read_back_at].requests -= times * output.read_back_requests

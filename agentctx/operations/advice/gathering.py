@@ -1,0 +1,89 @@
+"""Gathers the evidence that advice rests on: the sessions, the settings and what is set up."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from agentctx.advice.evidence import Evidence, Setup
+from agentctx.advice.history import History, Profile
+from agentctx.advice.listing import Listing
+from agentctx.advice.present import LATEST
+from agentctx.advice.records import USER, Applied, Records
+from agentctx.advice.replays import Replays
+from agentctx.advice.rules import advise
+from agentctx.audit.metrics import metrics
+from agentctx.audit.selection import EVERYTHING
+from agentctx.audit.stats import SessionStats
+from agentctx.connect import settings_file, user_files
+from agentctx.core.agents import AGENTS
+from agentctx.core.errors import AgentctxError
+from agentctx.ingest.sources.tuning import Where
+from agentctx.operations.context import checkouts, gotchas
+from agentctx.operations.scoping import AuditQuery
+from agentctx.store import queries
+from agentctx.store.queries import Scope, Session
+
+
+def advice_for(query: AuditQuery, stats: SessionStats | None = None) -> Listing:
+    """Return the advice for a prepared query. Call it within a snapshot."""
+    project, thresholds = query.scope.project, query.rules.thresholds
+    stats = stats or query.collector.total(query.sessions(), query.selection)
+    evidence = Evidence(stats, metrics(stats, thresholds), thresholds, query.name)
+    if project is None or os.path.isdir(project):
+        evidence = evidence._replace(replays=replays_for(query), setup=_setup(query))
+    return Listing(evidence, query.asked, project, advise(evidence))
+
+
+def replays_for(query: AuditQuery) -> list[Replays]:
+    """Return the replays of each agent that has requests within the scope."""
+    grouped: defaultdict[str, defaultdict[str, list[Session]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for session in query.sessions():
+        grouped[session.agent][session.project].append(session)
+    where, found = Where(query.context.caller, query.scope.project), []
+    for key in (key for key in AGENTS if key in grouped):
+        projects = grouped[key].values()
+        histories = [
+            History(AGENTS[key], each, query.collector, query.selection) for each in projects
+        ]
+        if histories := [history for history in histories if history.profiles]:
+            last_at = max(history.profiles[-1].last_at for history in histories)
+            later = _later(query, key, last_at)
+            found.append(Replays(histories, later, where, query.context.prices))
+    return found
+
+
+def is_still_set(applied: Applied) -> bool:
+    """Return whether a fix's settings are in their file. If that cannot be told, they are."""
+    with suppress(AgentctxError):
+        if applied.backup and (settings := applied.offer.settings):
+            path = Path(applied.backup.path)
+            return settings_file.holds(path, user_files.read(path), settings)
+    return True
+
+
+def _later(query: AuditQuery, agent: str, last_at: int) -> list[Profile]:
+    """Return the profiles of the agent's latest sessions, if they ended after that time."""
+    sessions = queries.sessions(query.context.db, Scope(last_at + 1, agent=agent))
+    latest = sorted(sessions, key=lambda session: session.last_at)[-LATEST:]
+    histories = (History(AGENTS[agent], [each], query.collector, EVERYTHING) for each in latest)
+    return [profile for history in histories for profile in history.profiles]
+
+
+def _setup(query: AuditQuery) -> Setup:
+    context, project = query.context, query.scope.project
+    records = Records(context.folders).load([], project or USER)
+    setup = Setup(applied=frozenset(each.offer.id for each in records if is_still_set(each)))
+    if project is None:
+        return setup
+    try:
+        workspace = checkouts.workspace(context, project)
+        if workspace.is_initialised:
+            return setup._replace(lessons=gotchas.pending(context, workspace))
+        return setup._replace(lacks_context=bool(workspace.repository))
+    except AgentctxError as error:
+        if not query.asked.redact:
+            context.warn(str(error))
+        return setup

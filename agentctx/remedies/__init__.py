@@ -1,1 +1,0 @@
-"""Findings with a mechanical remedy: offering it, applying and undoing it, and following it up."""
