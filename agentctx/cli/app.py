@@ -8,14 +8,14 @@ from typing import Annotated, Any, get_args
 import typer
 from typer.core import TyperGroup
 
-from agentctx.cli import overview, verbs
+from agentctx.cli import help_pages, verbs
 from agentctx.cli.fast_parser import Argument
 from agentctx.core.version import VERSION
 
 
 class _Root(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        overview.show()
+        help_pages.show()
 
 
 def build(wanted: str = "") -> typer.Typer:

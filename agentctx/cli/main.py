@@ -59,9 +59,9 @@ def _run(args: list[str]) -> None:
 
         suggestions.answer(args[1:])
     elif args in ([], ["--help"], ["-h"], ["help"]):
-        from agentctx.cli import overview
+        from agentctx.cli import help_pages
 
-        overview.show()
+        help_pages.show()
     elif verb and (given := fast_parser.parse(verb, rest)) is not None:
         verb(**given)
     else:

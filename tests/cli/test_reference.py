@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agentctx.cli import overview, verbs
+from agentctx.cli import help_pages, verbs
 from scripts import reference_pages
 
 
@@ -23,7 +23,7 @@ def test_every_verb_is_in_one_group():
 
 def test_help_opens_with_five_verbs_and_fits_80_columns(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    overview.show()
+    help_pages.show()
     text = capsys.readouterr().out
     first = text.partition("Start here\n")[2].partition("\n\n")[0]
     named = [line.split()[0] for line in first.splitlines() if line[2] != " "]
