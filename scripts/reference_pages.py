@@ -34,7 +34,8 @@ def _commands():
             if name not in spoken[name]:
                 yield from [declarations.summary(name), ""]
             for index, (words, verb) in enumerate(spoken[name].items()):
-                yield from [""] * bool(index)
+                if index:
+                    yield ""
                 yield from _command(words, verb, common)
 
 
@@ -50,30 +51,17 @@ def _shown(verb):
 
 def _command(words, verb, common):
     shown = _shown(verb)
-    line = " ".join(["agentctx", words, *(_place(each) for each in shown if not each.flags)])
+    line = " ".join(["agentctx", words, *(each.label for each in shown if not each.flags)])
     shared = [f"`{each.flags[0]}`" for each in shown if _row(each) in common]
-    also = f" Shared options: {', '.join(shared)}." * bool(shared)
+    also = f" Shared options: {', '.join(shared)}." if shared else ""
     yield f"`{line}`: {' '.join(verb.__doc__.split())}{also}"
     own = [f"- {': '.join(filter(None, row))}" for row in map(_row, shown) if row not in common]
-    yield from [""] * bool(own) + own
-
-
-def _place(argument):
-    bracketed = argument.required or argument.metavar.startswith("[")
-    return argument.metavar if bracketed else f"[{argument.metavar}]"
+    if own:
+        yield from ["", *own]
 
 
 def _row(parameter):
-    value = [parameter.metavar] * bool(parameter.values)
-    name = " ".join(filter(None, [", ".join(parameter.flags), *value]))
-    notes = [parameter.help]
-    if not all(choice in parameter.help for choice in parameter.choices):
-        notes.append(f"One of {', '.join(parameter.choices)}.")
-    if parameter.values and parameter.default not in (None, ""):
-        notes.append(f"Default: `{parameter.default}`.")
-    if parameter.required and parameter.flags:
-        notes.append("Required.")
-    return f"`{name}`", " ".join(filter(None, notes))
+    return f"`{parameter.label}`", parameter.meaning
 
 
 def _settings():

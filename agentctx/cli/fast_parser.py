@@ -1,7 +1,7 @@
 """Reads a plain command line without typer, which takes longer to load than a query to answer.
 
-Verbs declare their options once, with `Option`. Whatever is not plainly right is left to typer,
-which `app.py` gives the same declarations, so help and error messages are always its own.
+Verbs declare their options once, with `Option`. A line that is not plainly right is left to typer,
+which gets the same declarations from `app.py`, so every error message about usage is typer's.
 """
 
 from collections.abc import Callable
@@ -9,28 +9,34 @@ from typing import Any, Literal, get_args, get_origin
 
 
 class Option:
-    """Takes the arguments of `typer.Option`."""
+    """Declares an option, with the arguments of `typer.Option`."""
 
     def __init__(self, *names: str, **details: Any) -> None:
         self.names, self.details = names, details
 
 
 class Argument(Option):
-    """Takes the arguments of `typer.Argument`."""
+    """Declares a positional argument, with the arguments of `typer.Argument`."""
+
+
+def unpack(name: str, annotation: Any) -> tuple[Any, Option, tuple[str, ...]]:
+    """Return a parameter's type without `| None`, its declaration, and its flags, if any."""
+    kind, option = get_args(annotation)
+    kind = get_args(kind)[0] if type(None) in get_args(kind) else kind
+    flags = option.names or ("--" + name.replace("_", "-"),)
+    return kind, option, () if isinstance(option, Argument) else flags
 
 
 def parse(verb: Callable[..., None], args: list[str]) -> dict[str, Any] | None:
-    """The verb's keyword arguments, or None to leave the line to typer."""
+    """Return the verb's keyword arguments, or None to leave the line to typer."""
     declared: dict[str, tuple[str, Any, Option]] = {}
     positions = []
     parameters = [item for item in verb.__annotations__.items() if item[0] != "return"]
     for name, annotation in parameters:
-        kind, option = get_args(annotation)
-        if isinstance(option, Argument):
+        kind, option, flags = unpack(name, annotation)
+        declared |= dict.fromkeys(flags, (name, kind, option))
+        if not flags:
             positions.append((name, kind, option))
-        else:
-            for flag in option.names or ["--" + name.replace("_", "-")]:
-                declared[flag] = name, kind, option
 
     given: dict[str, Any] = {}
     words = iter(args)
@@ -54,8 +60,6 @@ def parse(verb: Callable[..., None], args: list[str]) -> dict[str, Any] | None:
 
 
 def _value(text: str, kind: Any, option: Option) -> str | int | None:
-    if type(None) in get_args(kind):
-        kind = get_args(kind)[0]
     # A task may begin with the name of a flag, which typer would take for one.
     if not text or (text.startswith("-") and " " not in text):
         return None

@@ -39,7 +39,7 @@ def main() -> None:
 
 
 def _prepare_streams() -> None:
-    """A stream that was closed is one that nobody reads, and a size of 0 is one that is unknown."""
+    """Point closed streams at the null device, and drop a terminal size that cannot be right."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # It gets its own number, which is the lowest that is free.
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
@@ -61,7 +61,7 @@ def _run(args: list[str]) -> None:
     elif args in ([], ["--help"], ["-h"], ["help"]):
         from agentctx.cli import help_pages
 
-        help_pages.show()
+        help_pages.show_overview()
     elif verb and (given := fast_parser.parse(verb, rest)) is not None:
         verb(**given)
     else:

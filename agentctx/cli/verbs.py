@@ -30,7 +30,7 @@ def subverbs(found: ModuleType) -> dict[str, Callable[..., None]]:
 
 
 def find(args: list[str]) -> tuple[Callable[..., None] | None, list[str], list[str]]:
-    """The verb that a command line names, the words that name it, and its arguments."""
+    """Return the verb that a command line names, the words that name it, and its arguments."""
     if not args or args[0] not in NAMES:
         return None, [], args
     found = module(args[0])

@@ -23,7 +23,7 @@ def test_every_verb_is_in_one_group():
 
 def test_help_opens_with_five_verbs_and_fits_80_columns(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    help_pages.show()
+    help_pages.show_overview()
     text = capsys.readouterr().out
     first = text.partition("Start here\n")[2].partition("\n\n")[0]
     named = [line.split()[0] for line in first.splitlines() if line[2] != " "]
