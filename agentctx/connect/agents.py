@@ -37,7 +37,7 @@ def claude_files(caller: Caller) -> ClaudeFiles:
 
 
 def records(home: str) -> Path:
-    """Where `connect` keeps what it needs to undo its changes."""
+    """Return the folder where `connect` keeps what it needs to undo its changes."""
     return Path(address.run_folder(home)).with_name("connections")
 
 

@@ -38,7 +38,7 @@ class Denials:
 
 
 def _of_claude(caller: Caller, root: Path) -> Iterator[_Rule]:
-    """A rule that says to ask forbids as well, since a server cannot ask."""
+    """Yield Claude Code's rules. One that says to ask forbids too, since a server cannot ask."""
     user = claude_files(caller).settings
     for file in (user, root / ".claude/settings.json", root / ".claude/settings.local.json"):
         with suppress(ValueError, AttributeError, TypeError, RecursionError):

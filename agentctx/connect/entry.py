@@ -43,31 +43,31 @@ class Entry(ABC):
 
     @abstractmethod
     def wanted(self, launcher: list[str]) -> Document:
-        """The entry that `connect` leaves. It keeps what the user has added to one of ours."""
+        """Return the entry that `connect` leaves, with what the user has added to one of ours."""
 
     @abstractmethod
     def is_mentioned(self) -> bool:
-        """Whether the file may hold this entry."""
+        """Return whether the file may hold this entry."""
 
     @abstractmethod
     def launcher(self) -> list[str]:
-        """The words with which the entry starts agentctx; none if there is no entry of ours."""
+        """Return the words with which the entry starts agentctx; none if it is not ours."""
 
     @abstractmethod
     def _find(self, document: Document) -> Any:
-        """The entry, if there is one. Refuses a document that has no place for it."""
+        """Return the entry, if there is one. Raise if the document has no place for it."""
 
     @abstractmethod
     def _depth(self, document: Document) -> int:
-        """See `Undo.depth`."""
+        """Return the value for `Undo.depth`."""
 
     @abstractmethod
     def _put(self, text: str, document: Document, wanted: Document) -> str:
-        """Makes the same change to the text and to the document, against which it is checked."""
+        """Make the same change to the text and to the document, against which it is checked."""
 
     @abstractmethod
     def _remove(self, text: str, document: Document, depth: int) -> str:
-        """Likewise. What we put around the entry goes too, if nothing else is in it."""
+        """Remove the entry from both, with what we put around it if nothing else is in that."""
 
     def _comparable(self, document: Document) -> Document:
         return document
@@ -95,14 +95,14 @@ class Entry(ABC):
         user_files.write(self.path, changed)
 
     def restored(self) -> Any:
-        """The entry that `disconnect` leaves: none, unless `connect` replaced the user's own."""
+        """Return the entry that `disconnect` leaves: none, unless we replaced the user's own."""
         data, undo = self._read(), self._undo()
         if undo and undo.after == _hash(data):
             return self._find(self._parsed(_undone(data, undo)))
         return None
 
     def is_last_change(self) -> bool:
-        """Whether the file is just as this entry left it."""
+        """Return whether the file is just as this entry left it."""
         with suppress(AgentctxError):
             return (undo := self._undo()) is not None and undo.after == _hash(self._read())
         return False
@@ -127,7 +127,7 @@ class Entry(ABC):
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
-        """tomlkit has no one error for the valid layouts that it cannot change."""
+        """Turn a failed edit into a refusal. tomlkit has no one error for what it cannot do."""
         try:
             yield
         except Exception as error:
@@ -147,7 +147,7 @@ class Entry(ABC):
         return document
 
     def _checked(self, data: bytes, text: str, expected: Document) -> bytes:
-        """The new file, once it is certain to say what we meant and nothing else."""
+        """Return the new file, once it is certain to say what we meant and nothing else."""
         changed = user_files.encoded(text, data)
         with self._editing():
             found = self._parsed(changed)

@@ -27,7 +27,7 @@ class _Value:
 
 
 def loads(text: str, lenient: bool) -> Any:
-    """With `lenient`, comments and trailing commas are allowed."""
+    """Parse JSON. With `lenient`, comments and trailing commas are allowed."""
     if lenient:
         kept = list(re.sub(r"[^\n]", " ", text))  # Blanks keep the line numbers of any error.
         tokens = _tokens(text)
@@ -40,12 +40,12 @@ def loads(text: str, lenient: bool) -> Any:
 
 
 def put(text: str, path: Sequence[str | int], value: Any) -> str:
-    """Sets the member at the path, adding any objects that lead to it."""
+    """Set the member at the path, adding any objects that lead to it."""
     return _put(text, path, value, _with_first)
 
 
 def put_last(text: str, path: Sequence[str | int], value: Any) -> str:
-    """Like `put`, but a new member follows the others."""
+    """Set the member as `put` does, but place a new one after the others."""
     return _put(text, path, value, _with_last)
 
 
@@ -63,12 +63,12 @@ def _put(
 
 
 def prepend(text: str, path: Sequence[str | int], item: Any) -> str:
-    """Adds an item to the list at the path."""
+    """Add an item to the start of the list at the path."""
     return _with_first(text, _at(text, path), [item])
 
 
 def append(text: str, path: Sequence[str | int], item: Any) -> str:
-    """Adds an item to the end of the list at the path, which may not exist yet."""
+    """Add an item to the end of the list at the path, which may not exist yet."""
     try:
         holder = _at(text, path)
     except KeyError:
@@ -77,7 +77,7 @@ def append(text: str, path: Sequence[str | int], item: Any) -> str:
 
 
 def _laid_out(text: str, holder: _Value, value: Any) -> tuple[str, str]:
-    """Returns the holder's margin, and the one member of `value`, indented like the rest."""
+    """Return the holder's margin, and the one member of `value`, indented like the rest."""
     newline = "\r\n" if "\r\n" in text else "\n"
     unit = found[1] if (found := re.search(r'^([ \t]+)"', text, re.M)) else "  "
     line = text[text.rfind("\n", 0, holder.start) + 1 : holder.start]
@@ -106,7 +106,7 @@ def _with_first(text: str, holder: _Value, value: Any) -> str:
 
 
 def remove(text: str, path: Sequence[str | int]) -> str:
-    """A name that is there twice goes twice, or the value that it overrode would come back."""
+    """Remove the member at the path, with any earlier one of its name, which would come back."""
     text = _without(text, _at(text, path[:-1]), name := path[-1])
     again = isinstance(name, str) and name in _at(text, path[:-1]).members
     return remove(text, path) if again else text
@@ -136,7 +136,7 @@ def _tokens(text: str) -> list[re.Match[str]]:
 
 
 def _parse(stack: list[re.Match[str]]) -> _Value:
-    """Takes one value off a stack of tokens that are known to be valid."""
+    """Take one value off a stack of tokens that are known to be valid."""
     first = stack.pop()
     value = _Value(first.start(), first.end())
     if first[0] not in ("{", "["):

@@ -108,7 +108,7 @@ class Plan:
 
 
 def _public(entry: object) -> object:
-    """An entry's variables may be secret."""
+    """Return the entry in a form that may be shown, as its variables may be secret."""
     if not isinstance(entry, dict):
         return entry
     return {key: value for key, value in entry.items() if key in ("type", "command", "args")}

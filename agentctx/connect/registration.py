@@ -16,7 +16,7 @@ class Registration(Entry):
         self.label = f"{config.section}.{NAME}"
 
     def is_mentioned(self) -> bool:
-        """A file that never named us is no concern of `doctor`, even if broken."""
+        """Return whether the file names us. Any other is no concern of `doctor`, even if broken."""
         try:
             return NAME.encode() in self.path.read_bytes()
         except OSError:
@@ -71,7 +71,7 @@ class Registration(Entry):
         return text
 
     def _comparable(self, document: Document) -> Document:
-        """An empty section says the same as none."""
+        """Return the document without an empty section, which says the same as none."""
         return {self._section: {}} | document
 
     def _our_command(self, entry: Any) -> list[str]:

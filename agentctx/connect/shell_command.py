@@ -17,7 +17,10 @@ def is_ours(entry: object, verb: str) -> bool:
 
 
 def launcher(entry: object, verb: str) -> list[str]:
-    """Empty if the command does anything more than call us: such an entry is the user's own."""
+    """Return the words with which an entry starts agentctx.
+
+    They are empty if the command does anything more than call us: that entry is the user's own.
+    """
     command = str(entry.get("command")) if isinstance(entry, dict) else ""
     start, found, rest = command.rpartition(f" {verb}")
     try:
@@ -28,6 +31,6 @@ def launcher(entry: object, verb: str) -> list[str]:
 
 
 def is_launcher(words: list[str]) -> bool:
-    """Whether these words start agentctx itself, and not some wrapper of the user's."""
+    """Return whether these words start agentctx itself, and not some wrapper of the user's."""
     direct = len(words) == 1 and os.path.basename(words[0]) == NAME
     return direct or words[1:] == ["-P", "-m", NAME]

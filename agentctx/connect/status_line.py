@@ -26,14 +26,17 @@ class StatusLine(Entry):
         self._displaced = self._record.with_suffix(".displaced.json")
 
     def is_mentioned(self) -> bool:
-        """Settings that we never touched are no concern of `disconnect`, even if broken."""
+        """Return whether the settings may hold our status line.
+
+        Settings that we never touched are no concern of `disconnect`, even if broken.
+        """
         try:
             return shell_command.is_ours(self.current(), _VERB)
         except AgentctxError:
             return self._record.exists()
 
     def is_edited(self) -> bool:
-        """Whether it calls us, but in a command that has become the user's own."""
+        """Return whether the status line calls us in a command that the user has made their own."""
         try:
             current = self.current()
         except AgentctxError:

@@ -18,8 +18,10 @@ def loads(text: str, lenient: bool) -> Any:
 
 
 def put(text: str, path: list[str], value: Any) -> str:
-    """tomlkit may put a new table above other keys, and so move them into it. A dotted key is
-    tried then, but some layouts allow neither: the caller must read the result back.
+    """Set the value at the path.
+
+    tomlkit may put a new table above other keys, and so move them into it. A dotted key is tried
+    then, but some layouts allow neither: the caller must read the result back.
     """
     wanted = tomllib.loads(text)
     for edit in (_in_place, _dotted):
@@ -32,7 +34,7 @@ def put(text: str, path: list[str], value: Any) -> str:
 
 
 def append(text: str, path: list[str], item: Any) -> str:
-    """Adds an item to the end of a list or an array of tables, which may not exist yet."""
+    """Add an item to the end of a list or an array of tables, which may not exist yet."""
     wanted = tomllib.loads(text)
     holder = reduce(lambda table, name: table.setdefault(name, {}), path[:-1], wanted)
     holder.setdefault(path[-1], []).append(item)
@@ -50,7 +52,7 @@ def append(text: str, path: list[str], item: Any) -> str:
 
 
 def _dotted(text: str, path: list[str], value: Any) -> str:
-    """Above all tables, a dotted key can move nothing."""
+    """Set the value by a dotted key above all tables, where it can move nothing."""
     if isinstance(value, dict):
         return "".join(_dotted("", [*path, name], each) for name, each in value.items()) + text
     return f"{tomlkit.key(path).as_string()} = {tomlkit.item(value).as_string()}\n{text}"
@@ -85,7 +87,7 @@ def remove(text: str, path: list[str]) -> str:
 
 
 def remove_lines(text: str, path: list[Any]) -> str:
-    """Removes a key, a table or an item of a list, by deleting its lines if it has its own.
+    """Remove a key, a table or an item of a list, by deleting its lines if it has its own.
 
     tomlkit, which does the rest, can lose or move the parts of a table that lie apart.
     """
@@ -106,14 +108,14 @@ def remove_lines(text: str, path: list[Any]) -> str:
 
 
 def _table_lines(lines: list[str], header: int) -> set[int]:
-    """Returns the numbers of a table's header, of its keys, and of a blank line before it."""
+    """Return the line numbers of a table's header, its keys, and a blank line before it."""
     body = takewhile(lambda n: not lines[n].lstrip().startswith("["), range(header + 1, len(lines)))
     keys = {n for n in body if lines[n].strip()[:1] not in ("", "#")}
     return keys | {header} | ({header - 1} if header and not lines[header - 1].strip() else set())
 
 
 def _without_empty(table: dict[str, Any], path: list[str], like: dict[str, Any]) -> dict[str, Any]:
-    """Returns the table less what is empty along the path, where `like` lacks it too."""
+    """Return the table less what is empty along the path, where `like` lacks it too."""
     if not path:
         return table
     inner = _without_empty(table[path[0]], path[1:], like.get(path[0], {}))

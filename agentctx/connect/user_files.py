@@ -26,7 +26,7 @@ def read(path: Path) -> bytes | None:
 
 
 def write(path: Path, data: bytes | None) -> None:
-    """Without data the file goes."""
+    """Replace the file's contents, or delete the file if `data` is None."""
     if path.exists() and not os.access(path, os.W_OK):
         raise refusal(path, "is read-only")
     try:
@@ -39,6 +39,9 @@ def write(path: Path, data: bytes | None) -> None:
 
 
 def encoded(text: str, like: bytes | None) -> bytes:
-    """UTF-8, with a byte order mark if it had one. A lone surrogate becomes JSON's escape again."""
+    """Return the text as UTF-8, with a byte order mark if `like` has one.
+
+    A lone surrogate becomes JSON's escape again.
+    """
     mark = codecs.BOM_UTF8 * (like or b"").startswith(codecs.BOM_UTF8)
     return mark + text.encode(errors="backslashreplace")

@@ -17,12 +17,15 @@ SIGNATURE = re.compile(rb"^# Created by agentctx(?:, with (\d{1,4}) folder\(s\))
 
 
 def signature(folders: int = 0) -> bytes:
-    """Kept in the file itself, since any clone may be the last to leave a shared folder."""
+    """Return the line that marks a file as made by us, with the number of folders made for it.
+
+    It is kept in the file itself, since any clone may be the last to leave a shared folder.
+    """
     return b"# Created by agentctx%s.\n" % (b", with %d folder(s)" % folders if folders else b"")
 
 
 def read(path: Path) -> bytes:
-    """Empty for whatever is not a readable file: opening a pipe would wait for ever."""
+    """Return a regular file's bytes, else none: opening a pipe would wait for ever."""
     with suppress(OSError):
         if path.is_file():
             return path.read_bytes()
@@ -30,17 +33,17 @@ def read(path: Path) -> bytes:
 
 
 def followed(places: Places, path: Path) -> bytes:
-    """What git would run. Empty for a link of the clone's that leaves the working tree."""
+    """Return the script that git would run, or nothing if a link leads out of the working tree."""
     return b"" if places.leads_out(path) else read(path)
 
 
 def unlinked(path: Path) -> bytes:
-    """For a file that neither we nor a hook manager would make a link."""
+    """Return a file's bytes, or none for a link, which no hook manager would have made there."""
     return b"" if path.is_symlink() else read(path)
 
 
 def editable(path: Path) -> bytes:
-    """The text of a file that we might write to, which is never the target of a link."""
+    """Return the bytes of a file that we might write to. Raise if one of our markers is gone."""
     data = unlinked(path)
     whole = len(BLOCK.findall(data))
     if data.count(BEGIN.strip()) != whole or data.count(END.strip()) != whole:
@@ -49,7 +52,7 @@ def editable(path: Path) -> bytes:
 
 
 def is_plain(path: Path) -> bool:
-    """Whether replacing the file would leave every other name for it as it is."""
+    """Return whether replacing the file would leave every other name for it as it is."""
     return (
         path.is_file()
         and not path.is_symlink()
@@ -63,7 +66,7 @@ def is_runnable(path: Path) -> bool:
 
 
 def with_block(data: bytes, block: bytes) -> bytes:
-    """A new block goes first, where no `exit` or `exec` can come before it."""
+    """Return the script with our block. A new one goes first, before any `exit` or `exec`."""
     if found := BLOCK.search(data):
         return data[: found.start()] + block + data[found.end() :]
     start = data.find(b"\n") + 1 if data.startswith(b"#!") else 0
@@ -71,7 +74,7 @@ def with_block(data: bytes, block: bytes) -> bytes:
 
 
 def write_back(path: Path, rest: bytes) -> None:
-    """Saves what is left without our block. A file of ours goes, unless someone added to it."""
+    """Save what is left without our block. Delete a file of ours, unless someone added to it."""
     theirs = SIGNATURE.sub(b"", rest)
     signed = SIGNATURE.search(rest)
     if not signed or theirs.strip() not in (b"", SHEBANG.strip()):

@@ -51,7 +51,7 @@ def move(path: Path, block: bytes, dry_run: bool) -> None:
 
 
 def restore(path: Path, rest: bytes) -> bool:
-    """Puts the moved hook in place of its caller, whatever a hook manager has renamed that to."""
+    """Put the moved hook in place of its caller, whatever a hook manager has renamed that to."""
     called = CALLED.search(rest)
     if not called:
         return False
@@ -68,7 +68,7 @@ def restore(path: Path, rest: bytes) -> bool:
 
 
 def tidy(folder: Path) -> None:
-    """Keeps the links to neighbours current, for as long as a moved hook needs them."""
+    """Keep the links to neighbours current, for as long as a moved hook needs them."""
     kept = aside(folder)
     if kept.is_symlink() or not kept.is_dir():
         return
@@ -89,7 +89,7 @@ def tidy(folder: Path) -> None:
 
 
 def stranded(folder: Path, hook: str) -> list[Path]:
-    """Moved hooks that nothing calls, because our script was deleted or overwritten."""
+    """Return the moved hooks that nothing calls, because our script was deleted or overwritten."""
     kept = aside(folder)
     callers = b"".join(blocks.unlinked(each) for each in folder.glob(f"{hook}*"))
     called = [name.decode() for name in CALLED.findall(callers)]
@@ -98,14 +98,14 @@ def stranded(folder: Path, hook: str) -> list[Path]:
 
 
 def _is_moved(path: Path) -> bool:
-    """Whether this is something of the user's, rather than our link to a neighbour."""
+    """Return whether the path is something of the user's, rather than our link to a neighbour."""
     if not path.is_symlink():
         return path.exists()
     return os.readlink(path) != f"../{path.parent.name.removesuffix(SUFFIX)}/{path.name}"
 
 
 def _alias(path: Path) -> Path | None:
-    """Another hook that is a link to this one, and would lose its name by way of our script."""
+    """Return another hook that links to this one, and would lose its name through our script."""
     for each in path.parent.iterdir():
         if not each.is_symlink():
             continue

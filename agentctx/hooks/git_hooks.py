@@ -18,7 +18,7 @@ RENAMED = (".legacy", ".old")
 
 
 def install(places: Places, launcher: list[str], dry_run: bool = False) -> list[Change]:
-    """One change for each hook, then one for the launcher script."""
+    """Install the hooks. Return one change for each, then one for the launcher script."""
     text = clone_script.script(launcher)
     with _explained("install"):
         folder = _real(places.hooks)
@@ -33,7 +33,7 @@ def install(places: Places, launcher: list[str], dry_run: bool = False) -> list[
 
 
 def uninstall(places: Places, keep_shared: bool = False) -> list[Change]:
-    """One change for each thing of ours that was found."""
+    """Remove the hooks. Return one change for each thing of ours that was found."""
     with _explained("remove"):
         # First, so that whatever cannot be removed does nothing.
         last = clone_script.remove(places)
@@ -55,7 +55,7 @@ def uninstall(places: Places, keep_shared: bool = False) -> list[Change]:
 
 
 def installed(places: Places) -> list[str]:
-    """The hooks through which git would reach the launcher script."""
+    """Return the hooks through which git would reach the launcher script."""
     if places.leads_out(places.hooks) or not blocks.is_runnable(clone_script.path(places)):
         return []
     return [hook for hook in HOOKS if _reaches_us(places, hook)]
@@ -121,7 +121,7 @@ def _recover(hook: str, folder: Path, moved: Path) -> Change:
 
 
 def script_for(places: Places, folder: Path, hook: str) -> Path:
-    """The file that runs for this hook, and that no hook manager will overwrite."""
+    """Return the file that runs for this hook, and that no hook manager will overwrite."""
     if is_husky(folder):
         return folder.parent / hook
     path = folder / hook
@@ -147,7 +147,7 @@ def _reaches_us(places: Places, hook: str) -> bool:
 
 
 def folder_obstacle(places: Places) -> str:
-    """Why nothing may be written to the hooks folder, if so."""
+    """Return why nothing may be written to the hooks folder; empty if it is safe to."""
     folder = _real(places.hooks)
     remedy = "Point core.hooksPath at a folder of hooks, or unset it, then install again."
     if places.leads_out(places.hooks):
@@ -162,7 +162,7 @@ def folder_obstacle(places: Places) -> str:
 
 
 def _folders(places: Places) -> list[Path]:
-    """Everywhere that an install may have written."""
+    """Return every folder that an install may have written to."""
     folder = _real(places.hooks)
     found = [folder, *([folder.parent] if folder.name == "_" else [])]
     if places.leads_out(places.hooks) or folder == _real(places.root):

@@ -33,7 +33,10 @@ def path(places: Places) -> Path:
 
 
 def start(hook: str, third_argument: str = '"${3-}"') -> str:
-    """Shell that returns at once, and leaves the caller its variables, its jobs and its stdin."""
+    """Return shell code that starts the script in the background.
+
+    The code returns at once, and leaves the caller its variables, its jobs and its stdin.
+    """
     arguments = f"{hook} {third_argument}" if hook == "post-checkout" else hook
     run = f'd=$(git rev-parse --git-common-dir) && exec "$d/agentctx/hook" {arguments}'
     # The trap comes before the fork, as lefthook closes a job's terminal the moment it returns.
@@ -55,7 +58,7 @@ def script(launcher: list[str]) -> bytes:
 
 
 def program(places: Places) -> list[str]:
-    """The launcher that the script names; empty if it names none."""
+    """Return the command by which the script starts agentctx; empty if it has none."""
     found = re.search(r"^(.+) hook run --event ", os.fsdecode(blocks.read(path(places))), re.M)
     try:
         return shlex.split(found[1]) if found else []

@@ -25,7 +25,7 @@ def has_job(places: Places, hook: str) -> bool:
 
 
 def can_take(places: Places, hook: str) -> bool:
-    """Whether one more top-level key is certain to be read, and to change nothing else."""
+    """Return whether one more top-level key is certain to be read, and to change nothing else."""
     path = local(places)
     if places.leads_out(places.root / ".config"):
         return False
@@ -62,7 +62,7 @@ def add(places: Places, hook: str, dry_run: bool) -> str:
 
 
 def remove(places: Places, hook: str) -> str | None:
-    """Returns the action, if anything of ours was there."""
+    """Remove our job for the hook. Return the action, or None if there was no job."""
     path = local(places)
     data = blocks.editable(path)
     job = _job(data, hook)
@@ -87,7 +87,7 @@ def unhide(places: Places) -> None:
 
 
 def _hide(places: Places) -> None:
-    """Once committed, the file would overwrite those that colleagues keep under the same name."""
+    """Make git ignore the file. Committed, it would overwrite colleagues' files of that name."""
     path = places.common / "info/exclude"
     block = blocks.BEGIN + f"/{LOCAL}\n".encode() + blocks.END
     if not os.path.lexists(path):

@@ -13,7 +13,7 @@ class Places(NamedTuple):
     hooks: Path
 
     def in_working_tree(self, path: Path) -> bool:
-        """Judges by the name alone: resolve `path` first to ask where it leads."""
+        """Return whether the path's name is in the working tree. Links are not followed."""
         named = Path(os.path.normpath(path))
 
         def under(folder: Path) -> bool:
@@ -22,7 +22,10 @@ class Places(NamedTuple):
         return under(self.root) and not under(self.common)
 
     def leads_out(self, path: Path) -> bool:
-        """A clone chooses its own links, and must not choose what we read or where we write."""
+        """Return whether a link takes the path out of the working tree.
+
+        A clone chooses its own links, and must not choose what we read or where we write.
+        """
         return self.in_working_tree(path) and not self.in_working_tree(Path(os.path.realpath(path)))
 
 

@@ -16,7 +16,10 @@ OWN_TEXT = re.compile(rb"\b(exec|tail|python[\d.]*|perl|ruby|node)\b.*\$(0|\{0\}
 def add(
     path: Path, block: bytes, *, tracked: bool, via_sh: bool, new_folders: int, dry_run: bool
 ) -> str:
-    """Returns the action. With `via_sh`, the file is given to sh whatever its mode and shebang."""
+    """Put our block in a hook, and return the action.
+
+    With `via_sh`, the file is given to sh whatever its mode and shebang.
+    """
     data = blocks.editable(path)
     if not os.path.lexists(path):
         action, text = "created", blocks.SHEBANG + blocks.signature(new_folders) + block
@@ -41,7 +44,7 @@ def add(
 
 
 def remove(path: Path) -> str | None:
-    """Returns the action, if anything of ours was there."""
+    """Take our block out of a hook. Return the action, or None if nothing of ours was there."""
     data = blocks.editable(path)
     rest = blocks.BLOCK.sub(b"", data)
     if chain.restore(path, rest):
@@ -57,5 +60,8 @@ def _runs_in_shell(path: Path, data: bytes) -> bool:
 
 
 def _only_shell(data: bytes) -> bool:
-    """Some scripts, pip's among them, start as shell and hand their own text to another program."""
+    """Return whether a script is shell to its end.
+
+    Some scripts, pip's among them, start as shell and hand their own text to another program.
+    """
     return b"\0" not in data and not OWN_TEXT.search(OWN_NAME.sub(b"", data))

@@ -73,7 +73,10 @@ class Context:
         return self._place(self.caller.cwd)
 
     def place(self, path: str) -> Place:
-        """A path that is gone must be one that sessions ran in: a typo is not the folder above."""
+        """Return the project of a folder.
+
+        A path that is gone must be one that sessions ran in: a typo is not the folder above.
+        """
         if os.path.isdir(absolute := self.caller.absolute(path)):
             return self._place(absolute)
         if (known := queries.place_at(self.db, storable(absolute))) is None:
@@ -92,7 +95,10 @@ class Context:
         return found
 
     def backlog(self) -> float | None:
-        """In a hurry, the share that is done of a read too long to wait for. Else catch up next."""
+        """Return progress from 0 to 1 if a long ingest would block an MCP call, else None.
+
+        After None, the caller should catch up.
+        """
         if not self.hurried or isinstance(self.db, database.ReadOnly):
             return None
         if (share := self.ingest.under_way()) is not None:
@@ -101,7 +107,7 @@ class Context:
         return 0.0 if self.ingest.is_far_behind(self._scan) else None
 
     def catch_up(self, again: bool = False) -> IngestReport:
-        """Read what is new on disk. Returns what a report should say about its input."""
+        """Read what is new on disk, and return what a report should say about its input."""
         scan, self._scan = self._scan or discovery.scan(self.roots), None
         if again or not isinstance(self.db, database.ReadOnly):
             repositories.keep_up(self.db, self.caller.home)

@@ -39,11 +39,11 @@ class Control:
 
     @property
     def installed(self) -> str | None:
-        """The manager's name, if our files for it are there."""
+        """Return the service manager's name, if our files for it are there."""
         return self._manager.NAME if any(map(_is_ours, self._manager.paths(self._home))) else None
 
     def unit(self) -> Unit | None:
-        """What our installed service runs."""
+        """Return what our installed service runs."""
         if not self.installed:
             return None
         path = self._manager.paths(self._home)[0]
@@ -65,9 +65,9 @@ class Control:
         return dict(zip(self._manager.paths(self._home), self._manager.render(spec), strict=True))
 
     def renew(self, folders: bool) -> int | None:
-        """Points what there is at this installation, and with `folders` at this shell's too.
+        """Point the service at this installation, and with `folders` at this shell's too.
 
-        It installs no service, and starts a daemon only in place of one. Returns that one's id.
+        It installs no service, and starts a daemon only in place of one. Return that daemon's id.
         """
         if folders:
             daemon_process.remember(self._caller)
@@ -83,7 +83,7 @@ class Control:
         return self.start()
 
     def install(self, plan: Plan) -> int:
-        """Returns the daemon's process id. Repeating it restarts a daemon only if need be."""
+        """Install the service and return the daemon's id. Restart a daemon only if need be."""
         for path in plan.files:
             if os.path.lexists(path) and not _is_ours(path):
                 raise AgentctxError(f"{path} was not written by agentctx. Move it away first.")
@@ -124,7 +124,7 @@ class Control:
         raise AgentctxError(f"The daemon does not answer. {why}\n`agentctx doctor` checks more.")
 
     def stop(self) -> int | None:
-        """Returns the id of the process that was stopped. Bridges will not start another."""
+        """Stop the daemon and return its process id. Bridges will not start another."""
         running = daemon_process.pid(self._home)
         make_private(Path(address.run_folder(self._home)))
         Path(address.stopped_path(self._home)).touch()
@@ -133,7 +133,7 @@ class Control:
         return daemon_process.stop(self._home) or running
 
     def uninstall(self) -> list[Path]:
-        """Returns the files that were removed."""
+        """Remove the service, and return the files that were deleted."""
         managed = self._is_managed()
         self.stop()
         if managed:
@@ -147,7 +147,7 @@ class Control:
         return ours
 
     def history(self) -> list[Path]:
-        """What a purge removes. The settings stay: on macOS they share the store's folder."""
+        """Return what a purge removes. Settings stay: on macOS they share the store's folder."""
         store = Path(self._caller.store() or self._folders.store)
         # A variable can name anything, so there the file has to show that it is ours.
         ours = is_store(store) if self._caller.store() else store.is_file()

@@ -52,7 +52,7 @@ def enable(home: str) -> None:
 
 
 def disable(home: str) -> None:
-    """Removing the file is enough. `launchctl disable` would outlast a later install."""
+    """Do nothing: removing the file is enough, and `launchctl disable` would outlast an install."""
 
 
 def start(home: str) -> None:
@@ -73,7 +73,7 @@ def stop(home: str) -> None:
 
 
 def forget(home: str) -> None:
-    """launchd keeps nothing of a job that has been booted out."""
+    """Do nothing: launchd keeps nothing of a job that has been booted out."""
 
 
 def _is_loaded() -> bool:

@@ -33,7 +33,7 @@ def desktop(title: str, body: str) -> None:
 
 
 def silence() -> str:
-    """Why the desktop would show nothing, as far as one can tell without showing anything."""
+    """Return why the desktop would show nothing, as far as is known without showing anything."""
     if sys.platform == "darwin":
         return "" if shutil.which("osascript") else "osascript is not on the PATH."
     try:
@@ -44,7 +44,10 @@ def silence() -> str:
 
 
 def command(line: str | Sequence[str], digest: Path, title: str) -> None:
-    """A string is run by the shell. Nothing of the digest becomes part of the command."""
+    """Run the user's command, by the shell if it is a string.
+
+    Nothing of the digest becomes part of the command.
+    """
     env = {"AGENTCTX_DIGEST_TITLE": title, "AGENTCTX_DIGEST_HTML": str(digest.with_suffix(".html"))}
     env["PATH"] = daemon_process.search_path(
         str(Path.home())
@@ -57,7 +60,7 @@ def command(line: str | Sequence[str], digest: Path, title: str) -> None:
 
 
 def _over_dbus(title: str | None, body: str, seconds: float = 10) -> None:
-    """Without a title, the server is only asked what it can do."""
+    """Send a notification. Without a title, only ask the server what it can do."""
     from jeepney import DBusAddress, new_method_call
     from jeepney.io.blocking import open_dbus_connection
     from jeepney.wrappers import unwrap_msg
@@ -86,7 +89,7 @@ def _over_dbus(title: str | None, body: str, seconds: float = 10) -> None:
 
 
 def _run(argv: Sequence[str], text: bytes, env: Mapping[str, str]) -> None:
-    """Its streams are files: a pipe would stay open in a viewer that it leaves running."""
+    """Run a command with files as streams: a pipe would stay open in a viewer that it starts."""
     try:
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
             given.write(text)

@@ -23,16 +23,16 @@ class Manager(Protocol):
     NAME: str
 
     def unavailable(self, home: str) -> str | None:
-        """Why it cannot be used here, if it cannot."""
+        """Return why this manager cannot be used here, or None if it can."""
 
     def paths(self, home: str) -> list[Path]:
-        """Its files, whether or not they exist."""
+        """Return the service's files, whether or not they exist."""
 
     def render(self, spec: Spec) -> list[bytes]:
-        """Their contents, in the same order."""
+        """Return the contents of the service's files, in the order of `paths`."""
 
     def read(self, data: bytes) -> tuple[list[str], dict[str, str]]:
-        """The command and the variables in the first of them."""
+        """Return the command and the variables in the first of the service's files."""
 
     def enable(self, home: str) -> None: ...
 
@@ -43,11 +43,14 @@ class Manager(Protocol):
     def stop(self, home: str) -> None: ...
 
     def forget(self, home: str) -> None:
-        """Called when its files have been removed."""
+        """Tell the manager that the service's files have been removed."""
 
 
 def launcher(home: str) -> list[str]:
-    """The installer's link is preferred to the file behind it, whose folder an upgrade replaces."""
+    """Return the command that starts this installation of agentctx.
+
+    The installer's link is preferred to the file behind it, whose folder an upgrade replaces.
+    """
     script = Path(sys.executable).with_name("agentctx")
     invoked = Path(sys.argv[0]).absolute()
     if invoked.name == "agentctx" and invoked.is_file():
@@ -61,7 +64,7 @@ def launcher(home: str) -> list[str]:
 
 
 def ask(*command: str) -> subprocess.CompletedProcess[str]:
-    """A program that is missing or stuck counts as one that failed."""
+    """Run a command and return its result. A program that is missing or stuck has failed."""
     try:
         return subprocess.run(
             command,

@@ -27,12 +27,12 @@ def unavailable(home: str) -> str | None:
 
 
 def paths(home: str) -> list[Path]:
-    """Not below XDG_CONFIG_HOME: the manager does not see what a shell's profile sets."""
+    """Return the units' files, ignoring XDG_CONFIG_HOME, which systemd does not see in a shell."""
     return [Path(home, ".config/systemd/user", unit) for unit in UNITS]
 
 
 def render(spec: Spec) -> list[bytes]:
-    """Neither unit limits its starts: the program may be missing for long, as in a reinstall."""
+    """Return the units. Neither limits its starts, as a reinstall may hide the program for long."""
     launcher = " ".join(map(_quoted, spec.launcher))
     variables = "".join(f"Environment={_quoted(f'{k}={v}')}\n" for k, v in sorted(spec.env.items()))
     service = f"""# {MARKER}
@@ -96,7 +96,7 @@ def start(home: str) -> None:
 
 
 def stop(home: str) -> None:
-    """Both, or the next client would start the service again."""
+    """Stop the socket as well as the service, or the next client would start the service again."""
     ask(*_CONTROL, "stop", *reversed(UNITS))
 
 

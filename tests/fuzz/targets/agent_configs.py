@@ -10,7 +10,6 @@ import tomllib
 from pathlib import Path
 
 from agentctx.advice.offer import Setting
-from agentctx.remedies import settings_file
 
 from agentctx.connect import json_text
 from agentctx.connect.agents import Config
@@ -18,6 +17,7 @@ from agentctx.connect.registration import Registration
 from agentctx.connect.restore_hook import RestoreHook
 from agentctx.connect.status_line import StatusLine
 from agentctx.core.errors import AgentctxError
+from agentctx.remedies import settings_file
 
 LAUNCHER = ["/opt/Zoë's tools/agentctx"]
 OURS = '{"command": "/old/agentctx", "args": ["mcp"], "env": {"K": "v"}}'
