@@ -178,7 +178,8 @@ def main():
     card.add("errors", len(errors), "", 0, work)
     wrong = abs(behind) + sum(abs(totals[name] - count) for name, count in load.written.items())
     card.add("difference in totals", wrong, "", 0, f"{load.written['requests']:,} requests")
-    print(*errors[:10], sep="\n", end="\n" * bool(errors))
+    for error in errors[:10]:
+        print(error)
     return card.missed
 
 

@@ -16,7 +16,7 @@ _FILES = {"PATH", "FILE", "INPUT", "CORPUS", "POLICY", "A B"}
 
 
 def answer(words: list[str]) -> None:
-    """`words` follow the program's name. The last is being typed, and may be empty."""
+    """Print completions for the words after the program's name. The last may be empty."""
     *before, typed = words or [""]
     if typed.startswith("--") and "=" in typed:  # The scripts complete what follows the sign.
         flag, _, typed = typed.partition("=")
@@ -45,7 +45,7 @@ def suggest(before: list[str], typed: str) -> tuple[str, Words]:
 
 
 def _wanted(declared: list[Parameter], given: list[str], typed: str) -> Parameter | None:
-    """The option or argument whose value is being typed."""
+    """Return the option or argument whose value is being typed."""
     options = {flag: each for each in declared for flag in each.flags}
     arguments = [each for each in declared if not each.flags]
     pending: list[Parameter] = []

@@ -28,7 +28,7 @@ def enrol(workspace: Workspace) -> None:
     make_private(workspace.folders.data)
     make_private(workspace.folders.enrolled)
     token_file = _token_file(workspace.require_repository())
-    if not (token := blocks.unlinked(token_file)):
+    if not (token := blocks.read_unless_link(token_file)):
         token_file.unlink(missing_ok=True)
         write_atomically(token_file, token := os.urandom(16).hex().encode())
     # A bare repository has no checkout of its own, so one of its worktrees stands for it.
@@ -81,7 +81,7 @@ def _belongs_to(record: Record, repository: Repository) -> bool:
     A record without a token is judged by what `init` left, which no clone brings along.
     """
     if record.token:
-        return blocks.unlinked(_token_file(repository)) == record.token
+        return blocks.read_unless_link(_token_file(repository)) == record.token
     if (repository.common / "agentctx/hook").exists():
         return True
     synced = any((record.root / folder / SYMBOLS).exists() for folder in FOLDERS)

@@ -27,7 +27,7 @@ from agentctx.daemon.memory import Trimmer
 from agentctx.daemon.transcript_watcher import TranscriptWatcher
 from agentctx.daemon.worker_jobs import BackupJob, PushJob, SummaryJob
 from agentctx.operations import table
-from agentctx.service.spec import WAITING, ask
+from agentctx.service.spec import WAITING, run_command
 
 RETIRED = 75  # Not 0, so that a service manager starts the new version.
 REINSTALL_SECONDS = 3600
@@ -79,7 +79,7 @@ def _hand_over(home: str) -> None:
     while time.monotonic() < deadline and os.path.isdir(home):
         if daemon_process.pid(home) or os.path.exists(address.stopped_path(home)):
             return
-        if ask(*launcher, "--version").returncode == 0:
+        if run_command(*launcher, "--version").returncode == 0:
             os.execv(command[0], command)
         time.sleep(1)
 

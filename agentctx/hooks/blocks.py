@@ -32,19 +32,19 @@ def read(path: Path) -> bytes:
     return b""
 
 
-def followed(places: Places, path: Path) -> bytes:
+def read_script(places: Places, path: Path) -> bytes:
     """Return the script that git would run, or nothing if a link leads out of the working tree."""
     return b"" if places.leads_out(path) else read(path)
 
 
-def unlinked(path: Path) -> bytes:
+def read_unless_link(path: Path) -> bytes:
     """Return a file's bytes, or none for a link, which no hook manager would have made there."""
     return b"" if path.is_symlink() else read(path)
 
 
-def editable(path: Path) -> bytes:
+def read_for_editing(path: Path) -> bytes:
     """Return the bytes of a file that we might write to. Raise if one of our markers is gone."""
-    data = unlinked(path)
+    data = read_unless_link(path)
     whole = len(BLOCK.findall(data))
     if data.count(BEGIN.strip()) != whole or data.count(END.strip()) != whole:
         raise LeftAlone(f"One of agentctx's markers in {path} is gone. Delete its other lines too.")

@@ -91,7 +91,7 @@ def tidy(folder: Path) -> None:
 def stranded(folder: Path, hook: str) -> list[Path]:
     """Return the moved hooks that nothing calls, because our script was deleted or overwritten."""
     kept = aside(folder)
-    callers = b"".join(blocks.unlinked(each) for each in folder.glob(f"{hook}*"))
+    callers = b"".join(blocks.read_unless_link(each) for each in folder.glob(f"{hook}*"))
     called = [name.decode() for name in CALLED.findall(callers)]
     found = [] if kept.is_symlink() else sorted(kept.glob("*"))
     return [p for p in found if p.stem == hook and _is_moved(p) and p.name not in called]

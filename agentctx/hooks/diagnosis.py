@@ -30,7 +30,7 @@ def fault(places: Places, hook: str) -> Fault | None:
     entry, script = folder / hook, git_hooks.script_for(places, folder, hook)
     if lefthook.owns(places, entry) and lefthook.has_job(places, hook):
         return None
-    data, husky = blocks.followed(places, script), git_hooks.is_husky(folder)
+    data, husky = blocks.read_script(places, script), git_hooks.is_husky(folder)
     if not (block := blocks.BLOCK.search(data)):
         if folder != Path(os.path.realpath(places.common / "hooks")):
             return Fault(f"core.hooksPath is {places.hooks}, where our hook is not")

@@ -13,7 +13,7 @@ PLAIN_KEY = re.compile(rb"([\w-]+):(\s|$)")
 
 
 def owns(places: Places, path: Path) -> bool:
-    return blocks.is_runnable(path) and b"call_lefthook run" in blocks.followed(places, path)
+    return blocks.is_runnable(path) and b"call_lefthook run" in blocks.read_script(places, path)
 
 
 def local(places: Places) -> Path:
@@ -21,7 +21,7 @@ def local(places: Places) -> Path:
 
 
 def has_job(places: Places, hook: str) -> bool:
-    return _job(blocks.unlinked(local(places)), hook) is not None
+    return _job(blocks.read_unless_link(local(places)), hook) is not None
 
 
 def can_take(places: Places, hook: str) -> bool:
@@ -44,7 +44,7 @@ def can_take(places: Places, hook: str) -> bool:
 
 def add(places: Places, hook: str, dry_run: bool) -> str:
     path = local(places)
-    data = blocks.editable(path)
+    data = blocks.read_for_editing(path)
     run = f"agentctx:\n      run: |\n        {launcher.start(hook, '{3}')}\n".encode()
     block = b"".join(b"    " + part for part in (blocks.BEGIN, run, blocks.END))
     if job := _job(data, hook):
@@ -64,7 +64,7 @@ def add(places: Places, hook: str, dry_run: bool) -> str:
 def remove(places: Places, hook: str) -> str | None:
     """Remove our job for the hook. Return the action, or None if there was no job."""
     path = local(places)
-    data = blocks.editable(path)
+    data = blocks.read_for_editing(path)
     job = _job(data, hook)
     if not job:
         return None
@@ -81,7 +81,7 @@ def remove(places: Places, hook: str) -> str | None:
 
 def unhide(places: Places) -> None:
     path = places.common / "info/exclude"
-    data = blocks.unlinked(path)
+    data = blocks.read_unless_link(path)
     if blocks.BLOCK.search(data):
         blocks.write_back(path, blocks.BLOCK.sub(b"", data))
 

@@ -20,7 +20,7 @@ def add(
 
     With `via_sh`, the file is given to sh whatever its mode and shebang.
     """
-    data = blocks.editable(path)
+    data = blocks.read_for_editing(path)
     if not os.path.lexists(path):
         action, text = "created", blocks.SHEBANG + blocks.signature(new_folders) + block
     elif blocks.BLOCK.search(data):
@@ -45,7 +45,7 @@ def add(
 
 def remove(path: Path) -> str | None:
     """Take our block out of a hook. Return the action, or None if nothing of ours was there."""
-    data = blocks.editable(path)
+    data = blocks.read_for_editing(path)
     rest = blocks.BLOCK.sub(b"", data)
     if chain.restore(path, rest):
         return "restored"

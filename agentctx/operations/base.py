@@ -94,7 +94,7 @@ class Context:
             self.ingest.recompute()
         return found
 
-    def backlog(self) -> float | None:
+    def ingest_progress(self) -> float | None:
         """Return progress from 0 to 1 if a long ingest would block an MCP call, else None.
 
         After None, the caller should catch up.

@@ -62,7 +62,7 @@ class Task(Struct, frozen=True):
 
     @property
     def command(self) -> list[str]:
-        """The check's words. No shell sees them: cram-ai splits a string at its spaces."""
+        """Return the check's words. No shell sees them: cram-ai splits a string at its spaces."""
         return self.check.split() if isinstance(self.check, str) else self.check or []
 
     @property
@@ -86,12 +86,12 @@ class Corpus:
 
     @property
     def folder(self) -> Path:
-        """The folder from which the corpus's relative paths start."""
+        """Return the folder from which the corpus's relative paths start."""
         return self.file.parent
 
     @property
     def hidden(self) -> list[Path]:
-        """The paths that would give the answers away."""
+        """Return the paths that would give the answers away."""
         overlays = {os.path.expanduser(task.overlay) for task in self.tasks if task.overlay}
         return [self.file, *(self.folder / name for name in overlays)]
 

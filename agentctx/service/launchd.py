@@ -5,7 +5,7 @@ import plistlib
 from pathlib import Path
 
 from agentctx.client import daemon_process
-from agentctx.service.spec import MARKER, Spec, ask, tell
+from agentctx.service.spec import MARKER, Spec, run_command, run_or_raise
 
 NAME = "launchd"
 LABEL = "dev.agentctx.daemon"
@@ -20,7 +20,7 @@ def _target() -> str:
 
 
 def unavailable(home: str) -> str | None:
-    absent = ask("launchctl", "print", _domain()).returncode
+    absent = run_command("launchctl", "print", _domain()).returncode
     return "launchd has no desktop session for you, as over SSH" if absent else None
 
 
@@ -48,7 +48,7 @@ def read(data: bytes) -> tuple[list[str], dict[str, str]]:
 
 
 def enable(home: str) -> None:
-    tell("launchctl", "enable", _target())
+    run_or_raise("launchctl", "enable", _target())
 
 
 def disable(home: str) -> None:
@@ -57,18 +57,18 @@ def disable(home: str) -> None:
 
 def start(home: str) -> None:
     if _is_loaded():
-        tell("launchctl", "kickstart", _target())
+        run_or_raise("launchctl", "kickstart", _target())
         return
     bootstrap = "launchctl", "bootstrap", _domain(), str(paths(home)[0])
     # For a moment after a bootout, this fails with error 5.
-    daemon_process.eventually(lambda: ask(*bootstrap).returncode != 5)
+    daemon_process.eventually(lambda: run_command(*bootstrap).returncode != 5)
     if not _is_loaded():
-        tell(*bootstrap)
+        run_or_raise(*bootstrap)
 
 
 def stop(home: str) -> None:
     if _is_loaded():
-        ask("launchctl", "bootout", _target())
+        run_command("launchctl", "bootout", _target())
         daemon_process.eventually(lambda: not _is_loaded())  # It returns before the job has gone.
 
 
@@ -77,4 +77,4 @@ def forget(home: str) -> None:
 
 
 def _is_loaded() -> bool:
-    return not ask("launchctl", "print", _target()).returncode
+    return not run_command("launchctl", "print", _target()).returncode

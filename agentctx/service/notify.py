@@ -32,7 +32,7 @@ def desktop(title: str, body: str) -> None:
         _over_dbus(title, body)
 
 
-def silence() -> str:
+def why_silent() -> str:
     """Return why the desktop would show nothing, as far as is known without showing anything."""
     if sys.platform == "darwin":
         return "" if shutil.which("osascript") else "osascript is not on the PATH."

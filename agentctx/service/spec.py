@@ -63,7 +63,7 @@ def launcher(home: str) -> list[str]:
     return [os.path.normpath(script)]
 
 
-def ask(*command: str) -> subprocess.CompletedProcess[str]:
+def run_command(*command: str) -> subprocess.CompletedProcess[str]:
     """Run a command and return its result. A program that is missing or stuck has failed."""
     try:
         return subprocess.run(
@@ -78,8 +78,8 @@ def ask(*command: str) -> subprocess.CompletedProcess[str]:
         return subprocess.CompletedProcess(command, 127, "", str(error))
 
 
-def tell(*command: str) -> None:
-    if (done := ask(*command)).returncode:
+def run_or_raise(*command: str) -> None:
+    if (done := run_command(*command)).returncode:
         raise AgentctxError(
             f"`{' '.join(command)}` failed: {done.stderr.strip()[-300:]} "
             "`agentctx daemon run` works without a service manager."

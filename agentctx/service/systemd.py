@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from agentctx.core import caller
-from agentctx.service.spec import MARKER, Spec, ask, tell
+from agentctx.service.spec import MARKER, Spec, run_command, run_or_raise
 
 NAME = "systemd"
 UNITS = ("agentctx.service", "agentctx.socket")
@@ -16,7 +16,7 @@ _CONTROL = ("systemctl", "--user")
 def unavailable(home: str) -> str | None:
     if not shutil.which("systemctl"):
         return "systemctl is not installed"
-    done = ask(*_CONTROL, "show-environment")
+    done = run_command(*_CONTROL, "show-environment")
     if done.returncode:
         return "no systemd user manager answers"
     # Under `sudo` or a changed HOME, the manager would look for units somewhere else.
@@ -81,28 +81,28 @@ def read(data: bytes) -> tuple[list[str], dict[str, str]]:
 
 
 def enable(home: str) -> None:
-    tell(*_CONTROL, "daemon-reload")
+    run_or_raise(*_CONTROL, "daemon-reload")
     # By path, for a manager whose own XDG_CONFIG_HOME is elsewhere.
-    tell(*_CONTROL, "enable", *map(str, paths(home)))
+    run_or_raise(*_CONTROL, "enable", *map(str, paths(home)))
 
 
 def disable(home: str) -> None:
-    ask(*_CONTROL, "disable", *UNITS)
+    run_command(*_CONTROL, "disable", *UNITS)
 
 
 def start(home: str) -> None:
-    ask(*_CONTROL, "reset-failed", *UNITS)
-    tell(*_CONTROL, "start", *UNITS)
+    run_command(*_CONTROL, "reset-failed", *UNITS)
+    run_or_raise(*_CONTROL, "start", *UNITS)
 
 
 def stop(home: str) -> None:
     """Stop the socket as well as the service, or the next client would start the service again."""
-    ask(*_CONTROL, "stop", *reversed(UNITS))
+    run_command(*_CONTROL, "stop", *reversed(UNITS))
 
 
 def forget(home: str) -> None:
-    ask(*_CONTROL, "daemon-reload")
-    ask(*_CONTROL, "reset-failed", *UNITS)
+    run_command(*_CONTROL, "daemon-reload")
+    run_command(*_CONTROL, "reset-failed", *UNITS)
 
 
 def _literal(text: str) -> str:

@@ -74,7 +74,7 @@ class Exclusions:
 
     @cached_property
     def branches(self) -> set[str]:
-        """The excluded repositories' branches, but for those that any repository may have."""
+        """Return the excluded repositories' branches, less those that any repository may have."""
         found = {name for top in self._repositories for name in naming.branches(top)}
         return found - {"main", "master"}
 

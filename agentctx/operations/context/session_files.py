@@ -32,7 +32,7 @@ def files_by_session(
 
 
 def _gather(context: Context, project: str) -> list[related_files.Group]:
-    if context.backlog() is not None:
+    if context.ingest_progress() is not None:
         return []
     context.catch_up()
     db, scope = context.db, Scope(project=project)

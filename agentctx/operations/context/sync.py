@@ -74,7 +74,7 @@ def health(context: Context, params: api.HealthParams) -> api.Health:
     running = git_hooks.installed(init.places(repository))
     written = {kind: notes.read(workspace, kind) for kind in notes.KINDS}
     enrolled, head = enrolment.is_enrolled(workspace), repository.head()
-    if params.catch_up and enrolled and context.backlog() is None:
+    if params.catch_up and enrolled and context.ingest_progress() is None:
         context.catch_up()
     return {
         **result,

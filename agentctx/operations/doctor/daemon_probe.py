@@ -23,7 +23,7 @@ def what_it_sees(own: Caller, folders: Folders, unwatched: dict[str, int]) -> di
         "roots": roots,
         "denied": {path: why for path in [*roots, *_enrolled(folders)] if (why := _denial(path))},
         "unwatched": unwatched,
-        "silence": notify.silence() if chosen.notify.desktop else "",
+        "silence": notify.why_silent() if chosen.notify.desktop else "",
     }
 
 

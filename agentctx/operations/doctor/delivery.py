@@ -13,7 +13,7 @@ from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings
 from agentctx.operations.spend.digest import COMMAND, DESKTOP
 from agentctx.service import notify
-from agentctx.service.spec import ask
+from agentctx.service.spec import run_command
 
 TITLE, BODY = "agentctx doctor", "This is a test. Digests and alerts arrive in the same way."
 
@@ -41,9 +41,9 @@ def _desktop(environment: Environment) -> Finding:
     if (
         silence := environment.daemon_view["silence"]
         if environment.daemon_view
-        else notify.silence()
+        else notify.why_silent()
     ):
-        if environment.daemon_view and not notify.silence():
+        if environment.daemon_view and not notify.why_silent():
             remedy = "This shell reaches the desktop. Run `agentctx daemon restart` in it."
         whose = "For the daemon: " if environment.daemon_view else ""
         return Finding("warn", whose + silence, remedy)
@@ -54,7 +54,7 @@ def _desktop(environment: Environment) -> Finding:
 def _command(environment: Environment) -> Finding:
     line, remedy = environment.settings.notify.command, "Correct `command` under [notify]."
     if isinstance(line, str):
-        if (parsed := ask("/bin/sh", "-n", "-c", line)).returncode:
+        if (parsed := run_command("/bin/sh", "-n", "-c", line)).returncode:
             return Finding("fail", f"The shell cannot parse it: {parsed.stderr.strip()}", remedy)
     elif not shutil.which(
         _located(line[0], environment.home), path=daemon_process.search_path(environment.home)

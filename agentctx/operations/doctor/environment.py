@@ -85,7 +85,7 @@ class Environment(ExitStack):
 
     @cached_property
     def answer(self) -> dict[str, Any] | None:
-        """The daemon's reply, if one runs. Connecting to systemd's socket would start one."""
+        """Return the daemon's reply, if one runs. Connecting to systemd's socket starts one."""
         if daemon_process.pid(self.home) is None:
             return None
         daemon_process.eventually(lambda: remote.is_listening(self.home), 2)  # It may be starting.
@@ -97,7 +97,7 @@ class Environment(ExitStack):
 
     @cached_property
     def history(self) -> History:
-        """What was skipped and used, from an up-to-date copy of the store."""
+        """Return what was skipped and used, from an up-to-date copy of the store."""
         scan, copy = self.scan, self.scratch() / "store.db"
         if self.store_state.status != "fail" and self.store.is_file():
             with integrity.reading(self.store) as db, closing(sqlite3.connect(copy)) as target:

@@ -73,7 +73,7 @@ class Sources:
 
     @cached_property
     def shared(self) -> dict[str, Any]:
-        """The repository's settings, under `context`, where the user's file has the same ones."""
+        """Return the repository's settings under `context`, where the user's file has the same."""
         try:
             return {"context": tomllib.loads(self.workspace.text(self.shared_name))}
         except (AgentctxError, ValueError, RecursionError) as error:

@@ -20,7 +20,7 @@ LAG = 1.0  # Seconds. Claude Code writes a call to its transcript a moment after
 
 @handles(SPENDING)
 def spending(context: Context, asked: SpendingParams) -> Spending:
-    if (share := context.backlog()) is not None:
+    if (share := context.ingest_progress()) is not None:
         return {"still_reading": share}
     query = AuditQuery(context, ScopeParams(asked.days))
     own = calling_session(query, asked.thread, asked.call)

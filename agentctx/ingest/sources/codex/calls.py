@@ -70,7 +70,10 @@ class Calls(Struct, array_like=True):
         return call
 
     def end(self, seq: int, at: int, payload: Payload, cap: int = 0) -> Iterable[Call | Result]:
-        """`cap` is in tokens, if any. The rollout also keeps the text that was cut off."""
+        """Return the events for a call's output, counting no more than `cap` tokens, if given.
+
+        The rollout also keeps the text that was cut off.
+        """
         output = payload.output_text()
         call = self.waiting.pop(payload.call_id or "", None)
         result = Result(seq, at, call.id if call else local_id(payload.call_id or ""), 0)
