@@ -21,7 +21,8 @@ class Followed:
         self.cost_before = home.totals()["cost_usd"]
 
     def after(self, session, count=6):
-        self.home.add(*(session(f"new{n}", self.path, 8 - n) for n in range(count)))
+        for n in range(count):
+            self.home.add(session(f"new{n}", self.path, 8 - n))
         (found,) = self.home.run("fixes", cwd=self.path)["follow_ups"]
         return found
 

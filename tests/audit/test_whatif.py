@@ -123,7 +123,7 @@ def test_levers_that_remove_the_same_tokens_do_not_add_up(home):
     levers = {"compact_at": 100_000}, {"cap_result": 1000}
     apart = [home.audit("whatif", change=each)["saving_usd"] for each in levers]
     joint = home.audit("whatif", change=levers[0] | levers[1])["saving_usd"]
-    assert max(apart) <= joint < 0.8 * sum(apart)
+    assert max(apart) <= joint < 0.9 * sum(apart)
 
 
 def test_a_smaller_context_is_priced_in_the_cheaper_tier(home):

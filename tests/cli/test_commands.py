@@ -30,7 +30,8 @@ def test_the_demo_is_labelled_and_leaves_nothing_behind(home):
     env = {"TMPDIR": str(home.path), "AGENTCTX_AUDIT_DB": "mine.db"}
     text = home.cli("audit", "--demo", env=env).stdout
     assert text.startswith("DEMO")
-    assert "3. " in "\n".join(text.splitlines()[:24])
+    assert "agentctx fix apply" in "\n".join(text.splitlines()[:24])
+    assert text.splitlines()[-1].strip() == "agentctx fix apply plan --all"
     usage = home.json("usage", "--demo", env=env)
     assert (usage["demo"], len(usage["rows"]) > 10) == (True, True)
     assert set(home.path.rglob("*")) == before

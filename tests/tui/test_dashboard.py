@@ -26,20 +26,20 @@ async def test_a_fix_is_shown_before_it_is_applied_and_can_be_undone(home, proje
     settings = project.root / ".claude/settings.local.json"
     async with opened(repo=str(project.root)) as user:
         await user.press("4")
-        await user.sees("on offer Cap shell output")
+        await user.sees("on offer Cap Claude Code's shell output")
         await user.press("a")
-        await user.sees("Apply: Cap shell output", "bashOutputMaxChars")
+        await user.sees("Apply: Cap Claude Code's shell output", "bashOutputMaxChars")
         await user.press("n")
         assert not settings.exists()
         await user.press("a")
         await user.sees("Make this change?")
         await user.press("y")
-        await user.sees("applied Cap shell output")
+        await user.sees("applied Cap Claude Code's shell output")
         assert "bashOutputMaxChars" in settings.read_text()
         await user.press("u")
-        await user.sees("Undo: Cap shell output")
+        await user.sees("Undo: Cap Claude Code's shell output")
         await user.press("y")
-        await user.sees("on offer Cap shell output")
+        await user.sees("on offer Cap Claude Code's shell output")
         assert not settings.exists()
 
 

@@ -19,9 +19,9 @@ def repeated_reads(evidence: Evidence) -> Advice | None:
     repeats = [(row, row.reference_sessions) for row in shared.values()]
     return Advice(
         "Sessions keep reading the same files",
-        f"{plural(len(shared), 'file')} read for reference in two or more sessions. The dearest: "
-        f"{evidence.listing(ranked)} (the first in {shared[ranked[0]].reference_sessions} "
-        "sessions).",
+        f"{plural(len(shared), 'file')} read for reference in two or more sessions. "
+        f"Most expensive: {evidence.listing(ranked)} (the first in "
+        f"{shared[ranked[0]].reference_sessions} sessions).",
         "Put what those sessions need from them, in a few lines, in CLAUDE.md or AGENTS.md.",
         "`agentctx audit --layer repeated` should stop listing them for new sessions.",
         len(shared),
@@ -80,7 +80,7 @@ def oversized_results(evidence: Evidence) -> Advice | None:
     return Advice(
         "Large results stay in the context",
         f"{plural(results, 'result')} over {limit:,} characters, sent again with each later "
-        f"request. The dearest: {evidence.listing(entry.subject for entry in entries)}.",
+        f"request. Most expensive: {evidence.listing(entry.subject for entry in entries)}.",
         "Have large files read by line range, or split them; pipe noisy commands through `tail`.",
         f"`agentctx whatif --cap-result {max(1, limit // 4)}` estimates the effect; "
         "`agentctx audit --layer carried` shows what remains.",

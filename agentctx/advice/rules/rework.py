@@ -15,7 +15,7 @@ def failed_calls(evidence: Evidence) -> Advice | None:
         return None
     return Advice(
         "Tool calls often fail",
-        f"{plural(failures, 'call')} failed, {failures / sessions:.1f} a session. The dearest: "
+        f"{plural(failures, 'call')} failed, {failures / sessions:.1f} a session. Most expensive: "
         f"{evidence.listing(entry.subject for entry in entries)}.",
         "Write the working build and test commands, and their set-up, in CLAUDE.md or AGENTS.md.",
         "`agentctx audit --layer retries` should show fewer failures for new sessions.",

@@ -11,8 +11,8 @@ from agentctx.core.formats import count, plural
 def unused_mcp_servers(evidence: Evidence) -> Advice | None:
     if not (unused := _servers(evidence, called=False)):
         return None
-    dearest = evidence.name(unused[0].subject)
-    argument = dearest if re.fullmatch(r"\w[\w.-]*", dearest) else "NAME"  # It may be pasted.
+    largest = evidence.name(unused[0].subject)
+    argument = largest if re.fullmatch(r"\w[\w.-]*", largest) else "NAME"  # It may be pasted.
     sessions = max(entry.sessions for entry in unused)
     return Advice(
         "MCP servers are loaded but never called",

@@ -14,9 +14,16 @@ from copy import deepcopy
 from functools import cache
 from pathlib import Path
 
-from agentctx.audit import corrections, layers, sessions, tally, waterfall, whatif
+from agentctx.advice.history import Replayer
+from agentctx.advice.listing import findings_in
+from agentctx.audit import corrections, layers, sessions, tally, waterfall
+from agentctx.audit.selection import EVERYTHING
 from agentctx.audit.subjects import Namer
+from agentctx.audit.whatif import habits
+from agentctx.audit.whatif.scenario import AS_IT_WAS, Scenario
+from agentctx.audit.whatif.tracing import trace
 from agentctx.core import clock
+from agentctx.core.agents import AGENTS
 from agentctx.core.batches import Task
 from agentctx.core.prices import PriceTable
 from agentctx.core.settings import Settings
@@ -35,8 +42,9 @@ ODD += ["//[", "\x1e", "\x1f", "9" * 5000, "0001-01-01", "2999-12-31T23:59:59Z",
 ODD += [[], [[]], [1], [""], [{}], [None], {}, {"type": 1}, {"": {}}, shlex.join(["sh", "-c", ""])]
 RULES = sessions.Rules(PriceTable(Settings()), Settings().audit)
 CHANGES = (
-    whatif.Scenario(50, "1h", 9000, ("docs",)),
-    whatif.Scenario(cache_ttl="5m", model="gpt-5.4"),
+    Scenario(cap_result=50, cache_ttl="1h", compact_at=9000, drop=frozenset({"mcp:docs"})),
+    Scenario(cache_ttl="5m", model="gpt-5.4", cap_output=50, effort="low", fresh_after_pause=1),
+    Scenario(undo_compact_at=9000, undo_cap_output=(50, 30_000)),
 )
 
 
@@ -137,20 +145,23 @@ def history(agent, path, schema, versions):
 def audit(replayed):
     figures, name = tally.tally(replayed, RULES), Namer({replayed.session.project})
     totals = figures.totals
-    assert sum(tokens for tokens, _ in figures.ledger.values()) == totals.tokens
-    assert sum(cost for _, cost in figures.ledger.values()) == totals.cost
+    assert sum(tokens for tokens, *_ in figures.ledger.values()) == totals.tokens
+    assert sum(cost for _, cost, *_ in figures.ledger.values()) == totals.cost
     rows = [*figures.ledger.values(), *figures.pools.values(), *figures.files.values()]
     assert all(min(row) >= 0 for row in [totals, [0, *figures.counts.values()], *rows]), figures
 
     evidence = layers.Evidence(figures, [(replayed.session, figures)], name, clock.UTC)
-    views = [explained(figures, RULES.thresholds, name, gaps.unknown(), [])]
+    views = [explained(findings_in(figures, RULES.thresholds, name), gaps.unknown(), [])]
     views += [layer(evidence) for layer in layers.LAYERS.values()]
     views += waterfall.Waterfall(replayed, 100, name, clock.UTC).threads()
     json.dumps(views, allow_nan=False, ensure_ascii=False).encode()
     for thread in replayed.threads:
         list(corrections.find_corrections(thread.timeline))
-        for change in (whatif.Scenario(), *CHANGES):
-            whatif.replay(thread.costs, change, RULES.prices, outcome := whatif.Outcome())
-            assert outcome.replayed >= 0
-            assert change in CHANGES or outcome.replayed == outcome.actual
+    agent = AGENTS[replayed.session.agent]
+    replayer = Replayer(trace(replayed), agent, RULES.prices, EVERYTHING)
+    usual = habits.measure(agent, [], [])
+    for change in CHANGES:
+        replayer.outcome(change, usual, low=True)
+    outcome = replayer.outcome(AS_IT_WAS, usual)
+    assert outcome.replayed == outcome.actual == totals.cost
     return totals

@@ -63,13 +63,24 @@ def test_the_models_own_entry_is_changed_with_the_key_that_it_would_beat(claude)
         (SHARED, {"env": {"FORCE_PROMPT_CACHING_5M": "1"}}, t.CacheLifetime("1h"), "FORCE_PROMPT"),
         (LOCAL, "{ // a comment\n}", t.Cap(8000), "does not parse"),
         (LOCAL, {}, t.Compact(66_000), "67,000 to 967,000"),
-        (LOCAL, {}, t.ServerOff("claude_ai_Gmail"), "/mcp"),
-        (LOCAL, {}, t.ServerOff("gone"), "gone already"),
     ],
 )
 def test_what_would_undo_a_change_is_named(claude, name, content, wish, said):
     claude.write(name, content)
     assert re.search(said, claude.refusal(wish))
+
+
+@pytest.mark.parametrize(
+    ("seen", "name"),
+    [
+        ("claude_ai_My_Drive", "claude.ai My Drive"),
+        ("plugin_a_b", "plugin:a:b"),
+        ("c", "c"),
+    ],
+)
+def test_a_server_that_is_in_no_file_is_denied_by_name(claude, seen, name):
+    settings = claude.change(t.ServerOff(seen)).settings
+    assert [each.value for each in settings] == [{"serverName": name}]
 
 
 def test_a_key_beats_the_general_switch_of_the_cache_and_subagents_have_their_own(claude):
