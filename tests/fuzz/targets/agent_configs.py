@@ -9,15 +9,13 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from agentctx.advice.offer import Setting
-
-from agentctx.connect import json_text
+from agentctx.connect import json_text, settings_file
 from agentctx.connect.agents import Config
 from agentctx.connect.registration import Registration
 from agentctx.connect.restore_hook import RestoreHook
+from agentctx.connect.settings_file import Setting
 from agentctx.connect.status_line import StatusLine
 from agentctx.core.errors import AgentctxError
-from agentctx.remedies import settings_file
 
 LAUNCHER = ["/opt/Zoë's tools/agentctx"]
 OURS = '{"command": "/old/agentctx", "args": ["mcp"], "env": {"K": "v"}}'
@@ -135,14 +133,14 @@ def check_entry(entry, key, original):
 
 
 def check_fix(path, setting, key, original):
-    path.write_bytes(original)
     try:
-        backup = settings_file.planned(path, setting)
+        after = settings_file.applied(path, original, [setting])
     except AgentctxError:
         return
-    assert settings_file.holds(path, backup.after, setting)
-    assert others(path, backup.after, key) == others(path, original, key)
-    assert settings_file.reverted(backup, backup.after, setting) == original
-    reverted = settings_file.reverted(backup, backup.after + b"\n", setting)
-    assert not settings_file.holds(path, reverted, setting)
+    assert settings_file.holds(path, after, [setting])
+    assert others(path, after, key) == others(path, original, key)
+    assert settings_file.reverted(path, original, after, after, [setting]) == original
+    reverted = settings_file.reverted(path, original, after, after + b"\n", [setting])
+    held = settings_file.holds(path, original, [setting])
+    assert settings_file.holds(path, reverted, [setting]) == held
     assert others(path, reverted, key) == others(path, original, key)
