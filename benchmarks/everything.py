@@ -39,6 +39,8 @@ TABLES = {
     "routing": ("routing", lambda x: []),
     "alerts": ("alerts", lambda x: [x.sample("long"), x.sample("public")]),
     "verdicts": ("verdicts", lambda x: []),
+    "levers": ("levers", lambda x: [x.real_team()]),
+    "realised": ("realised", lambda x: [x.real_team()]),
     "followups": ("followups", lambda x: []),
     "soak": ("soak", lambda x: [x.empty()]),
 }
@@ -47,8 +49,9 @@ TABLES = {
 class Inputs:
     """Each is made on first use, and kept in the work folder."""
 
-    def __init__(self, work, shared, scratch):
+    def __init__(self, work, shared, scratch, git_sync):
         self._work, self._shared, self._scratch = work, shared, scratch
+        self._git_sync = git_sync
 
     def _made(self, name, command):
         if not (folder := self._work / name).exists():
@@ -65,6 +68,16 @@ class Inputs:
     def sample(self, name):
         if not (home := self._shared / "data/homes" / name).is_dir():
             sys.exit(f"There is no sample home {home}. Give --shared its folder.")
+        return home
+
+    def real_team(self):
+        """Return a new home with the sessions that the git-sync team has published."""
+        if not self._git_sync:
+            sys.exit("Give --git-sync a full clone of github.com/entireio/git-sync.")
+        lay_out = [sys.executable, self._shared / "tools/field_home.py", self._git_sync]
+        home = self.empty()
+        with home.with_name("truth.json").open("w") as truth:
+            subprocess.run([*lay_out, home, "--name", "git-sync"], check=True, stdout=truth)
         return home
 
     def corpus(self, name, mb=1000):
@@ -128,13 +141,14 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(TABLES))
     parser.add_argument("--write", action="store_true")
     parser.add_argument("--shared", type=Path, default=HERE.parents[1] / "shared")
+    parser.add_argument("--git-sync", type=Path, help="a clone, for the real team's sessions")
     parser.add_argument("--work", type=Path, help="keep corpora and peers here for the next run")
     args, missed = parser.parse_args(), False
     if unknown := set(args.names) - TABLES.keys():
         parser.error(f"there is no benchmark called {min(unknown)}")
     with tempfile.TemporaryDirectory(prefix="agentctx-") as scratch:
         (work := (args.work or Path(scratch)).resolve()).mkdir(parents=True, exist_ok=True)
-        inputs = Inputs(work, args.shared.resolve(), scratch)
+        inputs = Inputs(work, args.shared.resolve(), scratch, args.git_sync)
         for name in args.names or TABLES:
             script, arguments = TABLES[name]
             rows = scores(script, arguments(inputs))
