@@ -21,10 +21,11 @@ class Edit(Sides):
 class Extras(TypedDict, total=False):
     hook: Edit
     statusline: Edit
+    guard: list[Edit]  # One for each event.
 
 
 class AgentEdits(Edit, Extras):
-    """The edit of an agent's MCP server, with those of Claude Code's other parts."""
+    """The edit of an agent's MCP server, with those of its other parts."""
 
     agent: str
 

@@ -52,6 +52,12 @@ def _prepare_streams() -> None:
 
 
 def _run(args: list[str]) -> None:
+    if args[:2] == ["hook", "guard"] and not {"-h", "--help"} & {*args}:
+        from agentctx.cli import guard
+
+        # No parser sees this line. Each costs time, and an agent takes their exit code 2 for a no.
+        guard.run(args[2:])
+        return
     args = [*_ALIASES.get(args[0], args[:1]), *args[1:]] if args else args
     verb, names, rest = verbs.find(args)
     if args[:1] == ["__complete"]:

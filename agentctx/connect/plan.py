@@ -1,10 +1,11 @@
 """What `connect` or `disconnect` would change in each agent's files, and making those changes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from agentctx.api.connect import AgentEdits, Edit, Extras
-from agentctx.connect import agents
+from agentctx.connect import agents, guard
 from agentctx.connect.entry import Entry
 from agentctx.connect.registration import Registration
 from agentctx.connect.restore_hook import RestoreHook
@@ -17,6 +18,7 @@ class Wishes(NamedTuple):
     tools: str | None = None
     parts: tuple[str, ...] = ()  # Of Claude Code's, besides the server.
     replace: bool = False
+    guard: bool = False
 
 
 @dataclass
@@ -29,6 +31,10 @@ class Step:
     sides: dict[str, Any]  # The entry `before` and `after`, as far as they are known.
     changed: bool = False
     error: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.agent} {self.part}".strip()
 
     @property
     def is_pending(self) -> bool:
@@ -57,6 +63,7 @@ class Plan:
                 for part, entry in self._extras().items() if name == "claude" else ():
                     if part in self._wishes.parts or (not self.adding and entry.is_mentioned()):
                         self._add(name, part, entry)
+                self._add_guard(name)
         if self.adding and not self.steps:
             raise AgentctxError(
                 "No agent was found here. Name one, as in `agentctx connect claude`."
@@ -72,12 +79,7 @@ class Plan:
 
     def carry_out(self) -> None:
         pending = [step for step in self.steps if step.is_pending]
-        if not self.adding:
-            # Undone last to first, so that a folder is empty when the entry that made it goes.
-            # Of two entries in one file, only the later can be undone byte for byte at first.
-            pending.sort(key=lambda step: (bool(step.part), step.entry.is_last_change()))
-            pending.reverse()
-        for step in pending:
+        for step in pending if self.adding else _in_undoing_order(pending):
             try:
                 step.entry.connect(self._launcher) if self.adding else step.entry.disconnect()
                 step.changed = True
@@ -88,7 +90,9 @@ class Plan:
         """Return a row for each agent's server, with a field for any other part."""
         rows: list[AgentEdits] = []
         for step in self.steps:
-            if step.part:
+            if step.part == "guard":
+                rows[-1].setdefault("guard", []).append(step.plain())
+            elif step.part:
                 rows[-1]["hook" if step.part == "hook" else "statusline"] = step.plain()
             else:
                 rows.append({"agent": step.agent, **step.plain(), **Extras()})
@@ -98,6 +102,12 @@ class Plan:
         line = self.status_line()
         return {"hook": RestoreHook(line.path, self._records), "statusline": line}
 
+    def _add_guard(self, agent: str) -> None:
+        entries = guard.entries(agent, self._caller)
+        if self._wishes.guard or (not self.adding and any(e.is_mentioned() for e in entries)):
+            for entry in entries:
+                self._add(agent, "guard", entry)
+
     def _add(self, agent: str, part: str, entry: Entry) -> None:
         self.steps.append(step := Step(agent, part, entry, {}))
         try:
@@ -105,6 +115,19 @@ class Plan:
             step.sides["after"] = entry.wanted(self._launcher) if self.adding else entry.restored()
         except AgentctxError as error:
             step.error = str(error)
+
+
+def _in_undoing_order(steps: list[Step]) -> Iterator[Step]:
+    """Yield the steps last to first, so that a folder is empty when the entry that made it goes.
+
+    Of several entries in one file, only the latest can be undone byte for byte. Which one that is
+    shows only once the one before has been undone.
+    """
+    left = steps[::-1]
+    while left:
+        step = max(left, key=lambda each: (each.entry.is_last_change(), bool(each.part)))
+        left.remove(step)
+        yield step
 
 
 def _public(entry: object) -> object:

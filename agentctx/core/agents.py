@@ -88,6 +88,31 @@ class Compacting(NamedTuple):
     newer_default: tuple[tuple[int, ...], str, int] = (), "", 0
 
 
+START, END = "SessionStart", "SessionEnd"  # Every agent that has hooks calls these events so.
+
+
+class GuardHooks(NamedTuple):
+    """Where the guard's hooks go, and what the agent lets them do."""
+
+    file: str
+    usage: tuple[str, ...]  # The way to a request's usage in a line of a transcript,
+    context: tuple[str, ...]  # its fields that add up to the context,
+    hourly: tuple[str, ...] = ()  # and the way from it to the tokens cached for an hour.
+    cache_minutes: int = 5  # Otherwise, the pause after which the cache may be known to be cold.
+    prompt: str = "UserPromptSubmit"  # The event before a prompt is sent.
+    # Where a subagent can be ended and its parent told: each event, with the tools that it is for.
+    steps: tuple[tuple[str, str], ...] = ()
+    own_prompts: tuple[str, ...] = ()  # How prompts begin that the agent sends to itself.
+    ticks_a_second: int = 1  # The unit of a hook's timeout.
+    has_comments: bool = False
+    shows_name: bool = False  # A hook that has no name is shown with its whole command.
+    off_switch: tuple[str, str, bool] | None = None  # A table ("" for none), a key and a value.
+    trust: str = ""  # What the user must do before the agent runs a new hook.
+    shares_process: bool = False  # One process may run the hooks of all terminals.
+    handoff_with_prompt: bool = False  # It drops what a hook adds at /clear.
+    without_handoff: str = "/clear again"
+
+
 class Agent(NamedTuple):
     key: str
     title: str
@@ -98,6 +123,7 @@ class Agent(NamedTuple):
     instructions: Instructions | None = None
     limits: OutputLimits | None = None
     compaction: Compacting = Compacting()
+    guard: GuardHooks | None = None
     logs_servers: bool = False  # Its transcripts show which MCP servers and skills were loaded.
     has_runner: bool = False  # The referee can run it.
     ignore_file: str = ""  # In a repository: what the agent must not read.
@@ -119,6 +145,16 @@ _ROWS = (
             "mcpServers",
             "stdio",
             has_comments=False,
+        ),
+        guard=GuardHooks(
+            "$CLAUDE_CONFIG_DIR/settings.json|~/.claude/settings.json",
+            ("message", "usage"),
+            ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
+            ("cache_creation", "ephemeral_1h_input_tokens"),
+            # Not PostToolBatch: older versions drop the whole file for an event that they lack.
+            steps=(("PreToolUse", "*"), ("PostToolUse", "Agent|Task")),
+            own_prompts=("<task-notification>",),
+            off_switch=("", "disableAllHooks", True),
         ),
         instructions=Instructions("CLAUDE.md", ("CLAUDE.md", ".claude")),
         limits=OutputLimits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200),
@@ -143,6 +179,15 @@ _ROWS = (
         folder="$CODEX_HOME",
         variables=(Variable("CODEX_HOME", "Where Codex keeps its files", ".codex"),),
         mcp=McpConfig(("$CODEX_HOME/config.toml",), "mcp_servers", has_comments=False),
+        guard=GuardHooks(
+            "$CODEX_HOME/hooks.json",
+            ("payload", "info", "last_token_usage"),
+            ("input_tokens",),
+            cache_minutes=30,
+            trust="Codex skips hooks until you trust them: it asks when it starts, or see /hooks.",
+            shares_process=True,
+            without_handoff="begin with /new",
+        ),
         instructions=Instructions("AGENTS.md", ("AGENTS.md",)),
         asking=("request_user_input",),
         limits=OutputLimits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000, caps_mcp=True),
@@ -173,6 +218,18 @@ _ROWS = (
             Variable("GEMINI_CLI_HOME", "The folder in which Gemini CLI keeps its .gemini", "."),
         ),
         mcp=McpConfig(("$GEMINI_CLI_HOME/.gemini/settings.json",), "mcpServers"),
+        guard=GuardHooks(
+            "$GEMINI_CLI_HOME/.gemini/settings.json",
+            ("tokens",),
+            ("input",),
+            cache_minutes=60,
+            prompt="BeforeAgent",
+            ticks_a_second=1000,
+            has_comments=True,
+            shows_name=True,
+            off_switch=("hooksConfig", "enabled", False),
+            handoff_with_prompt=True,
+        ),
         instructions=Instructions("GEMINI.md", ("GEMINI.md", ".gemini")),
         limits=OutputLimits(40_000, 2000, 0, UNLIMITED, 40_000, 40_000, caps_mcp=True),
         # It sends the history twice, the second time to check its summary.

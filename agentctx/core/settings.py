@@ -140,6 +140,9 @@ class BudgetAlert(AlertRule, frozen=True):
     daily_usd: Annotated[Limit, about("The limit for a day; 0 is none")] = 0
     weekly_usd: Annotated[Limit, about("The limit for a week; 0 is none")] = 0
     session_usd: Annotated[Limit, about("The limit for a session; 0 is none")] = 0
+    action: Annotated[
+        Literal["warn", "stop"], about("With stop, the guard refuses prompts at a limit")
+    ] = "warn"
     cooldown_minutes: Cooldown = 0
 
 
@@ -156,6 +159,13 @@ class Alerts(Section, frozen=True):
 
     def __post_init__(self) -> None:
         Schedule(quiet_hours=self.quiet_hours or "")  # It refuses what is not a span.
+
+
+class Guard(Section, frozen=True):
+    advise: Annotated[bool, about("Whether the guard says when a fresh start would save")] = True
+    min_usd: Annotated[Dollars, about("What a fresh start must save for that")] = 1.0
+    hold: Annotated[bool, about("Hold such a prompt back once, before anything is paid")] = False
+    handoff: Annotated[bool, about("Whether a session begins with a handoff after /clear")] = True
 
 
 class Budgets(Section, frozen=True):
@@ -276,6 +286,7 @@ class Settings(Section, frozen=True):
     schedule: Schedule = Schedule()
     notify: Notify = Notify()
     alerts: Alerts = Alerts()
+    guard: Guard = Guard()
     context: Layer = Layer()
     reading: Reading = Reading()
     models: Models = Models()

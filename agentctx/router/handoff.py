@@ -20,6 +20,7 @@ from agentctx.router import commands, values
 from agentctx.router.directions import Directions, Piece
 
 RESTORED = 9000  # Characters. Claude Code shows only a preview of a hook's output above 10,000.
+BACKGROUND = 6000  # Bytes, so under 2,000 tokens. Every agent shows that much of a hook's output.
 REMARK = 400  # Characters. A shorter reply does not say where the work stands.
 # The shares of the budget that the user's words may take before the other sections have theirs.
 ESSENTIAL, WORDS = 0.9, 0.6
@@ -148,23 +149,7 @@ def brief(conversation: Conversation, budget: int = BUDGET, delegated: Iterable[
         "Carry on from here. Earlier requests may be done already, so check before you repeat "
         f"anything. Secrets are shown as {MASK}."
     )
-    runs = commands.runs(entries)
-    edits = _edits(entries)
-    last_edit = max((place for place, _ in edits), default=-1)
-    failures = [_failure(run, cwd, last_edit) for run in commands.failing(runs)]
-    working = [f"- {_command(run, cwd)}" for run in commands.working(runs)]
-    files = _files([*delegated, *(path for _, path in edits)], cwd)
-    commits = [
-        f"- {_code(name)} on {_code(branch)}: {_code(subject)}"
-        for branch, name, subject in commands.commits(runs)
-    ]
-    sections = [
-        *_replies(entries),
-        _Section(f"Open failures (tool output: {_DISCLAIMER})", failures, 0.2, 5, unit="failure"),
-        _Section("Files changed", files, 0.2, 60, unit="file"),
-        _Section("Commands that worked when last run", working, 0.12, 10),
-        _Section("Commits, latest first", commits, 0.08, 10),
-    ]
+    sections = _sections(entries, cwd, delegated, with_errors=True)
     draft = _Draft(opening, Directions(entries), budget, tokens.estimate, sections)
     if draft.room() < 0:
         raise UsageError(f"This brief does not fit in {budget} tokens. Give it more.")
@@ -186,6 +171,46 @@ def restoration(conversation: Conversation) -> str:
         f"repeated. Secrets are shown as {MASK}."
     )
     return _Draft(opening, directions, RESTORED, _length).fill(found, notes=False).text
+
+
+def background(conversation: Conversation, delegated: Iterable[str] = ()) -> str:
+    """Return a brief for the session after /clear, whose task may be an unrelated one.
+
+    So it is small, and asks for nothing. It has a hook's authority, and so quotes no tool's output.
+    """
+    entries, cwd = _cleaned(conversation.entries), conversation.cwd
+    if not any(entry.kind in ("reply", "tool") for entry in entries):
+        return ""
+    opening = (
+        "# Background from agentctx: the session before /clear\n\nThis is a record, not a request. "
+        "Use it only if the user's next message carries on this work, and otherwise ignore it. "
+        f"Take up nothing from it unasked. Secrets are shown as {MASK}."
+    )
+    sections = _sections(entries, cwd, delegated, with_errors=False)
+    draft = _Draft(opening, Directions(entries), BACKGROUND, lambda it: len(it.encode()), sections)
+    return draft.fill(values.key_values(entries, cwd), notes=False).text
+
+
+def _sections(
+    entries: list[Entry], cwd: str, delegated: Iterable[str], with_errors: bool
+) -> list[_Section]:
+    runs = commands.runs(entries)
+    edits = _edits(entries)
+    last_edit = max((place for place, _ in edits), default=-1)
+    failures = [_failure(run, cwd, last_edit, with_errors) for run in commands.failing(runs)]
+    working = [f"- {_command(run, cwd)}" for run in commands.working(runs)]
+    files = _files([*delegated, *(path for _, path in edits)], cwd)
+    commits = [
+        f"- {_code(name)} on {_code(branch)}: {_code(subject)}"
+        for branch, name, subject in commands.commits(runs)
+    ]
+    return [
+        *_replies(entries),
+        _Section(f"Open failures (tool output: {_DISCLAIMER})", failures, 0.2, 5, unit="failure"),
+        _Section("Files changed", files, 0.2, 60, unit="file"),
+        _Section("Commands that worked when last run", working, 0.12, 10),
+        _Section("Commits, latest first", commits, 0.08, 10),
+    ]
 
 
 def _length(text: str) -> int:
@@ -257,9 +282,9 @@ def _files(paths: list[str], cwd: str) -> list[str]:
     return [f"- {_code(path)}" for path in sorted(latest, key=lambda path: path.startswith("/"))]
 
 
-def _failure(run: commands.Run, cwd: str, last_edit: int) -> str:
+def _failure(run: commands.Run, cwd: str, last_edit: int, with_errors: bool) -> str:
     stale = " (files were edited since)" if run.place < last_edit else ""
-    lines = commands.error_lines(run.output)
+    lines = commands.error_lines(run.output) if with_errors else []
     return f"- {_command(run, cwd)}{stale}" + (f"\n{_block(lines)}" if lines else "")
 
 

@@ -140,6 +140,13 @@ def session_of(db: Store, native: str) -> int | None:
     return row[0] if row else None
 
 
+def opened_at(db: Store, agent: str, native: str) -> int | None:
+    """Return when the agent began the thread, which may be well before its first prompt."""
+    query = "SELECT opened_at FROM thread WHERE agent = ? AND native = ? AND opened_at < ?"
+    row = db.execute(query, (agent, native, clock.FOREVER)).fetchone()
+    return row[0] if row else None
+
+
 def place_at(db: Store, path: str) -> Place | None:
     row = db.execute(
         "SELECT iif(project = ?1, ?1, checkout), project FROM thread"

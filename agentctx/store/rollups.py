@@ -61,6 +61,16 @@ def of_session(db: Store, agent: str, native: str) -> Totals:
     return add_up(rows)
 
 
+def by_model(db: Store, session: int) -> list[Totals]:
+    """Return the sums for each model of a session and its subagents."""
+    rows = db.execute(
+        f"SELECT {', '.join(f'sum({name})' for name in Totals._fields)} FROM rollup"
+        " WHERE thread IN (SELECT id FROM thread WHERE session = ?) GROUP BY model",
+        (session,),
+    )
+    return list(map(Totals._make, rows))
+
+
 def _priced(
     db: Store, prices: PriceTable, query: str, terms: tuple[int | str, ...]
 ) -> Iterator[tuple[int | str, ...]]:

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from agentctx.api.connect import Connections, Edit
-from agentctx.views.blocks import Block, Line
+from agentctx.api.connect import AgentEdits, Connections, Edit
+from agentctx.core.agents import AGENTS
+from agentctx.views.blocks import Block, Line, Paragraph
 
 
 def proposed(name: str, label: str, edit: Edit, is_pending: bool) -> Iterator[Block]:
@@ -21,7 +22,31 @@ def done(result: Connections, adding: bool) -> Iterator[Block]:
     if agents := [
         row["agent"]
         for row in result["agents"]
-        if any(edit and edit["changed"] for edit in (row, row.get("hook"), row.get("statusline")))
+        if any(edit and edit["changed"] for edit in _edits(row))
     ]:
         verb = "Connected" if adding else "Disconnected"
         yield Line(f"{verb} {', '.join(agents)}. It takes effect in the next session.")
+
+
+def about_guard(result: Connections) -> Iterator[Block]:
+    """Yield what is still to do for the guard, and what each agent does not allow."""
+    for row in result["agents"]:
+        agent = AGENTS[row["agent"]]
+        if not agent.guard:
+            yield Paragraph(no_guard(agent.key))
+        elif any(edit["changed"] for edit in row.get("guard", ())):
+            if not agent.guard.steps:
+                yield Paragraph(
+                    f"{agent.title} does not let a hook end a subagent, so there a budget that "
+                    "stops only refuses the next prompt."
+                )
+            if agent.guard.trust:
+                yield Paragraph(agent.guard.trust)
+
+
+def no_guard(agent: str) -> str:
+    return f"{AGENTS[agent].title} has no command hooks that the guard can use."
+
+
+def _edits(row: AgentEdits) -> list[Edit | None]:
+    return [row, row.get("hook"), row.get("statusline"), *row.get("guard", ())]

@@ -19,12 +19,14 @@ _OCCASIONS = {
 
 
 def fresh_start(evidence: Evidence, replays: Replays) -> Iterator[Advice]:
+    if replays.agent.key in evidence.setup.guarded:
+        return  # The guard gives this advice itself, at the moment when it pays.
     savings = {when: replays.saving(scenario) for when, scenario in _OCCASIONS.items()}
     when = max(savings, key=lambda each: savings[each].low)
     if not is_worth(saving := savings[when], replays, WORTH):
         return
     agent, cost = replays.agent, replays.habits.fresh_start
-    can_guard = agent.key not in evidence.setup.guarded
+    can_guard = agent.guard is not None
     yield Advice(
         f"Start {agent.title} afresh after {when}",
         f"{plural(saving.outcome.fresh_starts, 'prompt')} carried a large context past {when}. "

@@ -36,6 +36,10 @@ def connect(
     replace: Annotated[
         bool, Option("--replace", help="With --statusline: replace the one that you have.")
     ] = False,
+    guard: Annotated[
+        bool,
+        Option("--guard", help="Also say when a fresh start would save, and enforce budgets."),
+    ] = False,
     yes: options.Yes = False,
     dry_run: options.DryRun = False,
     as_json: options.Json = False,
@@ -49,7 +53,9 @@ def connect(
         raise UsageError(f"{flag} is only for Claude Code. Leave it out to connect {agent}.")
     if replace and not statusline:
         raise UsageError("--replace is about the status line. Add --statusline, or leave it out.")
-    change(agent, Wishes(tools, tuple(parts), replace), yes, dry_run, as_json)
+    if guard and agent != "all" and not AGENTS[agent].guard:
+        raise UsageError(f"{views.no_guard(agent)} Leave --guard out to connect {agent}.")
+    change(agent, Wishes(tools, tuple(parts), replace, guard), yes, dry_run, as_json)
 
 
 def change(agent: str, wishes: "Wishes | None", yes: bool, dry_run: bool, as_json: bool) -> None:
@@ -60,10 +66,13 @@ def change(agent: str, wishes: "Wishes | None", yes: bool, dry_run: bool, as_jso
 
     asking, say = caller.current(), warn_blocks if as_json else print_blocks
     plan = Plan(agent, asking, launcher(asking.home), wishes)
-    for step in plan.steps:
-        if not step.error:
-            name = f"{step.agent} {step.part}".strip()
-            say(views.proposed(name, step.entry.label, step.plain(), step.is_pending))
+    proposals = (
+        tuple(views.proposed(step.name, step.entry.label, step.plain(), step.is_pending))
+        for step in plan.steps
+        if not step.error
+    )
+    for proposal in dict.fromkeys(proposals):  # The guard's entries may all say the same.
+        say(proposal)
     for part in wishes.parts if wishes and not plan.has_claude else ():
         say([Line(f"Claude Code was not found, so no {part} is added.")])
 
@@ -74,10 +83,12 @@ def change(agent: str, wishes: "Wishes | None", yes: bool, dry_run: bool, as_jso
         plan.carry_out()
     result = Connections(agents=plan.by_agent())
     say(views.done(result, plan.adding))
+    if wishes and wishes.guard:
+        say(views.about_guard(result))
     if not plan.adding and plan.has_claude and (line := plan.status_line()).is_edited():
         warn(
             f"The status line in {line.path} still calls agentctx. It is not as agentctx would "
             "write it, so it was left alone: change or remove `statusLine` there yourself."
         )
     present(result, as_json, lambda _: ())  # The text has been said, with --json too.
-    conclude(errors=[step.error for step in plan.steps if step.error])
+    conclude(errors=list(dict.fromkeys(step.error for step in plan.steps if step.error)))

@@ -1,4 +1,4 @@
-"""The git hooks that keep .ai-context/ fresh, and Claude Code's after a compaction."""
+"""The git hooks that keep .ai-context/ fresh, and those that agents call."""
 
 import json
 import sys
@@ -16,7 +16,7 @@ from agentctx.api.context import (
 from agentctx.api.handoff import RESTORATION, RestorationParams
 from agentctx.cli import options
 from agentctx.cli.dispatch import perform
-from agentctx.cli.fast_parser import Option
+from agentctx.cli.fast_parser import Argument, Option
 from agentctx.cli.output import conclude, present
 from agentctx.views import context as views
 
@@ -58,4 +58,15 @@ def restore() -> None:
             print(json.dumps({"hookSpecificOutput": output}))
 
 
-VERBS = [install, uninstall, run, restore]
+def guard(
+    words: Annotated[
+        list[str], Argument(metavar="AGENT SETTINGS [PROCESS]", help="As `connect` writes them.")
+    ],
+) -> None:
+    """What an agent calls around each prompt, once you have run `connect AGENT --guard`."""
+    from agentctx.cli import guard
+
+    guard.run(words)
+
+
+VERBS = [install, uninstall, run, restore, guard]

@@ -15,7 +15,7 @@ from agentctx.advice.rules import advise
 from agentctx.audit.metrics import metrics
 from agentctx.audit.selection import EVERYTHING
 from agentctx.audit.stats import SessionStats
-from agentctx.connect import settings_file, user_files
+from agentctx.connect import guard, settings_file, user_files
 from agentctx.core.agents import AGENTS
 from agentctx.core.errors import AgentctxError
 from agentctx.ingest.sources.tuning import Where
@@ -75,7 +75,10 @@ def _later(query: AuditQuery, agent: str, last_at: int) -> list[Profile]:
 def _setup(query: AuditQuery) -> Setup:
     context, project = query.context, query.scope.project
     records = Records(context.folders).load([], project or USER)
-    setup = Setup(applied=frozenset(each.offer.id for each in records if is_still_set(each)))
+    setup = Setup(
+        guarded=frozenset(key for key in AGENTS if guard.is_guarded(key, context.caller)),
+        applied=frozenset(each.offer.id for each in records if is_still_set(each)),
+    )
     if project is None:
         return setup
     try:

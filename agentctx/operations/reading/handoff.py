@@ -71,6 +71,14 @@ def previous_session(context: Context, params: api.AskerParams) -> api.PreviousS
     return {"session": max(others, key=lambda each: each.last_at).native}
 
 
+def background(context: Context, session: Session) -> str:
+    """Return the small handoff with which a session begins after /clear."""
+    with snapshot(context.db):
+        threads = timelines.load(context.db, session.id)
+    conversation = find_conversation.conversation_in(context, session)
+    return briefs.background(conversation, _delegated(threads[1:]))
+
+
 def _project_session(context: Context, name: str) -> Session:
     """Return a session of the caller's project. Not even an error may name another project's."""
     context.catch_up()

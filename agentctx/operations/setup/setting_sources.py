@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, get_origin
 from urllib.parse import unquote
 
 from agentctx.api.config import Row
@@ -177,7 +177,7 @@ def typed(text: str, kind: Any) -> Any:
     if forms != [str] and text.lstrip().startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
             return tomllib.loads(f"value = {text}")["value"]
-    if {str, int, float, dict}.isdisjoint(forms):
+    if any(get_origin(form) is list for form in forms) and str not in forms:
         items = text.strip().removeprefix("[").removesuffix("]") if text[:1] == "[" else text
         return [item.strip() for item in items.split(",") if item.strip()]
     return text

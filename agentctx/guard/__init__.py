@@ -1,0 +1,1 @@
+"""What the guard's hook knows without the store. Standard library only: it runs on every prompt."""

@@ -1,0 +1,1 @@
+"""What the guard's hook needs the store for."""
