@@ -1,6 +1,7 @@
 """Each estimate is checked against the bill of a session that really ran with the change."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -173,3 +174,13 @@ def test_a_loss_is_shown_as_one_and_labelled_an_estimate(home):
     assert all(
         part in text for part in ("Loss", "estimate", "unpriced: 1 request", "no MCP server x")
     )
+
+
+def test_a_small_cut_saves_its_own_tokens_and_moves_no_compaction(home):
+    home.add(long("s", steps=120))
+    found = [
+        home.audit("whatif", change={"compact_at": 100_000, "trim_startup": tokens})
+        for tokens in (1, 1001, 2001, 3001, 4001)
+    ]
+    steps = [b["saving_usd"] - a["saving_usd"] for a, b in pairwise(found)]
+    assert min(steps) > 0 and max(steps) == pytest.approx(min(steps), rel=0.01)

@@ -19,6 +19,7 @@ from agentctx.core.clock import MINUTE
 
 WORTH_IT = 0.8  # No reset is made that would leave more than this share of the context.
 CALL = 150  # Output tokens of a request that only reads.
+SMALL_CUT = 5000  # Tokens of the startup context.
 STEP = 40_000  # Tokens by which one turn may pass a threshold, or stay short of it.
 
 
@@ -77,7 +78,10 @@ class Walk:
         self.thread, self.priced, self.cuts = thread, priced, cuts
         self.scenario, self.rules, self.habits = scenario, agent.compaction, habits
         self.times = LOW_END if low else 1
-        self.limit = max(scenario.compact_at or UNLIMITED, self.rules.lowest)
+        self.limit: float = max(scenario.compact_at or UNLIMITED, self.rules.lowest)
+        # A small cut would move each compaction by chance alone, and that would drown its saving.
+        if 0 < (trimmed := sum(cut.startup for cut in cuts.values())) < SMALL_CUT:
+            self.limit -= trimmed
         self.outcome = Outcome(priced.actual, priced.repriced, priced.requests, priced.unpriced)
         self.outcome.breaks_avoided = priced.breaks_avoided
         self.outcome.breaks_added = priced.breaks_added
