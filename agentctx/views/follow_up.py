@@ -1,8 +1,9 @@
 """How applied fixes have done."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from agentctx.api.fix import FollowUp, FollowUps, Period, Realised, Sign
+from agentctx.api.fix import PLAN, FollowUp, FollowUps, Period, Realised, Sign
 from agentctx.core.formats import count, money, percent, plural
 from agentctx.views.blocks import Block, Card, Command, Heading, Paragraph
 
@@ -18,7 +19,30 @@ _SIGNS = {
 def follow_ups(result: FollowUps) -> Iterator[Block]:
     if result["follow_ups"][1:] and (total := realised(result)):
         yield Heading(total)
-    yield from map(follow_up, result["follow_ups"])
+    waiting: defaultdict[str | None, list[FollowUp]] = defaultdict(list)
+    for each in result["follow_ups"]:
+        replayed = each["realised"]
+        if each["in_plan"] and replayed and replayed["effect"] == "not seen yet":
+            waiting[each["project"]].append(each)
+        else:
+            yield follow_up(each)
+    yield from (_waiting(fixes) if fixes[1:] else follow_up(fixes[0]) for fixes in waiting.values())
+
+
+def _waiting(fixes: list[FollowUp]) -> Card:
+    """Return one card for the fixes of a plan that have had no occasion to act."""
+    first = fixes[0]
+    undo = first["undo"].replace(f" undo {first['id']} ", f" undo {PLAN} ", 1)
+    body: list[Block] = [
+        Paragraph(f"{_applied(first)} No session has given them an occasion to act.")
+    ]
+    body += (Paragraph(each["title"], lead="- ", quotes=True) for each in fixes)
+    title = f"Too early to tell: {len(fixes)} fixes of the plan"
+    return Card(title, "", [*body, Command(undo, "To undo the plan")])
+
+
+def _applied(followed: FollowUp) -> str:
+    return f"Applied in {followed['project'] or 'all projects'} on {followed['applied_at'][:10]}."
 
 
 def realised(result: FollowUps) -> str | None:
@@ -30,7 +54,7 @@ def realised(result: FollowUps) -> str | None:
 
 def follow_up(followed: FollowUp) -> Card:
     replayed = followed["realised"]
-    said = [f"Applied in {followed['project'] or 'all projects'} on {followed['applied_at'][:10]}."]
+    said = [_applied(followed)]
     said += _replayed(replayed, followed) if replayed else _observed(followed)
     body: list[Block] = [Paragraph(" ".join(said), quotes=True)]
     if followed["rig"] and not replayed:

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from agentctx.core.errors import AgentctxError
-from agentctx.views import spending
+from agentctx.views import fix, spending
 from agentctx.views.render import text
 from tests.support.home import git, repository
 from tests.support.long_sessions import days_ago, long
@@ -206,3 +206,10 @@ def test_the_ledger_tells_what_was_new_from_what_was_sent_again(home):
     assert (output["new"]["tokens"], output["carried"]["tokens"]) == (200, 300)
     assert (read["new"]["tokens"], read["carried"]["tokens"]) == (1000, 2000)
     assert read["new"]["cost_usd"] == pytest.approx(1000 * 3.75e-6)
+
+
+def test_a_plan_that_has_not_acted_yet_is_followed_up_as_one(team, home):
+    applied = team.run("apply_plan")["fixes"]
+    shown = text.render(fix.fixes(team.run("fixes")))
+    assert shown.count("Too early to tell") == 1 and f"{len(applied)} fixes of the plan" in shown
+    assert shlex.join(["agentctx", "fix", "undo", "plan", "--repo", str(team.path)]) in shown

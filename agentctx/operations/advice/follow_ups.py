@@ -32,7 +32,8 @@ def followed(context: Context, project: str | None = None) -> api.FollowUps:
     records = Records(context.folders)
     fixes = records.load(context.warnings, *([project, USER] if project else []))
     follower = _Follower(context, records)
-    found = [follower.follow_up(applied) for applied in fixes]
+    promising = sorted(fixes, key=lambda each: -(each.offer.saving_usd or 0))
+    found = [follower.follow_up(applied) for applied in promising]
     found.sort(key=lambda each: (_URGENCY.index(each["verdict"]), -abs(_saving(each))))
     return {"follow_ups": found, "realised_usd": follower.jointly(fixes)}
 
