@@ -10,6 +10,8 @@ class StatusLineParams(NamedTuple):
     session: str = ""
     transcript: str = ""
     followed: bool = False  # A daemon keeps the store current, so only this transcript is read.
+    rate_limits: object = None  # As Claude Code sent them.
+    context: int = 0  # Its tokens in the last response, which tell how old those limits are.
 
 
 class StatusLine(Reply, total=False):

@@ -4,7 +4,7 @@ import os
 
 from msgspec import Struct
 
-from agentctx.core.events import CostRecord, Request, Thread
+from agentctx.core.events import CostRecord, Quota, Request, Thread
 
 
 class Bookmark(Struct, array_like=True):
@@ -40,6 +40,7 @@ class ThreadRows(Struct, array_like=True):
     last_at: int
     whole: bool  # These events stand in for all that this reading had of the thread.
     costs: list[CostRecord] = []
+    quotas: list[Quota] = []
 
 
 class Batch(Struct, array_like=True):

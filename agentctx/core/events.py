@@ -98,6 +98,19 @@ class CostRecord(Struct, array_like=True, frozen=True, gc=False):
     cost: int  # Picodollars.
 
 
+class Quota(Struct, array_like=True, gc=False):
+    """How much of a subscription's limit was used, and the span in which the agent said so."""
+
+    name: str  # Empty for the main limit.
+    minutes: int  # The window's length. This and `resets_at` are 0 if they were not recorded.
+    resets_at: int
+    used_percent: float
+    first_at: int
+    last_at: int
+    refused: bool = False  # The limit turned a request down.
+    plan: str = ""
+
+
 class Item(Event, tag=1):
     """Something other than a tool result that entered the context."""
 

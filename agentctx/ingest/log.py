@@ -5,7 +5,7 @@ from operator import attrgetter
 import msgspec
 
 from agentctx.core.batches import ThreadRows
-from agentctx.core.events import Activity, CostRecord, Request, Thread
+from agentctx.core.events import Activity, CostRecord, Quota, Request, Thread
 
 _COUNTS = ("input", "cache_read", "cache_write", "cache_write_1h")
 _GROWING = (
@@ -13,10 +13,11 @@ _GROWING = (
     *("own", "unlogged_summary", "unlogged_searches"),
 )
 _rest = attrgetter(*_GROWING)
+_reading = attrgetter("name", "minutes", "resets_at", "used_percent", "refused", "plan")
 
 
 class ThreadLog:
-    __slots__ = ("add", "costs", "events", "requests", "thread", "whole")
+    __slots__ = ("add", "costs", "events", "quotas", "requests", "thread", "whole")
 
     def __init__(self, thread: Thread, whole: bool) -> None:
         self.thread = thread
@@ -24,7 +25,14 @@ class ThreadLog:
         self.requests: dict[int, Request] = {}
         self.events: list[Activity] = []
         self.costs: list[CostRecord] = []
+        self.quotas: dict[object, Quota] = {}
         self.add = self.events.append
+
+    def read_limit(self, quota: Quota) -> None:
+        """Note a reading of a limit. An equal one widens the span of the first."""
+        first = self.quotas.setdefault(_reading(quota), quota)
+        first.first_at = min(first.first_at, quota.first_at)
+        first.last_at = max(first.last_at, quota.last_at)
 
     def bill(self, request: Request) -> None:
         """Note a response's usage. Seen again, each count keeps its largest value.
@@ -63,8 +71,14 @@ class Log:
         rows = [ThreadRows(thread, [], b"", 0, 0, False) for thread in self.ancestors]
         for log in self._threads.values():
             requests = list(log.requests.values())
-            if times := [event.at for event in (*log.events, *requests, *log.costs)]:
+            quotas = list(log.quotas.values())
+            times = [event.at for event in (*log.events, *requests, *log.costs)]
+            if times:
                 packed = msgspec.msgpack.encode(log.events)
                 span = min(times), max(times)
-                rows.append(ThreadRows(log.thread, requests, packed, *span, log.whole, log.costs))
+                rows.append(
+                    ThreadRows(log.thread, requests, packed, *span, log.whole, log.costs, quotas)
+                )
+            elif quotas:
+                rows.append(ThreadRows(log.thread, [], b"", 0, 0, False, quotas=quotas))
         return rows

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Protocol, cast
 from agentctx.ingest.sources.places import Places
 
 if TYPE_CHECKING:
+    from agentctx.core.caller import Caller
+    from agentctx.core.events import Quota
     from agentctx.ingest.sources.draft import Draft
     from agentctx.ingest.sources.parser import Parse
     from agentctx.ingest.sources.tools import Tools
@@ -19,6 +21,11 @@ if TYPE_CHECKING:
 class Conversations(Protocol):
     recognises: Callable[["Source"], bool]
     read: Callable[["Source", "Draft"], None]
+
+
+class Limits(Protocol):
+    SOURCE: str  # Where readings come from, and how to get them.
+    cached: Callable[["Caller"], "list[Quota]"]  # The readings outside the transcripts.
 
 
 @cache
@@ -34,6 +41,12 @@ def settings(agent: str) -> "Tuner | None":
     """Return the module that reads and changes the agent's settings, if it has one."""
     name = f"{__package__}.sources.{agent}.settings"
     return cast("Tuner", import_module(name)) if find_spec(name) else None
+
+
+def limits(agent: str) -> Limits | None:
+    """Return what the agent says of a subscription's limits, or None if it says nothing."""
+    name = f"{__package__}.sources.{agent}.limits"
+    return cast(Limits, import_module(name)) if find_spec(name) else None
 
 
 def tools(agent: str) -> "Tools":

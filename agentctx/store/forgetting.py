@@ -10,7 +10,7 @@ import msgspec
 
 from agentctx.core import clock
 from agentctx.core.totals import Totals
-from agentctx.store import damage, dirty, traces
+from agentctx.store import damage, dirty, quotas, traces
 from agentctx.store.database import Store
 
 _MEMBERS = """
@@ -82,6 +82,9 @@ def place_order(db: Store, order: Order, origins: list[str | None]) -> None:
             for row in [kept, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
                 session.add(tables.Forgetting(**row._asdict()))
             dirty.mark_where(db, f"id IN ({threads})", terms)
+        session.flush()
+        quotas.forget_threadless(db)
+        db.execute("DELETE FROM quota_rate")
 
 
 def periods(db: Store) -> dict[int, list[tuple[int, int]]]:
@@ -124,6 +127,9 @@ def enforce(db: Store) -> None:
         )
         for table in ("sighting", "cost_record"):
             db.execute(f"DELETE FROM {table} WHERE {threads} AND {_WITHIN}", terms)
+        db.execute(
+            f"DELETE FROM quota WHERE {threads} AND last_at >= :since AND first_at < :until", terms
+        )
         for segment, packed in db.execute(
             f"SELECT id, events FROM segment WHERE {threads}"
             " AND last_at >= :since AND first_at < :until",

@@ -132,6 +132,14 @@ ADDITIONS = """
     CREATE TABLE learned_price (model VARCHAR NOT NULL, tier VARCHAR NOT NULL, input INTEGER NOT
         NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL, cache_write_1h INTEGER NOT
         NULL, output INTEGER NOT NULL, search INTEGER NOT NULL, PRIMARY KEY (model, tier));
+    CREATE TABLE quota (thread INTEGER NOT NULL, agent VARCHAR NOT NULL, name VARCHAR NOT NULL,
+        minutes INTEGER NOT NULL, resets_at INTEGER NOT NULL, used_percent FLOAT NOT NULL, refused
+        BOOLEAN NOT NULL, first_at INTEGER NOT NULL, last_at INTEGER NOT NULL, "plan" VARCHAR NOT
+        NULL, PRIMARY KEY (thread, agent, name, minutes, resets_at, used_percent, refused)) WITHOUT
+        ROWID;
+    CREATE INDEX quota_time ON quota (agent, last_at);
+    CREATE TABLE quota_rate (agent VARCHAR NOT NULL, minutes INTEGER NOT NULL, model VARCHAR NOT
+        NULL, points FLOAT NOT NULL, PRIMARY KEY (agent, minutes, model));
     ALTER TABLE summary ADD COLUMN course BLOB DEFAULT '' NOT NULL;
     CREATE TABLE consent (server VARCHAR NOT NULL, origin VARCHAR NOT NULL, answer VARCHAR NOT NULL,
         name VARCHAR NOT NULL, former VARCHAR NOT NULL, founded_at INTEGER NOT NULL, PRIMARY KEY

@@ -208,6 +208,33 @@ class LearnedPrice(SQLModel, table=True):
     search: int
 
 
+class Quota(SQLModel, table=True):
+    """Equal readings of a subscription's limit in one thread. `events.Quota` has the columns."""
+
+    thread: int = Field(primary_key=True)  # 0 if they come from no thread.
+    agent: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    minutes: int = Field(primary_key=True)
+    resets_at: int = Field(primary_key=True)
+    used_percent: float = Field(primary_key=True)
+    refused: bool = Field(primary_key=True)
+    first_at: int
+    last_at: int
+    plan: str
+    __table_args__ = (Index("quota_time", "agent", "last_at"), CLUSTERED)
+
+
+class QuotaRate(SQLModel, table=True):
+    """The points of a limit that a dollar of a model's work takes. Derived, for the status line."""
+
+    __tablename__ = "quota_rate"
+
+    agent: str = Field(primary_key=True)
+    minutes: int = Field(primary_key=True)
+    model: str = Field(primary_key=True)  # Empty for any other.
+    points: float
+
+
 class Summary(SQLModel, table=True):
     """A session's audit figures. Derived, and valid for one revision and one set of settings."""
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 from agentctx.core import clock
 from agentctx.core.batches import Batch, Task, ThreadRows
 from agentctx.core.events import Thread, fingerprint
-from agentctx.store import dirty, learned_prices, rereading
+from agentctx.store import dirty, learned_prices, quotas, rereading
 from agentctx.store.database import Store
 
 _COMMON = (
@@ -122,8 +122,11 @@ def family_of(native: str) -> int:
 
 def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None:
     thread, family, new = add_thread(db, agent, rows.thread)
+    if rows.quotas:
+        quotas.keep(db, agent, thread, rows.quotas)
+        dirty.mark_since(db, thread, min(each.first_at for each in rows.quotas))
     if not rows.last_at:
-        return  # An ancestor that is only named.
+        return  # An ancestor that is only named, or nothing but readings.
     requests = rows.requests
     if not new and (final := [(r.model, thread, reading, r.key) for r in requests if r.last_pass]):
         db.executemany(_RESET, final)

@@ -29,9 +29,13 @@ def _session(said: dict[str, object], known: StatusLine) -> str:
     return "" if theirs is None else f"session {money(theirs)}"
 
 
+def last_context(window: object) -> float:
+    """Return the tokens that the last request sent, or 0 if Claude Code does not say."""
+    return sum(_number(window, "current_usage", name) or 0 for name in _CONTEXT)
+
+
 def _context(window: object) -> str:
-    tokens = sum(_number(window, "current_usage", name) or 0 for name in _CONTEXT)
-    if not (tokens := tokens or _number(window, "total_input_tokens") or 0):
+    if not (tokens := last_context(window) or _number(window, "total_input_tokens") or 0):
         return ""
     share = _number(window, "used_percentage")
     return f"context {count(tokens)}" + ("" if share is None else f" ({share:.0f}%)")

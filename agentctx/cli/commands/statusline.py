@@ -11,7 +11,7 @@ from agentctx.api.statusline import STATUSLINE, StatusLine, StatusLineParams
 from agentctx.cli.dispatch import ask_daemon
 from agentctx.client import remote
 from agentctx.core import caller
-from agentctx.views.statusline import line
+from agentctx.views.statusline import last_context, line
 
 TIMEOUT_SECONDS = 3.0  # After this, the line has only what Claude Code itself has said.
 
@@ -35,11 +35,13 @@ def statusline() -> None:
 def _ask(said: dict[str, object]) -> StatusLine:
     named = said.get("session_id"), said.get("transcript_path")
     session, transcript = (value if isinstance(value, str) else "" for value in named)
-    if known := ask_daemon(STATUSLINE, StatusLineParams(session, transcript, followed=True)):
+    context = int(last_context(said.get("context_window")))
+    asked = StatusLineParams(session, transcript, False, said.get("rate_limits"), context)
+    if known := ask_daemon(STATUSLINE, asked._replace(followed=True)):
         return known
     from agentctx.operations import table
 
-    return table.call(STATUSLINE, StatusLineParams(session, transcript), caller.current())
+    return table.call(STATUSLINE, asked, caller.current())
 
 
 def _give_up(said: dict[str, object], speaking: _thread.LockType) -> None:

@@ -17,6 +17,7 @@ S = TypeVar("S", bound=Struct)
 Tokens = Annotated[int, Meta(ge=0, le=10**8)] | None
 Total = Annotated[int, Meta(ge=0, le=10**15)] | None
 Dollars = Annotated[float, Meta(ge=0, le=10**6)] | None
+Percent = Annotated[float, Meta(ge=0, le=1000)] | None  # Of a limit, which paid use can pass.
 ExitCode = Annotated[int, Meta(ge=-(2**32), le=2**32)] | None  # Windows has unsigned ones.
 Stamp = str | float | None
 

@@ -5,14 +5,13 @@ from collections import defaultdict
 from agentctx.api.usage import RateLimit, Window
 from agentctx.core import clock
 from agentctx.core.totals import Totals, add_up, dollars
-from agentctx.ingest import discovery
-from agentctx.ingest.sources.codex import rate_limits
 from agentctx.operations.base import Context
-from agentctx.store import queries
+from agentctx.store import queries, quotas
 from agentctx.store.queries import Scope
 
 HOUR = 60 * clock.MINUTE
 LENGTH = 5 * HOUR
+WEEK = 7 * clock.DAY
 
 
 def rows(context: Context, scope: Scope) -> list[Window]:
@@ -56,22 +55,25 @@ def limits(context: Context, scope: Scope) -> list[RateLimit]:
     """Return the limits that Codex was last told of. They are the account's, not a project's."""
     if scope.agent not in (None, "codex"):
         return []
-    scan = discovery.scan([root for root in context.roots if root.agent == "codex"])
+    readings = quotas.since(context.db, "codex", quotas.latest(context.db, "codex") - WEEK)
+    readings.sort(key=lambda each: (each.last_at, each.used_percent))
+    newest = {each.name: each.last_at for each in readings}
+    shown = {(r.name, r.minutes, r.resets_at): r for r in readings if r.last_at == newest[r.name]}
     return [
         {
             "agent": "codex",
-            "limit": limit.name,
+            "limit": limit.name or "codex",
             "window_minutes": limit.minutes or None,
             "used_percent": limit.used_percent,
-            "recorded_at": clock.iso(limit.at, context.zone),
+            "recorded_at": clock.iso(limit.last_at, context.zone),
             "resets_at": clock.iso(limit.resets_at, context.zone) if limit.resets_at else None,
             "expired": _end(limit) <= clock.now(),
         }
-        for limit in rate_limits.latest({path: each.mtime_ns for path, each in scan.files.items()})
-        if scope.since <= limit.at < scope.until
+        for _, limit in sorted(shown.items())
+        if scope.since <= limit.last_at < scope.until
     ]
 
 
-def _end(limit: rate_limits.Limit) -> int:
+def _end(limit: quotas.Stored) -> int:
     """Return when the window is over at the latest. None lasts longer than a week."""
-    return limit.resets_at or limit.at + (limit.minutes * clock.MINUTE or 7 * clock.DAY)
+    return limit.resets_at or limit.last_at + (limit.minutes * clock.MINUTE or WEEK)

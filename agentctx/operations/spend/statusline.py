@@ -8,16 +8,17 @@ from agentctx.core.prices import NONE
 from agentctx.core.projects import storable
 from agentctx.core.totals import add_up
 from agentctx.ingest import discovery
+from agentctx.ingest.sources.claude import limits
 from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import alerts
-from agentctx.store import queries, rollups
-from agentctx.store.database import snapshot
+from agentctx.store import queries, quotas, rollups
+from agentctx.store.database import ReadOnly, snapshot, writing
 from agentctx.store.queries import Scope
 
 
 @handles(STATUSLINE)
 def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
-    session, transcript, followed = asked
+    session, transcript, followed, *_ = asked
     day = clock.local(clock.now(), context.zone).date().isoformat()
     today = Scope(*clock.period(day, day, context.zone))
     scan = _own(context, transcript) if followed else _recent(context, session, today.since)
@@ -25,6 +26,8 @@ def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
     if context.prices.overrides != NONE:
         rollups.shadow(context.db, context.prices)
     session = storable(session)
+    if asked.rate_limits and not isinstance(context.db, ReadOnly):
+        _keep_readings(context, session, asked)
     with snapshot(context.db):
         own = rollups.of_session(context.db, "claude", session)
         spent = add_up(row for _, row in queries.usage(context.db, today, "bucket"))
@@ -33,6 +36,20 @@ def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
         "today": spent.plain(),
         "alert": alerts.current(context, session),
     }
+
+
+def _keep_readings(context: Context, session: str, asked: StatusLineParams) -> None:
+    """Store the limits, dated by the response that brought them: an idle session repeats them."""
+    db, now = context.db, clock.now()
+    thread, at = quotas.last_response(db, "claude", session, asked.context, now)
+    readings = limits.in_status_line(asked.rate_limits, at or now)
+    for each in readings:
+        # Claude Code also learns them outside the conversation, as when a session is resumed.
+        too_early = each.first_at < each.resets_at - each.minutes * clock.MINUTE - quotas.JITTER
+        if now < each.resets_at and (too_early or quotas.is_behind(db, "claude", each)):
+            each.first_at = each.last_at = now
+    with writing(db):
+        quotas.keep(db, "claude", thread, readings)
 
 
 def _own(context: Context, transcript: str) -> discovery.Scan:

@@ -18,7 +18,7 @@ from agentctx.core.events import (
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, tools
 from agentctx.ingest.sources.authorship import Sized
-from agentctx.ingest.sources.claude import billing, injected
+from agentctx.ingest.sources.claude import billing, injected, limits
 from agentctx.ingest.sources.claude.records import (
     BOOKKEEPING,
     TOOLS,
@@ -153,6 +153,8 @@ class _Parser(Parser[State]):
     def _assistant(
         self, line: Line, message: Message, strand: Strand, out: ThreadLog, copied: bool
     ) -> None:
+        if line.quota_limits and (refusal := limits.refusal(line.quota_limits, self.state.at)):
+            out.read_limit(refusal)
         if message.model == "<synthetic>":
             return
         for mark in fields.changed_marks(strand.marks, version=line.version, effort=line.effort):

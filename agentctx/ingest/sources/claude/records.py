@@ -121,6 +121,12 @@ class ModelCost(Record, rename="camel"):
     cost: Dollars = field(default=None, name="costUSD")
 
 
+class QuotaLimits(Record, rename="camel"):
+    status: str | None = None
+    rate_limit_type: str | None = None
+    resets_at: Stamp = None
+
+
 class Line(Record, rename="camel"):
     type: str = ""
     subtype: str | None = None
@@ -147,3 +153,4 @@ class Line(Record, rename="camel"):
     data: Progress | None = None
     model_usage: dict[str, ModelCost] | None = None
     has_unknown_model_cost: bool | None = None
+    quota_limits: QuotaLimits | None = None

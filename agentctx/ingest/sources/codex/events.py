@@ -12,7 +12,7 @@ from agentctx.core.conversation import Kind
 from agentctx.core.events import Item, ItemKind, Marker, Request, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import authorship, fields, tools
-from agentctx.ingest.sources.codex import lineage, prompts
+from agentctx.ingest.sources.codex import limits, lineage, prompts
 from agentctx.ingest.sources.codex.calls import Calls
 from agentctx.ingest.sources.codex.lineage import Copy
 from agentctx.ingest.sources.codex.records import (
@@ -112,6 +112,9 @@ class _Parser(Parser[State]):
         """Return whether an event says nothing new. Counters are repeated at will."""
         if event.type != "token_count":
             return event.type not in _EVENTS
+        return self._repeats_counters(event) and not limits.has_readings(event)
+
+    def _repeats_counters(self, event: Payload) -> bool:
         total = event.info and event.info.total_token_usage
         return event.info is None or (total is not None and total == self.state.total)
 
@@ -158,8 +161,13 @@ class _Parser(Parser[State]):
 
     def _event(self, payload: Payload, out: ThreadLog) -> None:
         state = self.state
-        if payload.type == "token_count" and payload.info:
-            self._counters(payload.info, out)
+        if payload.type == "token_count":
+            if payload.info and not self._repeats_counters(payload):
+                self._counters(payload.info, out)
+            # A fork's copies of old readings bear the time of the fork.
+            if not (state.copy and (state.copy.is_evident(state.at) or state.copy.is_marked())):
+                for reading in limits.in_event(payload, state.at):
+                    out.read_limit(reading)
         elif payload.type == "item_completed" and payload.item and not self._is_hidden():
             if call := state.calls.acted(self._next(), state.at, payload.item, state.cwd):
                 out.add(call)

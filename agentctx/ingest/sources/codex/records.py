@@ -4,7 +4,16 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from agentctx.ingest.sources.fields import ExitCode, Part, Record, Stamp, Tokens, Total, text_of
+from agentctx.ingest.sources.fields import (
+    ExitCode,
+    Part,
+    Percent,
+    Record,
+    Stamp,
+    Tokens,
+    Total,
+    text_of,
+)
 from agentctx.ingest.sources.tools import Tools
 
 BOOKKEEPING = frozenset(["world_state", "inter_agent_communication_metadata", "session_state"])
@@ -51,6 +60,21 @@ class Cumulative(Record):
 class Info(Record):
     total_token_usage: Cumulative | None = None
     last_token_usage: Usage | None = None
+
+
+class LimitWindow(Record):
+    used_percent: Percent = None
+    window_minutes: Tokens = None
+    resets_at: Stamp = None
+    resets_in_seconds: Tokens = None  # In early versions.
+
+
+class RateLimits(Record):
+    limit_id: str | None = None
+    primary: LimitWindow | None = None
+    secondary: LimitWindow | None = None
+    plan_type: str | None = None
+    rate_limit_reached_type: Any = None
 
 
 class Action(Record):
@@ -120,6 +144,7 @@ class Payload(Record):
     usage: Usage | None = None
     thread_token_usage: Cumulative | None = None
     info: Info | None = None
+    rate_limits: RateLimits | None = None
     item: Action | None = None
     message: Any = None
     compaction_response_id: str | None = None
