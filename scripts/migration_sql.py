@@ -43,7 +43,10 @@ def additions():
     """Return the text of `ADDITIONS`."""
     indents = {"initial_indent": " " * 4, "subsequent_indent": " " * 8}
     found = statements(schema(), migrations.RELEASED)
-    return "\n" + "".join(textwrap.fill(f"{each};", 100, **indents) + "\n" for each in found)
+    # A rescue looks for these two words in a table's SQL, so no line may end between them.
+    joined = (each.replace("WITHOUT ROWID", "WITHOUT\0ROWID") for each in found)
+    text = "".join(textwrap.fill(f"{each};", 100, **indents) + "\n" for each in joined)
+    return "\n" + text.replace("\0", " ")
 
 
 def _column_added(column):

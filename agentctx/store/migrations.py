@@ -135,8 +135,8 @@ ADDITIONS = """
     CREATE TABLE quota (thread INTEGER NOT NULL, agent VARCHAR NOT NULL, name VARCHAR NOT NULL,
         minutes INTEGER NOT NULL, resets_at INTEGER NOT NULL, used_percent FLOAT NOT NULL, refused
         BOOLEAN NOT NULL, first_at INTEGER NOT NULL, last_at INTEGER NOT NULL, "plan" VARCHAR NOT
-        NULL, PRIMARY KEY (thread, agent, name, minutes, resets_at, used_percent, refused)) WITHOUT
-        ROWID;
+        NULL, PRIMARY KEY (thread, agent, name, minutes, resets_at, used_percent, refused))
+        WITHOUT ROWID;
     CREATE INDEX quota_time ON quota (agent, last_at);
     CREATE TABLE quota_rate (agent VARCHAR NOT NULL, minutes INTEGER NOT NULL, model VARCHAR NOT
         NULL, points FLOAT NOT NULL, PRIMARY KEY (agent, minutes, model));
