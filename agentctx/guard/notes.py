@@ -55,8 +55,10 @@ class Notes:
         return True
 
     def all(self) -> dict[str, Note]:
+        """Return every session's note, the latest last."""
         names = os.listdir(self._folder) if os.path.isdir(self._folder) else []
-        return {name: self.load(name) for name in names if is_plain_id(name)}
+        found = ((name, self.load(name)) for name in names if is_plain_id(name))
+        return dict(sorted(found, key=lambda each: each[1].seen_at))
 
     def prune(self, now: int) -> None:
         with suppress(OSError), os.scandir(self._folder) as entries:
@@ -74,6 +76,7 @@ def is_plain_id(session: str) -> bool:
 
 
 def folder_mark(folder: str) -> int:
+    """Return a number that tells folders apart without naming them."""
     return zlib.crc32(folder.encode(errors="replace"))
 
 
