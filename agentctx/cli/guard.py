@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from agentctx.api.guard import HookSession, Moment
 
 TIMEOUT_SECONDS = 3.0
+HANDOFF_TIMEOUT_SECONDS = 8.0  # A handoff reads a whole transcript, and has no second chance.
 # Agents handle these themselves. Should one pass them on, a spent budget must not lock them out.
 WAYS_OUT = "/clear", "/new", "/compact", "/compress", "/exit", "/quit"
 
@@ -27,12 +28,12 @@ Answer = dict[str, object]
 
 
 def run(args: list[str]) -> None:
-    # A thread, because no signal interrupts SQLite while it waits for another writer.
-    finishing = _thread.allocate_lock()
-    _thread.start_new_thread(_give_up, (finishing,))
-    hook, answer = None, {}
+    """Read one event from standard input, and print the answer, if there is one."""
+    hook, answer, finishing = None, {}, _thread.allocate_lock()
     with suppress(Exception):
         hook = Hook({} if sys.stdin.isatty() else json.load(sys.stdin.buffer), *args)
+        # A thread, because no signal interrupts SQLite while it waits for another writer.
+        _thread.start_new_thread(_give_up, (hook.timeout(), finishing))
         answer = hook.answer()
     finishing.acquire()
     with suppress(Exception):
@@ -40,9 +41,9 @@ def run(args: list[str]) -> None:
             print(json.dumps(answer), flush=True)
 
 
-def _give_up(finishing: _thread.LockType) -> None:
+def _give_up(seconds: float, finishing: _thread.LockType) -> None:
     """Exit without a word. The next call reads on from the store's last commit."""
-    time.sleep(TIMEOUT_SECONDS)
+    time.sleep(seconds)
     if finishing.acquire(blocking=False):
         os._exit(0)
 
@@ -59,6 +60,11 @@ class Hook:
         self._name, self._transcript = event["hook_event_name"], event.get("transcript_path") or ""
         self._notes, self._now = notes.Notes(os.path.expanduser("~"), agent), int(time.time() * 1e3)
         self._note = self._saved = self._notes.load(self._session)
+
+    def timeout(self) -> float:
+        """Return the seconds for which the agent may be kept waiting."""
+        is_handing_over = self._event.get("source") == "clear" or self._note.awaits
+        return HANDOFF_TIMEOUT_SECONDS if is_handing_over else TIMEOUT_SECONDS
 
     def answer(self) -> Answer:
         """Return what to tell the agent, which may be nothing."""

@@ -13,7 +13,7 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import user_folders
 
-TIMEOUT_SECONDS = 10  # The hook gives up by itself long before.
+TIMEOUT_SECONDS = 10  # The hook gives up by itself before.
 END_TIMEOUT_SECONDS = 3  # An agent may warn of a longer one there.
 # The entry may outlive the program, and an agent may complain if nothing reads the event.
 _HARMLESS = "$PPID 2>/dev/null || cat >/dev/null"
