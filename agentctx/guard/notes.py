@@ -36,7 +36,7 @@ class Notes:
 
     def load(self, session: str) -> Note:
         """Return the session's note. One that is missing or damaged counts as empty."""
-        with suppress(OSError, ValueError, TypeError), open(self._path(session), "rb") as file:
+        with suppress(OSError, ValueError, TypeError), open(self.path(session), "rb") as file:
             note = Note(**json.load(file))
             if list(map(type, note)) == list(map(type, Note())):
                 return note
@@ -44,12 +44,12 @@ class Notes:
 
     def save(self, session: str, note: Note) -> bool:
         """Write the session's note, and return whether that worked."""
-        draft = f"{self._path(session)}.{os.getpid()}"
+        draft = f"{self.path(session)}.{os.getpid()}"
         try:
             os.makedirs(self._folder, 0o700, exist_ok=True)
             with open(draft, "w") as file:
                 json.dump(note._asdict(), file)
-            os.replace(draft, self._path(session))
+            os.replace(draft, self.path(session))
         except OSError:
             return False
         return True
@@ -66,7 +66,7 @@ class Notes:
                 if entry.stat().st_mtime * 1000 < now - KEPT:
                     os.unlink(entry)
 
-    def _path(self, session: str) -> str:
+    def path(self, session: str) -> str:
         return f"{self._folder}/{session}"
 
 

@@ -1,5 +1,6 @@
 """The handoff after /clear. No agent says which session was cleared."""
 
+from agentctx.guard.notes import Notes
 from agentctx.router.handoff import BACKGROUND
 from tests.guard.support import hook
 from tests.support.transcripts import Claude, Codex, Gemini
@@ -75,3 +76,10 @@ def test_codex_does_not_guess_between_two_open_sessions(home):
     answer = hook(home, new, "SessionStart", source="clear")
     assert not given(answer)
     assert all(f"handoff {id}" in answer["systemMessage"] for id in ("lid", "spout"))
+
+
+def test_forgetting_a_session_removes_its_note_and_no_other(home):
+    for id in ("lid", "spout"):
+        hook(home, Claude(id).prompt().turn())
+    home.cli("forget", "--session", "lid", "--yes")
+    assert list(Notes(str(home.path), "claude").all()) == ["spout"]

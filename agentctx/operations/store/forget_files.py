@@ -14,6 +14,8 @@ from typing import NamedTuple
 from agentctx.advice.records import Records
 from agentctx.contextlayer.workspace import key_of
 from agentctx.core import clock
+from agentctx.core.agents import AGENTS
+from agentctx.guard.notes import Notes
 from agentctx.operations.base import Context
 from agentctx.store import backups, queries
 from agentctx.store.forgetting import Order
@@ -29,7 +31,7 @@ def find(context: Context, order: Order, origins: list[str | None], whole: bool)
     """Return what mentions the history. With `whole`, also all that is kept for its project."""
     session = queries.session_at(context.db, order.session) if order.session else None
     folders = [session.project] if session else [each for each in origins if each]
-    found = list(_digests(context, order, session, folders))
+    found = [*_digests(context, order, session, folders), *_guard_notes(context, order, folders)]
     # In a store, a name runs straight on into the next value.
     needle = re.compile("|".join(map(re.escape, [session.native] if session else folders)).encode())
     for path in backups.set_aside(context.store):
@@ -74,6 +76,16 @@ def _digests(
                 continue
         if _mentions(page, needle):
             yield from (Leftover("digest", path) for path in (page, page.with_suffix(".md")))
+
+
+def _guard_notes(context: Context, order: Order, folders: list[str]) -> Iterator[Leftover]:
+    """Yield the guard's note of each session that the order concerns."""
+    notes = {agent: Notes(context.caller.home, agent) for agent in AGENTS}
+    noted = {(agent, native) for agent in AGENTS for native in notes[agent].all()}
+    for each in queries.sessions(context.db, queries.Scope(order.since, order.until)):
+        is_meant = order.session in (None, each.id) and (not folders or each.project in folders)
+        if is_meant and (each.agent, each.native) in noted:
+            yield Leftover("note of the guard", Path(notes[each.agent].path(each.native)))
 
 
 def _of_project(context: Context, folders: list[str]) -> Iterator[Leftover]:
