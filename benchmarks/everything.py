@@ -38,7 +38,7 @@ TABLES = {
     "logs": ("logs", lambda x: [x.empty()]),
     "routing": ("routing", lambda x: []),
     "alerts": ("alerts", lambda x: [x.sample("long"), x.sample("public")]),
-    "guard": ("guard", lambda x: [x.sample("long")]),
+    "guard": ("guard", lambda x: [x.real_team()]),
     "verdicts": ("verdicts", lambda x: []),
     "levers": ("levers", lambda x: [x.real_team()]),
     "realised": ("realised", lambda x: [x.real_team()]),

@@ -134,33 +134,46 @@ def go_through(opened, listing):
     return counts
 
 
-def report(card, name, n):
+def report(card, n):
     def share(part, whole):
         return part / whole if whole else 0
 
     told = n["told"]
     kinds = f"{n['cold']} for a cold cache, {told - n['cold']} after a commit"
-    card.add(f"guard: messages on {name}", told, "", None, kinds)
-    card.add("  per 100 prompts", 100 * share(told, n["prompts"]), "", None, f"{n['prompts']}")
+    card.add("messages", told, "", None, kinds)
+    card.add(
+        "messages per 100 prompts",
+        100 * share(told, n["prompts"]),
+        "",
+        None,
+        f"{n['prompts']} prompts",
+    )
     sessions = f"{n['sessions_told']} of {n['sessions']} sessions had any"
-    card.add("  per session", share(told, n["sessions"]), "", None, sessions)
+    card.add("messages per session", share(told, n["sessions"]), "", None, sessions)
     days = f"{n['days']} days with work; at most {n['busiest']} in one"
-    card.add("  per day", share(told, n["days"]), "", None, days)
+    card.add("messages per day", share(told, n["days"]), "", None, days)
     low = f"low end ${n['low']:,.0f}; the bill is ${n['bill']:,.0f}"
-    card.add("  replayed saving, if all are followed", n["saving"], " USD", None, low)
-    card.add("  that lose money, each by itself", n["losing"], "", None, f"${n['loss']:.2f} in all")
-    missed = f"{n['missed']} of {n['sent']} then missed the cache"
-    card.add("  for sending cold contexts again", n["rewrite"], " USD", None, missed)
-    card.add("  prompts that need the store", 100 * share(n["looked"], n["prompts"]), "%")
+    card.add("replayed saving, if all are followed", n["saving"], " USD", None, low)
+    card.add(
+        "messages that lose money if followed", n["losing"], "", None, f"${n['loss']:.2f} in all"
+    )
+    missed = f"{n['missed']} of {n['sent']} that were then sent did miss the cache"
+    card.add("cost of sending the cold contexts again", n["rewrite"], " USD", None, missed)
+    card.add("prompts that need the store", 100 * share(n["looked"], n["prompts"]), "%")
+
+
+class Run(NamedTuple):
+    wall: float  # Milliseconds.
+    processor: float
+    printed: bytes
 
 
 def timed(home, command, event):
-    """Return milliseconds on the clock and of processor time, and what the command printed."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     env, given = measure.environment(home), json.dumps(event).encode()
     done = subprocess.run(["sh", "-c", command], input=given, env=env, capture_output=True)
     wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return 1000 * wall, 1000 * (sum(after[:2]) - sum(before[:2])), done.stdout
+    return Run(1000 * wall, 1000 * (sum(after[:2]) - sum(before[:2])), done.stdout)
 
 
 def time_hook(card, home):
@@ -182,36 +195,38 @@ def time_hook(card, home):
 
     def add(name, event_name, most=None, speaks=False, **more):
         event = {"hook_event_name": event_name, "session_id": "long", "transcript_path": str(path)}
-        command, ours, bare = hooks[event_name][0]["hooks"][0]["command"], [], []
+        runs = []
         for _ in range(ROUNDS):
             if speaks:
                 grow(1, 7200)
-            ours.append(timed(home, command, event | more))
-            bare.append(timed(home, f"{sys.executable} -c ''", {}))
-            if bool(ours[-1][2]) != speaks:
-                raise RuntimeError(f"{name}: the hook printed {ours[-1][2]!r}")
-        wall, processor, bare_wall, bare_processor = (
-            statistics.median(row[column] for row in rows)
-            for rows in (ours, bare)
-            for column in (0, 1)
-        )
-        detail = f"{wall:.0f} ms against {bare_wall:.0f} ms for Python doing nothing"
-        detail += f"; processor time {processor:.0f} against {bare_processor:.0f}"
-        card.add(name, wall / bare_wall, "x", most, detail)
+            runs.append(timed(home, hooks[event_name][0]["hooks"][0]["command"], event | more))
+        spoke = sum(bool(run.printed) for run in runs)
+        if bool(spoke) != speaks:
+            raise RuntimeError(f"{name}: the hook printed {runs[-1].printed!r}")
+        add_times(card, name, runs, most, ROUNDS - spoke if speaks else 0)
 
     grow(500, 9000)
     measure.agentctx(home, "usage")
-    add("guard: a message, no daemon", "UserPromptSubmit", speaks=True)
+    bare = [timed(home, f"{sys.executable} -c ''", {}) for _ in range(ROUNDS)]
+    add_times(card, "Python, doing nothing", bare)
+    add("a prompt with a message, no daemon", "UserPromptSubmit", speaks=True)
     with measure.daemon(home):
-        add("guard: a message", "UserPromptSubmit", speaks=True)
+        add("a prompt with a message", "UserPromptSubmit", speaks=True)
     grow(1, -3600)  # It stays warm, however long this takes.
-    add("guard: nothing to say, no daemon", "UserPromptSubmit", most=2.5)
-    add("guard: a tool call, no budget", "PreToolUse", agent_id="a1")
+    add("a prompt with nothing to say, no daemon", "UserPromptSubmit", most=60)
+    add("a tool call, no budget that stops", "PreToolUse", agent_id="a1")
     budget = "alerts.budget.action", "stop", "alerts.budget.daily_usd", "100000"
     measure.agentctx(home, "config", *budget)
-    add("guard: a budget to check, no daemon", "PreToolUse", agent_id="a1")
+    add("a budget to check, no daemon", "PreToolUse", agent_id="a1")
     with measure.daemon(home):
-        add("guard: a budget to check", "PreToolUse", agent_id="a1")
+        add("a budget to check", "PreToolUse", agent_id="a1")
+
+
+def add_times(card, name, runs, most=None, gave_up=0):
+    detail = f"{statistics.median(run.processor for run in runs):.0f} ms of processor time"
+    if gave_up:
+        detail += f"; it gave up {gave_up} times"
+    card.add(name, statistics.median(run.wall for run in runs), " ms", most, detail)
 
 
 def main():
@@ -227,7 +242,7 @@ def main():
         if args.settings:
             folders.settings.write_bytes(args.settings.read_bytes())
         with base.opened(caller, folders) as opened:
-            report(card, args.home.name, go_through(opened, args.list))
+            report(card, go_through(opened, args.list))
         if not args.no_timing:
             time_hook(card, Path(name, "home"))
     sys.exit(card.missed)
