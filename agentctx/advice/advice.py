@@ -39,6 +39,7 @@ class Advice(NamedTuple):
     answered: str = ""  # and is then listed under that id.
     agent: str | None = None
     saving: Saving | None = None
+    options: tuple[str, ...] = ()  # For `whatif`, where the saving's scenario is not the whole.
     curve: tuple[Saving, ...] = ()  # The savings at each value that was tried.
     action: Action | None = None  # What `fix apply` does.
     command: str = ""  # Where it is not `fix apply` that does it.

@@ -1,6 +1,7 @@
 """Changes to the user's files that are made all together, or not at all."""
 
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from agentctx.advice.records import Backup
@@ -16,24 +17,26 @@ class Edits:
         self._found: dict[Path, bytes | None] = {}
         self._wanted: dict[Path, bytes | None] = {}
         self._own_folders: set[Path] = set()  # Made only for a file of ours.
+        self._shared: set[Path] = set()  # Meant to be committed.
 
     def read(self, path: Path) -> bytes | None:
         if path not in self._found:
             self._found[path] = user_files.read(path)
         return self._wanted.get(path, self._found[path])
 
-    def change(self, path: Path, data: bytes) -> Backup:
-        backup = Backup(str(path), self.read(path), data, not path.parent.exists())
-        self._wanted[path] = data
-        if backup.made_folder:
-            self._own_folders.add(path.parent)
+    def change(self, path: Path, data: bytes, shared: bool = False) -> Backup:
+        missing = sum(not folder.exists() for folder in path.parents)
+        backup = Backup(str(path), self.read(path), data, missing > 0, max(0, missing - 1))
+        self.restore(backup, data, shared)
         return backup
 
-    def restore(self, backup: Backup, data: bytes | None) -> None:
+    def restore(self, backup: Backup, data: bytes | None, shared: bool = False) -> None:
         """Without data the file goes, and so does a folder that was made only for it."""
         self._wanted[path := Path(backup.path)] = data
         if backup.made_folder:
-            self._own_folders.add(path.parent)
+            self._own_folders.update(path.parents[: 1 + backup.made_above])
+        if shared:
+            self._shared.add(path)
 
     def make(self) -> None:
         """Write every file. If one cannot be written, put the others back as they were."""
@@ -51,12 +54,16 @@ class Edits:
             raise
 
     def _write(self, path: Path, old: bytes | None, new: bytes | None) -> None:
-        """A file that a fix makes is personal, so git ignores it for as long as it is there."""
-        if new != old:
+        """Git ignores a personal file that a fix makes, for as long as it is there."""
+        if new != old and path in self._shared:
+            user_files.write(path, new, 0o644)
+        elif new != old:
             with ignoring.excluding([path] if old is None else []):
                 user_files.write(path, new)
             if new is None:
                 ignoring.include(path)
-        if new is None and path.parent in self._own_folders:
+        for folder in takewhile(
+            self._own_folders.__contains__, path.parents if new is None else ()
+        ):
             with suppress(OSError):
-                path.parent.rmdir()
+                folder.rmdir()

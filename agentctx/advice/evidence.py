@@ -21,6 +21,7 @@ class Setup(NamedTuple):
     lessons: Sequence[LearnedGotcha] = ()
     guarded: frozenset[str] = frozenset()  # Agents.
     applied: frozenset[str] = frozenset()  # Ids of fixes.
+    checkout: str = ""  # The working tree that the user is in, unless all projects are meant.
 
 
 class Evidence(NamedTuple):

@@ -42,6 +42,9 @@ class Profile(NamedTuple):
     used: tuple[str, ...]
     compactions: list[Compaction]
     orientation: tuple[int, int] | None
+    turns: int
+    touched: tuple[str, ...]
+    instructed: int
 
 
 class Replayer:
@@ -153,4 +156,7 @@ def _profiles(sessions: list[Session], replayers: list[Replayer]) -> Iterator[Pr
             tuple(map(sys.intern, course.used)),
             [each for thread in threads for each in thread.compactions],
             course.orientation,
+            len(main.turns),
+            tuple(map(sys.intern, course.touched)),
+            course.instructed,
         )

@@ -76,10 +76,13 @@ class Listing(NamedTuple):
     def _finding(self, advice: Advice, planned: set[str]) -> api.Finding:
         saving, action, redact = advice.saving, advice.action, self.asked.redact
         id, fix_id = advice.answered or advice.id, action and action.id
-        command = self._command("fix", "apply", fix_id) if fix_id else advice.command
+        # Advice with options of its own rests on all the agents that were asked about.
+        only = ["--agent", self.asked.agent] if advice.options and self.asked.agent else []
+        command = self._command("fix", "apply", fix_id, *only) if fix_id else advice.command
         verify = advice.verify
         if saving:
             options = [*whatif_options(saving.scenario), "--agent", advice.agent or ""]
+            options = [*advice.options, *only] if advice.options else options
             verify = f"`{self._command('whatif', *options)}` replays it."
         if redact and (advice.is_private or (saving and saving.scenario.drop)):
             verify, command = "`agentctx fix` lists it.", command and "agentctx fix"

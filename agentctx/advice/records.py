@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from agentctx.advice.actions import Kind, Lever
+from agentctx.advice.actions import Kind, Lever, Relocation
 from agentctx.connect.settings_file import Setting
 from agentctx.core import locks
 from agentctx.core.agents import AGENTS
@@ -39,6 +39,8 @@ class Offer(Struct):
     settings: list[Setting] = []
     lever: Lever | None = None
     saving_low_usd: float | None = None
+    moves: list[Relocation] = []
+    levers: dict[str, Lever] = {}
 
     def __post_init__(self) -> None:
         if self.setting:
@@ -50,6 +52,7 @@ class Backup(Struct):
     before: bytes | None  # None if there was no such file.
     after: bytes
     made_folder: bool = False
+    made_above: int = 0  # Further folders that were made, above the file's own.
 
 
 class Applied(Struct):
@@ -59,6 +62,8 @@ class Applied(Struct):
     backup: Backup | None = None
     in_plan: bool = False
     order: int = 0  # Among those that were applied at the same time.
+    checkout: str = ""  # In which a move changed the files
+    backups: list[Backup] = []  # that these are of.
 
 
 def _lever(offer: Offer) -> Lever | None:

@@ -7,6 +7,7 @@ from agentctx.api.base import Op, Reply
 from agentctx.api.scope import Scoped, ScopeParams
 
 PLAN = "plan"  # It stands where the id of a fix would.
+MOVE = "move-instructions"  # The id of that fix, and the start of those of later ones.
 
 
 class FixParams(NamedTuple):

@@ -7,8 +7,21 @@ from agentctx.api.scope import Scoped, ScopeParams
 from agentctx.core.totals import PlainTotals
 
 LayerName = Literal[
-    "orientation", "repeated", "redundant", "carried", "retries", "churn", "cache", "startup"
+    "orientation",
+    "repeated",
+    "redundant",
+    "carried",
+    "retries",
+    "churn",
+    "cache",
+    "startup",
+    "instructions",
 ]
+# What becomes of a section of an instruction file. All but the first are reasons why it stays.
+Verdict = Literal[
+    "move", "moved", "general", "rule", "language", "in use", "small", "early", "document",
+    "managed", "tied", "encoding", "personal", "nowhere", "outside",
+]  # fmt: skip
 
 
 class LayerParams(NamedTuple):
@@ -38,12 +51,30 @@ class LayerRow(TypedDict, total=False):
     tokens: int
     cost_usd: float
     extra_usd: float
+    line: int
+    section: str
+    level: int
+    agents: list[str]
+    month_usd: float
+    paths: list[str]
+    touched_share: float | None
+    verdict: Verdict
+    moves_to: str | None
+
+
+class Month(TypedDict):
+    """The days from which the cost of a month is derived."""
+
+    since: str
+    until: str
+    days: int  # What they count as.
 
 
 class Layer(Scoped):
     layer: LayerName
     totals: PlainTotals
     rows: list[LayerRow]
+    month: Month | None  # Only for instructions, where there are sessions.
 
 
 LAYER = Op("layer", LayerParams, Layer)

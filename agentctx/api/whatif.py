@@ -19,6 +19,7 @@ class Change(TypedDict, total=False):
     drop_plugin: list[str]
     cap_startup: int
     trim_startup: int
+    move_instructions: bool
     cache_ttl: Literal["5m", "1h"]
     subagent_cache_ttl: Literal["5m", "1h"]
     model: str

@@ -19,7 +19,7 @@ from agentctx.store import summaries
 from agentctx.store.database import ReadOnly, Store, fact, snapshot
 from agentctx.store.queries import Scope, Session
 
-VERSION = 4  # Raise this whenever the same events would give other figures.
+VERSION = 5  # Raise this whenever the same events would give other figures.
 REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
 BATCH = 40  # Sessions summarised between two writes.
 

@@ -25,15 +25,15 @@ def read(path: Path) -> bytes | None:
         raise refusal(path, f"cannot be read ({getattr(error, 'strerror', error)})") from error
 
 
-def write(path: Path, data: bytes | None) -> None:
-    """Replace the file's contents, or delete the file if `data` is None."""
+def write(path: Path, data: bytes | None, mode: int = 0o600) -> None:
+    """Replace the file's contents, or delete it if `data` is None. A new file gets the mode."""
     if path.exists() and not os.access(path, os.W_OK):
         raise refusal(path, "is read-only")
     try:
         if data is None:
             path.unlink(missing_ok=True)
         else:
-            write_atomically(path, data, 0o600)
+            write_atomically(path, data, mode)
     except OSError as error:
         raise refusal(path, f"cannot be written ({error.strerror})") from error
 

@@ -22,6 +22,11 @@ def exact_text_of(data: bytes) -> str:
     return _with_lf(_decoded(data)[0])
 
 
+def verbatim_text_of(data: bytes) -> str:
+    """The text with its own line ends, as `edited` hands it to a change."""
+    return _decoded(data)[0]
+
+
 def edited(name: object, data: bytes, change: Callable[[str, str], str]) -> bytes:
     """Return the file after `change`, which gets its text and line end. Other bytes stay."""
     try:

@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from agentctx.core.caller import Caller
     from agentctx.core.events import Quota
     from agentctx.ingest.sources.draft import Draft
+    from agentctx.ingest.sources.loading import Loading
     from agentctx.ingest.sources.parser import Parse
     from agentctx.ingest.sources.tools import Tools
-    from agentctx.ingest.sources.tuning import Tuner
+    from agentctx.ingest.sources.tuning import Tuner, Where
     from agentctx.ingest.sources.whole_file import Source
 
 
@@ -57,3 +58,10 @@ def conversations(agent: str) -> Conversations | None:
     """Return the agent's reader of conversations, or None if it has none."""
     name = f"{__package__}.sources.{agent}.conversation"
     return cast(Conversations, import_module(name)) if find_spec(name) else None
+
+
+@cache
+def loading(agent: str) -> "Callable[[Where, str], Loading] | None":
+    """Return the function that says which instruction files the agent loads, if it has one."""
+    name = f"{__package__}.sources.{agent}.instructions"
+    return import_module(name).loading if find_spec(name) else None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from agentctx.api.fix import PLAN, FollowUp, FollowUps, Period, Realised, Sign
+from agentctx.api.fix import MOVE, PLAN, FollowUp, FollowUps, Period, Realised, Sign
 from agentctx.core.formats import count, money, percent, plural
 from agentctx.views.blocks import Block, Card, Command, Heading, Paragraph
 
@@ -81,10 +81,20 @@ def verdict(followed: FollowUp) -> str:
 def _replayed(found: Realised, followed: FollowUp) -> Iterator[str]:
     """Yield sentences on whether the setting works, what it saved, and how the work has gone."""
     sessions, usd = plural(found["sessions"], "session"), found["saving_usd"]
+    is_move = followed["id"].startswith(MOVE)
     if found["effect"] == "removed":
-        yield "The setting is no longer in its file. Undoing it ends this follow-up."
+        gone = "sections are no longer moved" if is_move else "setting is no longer in its file"
+        yield f"The {gone}. Undoing it ends this follow-up."
+    if is_move and followed["before"]["mean"] and followed["after"]["mean"]:
+        before, after = count(followed["before"]["mean"]), count(followed["after"]["mean"])
+        yield f"Sessions began with {before} tokens before, and {after} after."
     if not found["sessions"]:
         yield "No session has begun since."
+    elif found["effect"] == "ignored" and is_move:
+        yield (
+            f"{found['sessions_ignored']} of the {sessions} since began with no less. Their branch "
+            "may lack the move, or something else has grown."
+        )
     elif found["effect"] == "ignored":
         yield (
             f"{found['sessions_ignored']} of the {sessions} since went against the setting. Update "

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from agentctx.api.layer import Layer, LayerName, LayerRow
 from agentctx.core.formats import count, minute, money, percent
+from agentctx.views import instructions
 from agentctx.views.blocks import Block, Gap, Note, Paragraph, Table, Title
 from agentctx.views.scope import scope
 from agentctx.views.totals import is_priced
@@ -20,6 +21,8 @@ MEANINGS: dict[LayerName, str] = {
     "churn": "Edits to a file beyond the third in one session.",
     "cache": "Requests that paid again for context that had been cached.",
     "startup": "What sessions start with, over all the requests that carried it.",
+    "instructions": "The sections of the instruction files that sessions start with, as those "
+    "files are today.",
 }
 # For each field, its column's heading, alignment and text.
 _COLUMNS: dict[str, tuple[str, str, Callable[[LayerRow], object]]] = {
@@ -52,10 +55,13 @@ def layer(result: Layer) -> Iterator[Block]:
     yield table(result, SHOWN) if result["rows"] else Paragraph("Nothing found.")
     if more := result["rows"][SHOWN:]:
         yield Note(f"... and {len(more):,} more, which --json lists.")
+    yield from instructions.notes(result, SHOWN)
 
 
 def table(result: Layer, limit: int | None = None) -> Table:
     rows, priced = result["rows"][:limit], is_priced(result["totals"])
+    if result["layer"] == "instructions":
+        return instructions.table(rows, priced)
     fields = [name for name in _COLUMNS if rows and name in rows[0]]
     columns = [_COLUMNS[name] for name in fields if priced or not name.endswith("_usd")]
     return Table(

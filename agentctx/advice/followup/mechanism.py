@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agentctx.advice.actions import Lever
+from agentctx.advice.followup import moved
 from agentctx.audit import cache
 from agentctx.audit.whatif.course import Course, Thread
 from agentctx.audit.whatif.cuts import cuts_of, is_cappable
@@ -25,6 +26,8 @@ def reverse(lever: Lever, earlier: Sequence[Course]) -> Scenario:
             return Scenario(cache_ttl=other)
         case "subagent_cache_ttl":
             return Scenario(subagent_cache_ttl=other)
+        case "move":  # It differs from session to session: see `moved.reverse`.
+            return AS_IT_WAS
         case "drop":
             sizes = filter(None, (_size(course, lever) for course in reversed(earlier)))
             return Scenario(trim_startup=-next(sizes, 0)) if earlier else AS_IT_WAS
@@ -37,6 +40,8 @@ def took_effect(lever: Lever, course: Course, agent: Agent) -> bool | None:
             return _compacts(course, int(lever.value), agent)
         case "cap_output":
             return _caps(course, lever, agent)
+        case "move":
+            return moved.has_shrunk(lever, course)
         case "drop":
             return not _size(course, lever) if agent.logs_servers else None
     main = lever.kind == "cache_ttl"

@@ -8,10 +8,10 @@ really followed them.
 from collections.abc import Sequence
 from functools import reduce
 from math import comb
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from agentctx.advice.actions import Lever
-from agentctx.advice.followup import mechanism, signs
+from agentctx.advice.followup import mechanism, moved, signs
 from agentctx.advice.followup.observed import EARLY, HELPED, HURT
 from agentctx.advice.history import Replayer
 from agentctx.audit.whatif import habits
@@ -65,7 +65,11 @@ def realised(
     own = habits.measure(agent, [each for thread in threads for each in thread.compactions], [])
     usual, low = [], []
     for row, (_, replayer) in zip(seen, since, strict=True):
-        working = (each for each, works in zip(reverses, row, strict=True) if works)
+        working = (
+            moved.reverse(lever, replayer.course) if lever.kind == "move" else each
+            for (_, lever), each, works in zip(levers, reverses, row, strict=True)
+            if works
+        )
         # Where most sessions go against a setting, the few that fit it do so by chance.
         without = reduce(Scenario.plus, working, AS_IT_WAS) if acted >= ignored else AS_IT_WAS
         usual.append(replayer.outcome(without, own))
@@ -87,6 +91,16 @@ def realised(
     return Realised(
         verdict, effect, len(since), acted, ignored, total.actual, saving, low_saving, found
     )
+
+
+def together(agents: Sequence[Realised]) -> Realised:
+    """Return one fix's result for all its agents. The largest amount gives the verdict."""
+    main = max(agents, key=lambda each: (abs(each.saving), each.sessions))
+    names = "sessions", "acted", "ignored", "cost", "saving", "low"
+    sums: dict[str, Any] = {name: sum(getattr(each, name) for each in agents) for name in names}
+    whole = main._replace(**sums)
+    is_borne_out = whole.low > 0 if main.verdict == HELPED else whole.saving < 0
+    return whole if is_borne_out else whole._replace(verdict=EARLY)
 
 
 def _verdict(

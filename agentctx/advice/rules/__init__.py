@@ -9,6 +9,7 @@ from agentctx.advice.rules import caching, reading, rework, startup
 from agentctx.advice.rules.cache_lifetime import cache_lifetime
 from agentctx.advice.rules.compaction import compaction
 from agentctx.advice.rules.fresh_start import fresh_start
+from agentctx.advice.rules.instructions import move_instructions
 from agentctx.advice.rules.output_cap import output_cap
 from agentctx.advice.rules.own_tools import own_tools
 from agentctx.advice.rules.trade_offs import trade_offs
@@ -48,6 +49,7 @@ def advise(evidence: Evidence) -> list[Advice]:
     """
     findings = {id: found for id, rule in FINDINGS.items() if (found := rule(evidence))}
     changes = [a for each in evidence.replays for rule in LEVERS for a in rule(evidence, each) if a]
+    changes += move_instructions(evidence)
     changes.sort(key=_rank)
     changes += own_tools(evidence, findings)
     listed = []

@@ -103,3 +103,5 @@ class Course(Struct, array_like=True):
     version: str = ""  # The agent's.
     effort: str = ""
     orientation: tuple[int, int] | None = None  # Tokens and requests before the first edit.
+    touched: list[str] = []  # Paths within the checkout.
+    instructed: int = 0  # Characters of instruction files at the start, if they are logged.

@@ -41,6 +41,8 @@ def cuts_of(
                     cuts[part.turn].history += part.tokens
     if thread.turns and (scenario.cap_startup or (scenario.trim_startup and thread.main)):
         _trim(cuts, thread, scenario, low)
+    if scenario.trim_reads and thread.main and thread.turns:
+        cuts[len(thread.turns) // 2].requests += scenario.trim_reads * (LOW_END if low else 1)
     if scenario.cap_result or (scenario.cap_output and limits):
         for output in thread.outputs:
             _cap(cuts, output, scenario, limits, low)

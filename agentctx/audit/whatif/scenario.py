@@ -20,6 +20,7 @@ class Scenario(NamedTuple):
     cap_startup: int | None = None
     trim_startup: int = 0  # Tokens to leave out of the startup context. Below zero they are added.
     trim_reloaded: float = 0  # The share of sessions that would load those tokens after all.
+    trim_reads: float = 0  # Requests a session that would fetch them.
     cache_ttl: Lifetime | None = None  # Of the main thread.
     subagent_cache_ttl: Lifetime | None = None
     model: str | None = None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from agentctx.audit import cache, call_analysis, sessions
 from agentctx.audit.ledger import RequestCost
-from agentctx.audit.whatif import rereading
+from agentctx.audit.whatif import rereading, touching
 from agentctx.audit.whatif.course import (
     Compaction,
     Course,
@@ -45,6 +45,8 @@ def trace(replayed: sessions.Replayed) -> Course:
             marks = {marker.kind: marker.label for marker in thread.timeline.markers}
             course.version, course.effort = marks.get("version", ""), marks.get("effort", "")
             course.orientation = _orientation(thread)
+            course.instructed = touching.instructed(thread.timeline)
+    course.touched = sorted({p for t in replayed.threads for p in touching.touched(t.timeline)})
     return course
 
 

@@ -41,7 +41,7 @@ def audit(
         Option(
             metavar="NAME",
             help="List one class of waste: orientation, repeated, redundant, carried, retries, "
-            "churn, cache or startup.",
+            "churn, cache, startup or instructions.",
         ),
     ] = None,
     compare: Annotated[

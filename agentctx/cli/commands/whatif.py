@@ -40,6 +40,9 @@ def whatif(
     drop_agent: Annotated[list[str] | None, _names("kind of subagent")] = None,
     drop_plugin: Annotated[list[str] | None, _names("plugin")] = None,
     trim_startup: Annotated[int | None, _tokens("Start each session with this much less.")] = None,
+    move_instructions: Annotated[
+        bool, Option("--move-instructions", help="Move the sections that `fix` offers to move.")
+    ] = False,
     cap_startup: Annotated[int | None, _tokens("Start with at most this much.")] = None,
     model: Annotated[str | None, Option(metavar="NAME", help="Use this model's prices.")] = None,
     subagent_model: Annotated[

@@ -1,6 +1,7 @@
 """For each kind of fix, the change that applies it and the one that undoes it."""
 
 import json
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from agentctx.advice import appending
 from agentctx.advice.edits import Edits
+from agentctx.advice.instructions import moving, restoring
 from agentctx.advice.records import Applied, Backup
 from agentctx.api.context import InRepo, SetupParams
 from agentctx.client import daemon_process
@@ -39,6 +41,9 @@ class Changes:
         context, offer, project, edits = self._context, applied.offer, applied.project, self._edits
         if offer.kind == "readers":
             return self._connect(applied)
+        if offer.kind == "move":
+            applied.checkout, applied.backups = file, moving.apply(edits, Path(file), offer.moves)
+            return file, moving.difference(Path(file), applied.backups)
         if offer.kind == "context":
             plan = init.plan_init(context, InRepo(project))
             self._steps.append(partial(init.init, context, InRepo(project)))
@@ -55,6 +60,11 @@ class Changes:
 
     def undo(self, applied: Applied) -> Shown:
         context, backup, project = self._context, applied.backup, applied.project
+        if applied.offer.kind == "move":
+            if not os.path.isdir(applied.checkout):
+                context.warn(f"{applied.checkout} is gone, so only the follow-up ends.")
+                return applied.checkout, []
+            return applied.checkout, restoring.undo(self._edits, applied)
         if backup is None:
             self._steps.append(partial(init.withdraw, context, SetupParams(project)))
             return project, ["- agentctx's git hooks. The context folder stays, with your notes."]

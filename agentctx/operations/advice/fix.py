@@ -168,10 +168,12 @@ def _offer(listed: Listing, advice: Advice) -> Offer:
         fix["basis"],
         lesson=action.lesson,
         arm=action.arm,
-        agent=advice.agent or FIRST_AGENT,
+        agent=advice.agent or next(iter(action.levers or [FIRST_AGENT])),
         settings=list(action.settings),
         lever=action.lever,
         saving_low_usd=fix["saving_low_usd"],
+        moves=list(action.moves),
+        levers=action.levers or {},
     )
 
 

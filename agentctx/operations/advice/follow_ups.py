@@ -4,8 +4,10 @@ import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from agentctx.advice.followup import observed
-from agentctx.advice.followup.realised import Realised, realised
+from agentctx.advice.followup.realised import Realised, realised, together
 from agentctx.advice.history import Replayer
 from agentctx.advice.records import USER, Applied, Records
 from agentctx.advice.trials import trial
@@ -55,6 +57,12 @@ def undo_command(id: str, project: str, is_here: bool = False) -> str:
     return shlex.join(["agentctx", "fix", "undo", id, *where])
 
 
+def _by_agent(applied: Applied) -> list[Applied]:
+    """Return a fix that acts on several agents as one fix for each."""
+    offers = [replace(applied.offer, agent=a, lever=own) for a, own in applied.offer.levers.items()]
+    return [replace(applied, offer=offer) for offer in offers] or [applied]
+
+
 def _saving(follow_up: api.FollowUp) -> float:
     return follow_up["realised"]["saving_usd"] if follow_up["realised"] else 0
 
@@ -70,7 +78,7 @@ class _Follower:
         target, cost = self._observed(applied)
         replayed = None
         if applied.offer.lever:
-            found = self._realised([applied], applied.project)
+            found = together([self._realised([own], applied.project) for own in _by_agent(applied)])
             replayed = _plain(found, is_still_set(applied))
             # Where the transcripts cannot show the setting at work, only the days can tell.
             if applied.offer.saving_usd is not None:
@@ -93,7 +101,7 @@ class _Follower:
     def jointly(self, fixes: Sequence[Applied]) -> float | None:
         """Return what all the settings have saved. A session counts once, under all that held."""
         by_agent: defaultdict[str, list[Applied]] = defaultdict(list)
-        for applied in fixes:
+        for applied in (own for each in fixes for own in _by_agent(each)):
             if applied.offer.lever and applied.offer.saving_usd is not None:
                 by_agent[applied.offer.agent].append(applied)
         found = []

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agentctx.advice.evidence import Evidence, Setup
 from agentctx.advice.history import History, Profile
+from agentctx.advice.instructions import restoring
 from agentctx.advice.listing import Listing
 from agentctx.advice.present import LATEST
 from agentctx.advice.records import USER, Applied, Records
@@ -55,9 +56,19 @@ def replays_for(query: AuditQuery) -> list[Replays]:
     return found
 
 
+def checkout_of(query: AuditQuery) -> str:
+    """Return the top of the working tree that the query is about, or "" if it is about all."""
+    context, repo = query.context, query.asked.repo
+    if query.scope.project is None:
+        return ""
+    return (context.here() if repo is None else context.place(repo)).checkout
+
+
 def is_still_set(applied: Applied) -> bool:
     """Return whether a fix's settings are in their file. If that cannot be told, they are."""
     with suppress(AgentctxError):
+        if applied.offer.moves:
+            return restoring.is_in_place(Path(applied.checkout), applied.offer.moves)
         if applied.backup and (settings := applied.offer.settings):
             path = Path(applied.backup.path)
             return settings_file.holds(path, user_files.read(path), settings)
@@ -81,6 +92,7 @@ def _setup(query: AuditQuery) -> Setup:
     )
     if project is None:
         return setup
+    setup = setup._replace(checkout=checkout_of(query))
     try:
         workspace = checkouts.workspace(context, project)
         if workspace.is_initialised:

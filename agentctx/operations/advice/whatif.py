@@ -8,11 +8,12 @@ from agentctx.api.whatif import WHATIF, Change, Resets, WhatIf, WhatIfParams
 from agentctx.audit import waste
 from agentctx.audit.subjects import subject
 from agentctx.audit.whatif.replay import Outcome
-from agentctx.audit.whatif.scenario import Scenario
+from agentctx.audit.whatif.scenario import AS_IT_WAS, Scenario
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.totals import dollars
 from agentctx.operations.advice.gathering import advice_for, replays_for
+from agentctx.operations.advice.instructions import moves_for
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
 from agentctx.store.database import snapshot
@@ -37,11 +38,13 @@ def whatif(context: Context, asked: WhatIfParams) -> WhatIf:
         profiles = [profile for each in agents for profile in each.profiles]
         parts = {name for each in profiles for name in (*each.parts, *each.used)}
         scenario, unseen = _scenario(change, parts)
+        moving = moves_for(query, agents) if change.get("move_instructions") else {}
+        own = {each: scenario.plus(moving.get(each, AS_IT_WAS)) for each in agents}
         usual, low = (
-            sum((each.as_it_was(scenario, end) for each in agents), Outcome())
+            sum((each.as_it_was(own[each], end) for each in agents), Outcome())
             for end in (False, True)
         )
-        now = [each.saving(scenario) for each in agents]
+        now = [each.saving(own[each]) for each in agents]
         dropped = {subject("server", name) for name in change.get("drop_mcp", ())}
         calls = (each for each in waste.entries(stats, "called") if each.subject in dropped)
         return {
@@ -74,6 +77,7 @@ def whatif(context: Context, asked: WhatIfParams) -> WhatIf:
 def _scenario(change: Change, parts: set[str]) -> tuple[Scenario, list[str]]:
     """Return the scenario, and the names that it leaves out which match none of these parts."""
     levers: dict[str, Any] = dict(change)
+    levers.pop("move_instructions", None)  # It differs from agent to agent.
     named = {
         f"{kind}:{name}"
         for kind in ("mcp", "skill", "agent")

@@ -16,6 +16,7 @@ from agentctx.audit.subjects import Namer
 from agentctx.audit.tree import tree
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
+from agentctx.operations.advice import instructions
 from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
@@ -70,9 +71,12 @@ def layer(context: Context, asked: LayerParams) -> Layer:
     with snapshot(context.db):
         found, collector = query.sessions(), query.collector
         stats = collector.total(found, query.selection)
+        if asked.name == "instructions":
+            return instructions.layer(query, stats)
         each = collector.each(found, query.selection)
         rows = layers.LAYERS[asked.name](layers.Evidence(stats, each, query.name, context.zone))
-        return {**query.frame(), "layer": asked.name, "totals": stats.totals.plain(), "rows": rows}
+        totals = stats.totals.plain()
+        return {**query.frame(), "layer": asked.name, "totals": totals, "rows": rows, "month": None}
 
 
 @handles(SESSION)

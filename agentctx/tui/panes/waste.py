@@ -14,6 +14,7 @@ from agentctx.tui.host import Host
 from agentctx.tui.loader import Call, Request
 from agentctx.tui.pane import Pane
 from agentctx.tui.rows import Rows
+from agentctx.views import instructions
 from agentctx.views import layer as views
 
 LAYERS = list(views.MEANINGS)
@@ -41,6 +42,7 @@ class Waste(Pane[Layer]):
     def show(self, result: Layer) -> None:
         names = (Text(name, "bold reverse" if name == self._layer else "dim") for name in LAYERS)
         said = views.MEANINGS[self._layer] + ("" if result["rows"] else "\n\nNothing found.")
+        said = " ".join([said, *instructions.pace(result)])
         self._summary.update(Group(Text("  ").join(names), Text(said)))
         table = views.table(result)
         named = [index for index, side in enumerate(table.align) if side == "<"]

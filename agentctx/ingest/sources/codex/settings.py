@@ -21,7 +21,7 @@ _DIRECT = re.compile(r"gpt-(4|5(\.[0-5])?(-|$))|o\d")
 
 
 def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
-    config = _layers(where)
+    config = configuration(where)
     limits = [config.strongest(int, _LIMIT), _ceiling(config)]
     cap = config.strongest(int, _CAP)
     servers = _servers(config)
@@ -52,7 +52,7 @@ def change(
             f"Codex ignores the settings in {where.project}, as you have not trusted that folder. "
             "Start Codex there and trust it, or add --all."
         )
-    config = _layers(where)
+    config = configuration(where)
     match wish:
         case t.Compact(tokens):
             return _compact(config, tokens)
@@ -80,7 +80,7 @@ def _is_trusted(where: t.Where) -> bool:
     return next(filter(None, levels), "") == "trusted"
 
 
-def _layers(where: t.Where) -> Layers:
+def configuration(where: t.Where) -> Layers:
     system = layers.ROOT / "etc/codex"
     found = [load(system / "config.toml", managed=True), _user(where)]
     if where.project and _is_trusted(where):

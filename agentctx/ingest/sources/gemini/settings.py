@@ -18,7 +18,7 @@ _EXPERIMENTS = "contextManagement", "generalistProfile", "powerUserProfile", "st
 
 
 def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
-    config = _layers(where)
+    config = configuration(where)
     share, cap = config.strongest(float, *_SHARE), config.strongest(int, *_CAP)
     servers = _servers(config)
     return t.InForce(
@@ -36,7 +36,7 @@ def change(
     where: t.Where, wish: t.Wish, model: str = "", version: str = ""
 ) -> Change | Blocked | None:
     """An extension's servers and skills are turned off by their own names, like any other."""
-    config = _layers(where)
+    config = configuration(where)
     match wish:
         case t.Compact(tokens):
             settings = [Setting([*_SHARE], round(tokens / _window(model), _DIGITS))]
@@ -68,7 +68,7 @@ def _folder(where: t.Where) -> Path:
     return Path(where.caller.place("$GEMINI_CLI_HOME/.gemini"))
 
 
-def _layers(where: t.Where) -> Layers:
+def configuration(where: t.Where) -> Layers:
     env, usual = where.caller.env, layers.system_folder("etc/gemini-cli", "GeminiCli")
     system = Path(env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or usual / "settings.json")
     defaults = env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or system.parent / "system-defaults.json"

@@ -1,0 +1,80 @@
+"""What instructions cost one agent's sessions in one project, and what moving some would save."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from statistics import median
+from typing import NamedTuple
+
+from agentctx.advice.history import Profile
+from agentctx.advice.instructions.paths import covering
+from agentctx.advice.present import LATEST
+from agentctx.advice.replays import Project, Replays
+from agentctx.audit.whatif.cuts import LOW_END
+from agentctx.audit.whatif.scenario import Scenario
+
+
+class Shift(NamedTuple):
+    """What moving text does to an average session."""
+
+    trimmed: float  # Tokens that it no longer starts with.
+    reloaded: float  # Tokens that it loads after all.
+    reads: float  # Requests that fetch those.
+
+
+def scenario_of(shifts: Sequence[Shift]) -> Scenario:
+    trimmed, reloaded, reads = map(sum, zip(*shifts, strict=True))
+    if trimmed <= LOW_END * reloaded:  # A replay reloads no more than it has trimmed.
+        return Scenario(
+            trim_startup=round(trimmed - LOW_END * reloaded), trim_reads=round(reads, 3)
+        )
+    share = round(reloaded / trimmed, 3)
+    return Scenario(trim_startup=round(trimmed), trim_reloaded=share, trim_reads=round(reads, 3))
+
+
+class Sessions:
+    def __init__(self, replays: Replays, project: Project) -> None:
+        self.replays, self._project = replays, project
+        self.profiles = project.history.profiles
+
+    def touching(self, paths: Sequence[str]) -> list[Profile]:
+        touched = set(filter(covering(paths), self._touched))
+        return [each for each in self.profiles if not touched.isdisjoint(each.touched)]
+
+    def shift(self, trimmed: float, tokens: int, triggers: Sequence[str], least: float) -> Shift:
+        """Long sessions touch more and cost more, so each counts by its length.
+
+        Even files that no session has touched yet are taken to be needed by the share `least`.
+        """
+        touching = self.touching(triggers)
+        weight = sum(each.turns for each in touching) / sum(each.turns for each in self.profiles)
+        share = max(weight, len(touching) / len(self.profiles), least)
+        return Shift(trimmed, share * tokens, share)
+
+    def token_price(self, tokens: int) -> float:
+        """Return the picodollars that each of this many tokens of the startup context costs."""
+        return max(0, self._saved(Scenario(trim_startup=tokens))) / tokens if tokens else 0
+
+    def low_saving(self, shift: Shift, token_price: float) -> float:
+        """Return about what a replay would give, without making one for each section."""
+        kept = shift.trimmed - LOW_END * shift.reloaded
+        return kept * token_price - LOW_END * shift.reads * self._read_price
+
+    def usual_start(self) -> tuple[int, int]:
+        """Return the latest sessions' tokens of startup context, and characters of instructions."""
+        latest = self.profiles[-LATEST:]
+        return round(median(each.startup for each in latest)), latest[-1].instructed
+
+    @cached_property
+    def _read_price(self) -> int:
+        return -self._saved(Scenario(trim_reads=1))
+
+    @cached_property
+    def _touched(self) -> set[str]:
+        return {path for each in self.profiles for path in each.touched}
+
+    def _saved(self, scenario: Scenario) -> int:
+        history, baseline = self._project.history, self._project.baseline
+        old, new = (
+            history.outcome(s, self.replays.habits) for s in (baseline, baseline.plus(scenario))
+        )
+        return old.replayed - new.replayed
