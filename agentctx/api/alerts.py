@@ -15,6 +15,7 @@ class ListedAlert(TypedDict):
     kind: str
     at: str
     session: str | None
+    title: str | None
     project: str | None
     line: str
     advice: str
@@ -27,6 +28,7 @@ class ListedAlert(TypedDict):
 class ListedMute(TypedDict):
     kind: str | None
     session: str | None
+    title: str | None
     until: str | None
 
 

@@ -7,7 +7,7 @@ from agentctx.api.audit import Audit
 from agentctx.api.base import NoParams, Op, Reply
 from agentctx.api.context import ContextState
 from agentctx.api.fix import FollowUps
-from agentctx.api.usage import Row
+from agentctx.api.usage import Row, SessionRow
 from agentctx.core.totals import PlainTotals
 
 Deliveries = dict[str, str | None]  # For each channel, its error if it had one.
@@ -22,12 +22,17 @@ class ProjectRow(Row):
     previous: PlainTotals
 
 
+class TopSession(SessionRow):
+    project: str
+
+
 class Digest(Audit, FollowUps):
     made_at: str
     next_fix: OfferedFix | None
     contexts: list[ContextState]
     previous: PlainTotals | None  # The period before. All time has none.
     projects: list[ProjectRow]
+    sessions: list[TopSession]  # The most expensive.
 
 
 class DigestFiles(TypedDict):

@@ -40,6 +40,7 @@ class ResumeCost(TypedDict):
 
 class Handoff(Text):
     session: str
+    title: str | None
     agent: str
     tokens: int
     budget: int

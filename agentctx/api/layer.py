@@ -35,6 +35,7 @@ class LayerRow(TypedDict, total=False):
     subject: str
     file: str
     session: str
+    title: str | None
     started: str
     at: str
     thread: str

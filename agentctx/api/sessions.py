@@ -15,6 +15,7 @@ class SessionParams(NamedTuple):
 
 class Identity(TypedDict):
     id: str
+    title: str | None
     agent: str
     project: str
     ended: str

@@ -15,6 +15,7 @@ class SpendingParams(NamedTuple):
 
 class OwnSession(TypedDict):
     id: str
+    title: str | None
     is_callers: bool  # If not, it is the project's latest.
     totals: PlainTotals
     context: int

@@ -25,6 +25,10 @@ class UnmeasuredRow(Row):
     unmeasured_sessions: int
 
 
+class SessionRow(Row):
+    title: str | None
+
+
 class Window(Row):
     """Five hours of one agent's use."""
 

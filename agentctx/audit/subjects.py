@@ -69,6 +69,10 @@ class Namer:
         numbers = self._placeholders.setdefault(kind, {})
         return f"{kind} {numbers.setdefault(text, len(numbers) + 1)}"
 
+    def title(self, text: str) -> str | None:
+        """Return a session's title, or None if it has none or it is to be hidden."""
+        return (text or None) if self._placeholders is None else None
+
     def model(self, name: str) -> str:
         """Return a model's name, hidden if it holds a path: an ARN identifies an account."""
         return self.hide("model", name) if "/" in name else name

@@ -4,7 +4,7 @@ import os
 
 from msgspec import Struct
 
-from agentctx.core.events import CostRecord, Quota, Request, Thread
+from agentctx.core.events import CostRecord, Quota, Request, Thread, Title
 
 
 class Bookmark(Struct, array_like=True):
@@ -53,3 +53,4 @@ class Batch(Struct, array_like=True):
     error: str | None = None
     retry: bool = False  # The error may pass without the file changing.
     supersedes: bool = False  # The file still holds all that the older parser read.
+    titles: list[Title] = []

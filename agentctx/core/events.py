@@ -5,7 +5,7 @@ model saw them. Events are stored as arrays: add fields only at the end, with a 
 """
 
 from hashlib import blake2b
-from typing import Literal
+from typing import Literal, NamedTuple
 from zlib import adler32, crc32
 
 from msgspec import Struct
@@ -170,6 +170,15 @@ class Thread(Struct, array_like=True, gc=False):
     forked_from: str = ""
     metered: bool = True  # False where the agent does not record usage.
     remote: str = ""  # The repository's remote, where the agent records it.
+
+
+class Title(NamedTuple):
+    """What a session is called. Of its titles, the latest of the highest rank holds."""
+
+    native: str
+    rank: int  # 0 is a summary, 1 a title, and 2 one that only the user can have given.
+    at: int
+    text: str
 
 
 Activity = Item | Call | Result | Marker

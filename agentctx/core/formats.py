@@ -54,6 +54,13 @@ def shorten(text: str, width: int) -> str:
     return "…" + text[1 - width :] if is_path else text[: width - 1] + "…"
 
 
+def session_name(id: str, title: str | None, width: int = 60) -> str:
+    """Return the start of a session's id, which commands take, and then its title if it has one."""
+    # A UUID of version 4 is random from its start. Other ids tend to begin with the time.
+    short = id[:8] if id[13:15] == "-4" else id[:13] if id[13:15] == "-7" else id[:16]
+    return shorten(f"{short} {title}", width) if title else short
+
+
 def some(names: Iterable[object], most: int = 4) -> str:
     """Return the first few names, and how many more there are."""
     texts = list(map(str, names))

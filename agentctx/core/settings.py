@@ -280,6 +280,9 @@ class Settings(Section, frozen=True):
     timezone: Annotated[
         str, about("Where days begin, such as Europe/Paris or UTC+2; by default the machine's zone")
     ] = ""
+    titles: Annotated[
+        bool, about("Whether sessions' titles are stored and shown; false removes those stored")
+    ] = True
     roots: dict[agents.Key, Annotated[list[str], about("More places with its transcripts")]] = {}
     prices: dict[str, Price] = {}
     audit: Audit = Audit()

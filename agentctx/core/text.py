@@ -15,6 +15,12 @@ def shown(text: str) -> str:
     return text if text.isprintable() else safe(text).encode(errors="replace").decode()
 
 
+def one_line(text: str, width: int) -> str:
+    """Return the start of the text, safe and with single spaces."""
+    line = shown(" ".join(text.split()))
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
 def safe_lines(text: str) -> str:
     """Return safe text that keeps its line breaks and tabs, for quoting verbatim."""
     return _UNSAFE.sub(lambda found: found[0] if found[0] in "\n\t\f" else "\ufffd", text)

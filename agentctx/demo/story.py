@@ -10,6 +10,7 @@ from agentctx.demo.writers import Action, Claude, Codex, TranscriptWriter
 DAYS = 21
 COMPACT_AT = 90_000
 SERVERS = {"tracker": 9_000, "browser": 26_000}  # Only the first is ever called.
+WORK = "Fix the failing test of", "Speed up", "Add input checks to", "Review the change to"
 
 
 class Project(NamedTuple):
@@ -83,6 +84,7 @@ def _session(writer: TranscriptWriter, project: Project, home: Path) -> None:
         writer.prompt(rng.randint(90, 700))
         files = rng.sample(list(project.files)[3:], 3)
         if not task:
+            writer.name(f"{WORK[int(writer.id[0], 16) % len(WORK)]} {Path(files[0]).name}")
             _orient(writer, project, home)
         writer.respond(Action("shell", f"rg -n {Path(files[0]).stem}", rng.randint(600, 5000)))
         for file in files:

@@ -71,6 +71,9 @@ class TranscriptWriter(ABC):
     def prompt(self, size: int) -> None: ...
 
     @abstractmethod
+    def name(self, title: str) -> None: ...
+
+    @abstractmethod
     def _response(
         self, said: str, calls: list[tuple[Action, str]], read: int, new: int, output: int
     ) -> None: ...
@@ -100,6 +103,9 @@ class Claude(TranscriptWriter):
 
     def prompt(self, size: int) -> None:
         self._add("user", message={"role": "user", "content": self.text(size)})
+
+    def name(self, title: str) -> None:
+        self.lines.append({"type": "ai-title", "aiTitle": title, "sessionId": self.id})
 
     def compact(self) -> None:
         self._add("system", subtype="compact_boundary")
@@ -159,6 +165,9 @@ class Codex(TranscriptWriter):
     def prompt(self, size: int) -> None:
         self._add("turn_context", model=self.model, cwd=self.cwd)
         self._message("user", self.text(size))
+
+    def name(self, title: str) -> None:
+        self._add("event_msg", type="thread_name_updated", thread_id=self.id, thread_name=title)
 
     def _response(
         self, said: str, calls: list[tuple[Action, str]], read: int, new: int, output: int

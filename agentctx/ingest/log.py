@@ -5,8 +5,11 @@ from operator import attrgetter
 import msgspec
 
 from agentctx.core.batches import ThreadRows
-from agentctx.core.events import Activity, CostRecord, Quota, Request, Thread
+from agentctx.core.events import Activity, CostRecord, Quota, Request, Thread, Title
+from agentctx.core.masking import masked
+from agentctx.core.text import one_line
 
+LONGEST_TITLE = 120  # Characters.
 _COUNTS = ("input", "cache_read", "cache_write", "cache_write_1h")
 _GROWING = (
     *(*_COUNTS, "tier", "purpose", "searches", "last_pass"),
@@ -59,6 +62,21 @@ class Log:
     def __init__(self) -> None:
         self._threads: dict[str, ThreadLog] = {}
         self.ancestors: list[Thread] = []  # Threads that the transcript only describes.
+        self._titles: dict[str, Title] = {}
+
+    def title(self, native: str, at: int, text: object, rank: int = 1) -> None:
+        """Note a session's title, if `text` is one."""
+        if isinstance(text, str) and text.strip():
+            title = Title(native, rank, at, text)
+            if title[:3] >= self._titles.get(native, title)[:3]:
+                self._titles[native] = title
+
+    def titles(self) -> list[Title]:
+        """Return each session's title, masked and on one short line."""
+        return [
+            title._replace(text=one_line(masked(title.text), LONGEST_TITLE))
+            for title in self._titles.values()
+        ]
 
     def for_thread(self, thread: Thread, whole: bool = False) -> ThreadLog:
         """Return the thread's log. With `whole`, it replaces what this file gave before."""

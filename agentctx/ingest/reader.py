@@ -35,7 +35,9 @@ def _batches(index: int, task: Task, resources: ExitStack) -> Iterator[Batch]:
         state = parsers.parse(task.agent)(transcript, state, log)
         mark = Bookmark(transcript.position, transcript.seal, state, dict(transcript.skipped))
         done, progress, damage = not transcript.more, transcript.progress, transcript.damage
-        yield Batch(index, mark, log.rows(), restart, done, progress, damage, False, supersedes)
+        batch = Batch(index, mark, log.rows(), restart, done, progress, damage, False, supersedes)
+        batch.titles = log.titles()
+        yield batch
         if done:
             return
         restart = False

@@ -28,6 +28,7 @@ from agentctx.store import (
     remasking,
     repositories,
     rollups,
+    titles,
 )
 
 HANDLERS: dict[str, tuple[Op[Any, Any], Callable[..., Any]]] = {}  # Of the modules imported so far.
@@ -111,7 +112,8 @@ class Context:
         scan, self._scan = self._scan or discovery.scan(self.roots), None
         if again or not isinstance(self.db, database.ReadOnly):
             repositories.keep_up(self.db, self.caller.home)
-            self.ingest.catch_up(scan, again=again)
+            with titles.restoring(self.db, self.settings.titles) as lacks_titles:
+                self.ingest.catch_up(scan, again=again or lacks_titles)
             self.prices.learn(self.ingest.prices.learned)
         else:
             self.warn(f"This may not be up to date. {database.read_only(self.store)}")
@@ -157,4 +159,6 @@ def opened(caller: Caller, folders: Folders, progress: Progress = unwatched) -> 
         may_migrate = partial(older_daemon.make_way, caller, folders, store)
         db = stack.enter_context(database.opened(store, may_migrate))
         remasking.bring_up_to_date(db, store, folders)
+        if not loaded.titles:
+            titles.turn_off(db, store, folders)
         yield Context(caller, folders, loaded, store, db, progress)

@@ -10,7 +10,7 @@ import msgspec
 
 from agentctx.core import clock
 from agentctx.core.totals import Totals
-from agentctx.store import damage, dirty, quotas, traces
+from agentctx.store import damage, dirty, quotas, titles, traces
 from agentctx.store.database import Store
 
 _MEMBERS = """
@@ -140,6 +140,7 @@ def enforce(db: Store) -> None:
         "UPDATE sighting SET counted = 0 WHERE (thread, reading, key) IN (SELECT thread, reading,"
         f" key FROM {dirty.SIGHTINGS} WHERE counted AND (key, family) IN forgotten)"
     )
+    titles.drop_forgotten(db)
     traces.erase(db, json.dumps(list(sessions)))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agentctx.core.events import Thread
 from agentctx.core.folders import APPLICATION_ID
-from agentctx.store import backups, database, dirty, quotas, remasking, writer
+from agentctx.store import backups, database, dirty, quotas, remasking, titles, writer
 from agentctx.store.damage import Damaged
 from agentctx.store.database import Store, set_fact, writing
 from agentctx.store.salvage import LOST
@@ -104,6 +104,7 @@ def _merge(db: Store) -> None:
         _copy(db, "cost_record", {"thread": ":thread"}, "thread = :old", terms)
     _copy_orders(db, threads, origins)
     quotas.merge(db, threads)
+    titles.merge(db)
     db.execute("INSERT OR IGNORE INTO main.exclusion SELECT * FROM other.exclusion")
     columns = ", ".join(_columns(db, "look")[1:])
     db.execute(

@@ -108,6 +108,8 @@ ADDITIONS = """
     ALTER TABLE thread ADD COLUMN origin VARCHAR DEFAULT '' NOT NULL;
     CREATE INDEX thread_family ON thread (family);
     CREATE INDEX thread_origin ON thread (origin);
+    CREATE TABLE title (agent VARCHAR NOT NULL, native VARCHAR NOT NULL, rank INTEGER NOT NULL, at
+        INTEGER NOT NULL, text VARCHAR NOT NULL, PRIMARY KEY (agent, native));
     CREATE TABLE repository (folder VARCHAR NOT NULL, remote VARCHAR NOT NULL, head VARCHAR NOT
         NULL, cloned_at INTEGER NOT NULL, seen_at INTEGER NOT NULL, replaced_at INTEGER DEFAULT 0
         NOT NULL, PRIMARY KEY (folder));

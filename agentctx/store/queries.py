@@ -7,6 +7,7 @@ from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.projects import Place
 from agentctx.core.totals import Totals
+from agentctx.store import titles
 from agentctx.store.database import Store
 
 _SUMS = ", ".join(f"sum({column})" for column in Totals._fields)
@@ -44,6 +45,11 @@ class Session(NamedTuple):
     last_at: int
     revision: int
     metered: bool
+    title: str = ""
+
+    def described(self) -> str:
+        """Return the whole id, with the title if there is one."""
+        return f"{self.native} ({self.title})" if self.title else self.native
 
 
 def usage(db: Store, scope: Scope, by: str) -> list[tuple[int | str, Totals]]:
@@ -85,9 +91,9 @@ def stored_requests(db: Store) -> int:
 def sessions(db: Store, scope: Scope, condition: str = "1") -> list[Session]:
     """Return the sessions with activity in the scope, oldest first."""
     rows = db.execute(
-        f"SELECT {', '.join(Session._fields)} FROM thread AS main WHERE id = session"
-        f" AND last_at >= :since AND first_at < :until AND {IN_SCOPE} AND {condition}"
-        " ORDER BY first_at, native",
+        f"SELECT {', '.join(Session._fields[:-1])}, {titles.OF_MAIN} FROM thread AS main"
+        " WHERE id = session AND last_at >= :since AND first_at < :until"
+        f" AND {IN_SCOPE} AND {condition} ORDER BY first_at, native",
         scope._asdict(),
     )
     return list(map(Session._make, rows))
@@ -126,7 +132,7 @@ def find_session(db: Store, prefix: str) -> Session:
             f"No session's id begins with {prefix!r}. `agentctx usage --by session` lists them."
         )
     if len(found) > 1:
-        names = ", ".join(session.native for session in found[:5])
+        names = ", ".join(session.described() for session in found[:5])
         raise UsageError(f"{len(found)} sessions begin with {prefix!r} ({names}). Give more of it.")
     return found[0]
 

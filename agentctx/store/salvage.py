@@ -16,7 +16,7 @@ LOST = "rescued-"  # Begins the id of a thread whose own row is lost.
 # The tables that cannot be worked out again. No two have the same shape, and nor has an index.
 _TABLES = (
     "thread reading sighting segment forgetting forgotten look repository cost_record fact"
-    " quota exclusion"
+    " quota exclusion title"
 )
 _TYPES = {"INTEGER": int, "BOOLEAN": int, "VARCHAR": str, "BLOB": bytes, "FLOAT": int | float}
 _MEND = f"""

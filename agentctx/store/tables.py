@@ -80,6 +80,16 @@ class Thread(SQLModel, table=True):
     )
 
 
+class Title(SQLModel, table=True):
+    """A session's title, masked. An agent's index may give it before the session is read."""
+
+    agent: str = Field(primary_key=True)
+    native: str = Field(primary_key=True)
+    rank: int
+    at: int
+    text: str
+
+
 class Repository(SQLModel, table=True):
     """A folder that sessions ran in, and what tells its repository once the folder is gone."""
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 from agentctx.core import clock
 from agentctx.core.batches import Batch, Task, ThreadRows
 from agentctx.core.events import Thread, fingerprint
-from agentctx.store import dirty, learned_prices, quotas, rereading
+from agentctx.store import dirty, learned_prices, quotas, rereading, titles
 from agentctx.store.database import Store
 
 _COMMON = (
@@ -60,6 +60,8 @@ def store(db: Store, task: Task, batch: Batch, parser: int) -> int:
         (replaces,) = db.execute("SELECT replaces FROM reading WHERE id = ?", (reading,)).fetchone()
     for rows in batch.threads:
         _store_thread(db, task.agent, reading, rows)
+    if batch.titles:
+        titles.keep(db, task.agent, batch.titles)
 
     if mark := batch.bookmark:
         skipped = json.dumps(mark.skipped, sort_keys=True) if mark.skipped else None

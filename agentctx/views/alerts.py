@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentctx.api.alerts import Alerts, ListedAlert
-from agentctx.core.formats import minute
+from agentctx.core.formats import minute, session_name
 from agentctx.views.blocks import Block, Line
 
 SHOWN = 20
@@ -25,7 +25,9 @@ def alerts(result: Alerts) -> Iterator[Block]:
 def alert(each: ListedAlert) -> Iterator[Block]:
     head = [minute(each["at"]), each["kind"]]
     if each["session"]:
-        head.append(f"{each['project'] or 'session'} ({each['session'][:8]})")
+        head.append(
+            f"{each['project'] or 'session'} ({session_name(each['session'], each['title'])})"
+        )
     states = ["in force"] if each["in_force"] else []
     if each["held"]:
         states.append(f"not announced: {each['held']}")
@@ -39,8 +41,8 @@ def alert(each: ListedAlert) -> Iterator[Block]:
 
 def mutes(result: Alerts) -> Iterator[Block]:
     for mute in result["mutes"]:
-        where = f" in session {mute['session'][:8]}" if mute["session"] else ""
+        where = mute["session"] and f" in session {session_name(mute['session'], mute['title'])}"
         until = minute(mute["until"]) if mute["until"] else "`agentctx alerts unmute`"
-        yield Line(f"Muted: {mute['kind'] or 'all'} alerts{where}, until {until}.", "warning")
+        yield Line(f"Muted: {mute['kind'] or 'all'} alerts{where or ''}, until {until}.", "warning")
     if not result["mutes"]:
         yield Line("Nothing is muted.")

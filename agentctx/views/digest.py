@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentctx.api.digest import CurrentDigest, Digest, DigestFiles
-from agentctx.core.formats import count, percent, plural, spend
+from agentctx.core.formats import count, percent, plural, session_name, spend
 from agentctx.core.totals import PlainTotals
 from agentctx.views import advice, follow_up
 from agentctx.views.blocks import Block, Card, Gap, Heading, Line, Note, Paragraph, Table, Title
@@ -40,6 +40,9 @@ def summary(made: Digest, document: bool = True) -> Iterator[Block]:
     if made["projects"]:
         yield Gap()
         yield _projects(made)
+    if made["sessions"]:
+        yield Gap()
+        yield _sessions(made)
     yield from _top_fix(made, short=not document)
     yield from advice.plan(made)
     if problems := context_problems(made):
@@ -94,6 +97,15 @@ def _projects(made: Digest) -> Table:
         change = _change(each, each["previous"]) if made["previous"] else ""
         rows.append([each["key"], spend(each), change, count(tokens(each))])
     return Table(["Top projects", "Cost", "Change", "Tokens"], rows)
+
+
+def _sessions(made: Digest) -> Table:
+    # In a saved digest, `forget` looks for the project, and `store/titles.py` for the heading.
+    rows = [
+        [session_name(each["key"], each["title"], 44), each["project"], spend(each)]
+        for each in made["sessions"]
+    ]
+    return Table(["Top sessions", "Project", "Cost"], rows, align="<<>", flexible=1)
 
 
 def _compare_by_cost(*periods: PlainTotals) -> bool:

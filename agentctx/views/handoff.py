@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from agentctx.api.handoff import FirstRequest, Handoff
-from agentctx.core.formats import count, money, plural
+from agentctx.core.formats import count, money, plural, session_name
 
 
 def remarks(result: Handoff) -> Iterator[str]:
     """Yield what the brief leaves out and what it costs. They are no part of the brief."""
     messages, cost, size = result["messages"], result["cost"], count(result["tokens"])
+    if result["title"]:
+        yield f"Session: {session_name(result['session'], result['title'])}"
     if missing := messages["left_out"] + messages["shortened"]:
         total = plural(messages["total"], "message")
         yield f"Left out or shortened: {missing:,} of your {total}. A larger --budget keeps more."

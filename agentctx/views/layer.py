@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from agentctx.api.layer import Layer, LayerName, LayerRow
-from agentctx.core.formats import count, minute, money, percent
+from agentctx.core.formats import count, minute, money, percent, session_name
 from agentctx.views import instructions
 from agentctx.views.blocks import Block, Gap, Note, Paragraph, Table, Title
 from agentctx.views.scope import scope
@@ -28,7 +28,7 @@ MEANINGS: dict[LayerName, str] = {
 _COLUMNS: dict[str, tuple[str, str, Callable[[LayerRow], object]]] = {
     "subject": ("What", "<", lambda row: row["subject"]),
     "file": ("File", "<", lambda row: row["file"]),
-    "session": ("Session", "<", lambda row: row["session"][:13]),
+    "session": ("Session", "<", lambda row: session_name(row["session"], row["title"])),
     "started": ("Started", "<", lambda row: minute(row["started"])),
     "at": ("When", "<", lambda row: minute(row["at"])[5:]),
     "thread": ("Thread", "<", lambda row: "main" if row["thread"] == "main" else "sub"),

@@ -1,9 +1,10 @@
 """The list of sessions, and `audit --session`: each thread's requests, then the calls to blame."""
 
 from collections.abc import Iterator
+from os.path import basename
 
 from agentctx.api.sessions import SessionAudit, SessionList, ThreadTurns, ToolCall, Turn
-from agentctx.core.formats import count, minute, money, plural
+from agentctx.core.formats import count, minute, money, plural, session_name, shorten
 from agentctx.views import ledger
 from agentctx.views.blocks import Block, Gap, Heading, Note, Paragraph, Table, Title
 from agentctx.views.totals import cost, headline, sums
@@ -16,14 +17,17 @@ def listing(result: SessionList) -> Table:
     for each in result["sessions"]:
         hours, minutes = divmod(each["seconds"] // 60, 60)
         length = f"{hours}h{minutes:02}m" if hours else f"{minutes}m"
-        names = minute(each["ended"])[5:], each["id"][:8], each["agent"], each["project"]
+        name, project = session_name(each["id"], each["title"]), basename(each["project"])
+        names = minute(each["ended"])[5:], name, each["agent"], shorten(project, 20)
         rows.append([*names, length, *(sums(each) if each["requests"] else ["n/a"] * 3)])
     header = ["Last active", "Session", "Agent", "Project", "Length", "Reqs", "Tokens", "Cost"]
-    return Table(header, rows, align="<<<<>>>>", flexible=3)
+    return Table(header, rows, align="<<<<>>>>", flexible=1)
 
 
 def session(result: SessionAudit) -> Iterator[Block]:
     yield Title(f"Session {result['session']['id']}")
+    if title := result["session"]["title"]:
+        yield Paragraph(title, "strong", quotes=True)
     yield Paragraph(origin(result))
     yield Paragraph(headline(result["totals"]))
     for thread in result["threads"]:

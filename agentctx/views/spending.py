@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentctx.api.spending import OwnSession, Spending
-from agentctx.core.formats import count, percent
+from agentctx.core.formats import count, percent, session_name
 from agentctx.views import advice, ledger
 from agentctx.views.blocks import Block, Heading, Note, Paragraph
 from agentctx.views.scope import scope
@@ -36,7 +36,8 @@ def spending(result: Spending) -> Iterator[Block]:
 def _session(session: OwnSession) -> Iterator[Block]:
     totals = session["totals"]
     name = "This session" if session["is_callers"] else "Latest session here"
-    yield Paragraph(f"{name} ({session['id'][:8]}): {headline(totals)}.")
+    called = session_name(session["id"], session["title"])
+    yield Paragraph(f"{name} ({called}): {headline(totals)}.", quotes=True)
     if totals["requests"]:
         causes = ", ".join(
             f"{line['label'].lower()} {percent(ledger.share(line, totals))}"

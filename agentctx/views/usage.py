@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import cast
 
-from agentctx.api.usage import RateLimit, Usage, Window
-from agentctx.core.formats import count, minute, money, plural, spend
+from agentctx.api.usage import RateLimit, SessionRow, Usage, Window
+from agentctx.core.formats import count, minute, money, plural, session_name, spend
 from agentctx.core.totals import PlainTotals
 from agentctx.views.blocks import Block, Gap, Note, Paragraph, Table, Title
 from agentctx.views.totals import caveats, sums, team_coverage
@@ -19,6 +19,9 @@ def usage(result: Usage) -> Iterator[Block]:
         yield Gap()
     if rows and result["by"] == "block":
         yield from _windows(cast(list[Window], rows), totals)
+    elif rows and "title" in rows[0]:
+        yield _sessions(cast(list[SessionRow], rows), totals)
+        yield Gap()
     elif rows:
         first = "Week of" if result["by"] == "week" else result["by"].capitalize()
         yield Table(
@@ -32,6 +35,20 @@ def usage(result: Usage) -> Iterator[Block]:
     yield from map(Note, caveats(result, result["unmeasured_sessions"]))
     if "team" in result:
         yield Note(team_coverage(result["team"]))
+
+
+def _sessions(rows: list[SessionRow], totals: PlainTotals) -> Table:
+    """Return fewer columns than other groupings have, which leaves room for the titles."""
+    unmeasured = ["-", "-", "not recorded"]
+    cells = [
+        [
+            session_name(row["key"], row["title"], 80),
+            *(sums(row) if row["requests"] else unmeasured),
+        ]
+        for row in rows
+    ]
+    footer = ["Total", *sums(totals)] if totals["requests"] else ()
+    return Table(["Session", "Requests", "Tokens", "Cost"], cells, footer)
 
 
 def _cells(key: str, totals: PlainTotals) -> list[str]:

@@ -199,7 +199,8 @@ def test_the_command_lists_mutes_and_refuses_nonsense(home):
     look(home, fail(Claude(), 4, "make \x1b[2J"))
     listed = home.cli("alerts").stdout
     assert "failed 4 times" in listed and "\x1b" not in listed and "no D-Bus session" in listed
-    assert home.json("alerts", "mute")["mutes"] == [{"kind": None, "session": None, "until": None}]
+    everything = dict.fromkeys(["kind", "session", "title", "until"])
+    assert home.json("alerts", "mute")["mutes"] == [everything]
     assert home.cli("alerts", "unmute").stdout == "Nothing is muted.\n"
     assert "Use loop, storm" in home.cli("alerts", "mute", "lop", code=2).stderr
     assert "30m, 2h" in home.cli("alerts", "mute", "--for", "soon", code=2).stderr

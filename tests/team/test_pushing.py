@@ -90,12 +90,13 @@ def test_forget_leaves_a_colleagues_copy_and_the_rest_of_a_session(team):
     assert rows(ann, "user") == {"ann": 1, "bo": 1}
 
 
-def test_no_prompt_path_or_command_leaves_the_machine(team):
+def test_no_prompt_title_path_or_command_leaves_the_machine(team):
     member = team.join()
     folder = clone(member, "hidden-place/kettle", "https://ann:tok3n@example.com/Tea/Kettle.git")
     session = Claude(cwd=folder).tools(hidden_server=900).prompt("hidden words")
     session.read("hidden.py", size=90_000).edit("hidden.py").turn("mcp__hidden_server__hidden")
     session.shell("hidden-tool x", failed=True).turn("HiddenTool").turn("Skill", skill="hidden")
+    session.add("ai-title", aiTitle="hidden title")
     member.add(session.turn(), session.subagent("a1").read("hidden2.py").turn())
     planned = member.json("team", "push", "--dry-run")
     assert team.dump() == "[]"

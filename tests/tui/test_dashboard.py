@@ -45,7 +45,8 @@ async def test_a_fix_is_shown_before_it_is_applied_and_can_be_undone(home, proje
 
 @piloted
 async def test_text_from_transcripts_stays_text(home):
-    home.add(session("s1", f"/w/{NASTY}").shell(f"'{NASTY}'", failed=True).read(NASTY).turn())
+    named = session("s1", f"/w/{NASTY}").add("ai-title", aiTitle=NASTY)
+    home.add(named.shell(f"'{NASTY}'", failed=True).read(NASTY).turn())
     async with opened(everywhere=True, size=(140, 40)) as user:
         await user.sees("Where it went", "[/x][red]")
         for keys, landmark in (["2"], "Last active"), (["enter"], "Main thread"):

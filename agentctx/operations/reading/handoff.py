@@ -52,6 +52,7 @@ def handoff(context: Context, params: api.HandoffParams) -> api.Handoff:
         context.warnings.append(f"Unreadable records left out: {conversation.skipped:,}.")
     return {
         "session": conversation.id,
+        "title": (stored and stored.title) or None,
         "agent": conversation.agent,
         "text": brief.text,
         "tokens": size,
@@ -88,7 +89,7 @@ def _project_session(context: Context, name: str) -> Session:
     found = queries.named(own, name)
     if len(found) != 1:
         latest = sorted(own, key=lambda each: -each.last_at)[:5]
-        known = f" The latest: {', '.join(each.native for each in latest)}." if own else ""
+        known = f" The latest: {', '.join(each.described() for each in latest)}." if own else ""
         raise UsageError(f"{name[:80]!r} does not name one session of this project.{known}")
     return found[0]
 

@@ -1,5 +1,6 @@
 """Showing and changing settings. These need neither the store nor a settings file that is valid."""
 
+import os
 import re
 from typing import Any
 
@@ -149,6 +150,11 @@ def _apply(caller: Caller, folders: Folders, changes: Changes, shared: bool) -> 
             sources.workspace.edit(sources.shared_name, lambda text, _: change(text))
     else:
         settings_files.edit(file, change)
+    if changes.get(("titles",)) is False and os.path.exists(caller.store() or folders.store):
+        from agentctx.operations import base
+
+        with base.opened(caller, folders):  # Opening the store removes them.
+            pass
     now = Sources(caller, folders)
     rows = [now.row(key, setting) for key in changes if (setting := keys.find(key))]
     weaker = ("default", "user file", "repository" if shared else "")

@@ -7,11 +7,12 @@ from agentctx.audit import cache
 from agentctx.audit.alerts import budgets, pacing, rules
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
+from agentctx.core.formats import session_name
 from agentctx.core.totals import Totals
 from agentctx.operations.base import Context
 from agentctx.service import notify
 from agentctx.store import alerts as alert_store
-from agentctx.store import queries, timelines
+from agentctx.store import queries, timelines, titles
 from agentctx.store.alerts import Alert, Raised
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope, Session
@@ -99,7 +100,8 @@ def _announce(context: Context, raised: Raised) -> None:
     alert = raised.alert
     project = alert.project.rpartition("/")[2]
     # Only the body may hold a user's text: some desktops read markup in the title too.
-    where = f"{project} ({alert.session[:8]}): " if alert.session else ""
+    name = session_name(alert.session, titles.by_session(context.db).get(alert.session))
+    where = f"{project} ({name}): " if alert.session else ""
     try:
         notify.desktop(_TITLES[alert.kind], f"{where.lstrip()}{alert.line}. {alert.advice}")
     except AgentctxError as error:

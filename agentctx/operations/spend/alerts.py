@@ -8,7 +8,7 @@ from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.operations.base import Context, handles
 from agentctx.store import alerts as alert_store
-from agentctx.store import queries
+from agentctx.store import queries, titles
 from agentctx.store.alerts import KINDS, Alert, Kind, Mute, State
 
 _UNITS = {"m": clock.MINUTE, "h": 60 * clock.MINUTE, "d": clock.DAY}
@@ -73,7 +73,7 @@ def _in_force(context: Context, alert: Alert, now: int) -> bool:
 
 
 def _listing(context: Context, state: State) -> Alerts:
-    now, zone = clock.now(), context.zone
+    now, zone, titled = clock.now(), context.zone, titles.by_session(context.db)
     return {
         "enabled": context.settings.alerts.enabled,
         "alerts": [
@@ -81,6 +81,7 @@ def _listing(context: Context, state: State) -> Alerts:
                 "kind": each.alert.kind,
                 "at": clock.iso(each.at, zone),
                 "session": each.alert.session or None,
+                "title": titled.get(each.alert.session),
                 "project": each.alert.project or None,
                 "line": each.alert.line,
                 "advice": each.alert.advice,
@@ -95,6 +96,7 @@ def _listing(context: Context, state: State) -> Alerts:
             {
                 "kind": mute.kind,
                 "session": mute.session,
+                "title": titled.get(mute.session or ""),
                 "until": None if mute.until == clock.FOREVER else clock.iso(mute.until, zone),
             }
             for mute in state.mutes

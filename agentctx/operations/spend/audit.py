@@ -75,6 +75,9 @@ def layer(context: Context, asked: LayerParams) -> Layer:
             return instructions.layer(query, stats)
         each = collector.each(found, query.selection)
         rows = layers.LAYERS[asked.name](layers.Evidence(stats, each, query.name, context.zone))
+        titled = {session.native: query.name.title(session.title) for session in found}
+        for row in (row for row in rows if "session" in row):
+            row["title"] = titled.get(row["session"])
         totals = stats.totals.plain()
         return {**query.frame(), "layer": asked.name, "totals": totals, "rows": rows, "month": None}
 
@@ -106,6 +109,7 @@ def session(context: Context, asked: SessionParams) -> SessionAudit:
 def describe(found: Session, name: Namer, context: Context) -> Described:
     return {
         "id": found.native,
+        "title": name.title(found.title),
         "agent": found.agent,
         "project": name.hide("project", found.project),
         "started": clock.iso(found.first_at, context.zone),

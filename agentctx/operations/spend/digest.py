@@ -32,13 +32,13 @@ from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend.audit import overview
 from agentctx.operations.spend.usage import grouped
 from agentctx.service import notify
-from agentctx.store import jobs
+from agentctx.store import jobs, session_list
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope
 from agentctx.views import digest as views
 from agentctx.views.render import html, markdown
 
-PROJECTS = 3
+PROJECTS = SESSIONS = 3
 Channel = Literal["desktop", "command"]
 DESKTOP: Final = "desktop"
 COMMAND: Final = "command"
@@ -92,6 +92,7 @@ def make(context: Context, days: int) -> Digest:
         offered = advice_for(query).fixes()
         now = grouped(context, query.scope, "project")
         before = grouped(context, Scope(start - days * clock.DAY, start), "project") if days else {}
+        costliest, _ = session_list.page(context.db, query.scope, "cost", "", 0, SESSIONS)
     top = sorted(now, key=lambda key: (-now[key].cost, -now[key].tokens))[:PROJECTS]
     return {
         **made,
@@ -103,6 +104,16 @@ def make(context: Context, days: int) -> Digest:
         "projects": [
             {"key": key, **now[key].plain(), "previous": before.get(key, Totals()).plain()}
             for key in top
+        ],
+        "sessions": [
+            {
+                "key": row.native,
+                "title": row.title or None,
+                "project": row.project,
+                **row.totals.plain(),
+            }
+            for row in costliest
+            if row.totals.requests
         ],
     }
 

@@ -15,7 +15,7 @@ from agentctx.core.totals import Totals, add_up, dollars
 from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import gaps
 from agentctx.operations.spend.export_formats import COLUMNS, WRITERS, Row
-from agentctx.store import queries, requests
+from agentctx.store import queries, requests, titles
 from agentctx.store.queries import Scope
 
 SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet", ".pq": "parquet"}
@@ -35,6 +35,7 @@ def export(context: Context, asked: ExportParams) -> Exported:
 
     def rows(scope: Scope) -> Iterator[Row]:
         nonlocal totals
+        titled = titles.by_session(context.db)
         for each in requests.in_order(context.db, scope):
             used = Totals(1, *each[-5:])
             size = each.last_pass or used.tokens - used.output
@@ -50,6 +51,7 @@ def export(context: Context, asked: ExportParams) -> Exported:
                 *(text or None for text in each[3:-7]),
                 *each[-5:],
                 dollars(cost) if rates else None,
+                titled.get(each.session),
             )
 
     with _destination(path) as file:

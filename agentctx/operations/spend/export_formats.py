@@ -14,7 +14,7 @@ from agentctx.core.text import safe
 
 TEXTS = "request_id agent session subagent project branch model tier".split()
 COUNTS = "input cache_read cache_write cache_write_1h output".split()
-COLUMNS = ["time", *TEXTS, *COUNTS, "cost_usd"]
+COLUMNS = ["time", *TEXTS, *COUNTS, "cost_usd", "title"]
 ROW_GROUP = 10_000
 # Spreadsheets skip leading blanks, and some take the full-width signs for the plain ones.
 _FORMULA = re.compile(r"\s*[\t\r\n]|[\s\ufeff\u200b]*[-=+@\uff0d\uff1d\uff0b\uff20]")
@@ -31,9 +31,10 @@ def write_csv(rows: Iterator[Row], file: BinaryIO) -> None:
     watched = file.isatty()
     writer = csv.writer(codecs.getwriter("utf-8")(file))
     writer.writerow(COLUMNS)
-    for time, *rest, cost in rows:
+    for time, *rest, cost, title in rows:
         amount = None if cost is None else f"{Decimal(repr(cost)):f}"  # Never as 1e-05.
-        writer.writerow([_iso(time), *map(cell, rest[: len(TEXTS)]), *rest[len(TEXTS) :], amount])
+        texts, counts = rest[: len(TEXTS)], rest[len(TEXTS) :]
+        writer.writerow([_iso(time), *map(cell, texts), *counts, amount, cell(title)])
 
 
 def write_jsonl(rows: Iterator[Row], file: BinaryIO) -> None:
@@ -46,7 +47,7 @@ def write_parquet(rows: Iterator[Row], file: BinaryIO) -> None:
     from pyarrow import parquet
 
     kinds = [arrow.string()] * len(TEXTS) + [arrow.int64()] * len(COUNTS)
-    kinds = [arrow.timestamp("ms", "UTC"), *kinds, arrow.float64()]
+    kinds = [arrow.timestamp("ms", "UTC"), *kinds, arrow.float64(), arrow.string()]
     schema = arrow.schema(zip(COLUMNS, kinds, strict=True))
     with parquet.ParquetWriter(file, schema) as writer:
         while group := list(islice(rows, ROW_GROUP)):

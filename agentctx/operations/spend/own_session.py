@@ -61,6 +61,7 @@ def _session(session: Session, query: AuditQuery, is_callers: bool) -> OwnSessio
     turns = [step for thread in replayed.threads[:1] for step in thread.costs.turns]
     return {
         "id": session.native,
+        "title": session.title or None,
         "is_callers": is_callers,
         "totals": stats.totals.plain(),
         "context": turns[-1].request.context if turns else 0,

@@ -19,6 +19,7 @@ def list_sessions(context: Context, asked: ListParams) -> SessionList:
     listed: list[ListedSession] = [
         {
             "id": row.native,
+            "title": query.name.title(row.title),
             "agent": row.agent,
             "project": query.name.hide("project", row.project),
             "ended": clock.iso(row.last_at, context.zone),

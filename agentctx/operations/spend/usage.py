@@ -5,13 +5,21 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 
-from agentctx.api.usage import USAGE, Row, UnmeasuredRow, Usage, UsageExtras, UsageParams
+from agentctx.api.usage import (
+    USAGE,
+    Row,
+    SessionRow,
+    UnmeasuredRow,
+    Usage,
+    UsageExtras,
+    UsageParams,
+)
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.totals import Totals, add_up
 from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import five_hour_windows, gaps
-from agentctx.store import queries
+from agentctx.store import queries, titles
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope
 
@@ -42,6 +50,9 @@ def usage(context: Context, asked: UsageParams) -> Usage:
         unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
         silent = Counter(getattr(each, _SESSION_FIELDS.get(by, "agent")) for each in unmeasured)
         rows = as_rows(by, groups, silent)
+        if by == "session":
+            titled = titles.by_session(context.db)
+            rows = [SessionRow(**row, title=titled.get(row["key"])) for row in rows]
         result: Usage = {
             "by": by,
             "totals": totals.plain(),

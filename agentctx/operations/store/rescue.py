@@ -18,7 +18,7 @@ from agentctx.ingest.catchup import Progress
 from agentctx.operations import base as contexts
 from agentctx.operations.base import Context
 from agentctx.operations.store.upkeep import add_history, scratch_beside, stored
-from agentctx.store import backups, database, merging, salvage
+from agentctx.store import backups, database, merging, salvage, titles
 from agentctx.store.migrations import STEPS
 
 
@@ -45,6 +45,8 @@ def rescue_store(
     with scratch_beside(store) as scratch:
         with database.opened(new := scratch / "new.db") as db:
             chosen = settings.load(folders.settings, caller)
+            if not chosen.titles:
+                titles.turn_off(db, new, folders)
             context = Context(caller, folders, chosen, new, db, progress)
             result = _gather(context, [*copies, *named, store], scratch)
         with locks.holding(f"{store}.lock"):

@@ -1,4 +1,4 @@
-"""Rewrites the rows that hold commands, and wipes their old text from the store's files."""
+"""Rewrites stored commands and titles, and wipes their old text from the store's files."""
 
 import json
 from contextlib import suppress
@@ -23,6 +23,8 @@ def rewrite(db: Store, name: str) -> bool:
         with writing(db):
             _rewrite_parser_states(db)
             _rewrite_jobs(db)
+            db.create_function("masked", 1, masked)
+            db.execute("UPDATE title SET text = masked(text)")
         _vacuum(db)
         set_fact(db, f"{name} vacuumed", 1)
     return _empty_the_log(db)

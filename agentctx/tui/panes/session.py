@@ -7,6 +7,7 @@ from textual.widgets import Static
 
 from agentctx.api.scope import ScopeParams
 from agentctx.api.sessions import SESSION, SessionAudit, SessionParams, ThreadTurns
+from agentctx.core.formats import session_name
 from agentctx.tui.chart import Chart
 from agentctx.tui.filters import Filters
 from agentctx.tui.host import Host
@@ -14,7 +15,7 @@ from agentctx.tui.loader import Call, Request
 from agentctx.tui.pane import Message, Pane
 from agentctx.tui.rows import Rows
 from agentctx.views import sessions as views
-from agentctx.views.blocks import Note, Title, Tone
+from agentctx.views.blocks import Line, Title, Tone
 from agentctx.views.render.terminal import Page
 from agentctx.views.totals import headline
 
@@ -58,7 +59,8 @@ class Session(Pane[SessionAudit]):
             self.rows.fill(views.waste(result), range(len(result["waste"])))
         else:
             self._fill_waterfall(thread)
-        origin = Note(f"{result['session']['id'][:13]}, {views.origin(result)}")
+        name = session_name(result["session"]["id"], result["session"]["title"])
+        origin = Line(f"{name}, {views.origin(result)}", "quiet")
         self._summary.update(Page([Title(headline(result["totals"])), origin, Title(title)]))
         self.chart.display = bool(thread["requests"]) and not self._shows_waste
         self.chart.plot(thread["requests"])

@@ -69,7 +69,7 @@ class Sessions(Pane[SessionList]):
         self._start_over(order, self._params.containing)
 
     def action_find(self) -> None:
-        question = "Part of an id, project or agent; nothing shows all"
+        question = "Part of a title, id, project or agent; nothing shows all"
         self.host.ask(question, lambda text: self._start_over(self._params.order, text))
 
     def _start_over(self, order: str, containing: str) -> None:

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from agentctx.api.audit import LedgerLine
 from agentctx.api.report import ChartedSession
 from agentctx.api.usage import Row
-from agentctx.core.formats import count, money, percent, plural, spend
+from agentctx.core.formats import count, money, percent, plural, session_name, spend
 from agentctx.core.totals import PlainTotals
 from agentctx.views.ledger import share
 from agentctx.views.render.markup import Html, tag
@@ -48,7 +48,7 @@ def contexts(sessions: Sequence[ChartedSession]) -> Iterator[Html]:
 def _figure(session: ChartedSession) -> Html:
     project = session["project"].rpartition("/")[2]
     about = " · ".join(filter(None, [session["agent"], project, session["started"][:10]]))
-    names = tag("code", session["id"][:8]), tag("small", about)
+    names = tag("code", session_name(session["id"], session["title"])), tag("small", about)
     caption = tag("figcaption", names, tag("strong", spend(session["totals"])))
     return tag("figure", caption, _context(session))
 

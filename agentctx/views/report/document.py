@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentctx.api.report import Report
-from agentctx.core.formats import count, percent, spend
+from agentctx.core.formats import count, percent, session_name, spend
 from agentctx.views import advice, audit, ledger
 from agentctx.views.blocks import Block, Heading, Note, Paragraph, Picture, Table, Tiles, Title
 from agentctx.views.render import html
@@ -67,7 +67,12 @@ def _spending(result: Report) -> Iterator[Block]:
     yield Picture([charts.spend_by_day(result["days"], result["totals"])], [days])
     yield Heading("The most expensive sessions")
     rows = [
-        [each["id"][:8], each["agent"], each["started"][:10], *sums(each["totals"])]
+        [
+            session_name(each["id"], each["title"]),
+            each["agent"],
+            each["started"][:10],
+            *sums(each["totals"]),
+        ]
         for each in result["sessions"]
     ]
     sessions = Table(["Session", "Agent", "Started", *figures], rows, align="<<<>>>")

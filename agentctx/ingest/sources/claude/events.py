@@ -63,6 +63,7 @@ class State(Position):
     side_model: str = ""
     strands: dict[str, Strand] = {}
     chains: dict[str, str] = {}
+    leaf: str | None = None  # The latest record of the conversation.
 
 
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
@@ -97,8 +98,18 @@ class _Parser(Parser[State]):
         elif kind == "cost-state":
             if strand := state.strands.get(line.session_id or state.session):
                 self.log.for_thread(strand.thread).costs += billing.costs(line, state.at)
+        elif kind in ("ai-title", "custom-title", "summary"):
+            self._title(line)
         elif kind not in BOOKKEEPING:
             self.transcript.skip_unknown(kind)
+
+    def _title(self, line: Line) -> None:
+        state = self.state
+        session = line.session_id or state.session
+        self.log.title(session, state.at, line.ai_title)
+        self.log.title(session, state.at, line.custom_title, rank=2)
+        if state.leaf and line.leaf_uuid == state.leaf:  # Most summaries are of other sessions.
+            self.log.title(session, state.at, line.summary, rank=0)
 
     def _locate(self, line: Line) -> None:
         state = self.state
@@ -113,6 +124,7 @@ class _Parser(Parser[State]):
         strand = self._strand(line)
         out = self.log.for_thread(strand.thread)
         if isinstance(message := line.message, Message):
+            self.state.leaf = line.uuid
             if line.type == "assistant":
                 self._assistant(line, message, strand, out, copied)
             elif line.type == "user":

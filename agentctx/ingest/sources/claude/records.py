@@ -154,3 +154,7 @@ class Line(Record, rename="camel"):
     model_usage: dict[str, ModelCost] | None = None
     has_unknown_model_cost: bool | None = None
     quota_limits: QuotaLimits | None = None
+    ai_title: Any = None
+    custom_title: Any = None
+    summary: Any = None
+    leaf_uuid: Any = None

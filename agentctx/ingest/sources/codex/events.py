@@ -12,7 +12,7 @@ from agentctx.core.conversation import Kind
 from agentctx.core.events import Item, ItemKind, Marker, Request, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import authorship, fields, tools
-from agentctx.ingest.sources.codex import limits, lineage, prompts
+from agentctx.ingest.sources.codex import limits, lineage, paths, prompts
 from agentctx.ingest.sources.codex.calls import Calls
 from agentctx.ingest.sources.codex.lineage import Copy
 from agentctx.ingest.sources.codex.records import (
@@ -21,6 +21,7 @@ from agentctx.ingest.sources.codex.records import (
     Info,
     Line,
     Metadata,
+    Naming,
     Payload,
     Usage,
 )
@@ -30,7 +31,7 @@ from agentctx.ingest.transcript import Transcript
 _HANDLED = {"session_meta", "turn_context", "response_item", "event_msg", "compacted"}
 _HANDLED |= {"token_usage_record"}
 # Other events repeat the response items for the screen.
-_EVENTS = {"item_completed", "task_started", "thread_settings_applied"}
+_EVENTS = {"item_completed", "task_started", "thread_settings_applied", "thread_name_updated"}
 _TAG = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+|skill|image)[ >]")
 _SERVER = re.compile(r"^- mcp__([\w-]+?)_*:.*", re.M)
 _SKILLS = "skills_instructions", "skill"
@@ -62,6 +63,10 @@ class State(Position):
 
 
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
+    if transcript.path.endswith(paths.NAMES):
+        for named in transcript.records(Naming):
+            log.title(named.id, instant(named.updated_at), named.thread_name)
+        return b""
     parser = _Parser(transcript, fields.restore(state, State), log)
     parser.feed(transcript.records(Line))
     return fields.save(parser.state)
@@ -174,6 +179,8 @@ class _Parser(Parser[State]):
         elif payload.type == "task_started":
             # A fork taken in mid-response holds the start of a response that is not its own.
             state.opening, state.visible, state.may_summarise, state.searches = 0, 0, False, 0
+        elif payload.thread_name and payload.thread_id in (None, out.thread.native):
+            self.log.title(out.thread.native, state.at, payload.thread_name)
         elif settings := payload.thread_settings:
             state.model, state.tier = settings.model or state.model, settings.service_tier or ""
 

@@ -1,11 +1,19 @@
 """Where Codex keeps its rollouts, also when Xcode runs it."""
 
+import os
+
 from agentctx.core.caller import Caller
 from agentctx.ingest.sources import places
 
+NAMES = "/session_index.jsonl"  # Codex writes it once a thread has a name.
+
 
 def _within(home: str) -> list[str]:
-    return [f"{home}/sessions", f"{home}/archived_sessions"]
+    return [
+        f"{home}/sessions",
+        f"{home}/archived_sessions",
+        *filter(os.path.isfile, [home + NAMES]),
+    ]
 
 
 def _roots(caller: Caller) -> list[str]:

@@ -148,6 +148,8 @@ class Payload(Record):
     item: Action | None = None
     message: Any = None
     compaction_response_id: str | None = None
+    thread_id: Any = None
+    thread_name: Any = None
 
     def parts(self) -> list[Part]:
         return [Part(text=self.content)] if isinstance(self.content, str) else self.content or []
@@ -156,6 +158,14 @@ class Payload(Record):
         if isinstance(self.output, dict):
             return str(self.output.get("content") or self.output.get("output") or "")
         return text_of(self.output)
+
+
+class Naming(Record):
+    """A line of the index of names."""
+
+    id: str = ""
+    thread_name: Any = None
+    updated_at: Stamp = None
 
 
 class Metadata(Record):

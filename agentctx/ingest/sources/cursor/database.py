@@ -76,6 +76,7 @@ class Workspace(Record):
 
 class Composer(Record, rename="camel"):
     composer_id: str = ""
+    name: Any = None
     created_at: Stamp = None
     last_updated_at: Stamp = None
     created_on_branch: str | None = None
@@ -160,6 +161,8 @@ class Database:
         for index, bubble in enumerate(bubbles):
             at = instant(bubble.created_at) or at
             _bubble(bubble, composer, 4 * index, at, out)
+        if not thread.parent:
+            log.title(thread.native, at, composer.name)
 
     @cached_property
     def parents(self) -> dict[str, str]:

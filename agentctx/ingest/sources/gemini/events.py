@@ -58,6 +58,8 @@ class _Parser(Parser[State]):
         # Messages that an update removes were paid for all the same.
         for message in (line.update or line).messages or ():
             self.feed(message)
+        if not line.type:
+            self.log.title(state.thread.native, state.at, (line.update or line).summary)
 
     def _open(self, header: Line) -> Thread:
         project, _, below = self.transcript.path.rpartition("/chats/")

@@ -76,6 +76,7 @@ class Line(Record, rename="camel"):
     session_id: str | None = None
     kind: str | None = None
     start_time: Stamp = None
+    summary: Any = None  # Of the session, in a line.
     directories: list[str] | None = None
     messages: "list[Line] | None" = None
     id: str | None = None

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -38,6 +39,7 @@ from agentctx.ingest.transcript import Transcript
 BATCH = 5000  # Messages.
 REASONING_APART = (1, 3, 16)  # The first release whose output count never includes reasoning.
 LONG_CONTEXT = 200_000  # Tokens. The cost of a larger request may rest on other rates.
+_UNTITLED = re.compile(r"New session - \d{4}-")
 
 
 class Mark(Struct, array_like=True):
@@ -52,6 +54,7 @@ class Mark(Struct, array_like=True):
 class State(Struct, array_like=True):
     marks: dict[str, Mark] = {}
     finished: set[str] = set()  # Of the JSON store: messages that will not change any more.
+    titled: set[int] = set()  # Fingerprints of the titles that have been logged.
 
 
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
@@ -89,6 +92,7 @@ def _from_database(transcript: Transcript, state: State, log: Log) -> None:
             request.purpose = "aside"
             out.bill(request)
         state.marks[id] = mark
+    _titles(tables.titled(), state, log)
     db.execute("ROLLBACK")
 
 
@@ -98,6 +102,7 @@ def _from_files(transcript: Transcript, state: State, log: Log) -> None:
     storage = transcript.path.rpartition("/session/")[0]
     session.version = session.version or "0"
     session.id = os.path.basename(transcript.path).removesuffix(".json")
+    _titles([session], state, log)
     paths = files_in(transcript, f"{storage}/message/{session.id}")
     for path in paths:
         id = os.path.basename(path).removesuffix(".json")
@@ -106,6 +111,15 @@ def _from_files(transcript: Transcript, state: State, log: Log) -> None:
             _message(session, message, parts_of(transcript, storage, id), transcript, log)
             if path not in paths[-2:]:
                 state.finished.add(id)
+
+
+def _titles(sessions: Iterable[Session], state: State, log: Log) -> None:
+    before, state.titled = state.titled, set()
+    for each in sessions:
+        if not (each.parent or _UNTITLED.match(str(each.title))):
+            state.titled.add(mark := fingerprint(ascii((each.id, each.title))))
+            if mark not in before:
+                log.title(each.id, instant(each.time.updated or each.time.created), each.title)
 
 
 def _thread(session: Session, at: int) -> Thread:

@@ -28,6 +28,7 @@ class Counts(Record):
 
 class Time(Record):
     created: Stamp = None
+    updated: Stamp = None
 
 
 class Session(Record):
@@ -36,6 +37,7 @@ class Session(Record):
     directory: str | None = None
     time: Time = field(default_factory=Time)
     version: str | None = None  # Of the release that began it.
+    title: Any = None
 
 
 class Message(Record):

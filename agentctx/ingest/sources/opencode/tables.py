@@ -6,6 +6,7 @@ copies have lost detail, so a message that is in both is taken from the old tabl
 
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import field
@@ -109,6 +110,18 @@ class Tables:
         row = row or (self._row("session_v2", id) if self._new else {})
         created = Time(row.get("time_created"))
         return Session(id, row.get("parent_id"), row.get("directory"), created, row.get("version"))
+
+    def titled(self) -> Iterator[Session]:
+        """Yield every session with its title. Renaming one changes none of its messages."""
+        for table, is_there in ("session", self._old), ("session_v2", self._new):
+            if is_there:
+                rows = self._db.execute(f"SELECT * FROM {table}")
+                names = [column[0] for column in rows.description]
+                for row in (dict(zip(names, values, strict=True)) for values in rows):
+                    time = Time(row.get("time_created"), row.get("time_updated"))
+                    yield Session(
+                        row["id"], row.get("parent_id"), time=time, title=row.get("title")
+                    )
 
     def messages(self, id: str, since: int = 0) -> Messages:
         """Yield the session's messages that changed since then, oldest first."""
