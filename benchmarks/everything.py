@@ -42,6 +42,7 @@ TABLES = {
     "verdicts": ("verdicts", lambda x: []),
     "levers": ("levers", lambda x: [x.real_team()]),
     "realised": ("realised", lambda x: [x.real_team()]),
+    "links": ("links", lambda x: [x.real_team()]),
     "followups": ("followups", lambda x: []),
     "soak": ("soak", lambda x: [x.empty()]),
 }

@@ -1,6 +1,6 @@
 """Billed tokens and their cost, grouped."""
 
-from typing import NamedTuple, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from agentctx.api.base import Coverage, Ingested, Op, Qualified
 from agentctx.core.totals import PlainTotals
@@ -41,6 +41,14 @@ class Window(Row):
     projected_usd: float | None
 
 
+# What became of spend: a commit's state, or why there is no commit.
+Fate = Literal["kept", "reverted", "dropped", "uncommitted", "no_edits", "no_repository"]
+
+
+class FateRow(PlainTotals):
+    key: Fate
+
+
 class RateLimit(TypedDict):
     agent: str
     limit: str
@@ -54,6 +62,7 @@ class RateLimit(TypedDict):
 class UsageExtras(Ingested, total=False):
     rate_limits: list[RateLimit]
     team: Coverage
+    fates: list[FateRow]  # With `--by commit` or `pr`.
 
 
 class Usage(UsageExtras, Qualified):

@@ -8,6 +8,7 @@ from threading import Lock
 import msgspec
 
 from agentctx.audit import sessions, tally
+from agentctx.audit.commits.trail import Trail, trail_of
 from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Rules
 from agentctx.audit.stats import SessionStats, merge
@@ -25,6 +26,7 @@ BATCH = 40  # Sessions summarised between two writes.
 
 _decode = msgspec.msgpack.Decoder(SessionStats).decode
 _decode_course = msgspec.msgpack.Decoder(Course).decode
+_decode_trail = msgspec.msgpack.Decoder(Trail).decode
 # The store, the rules, the day, and each session's id and revision.
 _CacheKey = tuple[int | None, int, object, tuple[tuple[int, int], ...]]
 _day_sums: dict[_CacheKey, SessionStats] = {}
@@ -58,6 +60,12 @@ class Collector:
             with suppress(ValueError, msgspec.DecodeError):
                 return _decode_course(kept)
         return trace(sessions.replay(self._db, session, self.prices))
+
+    def trail(self, session: Session) -> Trail:
+        if kept := summaries.load(self._db, session, self.stamp, "trail"):
+            with suppress(ValueError, msgspec.DecodeError):
+                return _decode_trail(kept)
+        return trail_of(sessions.replay(self._db, session, self.prices))
 
     def total(self, found: list[Session], selection: Selection) -> SessionStats:
         """Return the sum of the sessions' statistics. Past days rarely change, so they are kept."""
@@ -94,14 +102,15 @@ class Collector:
                 done = list(map(self._summarised, stale[start : start + BATCH]))
             summaries.save(self._db, done, self.stamp)
 
-    def _summarised(self, session: Session) -> tuple[Session, bytes, bytes]:
+    def _summarised(self, session: Session) -> tuple[Session, list[bytes]]:
         replayed, pack = sessions.replay(self._db, session, self.prices), msgspec.msgpack.encode
-        return session, pack(tally.tally(replayed, self._rules)), pack(trace(replayed))
+        parts = tally.tally(replayed, self._rules), trace(replayed), trail_of(replayed)
+        return session, list(map(pack, parts))
 
 
 def _within(session: Session, selection: Selection) -> bool:
     inside = selection.since <= session.first_at and session.last_at < selection.until
-    return inside and selection.branch is None
+    return inside and selection.branch is None and selection.requests is None
 
 
 def _drop_outdated(cache_key: _CacheKey) -> None:

@@ -43,6 +43,13 @@ class RequestCost:
     blind_cost: int = 0  # What it paid above cache prices in a thread that never used the cache.
     retry_cost: int = 0  # What it cost, if all that it did was to repeat a failed call.
 
+    @property
+    def usage(self) -> tuple[int, ...]:
+        """The fields of `Totals`."""
+        r, cost = self.request, self.rates.cost(self.request) if self.rates else 0
+        counts = r.input, r.cache_read, r.cache_write, r.cache_write_1h, r.output
+        return 1, *counts, cost, int(not self.rates)
+
 
 @dataclass(slots=True)
 class ThreadCosts:
@@ -82,9 +89,7 @@ class _Replay:
         calls: list[Call] = []
         for event in self.timeline.events:
             if isinstance(event, Request):
-                step = RequestCost(
-                    event, prices.rates(event), selection.holds(event.at, event.branch)
-                )
+                step = RequestCost(event, prices.rates(event), selection.holds(event.at, event))
                 costs.steps.append(step)
                 if not event.purpose:
                     calls = step.calls

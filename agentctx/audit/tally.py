@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agentctx.audit import cache, call_analysis, causes, subjects, waste
-from agentctx.audit.ledger import RequestCost
 from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Replayed, Rules, Thread
 from agentctx.audit.stats import Incident, Reads, SessionStats, enter
@@ -21,7 +20,7 @@ def tally(replayed: Replayed, rules: Rules) -> SessionStats:
     calls = [(t, call) for t in replayed.threads for call in _selected(t, replayed.selection)]
     if not (steps or calls or _is_unmeasured(replayed)):
         return stats
-    stats.usage = list(add_up(map(_usage, steps)))
+    stats.usage = list(add_up(step.usage for step in steps))
     stats.count("sessions")
     stats.count("measured_sessions", bool(steps))
     stats.count("cached_sessions", any(step.request.cache_read for step in steps))
@@ -50,25 +49,19 @@ def _is_unmeasured(replayed: Replayed) -> bool:
     A prompt that was never answered is no session, but a Cursor chat without tools is one.
     """
     return not replayed.session.metered and any(
-        replayed.selection.holds(event.at, "")
+        replayed.selection.holds(event.at, None)
         for thread in replayed.threads
         for event in thread.timeline.events
     )
 
 
 def _selected(thread: Thread, selection: Selection) -> Iterator[Call]:
-    branch = ""
+    request = None
     for event in thread.timeline.events:
         if isinstance(event, Request):
-            branch = event.branch
-        elif isinstance(event, Call) and selection.holds(event.at, branch):
+            request = event
+        elif isinstance(event, Call) and selection.holds(event.at, request):
             yield event
-
-
-def _usage(step: RequestCost) -> tuple[int, ...]:
-    r = step.request
-    cost = step.rates.cost(r) if step.rates else 0
-    return 1, r.input, r.cache_read, r.cache_write, r.cache_write_1h, r.output, cost, not step.rates
 
 
 def _calls(stats: SessionStats, calls: list[tuple[Thread, Call]], replayed: Replayed) -> None:

@@ -27,7 +27,8 @@ ItemKind = Literal[
     "toolchange",
     "inherited",
 ]
-MarkerKind = Literal["version", "effort", "skill"]  # The last is one that the user called.
+# A "skill" is one that the user called, and a "pull" request one that the session opened.
+MarkerKind = Literal["version", "effort", "skill", "pull"]
 Purpose = Literal["", "compaction", "aside"]
 
 EFFORTS = "low", "medium", "high", "xhigh", "max"  # How hard a model is told to think.
@@ -151,6 +152,8 @@ class Result(Event, tag=3):
     images: int = 0
     cut: bool = False  # The agent says that it showed the model only part of the output,
     omitted: int = 0  # and how many characters it left out.
+    commits: tuple[tuple[str, str], ...] = ()  # The branch and short id of each that git printed.
+    pull: str = ""  # The pull request whose address ends the output, as "shop#12".
 
 
 class Marker(Event, tag=4):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
+from agentctx.core.git.journal import NAME as JOURNAL
 from agentctx.hooks import blocks
 from agentctx.hooks.places import Change, Places
 
@@ -84,6 +85,7 @@ def remove(places: Places) -> list[Change]:
     if not os.path.lexists(file):
         return []
     file.unlink()
+    file.with_name(JOURNAL).unlink(missing_ok=True)
     with suppress(OSError):  # Something else is kept there.
         file.parent.rmdir()
     return [Change("launcher", file, "removed")]

@@ -34,7 +34,7 @@ class Query:
         return None if self.asked.everywhere else self.context.here().project
 
     def covered(self, project: str | None, name: Namer) -> Covered:
-        (since, until, _), zone = self.selection, self.context.zone
+        (since, until), zone = self.selection[:2], self.context.zone
         return {
             "project": project and name.hide("project", project),
             "agent": self.asked.agent,

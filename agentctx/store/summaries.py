@@ -7,7 +7,7 @@ from agentctx.store.queries import Scope, Session, sessions
 
 
 def load(
-    db: Store, session: Session, stamp: int, part: Literal["figures", "course"]
+    db: Store, session: Session, stamp: int, part: Literal["figures", "course", "trail"]
 ) -> bytes | None:
     row = db.execute(
         f"SELECT {part} FROM summary WHERE session = ? AND revision = ? AND stamp = ?",
@@ -16,14 +16,14 @@ def load(
     return row[0] if row else None
 
 
-def save(db: Store, summaries: list[tuple[Session, bytes, bytes]], stamp: int) -> None:
-    """Store each session's figures and course, unless it has changed since they were worked out."""
+def save(db: Store, summaries: list[tuple[Session, list[bytes]]], stamp: int) -> None:
+    """Store each session's parts, unless it has changed since they were worked out."""
     if summaries:
         with writing(db):
             db.executemany(
-                "INSERT OR REPLACE INTO summary SELECT id, revision, ?, ?, ? FROM thread"
+                "INSERT OR REPLACE INTO summary SELECT id, revision, ?, ?, ?, ? FROM thread"
                 " WHERE id = ? AND revision = ?",
-                [(stamp, *packed, session.id, session.revision) for session, *packed in summaries],
+                [(stamp, *packed, session.id, session.revision) for session, packed in summaries],
             )
 
 

@@ -253,6 +253,7 @@ class Summary(SQLModel, table=True):
     stamp: int
     figures: bytes
     course: bytes = b""  # What a replay under other settings needs.
+    trail: bytes = b""  # What linking it to commits needs.
 
 
 class Forgetting(SQLModel, table=True):

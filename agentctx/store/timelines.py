@@ -127,7 +127,7 @@ def _assemble(timeline: Timeline, turns: list[_Turn]) -> Timeline:
             timeline.markers += (
                 event
                 for event in turn.events
-                if isinstance(event, Marker) and event.kind != "skill"
+                if isinstance(event, Marker) and event.kind in ("version", "effort")
             )
             inherited.update(event.id for event in turn.events if isinstance(event, Call))
             if not events and turn.request:

@@ -1,6 +1,7 @@
 """Estimates the cost that the transcripts' usage leaves out. It never enters the totals."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from agentctx.core.clock import BUCKET, FOREVER, MINUTE
@@ -69,8 +70,15 @@ def within(db: Store, scope: Scope, session: int | None = None) -> Unlogged:
     return Unlogged._make(row)
 
 
-def _priced(db: Store, prices: PriceTable, query: str) -> Iterator[tuple[int, ...]]:
-    for thread, at, model, tier, context, cached, missing, summary, searches in db.execute(query):
+def of_requests(db: Store, prices: PriceTable, keys: Iterable[int]) -> Unlogged:
+    listed = "sighting AS one WHERE key IN (SELECT value FROM json_each(?))"
+    gaps = _priced(db, prices, _GAPS.format(listed), json.dumps(list(keys)))
+    return Unlogged._make(map(sum, zip((0, 0, 0, 0), *(row[2:] for row in gaps), strict=True)))
+
+
+def _priced(db: Store, prices: PriceTable, query: str, *terms: str) -> Iterator[tuple[int, ...]]:
+    rows = db.execute(query, terms)
+    for thread, at, model, tier, context, cached, missing, summary, searches in rows:
         cost = 0
         if rates := prices.rates_for(model, tier, at, context):
             cost = (missing + summary) * rates.output + searches * rates.search

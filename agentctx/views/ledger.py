@@ -14,7 +14,7 @@ CAUSES = 6  # In a short table these have their own rows, and the smaller ones s
 
 def table(result: Explained, short: bool = False, title: str = "Where it went") -> Table:
     totals = result["totals"]
-    lines = _shortened(result["ledger"]) if short else result["ledger"]
+    lines = shortened(result["ledger"]) if short else result["ledger"]
     widest = max(share(line, totals) for line in lines) or 1
     rows: list[list[str | Bar]] = [
         [
@@ -62,7 +62,7 @@ def _token_cells(line: LedgerLine) -> list[str]:
     return [count(line["new"]["tokens"]), count(line["tokens"] - line["new"]["tokens"])]
 
 
-def _shortened(lines: list[LedgerLine]) -> list[LedgerLine]:
+def shortened(lines: list[LedgerLine]) -> list[LedgerLine]:
     known = [line for line in lines if line["cause"] != "unattributed"]
     if len(rest := known[CAUSES:]) > 1:
         pooled: LedgerLine = {

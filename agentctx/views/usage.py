@@ -22,6 +22,10 @@ def usage(result: Usage) -> Iterator[Block]:
     elif rows and "title" in rows[0]:
         yield _sessions(cast(list[SessionRow], rows), totals)
         yield Gap()
+    elif rows and "fates" in result:
+        from agentctx.views import commits
+
+        yield from commits.usage(result)
     elif rows:
         first = "Week of" if result["by"] == "week" else result["by"].capitalize()
         yield Table(

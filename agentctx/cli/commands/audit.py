@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from agentctx.api.audit import AUDIT, TEAM_AUDIT
+from agentctx.api.commits import Kind, WorkParams
 from agentctx.api.layer import LAYER, LayerName, LayerParams
 from agentctx.api.scope import ScopeParams
 from agentctx.cli import options
@@ -36,6 +37,11 @@ def audit(
         str | None,
         Option(metavar="ID", help="One session, request by request: a prefix or 'last'."),
     ] = None,
+    commit: Annotated[
+        str | None, Option(metavar="REV", help="One commit, or a range such as main..HEAD.")
+    ] = None,
+    pr: Annotated[str | None, Option(metavar="N", help="One pull request.")] = None,
+    branch: Annotated[str | None, Option(metavar="NAME", help="One branch.")] = None,
     layer: Annotated[
         LayerName | None,
         Option(
@@ -60,12 +66,25 @@ def audit(
     """What you spent, on what, and what to change."""
     if sum(view is not None for view in (session, layer, compare, report)) > 1:
         raise UsageError("Give only one of --session, --layer, --compare and --report.")
+    kinds: dict[Kind, str | None] = {"commit": commit, "pr": pr, "branch": branch}
+    work = {kind: name for kind, name in kinds.items() if name is not None}
+    if work and len(work) + sum(view is not None for view in (session, layer, compare)) > 1:
+        raise UsageError(
+            "Give only one of --commit, --pr, --branch, --session, --layer and --compare."
+        )
+    if work and everywhere:
+        raise UsageError(f"--{min(work)} is about one repository. Leave --all out, or give --repo.")
     if team:
+        options.refuse_beside_team(**dict.fromkeys(work, True))
         options.refuse_beside_team(session=session, layer=layer, compare=compare, report=report)
         options.refuse_beside_team(demo=demo, reingest=reingest)
     scope = ScopeParams(days, since, until, everywhere, repo, agent, reingest, redact)
     screen = not as_json
-    if report is not None:
+    if work:
+        from agentctx.cli import work_audit
+
+        work_audit.show(WorkParams(*work.popitem(), scope), report, demo, as_json)
+    elif report is not None:
         _report(report, scope, demo, as_json)
     elif session is not None:
         from agentctx.api.sessions import SESSION, SessionParams

@@ -18,6 +18,8 @@ Grouping = Literal[
     "project",
     "branch",
     "session",
+    "commit",
+    "pr",
     "block",
     "user",
     "host",

@@ -9,6 +9,7 @@ from agentctx.contextlayer import health as checks
 from agentctx.contextlayer import sync as syncing
 from agentctx.contextlayer.workspace import ARCHITECTURE
 from agentctx.core.errors import AgentctxError
+from agentctx.core.git import journal
 from agentctx.core.projects import storable
 from agentctx.hooks import git_hooks, launcher
 from agentctx.hooks.places import HOOKS
@@ -37,7 +38,9 @@ def sync(context: Context, params: api.InRepo) -> api.Synced:
 def refresh(context: Context, params: api.RefreshParams) -> api.Refreshed:
     """Sync because HEAD has moved. Nobody asked, so only an enrolled repository is written in."""
     workspace, event = checkouts.workspace(context, params.repo), params.event
-    if not (repository := workspace.repository) or not workspace.is_initialised:
+    if (repository := workspace.repository) and launcher.path(init.places(repository)).exists():
+        journal.update(repository)
+    if not repository or not workspace.is_initialised:
         return {}
     if not enrolment.is_enrolled(workspace):
         # The script lies in .git, which no clone brings along: this repository has been moved.

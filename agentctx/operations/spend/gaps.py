@@ -9,7 +9,10 @@ from agentctx.store.queries import Scope
 
 
 def beside_totals(context: Context, scope: Scope, session: int | None = None) -> BesideTotals:
-    missing = unlogged.within(context.db, scope, session)
+    return beside(context, scope, unlogged.within(context.db, scope, session))
+
+
+def beside(context: Context, scope: Scope, missing: unlogged.Unlogged) -> BesideTotals:
     return {
         "unlogged_usd": dollars(missing.cost),
         "unlogged": {

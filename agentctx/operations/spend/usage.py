@@ -30,6 +30,7 @@ PERIODS: dict[str, Callable[[date], str]] = {
     "month": lambda day: day.isoformat()[:7],
 }
 _SESSION_FIELDS = {"agent": "agent", "project": "project", "session": "native"}
+COMMITTED = ("commit", "pr")
 TEAM_ONLY = ("user", "host")
 
 Source = Callable[[str], list[tuple[int | str, Totals]]]
@@ -43,8 +44,12 @@ def usage(context: Context, asked: UsageParams) -> Usage:
     start, end = clock.period(since, until, context.zone)
     report = context.catch_up(reingest)
     scope = Scope(start, end, None if repo is None else context.place(repo).project, agent)
+    if by in COMMITTED:
+        from agentctx.operations.spend.commits import CommitLedger  # It loads the whole audit.
+
+        ledger = CommitLedger(context, scope)
     with snapshot(context.db):
-        groups = grouped(context, scope, "agent" if by == "block" else by)
+        groups = grouped(context, scope, "agent" if by in ("block", *COMMITTED) else by)
         unmeasured = queries.unmeasured_sessions(context.db, scope)
         totals = add_up(groups.values())
         unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
@@ -62,6 +67,10 @@ def usage(context: Context, asked: UsageParams) -> Usage:
             "unpriced_models": unpriced,
             **UsageExtras(ingest=report),
         }
+        if by in COMMITTED:
+            linked = ledger.rows()
+            result["rows"] = [*linked.commits()] if by == "commit" else [*linked.pulls()]
+            result["fates"] = linked.fates()
     if by == "block":
         result["rate_limits"] = five_hour_windows.limits(context, scope)
     return result

@@ -28,6 +28,8 @@ def team_usage(context: Context, asked: UsageParams) -> Usage:
     by, since, until, agent, repo, _ = asked
     if by == "block":
         raise UsageError("A block is one account's window, so --by block has no --team.")
+    if by in usage.COMMITTED:
+        raise UsageError(f"Commits are linked on each machine, so --by {by} has no --team.")
     start, end = clock.period(since, until, context.zone)
     folder = None if repo is None else context.place(repo).project
     with _reading(context) as server:

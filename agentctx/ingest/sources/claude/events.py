@@ -16,7 +16,7 @@ from agentctx.core.events import (
     local_id,
 )
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources import fields, git_output, tools
 from agentctx.ingest.sources.authorship import Sized
 from agentctx.ingest.sources.claude import billing, injected, limits
 from agentctx.ingest.sources.claude.records import (
@@ -100,6 +100,8 @@ class _Parser(Parser[State]):
                 self.log.for_thread(strand.thread).costs += billing.costs(line, state.at)
         elif kind in ("ai-title", "custom-title", "summary"):
             self._title(line)
+        elif kind == "pr-link":
+            self._pull(line)
         elif kind not in BOOKKEEPING:
             self.transcript.skip_unknown(kind)
 
@@ -110,6 +112,15 @@ class _Parser(Parser[State]):
         self.log.title(session, state.at, line.custom_title, rank=2)
         if state.leaf and line.leaf_uuid == state.leaf:  # Most summaries are of other sessions.
             self.log.title(session, state.at, line.summary, rank=0)
+
+    def _pull(self, line: Line) -> None:
+        strand = self.state.strands.get(line.session_id or self.state.session)
+        if strand and isinstance(line.pr_number, int) and isinstance(line.pr_repository, str):
+            name = git_output.pull_name(line.pr_repository, line.pr_number)
+            if strand.marks.get("pull") != name:  # The record is repeated all through the file.
+                strand.marks["pull"] = name
+                marker = Marker(self._next(), self.state.at, "pull", name)
+                self.log.for_thread(strand.thread).add(marker)
 
     def _locate(self, line: Line) -> None:
         state = self.state
@@ -243,7 +254,7 @@ class _Parser(Parser[State]):
             result.failed, result.exit_code = True, tools.exit_code(text[:40])
         if block.content is not text:
             result.images = fields.images_in(block.content)
-        return result
+        return git_output.noted(result, text)
 
     def _shape(self, line: Line, shape: Shape, strand: Strand, out: ThreadLog) -> None:
         before, strand.schemas = strand.schemas, injected.schemas(shape)

@@ -10,7 +10,7 @@ from agentctx.ingest.sources.tools import Tools
 BOOKKEEPING = frozenset(
     """agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route
     atis-latch attribution-snapshot bridge-session call-started content-replacement custom-title
-    file-history-snapshot last-prompt mode permission-mode pr-link queue-operation result
+    file-history-snapshot last-prompt mode permission-mode queue-operation result
     started summary tag tools-used worktree-state""".split()
 )
 # Older versions do not record what an attachment rendered to. These kinds never reach the model.
@@ -158,3 +158,5 @@ class Line(Record, rename="camel"):
     custom_title: Any = None
     summary: Any = None
     leaf_uuid: Any = None
+    pr_number: Any = None
+    pr_repository: Any = None

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agentctx.core.events import Call, Result, local_id
-from agentctx.ingest.sources import fields, tools
+from agentctx.ingest.sources import fields, git_output, tools
 from agentctx.ingest.sources.codex.records import TOOLS, Action, Payload
 
 REMEMBERED = 64  # Calls that were interrupted never get an output, so the tables are bounded.
@@ -66,7 +66,8 @@ class Calls(Struct, array_like=True):
             size = fields.size_of(action.result)
         else:
             return None
-        self.scripted.append(Result(seq, at, call.id, size + 1, failed, action.exit_code))
+        result = Result(seq, at, call.id, size + 1, failed, action.exit_code)
+        self.scripted.append(git_output.noted(result, action.aggregated_output or ""))
         return call
 
     def end(self, seq: int, at: int, payload: Payload, cap: int = 0) -> Iterable[Call | Result]:
@@ -96,7 +97,7 @@ class Calls(Struct, array_like=True):
                 _remember(self.running, running[1], call)
         result.failed = bool(result.exit_code) or output.startswith(_REFUSED)
         result.cut |= result.size < len(output)
-        return (result,)
+        return (git_output.noted(result, output),)
 
     def _end_script(self, call: Call, result: Result, text: str) -> Iterator[Call | Result]:
         """Yield the results of a script's actions, which share the output that the model saw."""

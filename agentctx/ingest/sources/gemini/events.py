@@ -7,7 +7,7 @@ from agentctx.core.clock import instant
 from agentctx.core.conversation import Kind
 from agentctx.core.events import Item, ItemKind, Request, Result, Thread, fingerprint
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import authorship, fields
+from agentctx.ingest.sources import authorship, fields, git_output
 from agentctx.ingest.sources.gemini.records import TOOLS, Line, classify, parts_with, text_of
 from agentctx.ingest.sources.parser import Parser, Position
 from agentctx.ingest.transcript import Transcript
@@ -100,7 +100,8 @@ class _Parser(Parser[State]):
             out.add(call)
             if made.status in ("success", "error", "cancelled"):
                 text, failed, code = made.outcome()
-                out.add(result := Result(self._next(), at, call.id, len(text), failed, code))
+                result = Result(self._next(), at, call.id, len(text), failed, code)
+                out.add(git_output.noted(result, text))
                 if _TOO_LARGE in text[:200]:
                     found = _OMITTED.search(text)
                     result.cut, result.omitted = (

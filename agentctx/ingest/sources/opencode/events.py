@@ -21,7 +21,7 @@ from agentctx.core.events import (
 from agentctx.core.price_list import bare
 from agentctx.core.totals import PICO
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import fields
+from agentctx.ingest.sources import fields, git_output
 from agentctx.ingest.sources.opencode.records import (
     TOOLS,
     Counts,
@@ -208,5 +208,6 @@ def _tool(name: str, state: ToolState, message: str, seq: int, at: int, out: Thr
     if state.status in ("completed", "error"):
         text, failed, code = state.outcome()
         is_cut = state.metadata is not None and state.metadata.truncated is True
-        out.add(Result(seq + 1, at, call.id, len(text), failed, code, cut=is_cut))
+        result = Result(seq + 1, at, call.id, len(text), failed, code, cut=is_cut)
+        out.add(git_output.noted(result, text))
     return size

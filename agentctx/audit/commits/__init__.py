@@ -1,0 +1,1 @@
+"""Links commits and pull requests to sessions, from the transcripts and git alone."""
