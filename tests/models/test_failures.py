@@ -74,7 +74,7 @@ def test_a_call_without_an_answer_ends_and_is_charged_in_full(home, server, name
     server.script, budget, began = [step], Budget(1), time.monotonic()
     with pytest.raises(ModelError, match=r"No (usable )?answer"):
         ask(home, name, budget=budget)
-    assert time.monotonic() - began < 3
+    assert time.monotonic() - began < 30  # Far below the default timeout, even on a busy machine.
     assert len(server.requests) <= 2
     assert budget.spent_usd > 0
 

@@ -21,7 +21,7 @@ def test_a_fix_changes_the_real_agent_reaches_the_digest_and_is_undone_exactly(
     assert marked == [not when_fixed, when_fixed, not when_fixed]
     (followed,) = seen["followed"]
     assert (followed["id"], followed["after"]["sessions"]) == (id, 1)
-    if id != "cache-ttl-1h":  # The scripted model bills no one-hour writes.
+    if id != "cache-ttl-1h":  # That pays only over a pause, which no run can wait for.
         assert followed["after"]["mean"] < followed["before"]["mean"] - 100
     assert seen["shown"].splitlines()[2].startswith("Too early to tell: ")
     assert seen["restored"]

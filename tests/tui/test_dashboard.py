@@ -68,7 +68,8 @@ async def test_a_refresh_keeps_the_cursor_the_scroll_and_open_lines(home, daemon
         await user.press("2")
         await user.sees("230 sessions")
         rows = user.app.pane.rows
-        rows.scroll_to(y=150, animate=False)  # As the wheel does, which leaves the cursor.
+        await user.until(lambda: rows.max_scroll_y >= 150)
+        rows.scroll_to(y=150, animate=False, immediate=True)  # As the wheel does: the cursor stays.
         await user.until(lambda: len(rows.rows) == 230)
         assert (rows.scroll_y, rows.cursor) == (150, 0)
         await user.press("end")

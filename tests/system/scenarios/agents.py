@@ -19,6 +19,11 @@ env_key = "SCRIPTED_KEY"
 wire_api = "responses"
 """
 QUIET = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
+# Without these, on a busy machine, an agent sends its first request before our server has started.
+CLAUDE_WAITS = {"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "120000", "MCP_TIMEOUT": "120000"}
+CODEX_WAITS = [
+    f"--config=mcp_servers.agentctx.{each}" for each in ("required=true", "startup_timeout_sec=120")
+]
 
 
 def spelt(agent, name, given):
@@ -35,7 +40,8 @@ def spelt(agent, name, given):
 
 def environment(agent, model):
     if agent == "claude":
-        return os.environ | QUIET | {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy"}
+        server = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy"}
+        return os.environ | QUIET | CLAUDE_WAITS | server
     config = HOME / ".codex/config.toml"
     text = config.read_text() if config.exists() else ""
     text = text if "scripted" in text else CODEX + text
@@ -49,5 +55,7 @@ def converse(agent, calls, folder, metered=False):
     args = ["-p", "Go on.", "--model", "claude-sonnet-4-6", "--dangerously-skip-permissions"]
     if agent == "codex":
         args = ["exec", "--dangerously-bypass-approvals-and-sandbox", "Go on."]
+        if (config := HOME / ".codex/config.toml").exists() and "agentctx" in config.read_text():
+            args[1:1] = CODEX_WAITS
     run(STAGE / "node_modules/.bin" / agent, *args, cwd=folder, env=environment(agent, model))
     return model

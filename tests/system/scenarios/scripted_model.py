@@ -42,6 +42,7 @@ class Handler(BaseHTTPRequestHandler):
             usage = {"input": 1, "cache_read": server.cached, "cache_write": size - server.cached}
             usage, server.cached = usage | {"output": 40}, size
         server.bill.update(usage, requests=1)
+        usage["for_an_hour"] = '"ttl":"1h"' in body
         server.last_request = body
         server.logins.add(self.headers["authorization"] or "")
         n = uuid.uuid4().hex
@@ -68,6 +69,8 @@ def anthropic(n, model, call, usage):
         "cache_creation_input_tokens": usage["cache_write"],
         "output_tokens": 1,
     }
+    if usage["for_an_hour"]:
+        opening["cache_creation"] = {"ephemeral_1h_input_tokens": usage["cache_write"]}
     message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "model": model}
     yield "message_start", {"message": message | {"content": [], "usage": opening}}
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
