@@ -51,3 +51,11 @@ def pytest_configure(config):
 
 def pytest_collection_finish():
     gc.freeze()  # The modules and tests stay to the end, so the collector need not search them.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `--dist loadgroup`, tests that share an installation run in one worker."""
+    for item in items:
+        for fixture in {"stage", "shelf", "programs"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(fixture))

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.hooks.clone import HOOKS, Clone, snapshot, write
+from tests.support.packages import make_venv
 
 pytestmark = pytest.mark.slow
 
@@ -32,9 +33,7 @@ def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("managers")
     npm = ["npm", "install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix", folder]
     subprocess.run([*npm, *NPM], check=True)
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
-    pip = [sys.executable, "-m", "pip", "--python", folder / "venv/bin/python"]
-    subprocess.run([*pip, "install", "--quiet", *PIP], check=True)
+    make_venv(folder / "venv", *PIP, python=sys.executable)
     node = subprocess.check_output(["node", "-p", "path.dirname(process.execPath)"], text=True)
     return f"{folder}/node_modules/.bin:{folder}/venv/bin:{node.strip()}:/usr/bin:/bin"
 

@@ -2,14 +2,13 @@
 
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
 from tests.install import user as users
+from tests.support import packages
 from tests.support.home import git
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,7 +19,7 @@ PYTHONS = {"system": "/usr/bin/python3", "3.13": _NAMED or shutil.which("python3
 
 @pytest.fixture(scope="session")
 def registry():
-    return users.registry_settings()
+    return packages.registry_settings()
 
 
 @pytest.fixture(scope="session")
@@ -32,11 +31,8 @@ def shelf():
 
 
 @pytest.fixture(scope="session")
-def installers(shelf, registry):
-    folder, env = shelf / "installers", registry | {"HOME": str(shelf), "PATH": "/usr/bin:/bin"}
-    subprocess.run([PYTHONS["system"], "-m", "venv", "--without-pip", folder], env=env, check=True)
-    pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
-    subprocess.run([*pip, "install", "--quiet", "uv", "pipx"], env=env, check=True)
+def installers(shelf):
+    packages.make_venv(folder := shelf / "installers", "uv", "pipx")
     users.hand_over(folder)
     return folder
 

@@ -1,31 +1,14 @@
 """Someone who is not root, has an empty home, and installs agentctx in one of the usual ways."""
 
-import ast
 import os
 import select
 import shlex
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 UID = 61234  # The sandbox's. No account has it.
 AS_USER = {"user": UID, "group": UID, "extra_groups": []} if os.getuid() == 0 else {}
-_PREFIXES = "PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"
-
-
-def registry_settings():
-    """How this machine reaches its package index, as variables. Nothing else is passed on."""
-    listed = subprocess.check_output([sys.executable, "-m", "pip", "config", "list"], text=True)
-    found = {}
-    for key, _, value in (line.partition("=") for line in listed.splitlines()):
-        if (name := key.rpartition(".")[2]) in ("index-url", "cert", "proxy", "trusted-host"):
-            found["PIP_" + name.upper().replace("-", "_")] = ast.literal_eval(value)
-    if "PIP_INDEX_URL" in found:
-        found["UV_DEFAULT_INDEX"] = found["PIP_INDEX_URL"]
-    if "PIP_CERT" in found:
-        found["SSL_CERT_FILE"] = found["PIP_CERT"]
-    return found | {k: v for k, v in os.environ.items() if k.upper().startswith(_PREFIXES)}
 
 
 def hand_over(folder):
@@ -40,7 +23,8 @@ class User:
         self.env = {"HOME": str(home), "LANG": "C.UTF-8", "AGENTCTX_OFFLINE": "1"}
         self.env["PATH"] = f"{installers}/bin:/usr/bin:/bin"
         caches = {"PIP_CACHE_DIR": f"{installers}/pip", "UV_CACHE_DIR": f"{installers}/uv"}
-        self._registry = registry | caches | {"UV_PYTHON_DOWNLOADS": "never"}
+        # Most of pip's time would go on compiling modules that are never imported.
+        self._registry = registry | caches | {"UV_PYTHON_DOWNLOADS": "never", "PIP_COMPILE": "no"}
         hand_over(home)
 
     def run(self, *command, env=None, code=0):

@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.install.user import hand_over
+from tests.support.packages import make_venv
+
 HERE = Path(__file__).resolve().parent
 AGENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"]
 
@@ -21,11 +24,8 @@ def stage():
     with tempfile.TemporaryDirectory(prefix="agentctx-", dir="/var/tmp") as name:
         folder = Path(name)
         folder.chmod(0o755)
-        subprocess.run(
-            ["/usr/bin/python3", "-m", "venv", "--without-pip", folder / "venv"], check=True
-        )
-        pip = [sys.executable, "-m", "pip", "--python", folder / "venv/bin/python"]
-        subprocess.run([*pip, "install", "--quiet", HERE.parents[1]], check=True)
+        make_venv(folder / "venv", HERE.parents[1])
+        hand_over(folder / "venv")  # So that the user can keep the bytecode of what it imports.
         shutil.copytree(HERE / "scenarios", folder, dirs_exist_ok=True)
         shutil.copy(HERE / "sandbox", folder)
         shutil.copy(HERE.parent / "support/transcripts.py", folder)
