@@ -88,4 +88,4 @@ def notes(result: Layer, shown: int) -> Iterator[Block]:
 
 
 def _about(paths: list[str]) -> str:
-    return shorten(paths[0], 20) + (f" +{len(paths) - 1}" if paths[1:] else "") if paths else ""
+    return shorten(paths[0], 16) + (f" +{len(paths) - 1}" if paths[1:] else "") if paths else ""

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from agentctx.advice.instructions.sections import Document, parsed
@@ -22,6 +24,11 @@ class File:
     is_unicode: bool
     readers: list[str] = field(default_factory=list)  # Agents. Each loads it once.
     importing: set[int] = field(default_factory=set)  # Lines that bring in another file.
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """The bytes before each line, and last those of all lines."""
+        return [0, *accumulate(len(line.encode()) for line in self.document.lines)]
 
 
 def loaded(root: Path, home: str, agents: Mapping[str, Loading]) -> list[File]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import ceil
 from statistics import median
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from agentctx.advice.present import LATEST
 from agentctx.advice.replays import Project, Replays
 from agentctx.audit.whatif.cuts import LOW_END
 from agentctx.audit.whatif.scenario import Scenario
+from agentctx.core.memo import Memo
+
+_touching: Memo[list[int]] = Memo(1000)
 
 
 class Shift(NamedTuple):
@@ -35,10 +39,18 @@ class Sessions:
     def __init__(self, replays: Replays, project: Project) -> None:
         self.replays, self._project = replays, project
         self.profiles = project.history.profiles
+        self._touched = [each.touched for each in self.profiles]
 
     def touching(self, paths: Sequence[str]) -> list[Profile]:
-        touched = set(filter(covering(paths), self._touched))
-        return [each for each in self.profiles if not touched.isdisjoint(each.touched)]
+        """Return the sessions that touched any of the paths."""
+
+        def numbers() -> list[int]:
+            every = {path for each in self._touched for path in each}
+            covered = set(filter(covering(paths), every))
+            return [n for n, each in enumerate(self._touched) if not covered.isdisjoint(each)]
+
+        key = self.replays.agent.key, self._project.history.project, tuple(paths)
+        return [self.profiles[number] for number in _touching.get(key, numbers, self._touched)]
 
     def shift(self, trimmed: float, tokens: int, triggers: Sequence[str], least: float) -> Shift:
         """Long sessions touch more and cost more, so each counts by its length.
@@ -47,7 +59,8 @@ class Sessions:
         """
         touching = self.touching(triggers)
         weight = sum(each.turns for each in touching) / sum(each.turns for each in self.profiles)
-        share = max(weight, len(touching) / len(self.profiles), least)
+        # In whole percent, or each new request would make a new scenario, to be replayed afresh.
+        share = ceil(round(100 * max(weight, len(touching) / len(self.profiles), least), 6)) / 100
         return Shift(trimmed, share * tokens, share)
 
     def token_price(self, tokens: int) -> float:
@@ -67,10 +80,6 @@ class Sessions:
     @cached_property
     def _read_price(self) -> int:
         return -self._saved(Scenario(trim_reads=1))
-
-    @cached_property
-    def _touched(self) -> set[str]:
-        return {path for each in self.profiles for path in each.touched}
 
     def _saved(self, scenario: Scenario) -> int:
         history, baseline = self._project.history, self._project.baseline

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ SMALLEST = 150  # Tokens. The pointer that takes a section's place has about 40.
 _FOR_AGENTS = re.compile("|".join([*AGENTS, "agent", "instruction", "rules", "context"]), re.I)
 
 _concerns: Memo[list[Concern]] = Memo(32)
+_estimate = lru_cache(256)(tokens.estimate)
 
 
 class Move(NamedTuple):
@@ -41,6 +42,7 @@ class Move(NamedTuple):
     touched: int  # Sessions that would have loaded it.
     home: Home
     relocation: Relocation
+    block_tokens: int  # That its new place gets.
     shifts: dict[str, Shift]  # By agent.
 
 
@@ -113,14 +115,27 @@ class Survey:
 
     def _decided(self, file: File) -> dict[Section, Move | Verdict]:
         """Return the fate of each section but for those that move with one above them."""
+        concerns = dict(zip(file.document.sections, self._concerns(file), strict=True))
+        verdicts = {each: self._hindrance(file, each, concerns[each]) for each in concerns}
+        free = [each for each, verdict in verdicts.items() if not verdict]
+        places = {each: self._homes(file, each, concerns[each]) for each in free}
+        names = [
+            n for each in places.values() for home in each for n in (home.file, *home.importers)
+        ]
+        source = str(file.path.relative_to(self.root)) if free else ""
+        shared = set(ignoring.exposed(self.root, [source, *names]) if free else ())
         decided: dict[Section, Move | Verdict] = {}
         moved_until = 0
-        for section, concern in zip(file.document.sections, self._concerns(file), strict=True):
-            if section.start >= moved_until:
-                verdict = self._hindrance(file, section, concern)
-                decided[section] = verdict or self._move(file, section, concern)
-                if isinstance(decided[section], Move):
-                    moved_until = section.end
+        for section, verdict in verdicts.items():
+            if section.start < moved_until:
+                continue
+            if verdict or source not in shared:
+                decided[section] = verdict or "personal"
+                continue
+            possible = [home for home in places[section] if shared >= {home.file, *home.importers}]
+            decided[section] = self._move(file, section, concerns[section], possible)
+            if isinstance(decided[section], Move):
+                moved_until = section.end
         return decided
 
     def _hindrance(self, file: File, section: Section, concern: Concern) -> Verdict | None:
@@ -132,55 +147,68 @@ class Survey:
         if concern.verdict:
             return concern.verdict
         sessions, text = self._count(file), document.text(section.body, section.end)
-        checks: dict[Verdict, object] = {
-            "in use": self._touched(file, concern.paths) > RARE * sessions,
-            "small": sum(each.tokens for each in document.within(section)) < SMALLEST
-            or not text.strip(),
-            "document": not _FOR_AGENTS.search(str(file.path.relative_to(self.root))),
-            "managed": links.is_managed(document, section),
-            "tied": not file.importing.isdisjoint(lines)
-            or moving.has_pointer(text)
-            or links.is_tied(document, section),
-            "encoding": not file.is_unicode,
-            "early": sessions < ENOUGH,
+        size = sum(each.tokens for each in document.within(section))
+        checks: dict[Verdict, Callable[[], bool]] = {  # The cheapest first.
+            "in use": lambda: self._touched(file, concern.paths) > RARE * sessions,
+            "document": lambda: not _FOR_AGENTS.search(str(file.path.relative_to(self.root))),
+            "encoding": lambda: not file.is_unicode,
+            "early": lambda: sessions < ENOUGH,
+            "small": lambda: (
+                size < SMALLEST or not (text.strip() and self._may_pay(file, size, concern))
+            ),
+            "managed": lambda: links.is_managed(document, section),
+            "tied": lambda: (
+                not file.importing.isdisjoint(lines)
+                or moving.has_pointer(text)
+                or links.is_tied(document, section)
+            ),
         }
-        return next((verdict for verdict, holds in checks.items() if holds), None)
+        return next((verdict for verdict, holds in checks.items() if holds()), None)
 
-    def _move(self, file: File, section: Section, concern: Concern) -> Move | Verdict:
-        users, source = self._users(file), str(file.path.relative_to(self.root))
+    def _may_pay(self, file: File, size: int, concern: Concern) -> bool:
+        """Return whether a move pays at best. Looking for a place takes far longer than this."""
+        users, least = self._users(file), 1 / self._count(file)
+        return self._pays({a: users[a].shift(size, size, concern.paths, least) for a in users})
+
+    def _pays(self, shifts: dict[str, Shift]) -> bool:
+        return sum(self.sessions[a].low_saving(shifts[a], self._prices[a]) for a in shifts) > 0
+
+    def _homes(self, file: File, section: Section, concern: Concern) -> list[Home]:
         readers = {agent: self._loadings[agent] for agent in file.readers}
         # An agent that is used here, and can load text on demand, must not be left to a pointer.
-        needed = {agent for agent in users if readers[agent].nested or readers[agent].rules}
-        at_start = {each.path for each in self._loaded}
-        own_name = free_name(section.title, self._names)
-        possible = [
+        needed = {a for a in self._users(file) if readers[a].nested or readers[a].rules}
+        at_start, name = {each.path for each in self._loaded}, free_name(section.title, self._names)
+        return [
             home
-            for home in homes(self.root, own_name, concern.paths, readers)
+            for home in homes(self.root, name, concern.paths, readers)
             if needed <= set(home.served) and self.root / home.file not in at_start
         ]
-        names = [name for home in possible for name in (home.file, *home.importers)]
-        shared = set(ignoring.exposed(self.root, [source, *names]))
-        if source not in shared:
-            return "personal"
+
+    def _move(
+        self, file: File, section: Section, concern: Concern, possible: list[Home]
+    ) -> Move | Verdict:
+        """Return the move to the first of the places where it pays, or why there is none."""
+        users, source = self._users(file), str(file.path.relative_to(self.root))
         verdict: Verdict = "nowhere"
-        for home in (each for each in possible if shared >= {each.file, *each.importers}):
+        for home in possible:
             if (touched := self._touched(file, home.triggers)) > RARE * self._count(file):
                 continue
             relocation = moving.relocation(file.document, section, source, concern, home)
             shifts = {a: self._shift(file, section, a, home, relocation) for a in users}
-            if sum(users[a].low_saving(shifts[a], self._prices[a]) for a in users) > 0:
+            if self._pays(shifts):
                 size = sum(each.tokens for each in file.document.within(section))
-                size -= tokens.estimate("".join(file.document.lines[n] for n in concern.kept))
-                return Move(section.title, size, touched, home, relocation, shifts)
+                size -= _estimate("".join(file.document.lines[n] for n in concern.kept))
+                added = _estimate(relocation.block)
+                return Move(section.title, size, touched, home, relocation, added, shifts)
             verdict = "small"
         return verdict
 
     def _shift(
         self, file: File, section: Section, agent: str, home: Home, moved: Relocation
     ) -> Shift:
-        stays = tokens.estimate(file.document.text(section.start, section.body) + moved.pointer)
+        stays = _estimate(file.document.text(section.start, section.body) + moved.pointer)
         trimmed = sum(self._kept(each, agent) for each in file.document.within(section)) - stays
-        read = tokens.estimate(moved.block) + (0 if agent in home.served else home.tokens)
+        read = _estimate(moved.block) + (0 if agent in home.served else home.tokens)
         return self.sessions[agent].shift(trimmed, read, home.triggers, 1 / self._count(file))
 
     def _kept(self, section: Section, agent: str) -> int:
@@ -189,11 +217,10 @@ class Survey:
 
     def _sent(self, file: File, section: Section, agent: str) -> float:
         """Return the section's tokens that the agent sends."""
-        loading, document = self._loadings[agent], file.document
-        sent = self._kept(section, agent)
-        if not file.path.is_relative_to(self.root) or loading.most_bytes > files.LARGEST:
+        loading, sent = self._loadings[agent], self._kept(section, agent)
+        if file.offsets[-1] <= loading.most_bytes or not file.path.is_relative_to(self.root):
             return sent
-        start, end = (len(document.text(0, n).encode()) for n in (section.start, section.own_end))
+        start, end = file.offsets[section.start], file.offsets[section.own_end]
         return sent * min(1, max(0, loading.most_bytes - start) / (end - start))
 
     def _users(self, file: File) -> dict[str, Sessions]:

@@ -12,7 +12,7 @@ from agentctx.advice.replays import Replays
 from agentctx.api.fix import MOVE
 from agentctx.audit.whatif.replay import Outcome
 from agentctx.audit.whatif.scenario import AS_IT_WAS, Scenario
-from agentctx.core import formats, tokens
+from agentctx.core import formats
 from agentctx.core.formats import plural
 
 RISK = (
@@ -79,7 +79,7 @@ def move_instructions(evidence: Evidence) -> Iterator[Advice]:
 def _lever(survey: Survey, moves: Sequence[Move], agent: str) -> Lever:
     deferred = tuple(
         Deferred(
-            tokens.estimate(move.relocation.block),
+            move.block_tokens,
             move.home.file,
             move.home.triggers if agent in move.home.served else (),
         )
