@@ -8,7 +8,7 @@ from types import ModuleType
 # As `--help` shows them. The first group is for a newcomer, and stays at five.
 GROUPS = {
     "Start here": "audit usage fix init daemon",
-    "Follow the spending": "whatif digest alerts statusline export team ui",
+    "Follow the spending": "limits whatif digest alerts statusline export team ui",
     "Give agents context": "task add continue sync status decide decisions gotcha gotchas hook",
     "Read and carry less": "read log search policy route handoff",
     "Measure what helps": "savings benchmark rig improve counterfactual",

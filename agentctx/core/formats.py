@@ -72,3 +72,19 @@ def either(names: Iterable[str]) -> str:
     """Return "a, b or c"."""
     *most, last = names
     return f"{', '.join(most)} or {last}" if most else last
+
+
+def duration(milliseconds: int) -> str:
+    """Return a length of time in its two largest units: 45m, 2h 05m, 3d 4h."""
+    hours, minutes = divmod(max(0, milliseconds) // 60_000, 60)
+    if hours >= 24:
+        return f"{hours // 24}d {hours % 24}h"
+    return f"{hours}h {minutes:02}m" if hours else f"{minutes}m"
+
+
+def limit_name(minutes: int, scope: str | None = None) -> str:
+    """Return what to call a limit with such a window: "5-hour", "weekly" or "weekly (opus)"."""
+    units = (1440, "day"), (60, "hour"), (1, "minute")
+    size, unit = next(each for each in units if minutes % each[0] == 0)
+    span = "weekly" if minutes == 10_080 else f"{minutes // size}-{unit}"
+    return f"{span} ({scope})" if scope else span

@@ -43,6 +43,7 @@ _MODULES = {
     "spend.compare": "compare",
     "spend.digest": "digest past_digests",
     "spend.export": "export",
+    "spend.limits": "limits",
     "spend.own_session": "spending",
     "spend.report": "report",
     "spend.schedule": "daily_audit status weekly_digest",

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 
 from agentctx.core.clock import MINUTE
 from agentctx.core.events import Quota
-from agentctx.store.database import Store
+from agentctx.store.database import Store, writing
 
 NO_THREAD = 0
 JITTER = 10 * MINUTE  # Reset times that are closer than this belong to one window.
@@ -108,3 +108,14 @@ def last_response(db: Store, agent: str, native: str, context: int, now: int) ->
     terms = {"thread": thread, "context": context, "now": now}
     (at,) = db.execute(_LAST_RESPONSE, terms).fetchone() or (0,)
     return thread, at
+
+
+def keep_rates(db: Store, agent: str, rates: list[tuple[int, str, float]]) -> None:
+    """Replace the agent's points for a dollar. Each is for a window's minutes and a model."""
+    query = "SELECT minutes, model, points FROM quota_rate WHERE agent = ? ORDER BY 1, 2"
+    if db.execute(query, (agent,)).fetchall() != sorted(rates):
+        with writing(db):
+            db.execute("DELETE FROM quota_rate WHERE agent = ?", (agent,))
+            db.executemany(
+                "INSERT INTO quota_rate VALUES (?, ?, ?, ?)", [(agent, *r) for r in rates]
+            )

@@ -1,0 +1,50 @@
+"""Loads an agent's readings and requests, and learns from them what a point costs."""
+
+from agentctx.audit.limits import rates, shares, windows, work
+from agentctx.audit.limits.shares import History
+from agentctx.core import clock
+from agentctx.core.agents import AGENTS
+from agentctx.ingest import parsers
+from agentctx.operations.base import Context
+from agentctx.store import quotas, requests
+from agentctx.store.database import ReadOnly, snapshot, writing
+
+WEEK = windows.WEEK * clock.MINUTE
+LEARNED_FROM = 8 * WEEK  # Before the last reading, at least.
+
+
+def agents() -> list[str]:
+    """Return the agents that tell of their limits."""
+    return [agent for agent in AGENTS if parsers.limits(agent)]
+
+
+def read_cached(context: Context) -> None:
+    """Store the readings that agents keep outside their transcripts."""
+    for agent in AGENTS:
+        found = (source := parsers.limits(agent)) and source.cached(context.caller)
+        if found and _may_write(context):
+            with writing(context.db):
+                quotas.keep(context.db, agent, quotas.NO_THREAD, found)
+
+
+def learn(context: Context, agent: str, since: int = clock.FOREVER) -> list[History]:
+    """Return the history of each of the agent's limits, from `since` or earlier."""
+    with snapshot(context.db):
+        usual = quotas.latest(context.db, agent) - LEARNED_FROM
+        since = min(since, usual)
+        stored = quotas.since(context.db, agent, since - WEEK)
+        found = windows.of_readings([each for each in stored if each.resets_at > since])
+        if not (starts := [each.starts_at for group in found.values() for each in group]):
+            return []
+        billed = requests.of_agent(context.db, agent, min(starts) - clock.MINUTE)
+        done = work.priced(billed, context.prices)
+    histories = list(shares.histories(found, done))
+    if _may_write(context):
+        main = [(h.limit.minutes, rates.now(h)) for h in histories if not h.limit.name]
+        rows = [(minutes, *pair) for minutes, r in main if r for pair in r.by_model.items()]
+        quotas.keep_rates(context.db, agent, rows)
+    return histories
+
+
+def _may_write(context: Context) -> bool:
+    return not (context.db.in_transaction or isinstance(context.db, ReadOnly))

@@ -1,0 +1,179 @@
+"""`limits`: each window now, what took its points, and the windows before."""
+
+import os
+from collections.abc import Iterator
+from datetime import datetime
+
+from agentctx.api.limits import LimitChange, LimitName, Limits, LimitSummary, LimitWindow
+from agentctx.core import clock
+from agentctx.core.agents import AGENTS
+from agentctx.core.formats import duration, limit_name, minute, money, percent, plural
+from agentctx.views.blocks import Bar, Block, Gap, Heading, Note, Paragraph, Table, Title
+
+SESSIONS = 5
+PAST = 12
+ESTIMATED = (
+    "A point is one percent of a window. The percentages are the agent's own; their split is "
+    "estimated. Points that no request on this machine explains were used elsewhere."
+)
+
+
+def limits(result: Limits) -> Iterator[Block]:
+    every = result["windows"]
+    yield Title("Subscription limits")
+    yield from now(result)
+    yield from (Paragraph(change(each), "warning") for each in result["changes"])
+    for window in present(result) or every[-1:]:
+        yield from split(window, result["at"])
+    if past := [each for each in every if not each["forecast"]]:
+        yield Heading("Past windows")
+        yield _past(past[-PAST:])
+        if more := past[:-PAST]:
+            yield Note(f"... and {len(more)} before, which --json and --until show.")
+    if every:
+        yield Gap()
+        yield from (Paragraph(summary(each), quotes=True) for each in result["limits"])
+        yield Note(ESTIMATED)
+    yield from missing(result)
+
+
+def present(result: Limits) -> list[LimitWindow]:
+    found = [each for each in result["windows"] if each["forecast"]]
+    return sorted(found, key=lambda each: (each["agent"], each["limit"] or "", each["minutes"]))
+
+
+def now(result: Limits) -> Iterator[Block]:
+    """Yield a row for each window that is open."""
+    if found := present(result):
+        header = ["Limit", "Used", "", "Resets in", "At this pace"]
+        yield Table(header, [_row(each, result["at"]) for each in found], align="<><<<")
+        yield from (Note(text) for each in found if (text := _staleness(each, result["at"])))
+    elif result["windows"]:
+        yield Paragraph("No window is open, as far as the readings show.")
+    elif not result["missing"]:
+        yield Paragraph("No window falls in this period. `--days 0` shows all.")
+
+
+def missing(result: Limits) -> Iterator[Block]:
+    for each in result["missing"]:
+        yield Gap()
+        yield Paragraph(f"{each['what']} {each['remedy']}")
+
+
+def name(limit: LimitName) -> str:
+    return f"{AGENTS[limit['agent']].title} {limit_name(limit['minutes'], limit['limit'])}"
+
+
+def outlook(window: LimitWindow, at: str) -> str:
+    """Return when the window runs out, with the range where the paces disagree."""
+    if window["ran_out_at"]:
+        return f"ran out {when(window['ran_out_at'], at)}"
+    if not ((forecast := window["forecast"]) and (earliest := forecast["earliest"])):
+        return "lasts"
+    if not forecast["runs_out_at"]:
+        return f"lasts (at worst until {when(earliest, at)})"
+    first, likely = when(earliest, at), when(forecast["runs_out_at"], at)
+    last = when(forecast["latest"], at) if forecast["latest"] else "the reset"
+    return f"runs out {likely}" + ("" if first == last else f" ({first} to {last})")
+
+
+def when(time: str, at: str) -> str:
+    """Return a time, with its day unless that is the day of `at`."""
+    if time[:10] == at[:10]:
+        return time[11:16]
+    is_near = abs(clock.instant(time) - clock.instant(at)) < 6 * clock.DAY
+    return f"{datetime.fromisoformat(time):%a %H:%M}" if is_near else minute(time)
+
+
+def change(cut: LimitChange) -> str:
+    return (
+        f"Since {minute(cut['at'])}, the same work takes {percent(1 / cut['ratio'] - 1)} more of "
+        f"the {name(cut)} limit, as if it had shrunk by {percent(1 - cut['ratio'])}."
+    )
+
+
+def summary(limit: LimitSummary) -> str:
+    stopped = "never stopped you"
+    if limit["stopped"]:
+        waited = duration(limit["stopped_minutes"] * clock.MINUTE)
+        stopped = f"stopped you {plural(limit['stopped'], 'time')}, for {waited} in all,"
+    text = f"The {name(limit)} limit {stopped} in {plural(limit['windows'], 'window')}."
+    if usd := limit["usd_per_point"]:
+        known = [(m["model"], each) for m in limit["models"] if (each := m["usd_per_point"])]
+        models = ", ".join(f"{model} {money(each)}" for model, each in known)
+        text += f" A point is about {money(usd)} at API prices"
+        text += f" ({models})." if known[1:] else "."
+    return text
+
+
+def split(window: LimitWindow, at: str) -> Iterator[Block]:
+    """Yield who took the window's points: its sessions, projects and causes."""
+    if (elsewhere := window["elsewhere_points"]) is None or not window["used_percent"]:
+        return
+    span = f"since {when(window['starts_at'], at)}"
+    if not window["forecast"]:
+        span = f"up to {when(window['resets_at'], at)}"
+    yield Heading(f"What took {window['used_percent']:.0f}% of the {name(window)} limit {span}")
+    top, rest = window["sessions"][:SESSIONS], window["sessions"][SESSIONS:]
+    rows = [[each["id"][:8], _folder(each["project"]), _points(each["points"])] for each in top]
+    if rest:
+        rows.append([f"{len(rest)} more", "", _points(sum(each["points"] for each in rest))])
+    if elsewhere:
+        rows.append(["Used elsewhere", "", _points(elsewhere)])
+    yield Table(["Session", "Project", "Points"], rows, align="<<>")
+    projects = [(_folder(each["project"]), each["points"]) for each in window["projects"]]
+    causes = [
+        (each["label"].lower().replace("mcp", "MCP"), each["points"]) for each in window["causes"]
+    ]
+    for lead, parts in ("By project: ", projects if projects[1:] else []), ("By cause: ", causes):
+        if listed := ", ".join(f"{key} {_points(points)}" for key, points in parts[:SESSIONS]):
+            yield Paragraph(listed + (", ..." if parts[SESSIONS:] else ""), lead=lead, quotes=True)
+
+
+def _row(window: LimitWindow, at: str) -> list[str | Bar]:
+    used, left = window["used_percent"], clock.instant(window["resets_at"]) - clock.instant(at)
+    return [
+        name(window),
+        f"{used:.0f}%",
+        Bar(min(used / 100, 1)),
+        duration(left),
+        outlook(window, at),
+    ]
+
+
+def _staleness(window: LimitWindow, at: str) -> str:
+    age = clock.instant(at) - clock.instant(window["read_at"])
+    likely = window["forecast"]["used_percent"] if window["forecast"] else 0
+    if likely >= window["used_percent"] + 1:
+        ending = f"With the requests since, it is at about {likely:.0f}%."
+    elif age > 60 * clock.MINUTE and not window["ran_out_at"]:
+        ending = "Any use elsewhere since then is missing."
+    else:
+        return ""
+    return f"The {name(window)} limit was read {duration(age)} ago. {ending}"
+
+
+def _past(windows: list[LimitWindow]) -> Table:
+    rows = []
+    for each in windows:
+        elsewhere, top = each["elsewhere_points"], each["sessions"][:1]
+        rows.append(
+            [
+                name(each),
+                minute(each["resets_at"]),
+                "ran out" if each["ran_out_at"] else f"{each['used_percent']:.0f}%",
+                "-" if elsewhere is None else f"{elsewhere:.0f}",
+                "".join(f"{session['points']:.0f}" for session in top),
+                "".join(session["id"][:8] for session in top),
+            ]
+        )
+    header = ["Limit", "Reset", "Used", "Elsewhere", "Most", "by session"]
+    return Table(header, rows, align="<<>>><", flexible=5)
+
+
+def _folder(project: str) -> str:
+    return os.path.basename(project) or project
+
+
+def _points(points: float) -> str:
+    return f"{points:.1f}"
