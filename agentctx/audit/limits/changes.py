@@ -22,7 +22,7 @@ STEP = 0.04  # Between the logs of the levels that are tried.
 ALIKE = 2  # Steps between levels that count as one.
 WIDEST = 50  # Steps to either side.
 LUMP_CHANCE, LUMP_POINTS = 0.25, 6  # Of use elsewhere within a stretch.
-# In points of error: what a pace gains from being chosen to fit, and by how much it must still lose.
+# In points of error: what a pace gains by being chosen to fit, and how much it must still lose.
 CHOSEN_PACE, SUPPORT = 1, 2
 
 

@@ -45,7 +45,7 @@ def limits(context: Context, asked: LimitsParams) -> Limits:
 
 def of_query(query: AuditQuery, causes: bool = False) -> Limits:
     """Return the windows that reach into the query's period. They are of all projects."""
-    context, (since, until, _) = query.context, query.selection
+    context, (since, until) = query.context, query.selection[:2]
     limit_history.read_cached(context)
     wanted = [agent for agent in limit_history.agents() if query.asked.agent in (None, agent)]
     learned = {agent: limit_history.learn(context, agent, since) for agent in wanted}
