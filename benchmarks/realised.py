@@ -206,7 +206,7 @@ def score(card, rewritten, runs):
     everything = rewritten(lambda timeline, chance: capping(timeline, chance, 1))
     report('A cap, and all is read again: never called "hurt"', everything, cap, HURT, 20)
     nothing = rewritten(lambda timeline, chance: capping(timeline, chance, 0))
-    report("A cap, and nothing is read again: never confirmed", nothing, cap, HELPED, 100)
+    report("A cap, and nothing is read again: never confirmed", nothing, cap, HELPED, None)
 
 
 if __name__ == "__main__":
