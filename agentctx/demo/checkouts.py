@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from agentctx.api.notes import DecideParams, GotchaParams
-from agentctx.core.git import command
-from agentctx.demo import story
+from agentctx.core import clock
+from agentctx.demo import history, story
 
 ROOT = "/demo"
 PROJECTS = story.SHOP, story.APP
@@ -38,27 +38,10 @@ def place(home: Path, project: story.Project) -> Path:
 
 def write(home: Path, now: int) -> None:
     """Write the story's sessions, as if they had run in repositories within `home`."""
-    story.write(home, now)
+    sessions = story.write(home, now)
     inside = json.dumps(str(home))[1:-1]
     for transcript in home.rglob("*.jsonl"):
         transcript.write_text(transcript.read_text().replace(f"{ROOT}/", f"{inside}/"))
     for project in PROJECTS:
-        _repository(place(home, project), project)
-
-
-def _repository(root: Path, project: story.Project) -> None:
-    for name in project.files:
-        (path := root / name).parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(_source(path))
-    identity = "-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"
-    command.run(root, "init", "--template=")
-    command.run(root, "config", "core.hooksPath", str(root / ".git/hooks"))
-    command.run(root, "add", ".")
-    command.run(root, *identity, "commit", "-m", "Begin")
-
-
-def _source(path: Path) -> str:
-    name = f"{path.parent.name}_{path.stem}".replace("-", "_").lower()
-    if path.suffix == ".py":
-        return f"def {name}(request):\n    return request\n"
-    return "{}\n" if path.suffix == ".json" else f"export function {name}() {{}}\n"
+        own = [each for each in sessions if each.project == project]
+        history.write(place(home, project), project, own, now - (story.DAYS + 2) * clock.DAY)

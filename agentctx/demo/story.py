@@ -56,9 +56,22 @@ APP = Project(
 )
 
 
-def write(home: Path, now: int) -> None:
-    """Write the same transcripts every time, ending yesterday."""
-    rng = random.Random(7)
+class Change(NamedTuple):
+    """The files that one prompt edited, and when it was done."""
+
+    at: int
+    files: list[str]
+
+
+class Session(NamedTuple):
+    project: Project
+    branch: str
+    changes: list[Change]
+
+
+def write(home: Path, now: int) -> list[Session]:
+    """Write the same transcripts every time, ending yesterday, and return what they changed."""
+    rng, sessions = random.Random(7), []
     for day in range(DAYS, 0, -1):
         morning = now - now % clock.DAY - day * clock.DAY + 8 * 60 * clock.MINUTE
         for slot in range(0 if day % 7 in (3, 4) else rng.randint(1, 3)):
@@ -73,11 +86,12 @@ def write(home: Path, now: int) -> None:
                 model = rng.choice(["claude-opus-4-6", "claude-sonnet-4-6"])
                 writer = Claude(*start, branch, model)
                 writer.start(SERVERS)
-            _session(writer, project, home)
+            sessions.append(Session(project, branch, _session(writer, project, home)))
+    return sessions
 
 
-def _session(writer: TranscriptWriter, project: Project, home: Path) -> None:
-    rng = writer.rng
+def _session(writer: TranscriptWriter, project: Project, home: Path) -> list[Change]:
+    rng, changes = writer.rng, []
     for task in range(rng.randint(1, 5)):
         if task:
             writer.wait(rng.choice([20, 45, 90, 150, 1500]))
@@ -90,11 +104,13 @@ def _session(writer: TranscriptWriter, project: Project, home: Path) -> None:
         for file in files:
             writer.respond(Action("read", file, project.files[file]))
         if rng.random() < 0.85:
-            _change(writer, project, files)
+            edited = _change(writer, project, files)
+            changes.append(Change(writer.at, edited))
         writer.respond()
         if isinstance(writer, Claude) and writer.context > COMPACT_AT:
             writer.compact()
     writer.save(home)
+    return changes
 
 
 def _orient(writer: TranscriptWriter, project: Project, home: Path) -> None:
@@ -115,11 +131,12 @@ def _orient(writer: TranscriptWriter, project: Project, home: Path) -> None:
         writer.respond(Action("agent", "Explore", 3200))
 
 
-def _change(writer: TranscriptWriter, project: Project, files: list[str]) -> None:
-    rng = writer.rng
+def _change(writer: TranscriptWriter, project: Project, files: list[str]) -> list[str]:
+    rng, edited = writer.rng, set()
     for _ in range(rng.randint(1, 4)):
         for file in rng.sample(files, rng.randint(1, 2)):
             writer.respond(Action("edit", file, 160))
+            edited.add(file)
         writer.respond(Action("shell", project.test, rng.randint(500, 4500), rng.random() < 0.3))
     if rng.random() < 0.25:
         writer.respond(Action("shell", project.noisy, rng.randint(24_000, 30_000)))
@@ -127,3 +144,4 @@ def _change(writer: TranscriptWriter, project: Project, files: list[str]) -> Non
         for _ in range(rng.randint(3, 4)):
             writer.respond(Action("shell", "make migrate", 2600, failed=True))
     writer.respond(Action("shell", "git diff", rng.randint(1500, 7000)))
+    return sorted(edited)

@@ -18,14 +18,19 @@ from agentctx.demo import checkouts, story
 from agentctx.operations import table
 from agentctx.operations.base import unwatched
 
+NEED_GIT = "commits", "work"  # The other operations are spared making the repositories.
+
 
 def run(op: Op[P, R], params: P, caller: Caller) -> R:
+    if "everywhere" in (flat := flattened(params)):  # The caller's repository is not here.
+        params = unflattened(op.params, flat | {"everywhere": flat["repo"] is None})
+    if op.name in NEED_GIT or flat.get("by") in ("commit", "pr"):
+        with staged(caller, with_context=False) as stage:
+            return stage.perform(op, params, unwatched)
     with tempfile.TemporaryDirectory(prefix="agentctx-demo-") as folder:
         home = Path(folder)
         story.write(home, clock.now())
         env = {name: value for name, value in caller.env.items() if not _names_a_place(name)}
-        if "everywhere" in (flat := flattened(params)):  # The caller's repository is not here.
-            params = unflattened(op.params, flat | {"everywhere": flat["repo"] is None})
         visitor = Caller(story.SHOP.path, folder, env)
         result = table.call(op, params, visitor, folders=Folders(home, home, home))
     result["demo"] = True
@@ -39,7 +44,8 @@ def _names_a_place(variable: str) -> bool:
 class DemoHome:
     """A demo home that lasts, with real repositories to change. Results call it /demo."""
 
-    def __init__(self, home: Path, caller: Caller) -> None:
+    def __init__(self, home: Path, caller: Caller, with_context: bool = True) -> None:
+        self._with_context = with_context
         # No other variable is kept: one could name a store, a model or a command of the user's.
         env = {name: value for name, value in caller.env.items() if name == "TZ"}
         shop = checkouts.place(home, story.SHOP)
@@ -72,6 +78,8 @@ class DemoHome:
     def _furnish(self) -> None:
         self._folders.settings.write_text("[notify]\ndesktop = false\n")
         checkouts.write(self._home, clock.now())
+        if not self._with_context:
+            return
         self._call(context.INIT, context.InRepo())
         for decision in checkouts.DECISIONS:
             self._call(notes.DECIDE, decision)
@@ -93,12 +101,12 @@ def project(path: str) -> story.Project:
 
 
 @contextmanager
-def staged(caller: Caller) -> Iterator[DemoHome]:
+def staged(caller: Caller, with_context: bool = True) -> Iterator[DemoHome]:
     """Yield a demo home. git then ignores the user's settings, which may name hooks or a key."""
     quiet = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     before = {name: os.environ[name] for name in quiet if name in os.environ}
     with tempfile.TemporaryDirectory(prefix="agentctx-demo-") as folder:
-        stage = DemoHome(Path(folder).resolve(), caller)
+        stage = DemoHome(Path(folder).resolve(), caller, with_context)
         os.environ.update(quiet)
         try:
             yield stage

@@ -5,7 +5,15 @@ from typing import cast
 
 from agentctx.api.commits import REST, Basis, CommitRow, PullRow, WorkAudit
 from agentctx.api.usage import Fate, FateRow, Usage
-from agentctx.core.formats import count, minute, money, percent, plural, spend
+from agentctx.core.formats import (
+    count,
+    minute,
+    money,
+    percent,
+    plural,
+    session_name,
+    spend,
+)
 from agentctx.core.totals import PlainTotals
 from agentctx.views import ledger
 from agentctx.views.blocks import Block, Gap, Heading, Note, Paragraph, Table, Title
@@ -76,8 +84,8 @@ def fate_table(rows: Sequence[FateRow], totals: PlainTotals) -> Table:
 
 def link_notes(rows: Sequence[CommitRow]) -> Iterator[Note]:
     used = {row["basis"] for row in rows}
-    if said := [f"{basis}, {meaning}" for basis, meaning in BASES.items() if basis in used]:
-        yield Note(f"Links: {'; '.join(said)}.")
+    if said := [f"`{basis}`: {meaning}" for basis, meaning in BASES.items() if basis in used]:
+        yield Note(f"What links rest on. {'. '.join(said)}.")
         yield Note(SPLIT)
 
 
@@ -90,7 +98,12 @@ def audit(result: WorkAudit) -> Iterator[Block]:
         return
     yield Paragraph(headline(totals, len(result["sessions"])))
     sessions = [
-        [each["id"][:8], each["agent"], minute(each["started"]), *sums(each["totals"])]
+        [
+            session_name(each["id"], each["title"]),
+            each["agent"],
+            minute(each["started"]),
+            *sums(each["totals"]),
+        ]
         for each in result["sessions"]
     ]
     header = ["Session", "Agent", "Started", "Requests", "Tokens", "Cost"]
@@ -119,7 +132,7 @@ def report(result: WorkAudit) -> Iterator[Block]:
     yield Paragraph(headline(totals, len(result["sessions"])), "strong")
     yield from _commits(result, [row for row in result["commits"] if row["state"] != "dropped"])
     if result["ledger"]:
-        models = [[each["key"], *sums(each)] for each in result["models"]]
+        models = [[_model(each["key"]), *sums(each)] for each in result["models"]]
         yield Table(["Model", "Requests", "Tokens", "Cost"], models)
         causes = [
             [
@@ -127,16 +140,26 @@ def report(result: WorkAudit) -> Iterator[Block]:
                 percent(ledger.share(line, totals)),
             ]
             for line in ledger.shortened(result["ledger"])
+            if line["tokens"]
         ]
         yield Table(["Where it went", "Tokens", "Cost", "Share"], causes)
     notes = [*_left_out(result), *link_notes(result["commits"])]
-    said = caveats(result | {"unmatched_prices": []}, result["metrics"]["unmeasured_sessions"])
+    public = result.copy()
+    public["unmatched_prices"] = []
+    public["unpriced_models"] = list(map(_model, result["unpriced_models"]))
+    public["learned_models"] = list(map(_model, result["learned_models"]))
+    said = caveats(public, result["metrics"]["unmeasured_sessions"])
     closing = "Counted by agentctx, from the sessions on one machine."
     yield Note(" ".join([*(note.text for note in notes), *said, closing]))
 
 
 def short(commit: str) -> str:
     return commit if " " in commit or ".." in commit else commit[:7]
+
+
+def _model(name: str) -> str:
+    """Return a model's name without its path, which in an ARN identifies an account."""
+    return name.rpartition("/")[2]
 
 
 def _commits(result: WorkAudit, rows: list[CommitRow]) -> Iterator[Block]:

@@ -19,7 +19,7 @@ def usage(result: Usage) -> Iterator[Block]:
         yield Gap()
     if rows and result["by"] == "block":
         yield from _windows(cast(list[Window], rows), totals)
-    elif rows and "title" in rows[0]:
+    elif rows and result["by"] == "session" and "title" in rows[0]:
         yield _sessions(cast(list[SessionRow], rows), totals)
         yield Gap()
     elif rows and "fates" in result:

@@ -101,6 +101,17 @@ def test_a_commit_whose_lines_were_all_replaced_still_went_into_the_squash(clone
     assert clone.requests() == {clone.head(): 5, REST: 0}
 
 
+def test_a_squash_is_known_by_its_lines_where_the_trunk_changed_the_file_too(clone):
+    clone.git("checkout", "-b", "topic")
+    clone.session("s1", "topic").write("a.py").commit("First")
+    clone.wait(days=7)
+    clone.git("checkout", "main")
+    (path := clone.path / "a.py").write_text("import os\n" + path.read_text())
+    clone.commit("Meanwhile")
+    squash_by_merge(clone)
+    assert clone.requests() == {clone.head(): 2, REST: 0}
+
+
 def test_a_commit_that_was_thrown_away_is_dropped_though_its_file_changes_again(clone):
     lost = clone.session("s1").write("a.py").commit("Dead end")
     clone.git("reset", "--hard", "HEAD~")
@@ -112,7 +123,7 @@ def test_a_commit_that_was_thrown_away_is_dropped_though_its_file_changes_again(
 @pytest.mark.parametrize("subject", [None, "Go back"])
 def test_a_revert_counts_until_it_is_itself_reverted(clone, subject):
     clone.session("s1").write("a.py").commit("Mistake")
-    clone.wait(days=2)
+    clone.wait(days=2 if subject else 0)
     if not subject:  # Only the message can tell, as the file has changed since.
         (path := clone.path / "a.py").write_text("import os\n\n\n\n" + path.read_text())
         clone.commit("Meanwhile")
@@ -120,5 +131,6 @@ def test_a_revert_counts_until_it_is_itself_reverted(clone, subject):
     if subject:
         clone.git("commit", "--amend", "-m", subject)
     assert clone.fates() == {"reverted": 2}
+    assert clone.head() not in clone.links()
     clone.git("revert", "HEAD")
     assert clone.fates() == {"kept": 2}

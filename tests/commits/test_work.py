@@ -1,6 +1,7 @@
 """Pull requests and branches, and the audit of one piece of work."""
 
 import json
+import re
 
 import pytest
 
@@ -101,6 +102,18 @@ def test_the_report_is_fit_for_others_to_read(clone, topic):
     assert "Committed, but on no branch now | 2 |" in text
     for private in (str(clone.home.path), "a.py", "private.py", "Embarrassing", "s1"):
         assert private not in text
+
+
+@pytest.mark.parametrize(
+    ("args", "shown"),
+    [
+        ("usage --by pr", r"PR +Merged +Title(?s:.*)webshop#2 .*Simplify"),
+        ("usage --by commit", r"\[reverted\](?s:.*)\(rest\) +In no commit"),
+        ("audit --pr 2", r"pull request #2: Simplify(?s:.*)Where it went"),
+    ],
+)
+def test_the_demo_has_commits_and_pull_requests(home, args, shown):
+    assert re.search(shown, home.cli(*args.split(), "--demo").stdout)
 
 
 def test_redact_hides_what_names_the_work(clone, topic):

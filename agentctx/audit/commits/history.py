@@ -11,7 +11,7 @@ from agentctx.core.git.repository import Repository
 from agentctx.core.masking import masked
 
 SHORT = 7  # Characters of the shortest id that git prints.
-_USUAL_TRUNKS = "main", "master"
+_USUAL_TRUNKS = "main", "master", "trunk", "develop"
 _REVERTS = "^This reverts commit ([0-9a-f]{40,64})"
 
 
@@ -31,7 +31,8 @@ class History:
         self._by_start = defaultdict(list)
         for id, commit in self.commits.items():
             self._by_start[id[:SHORT]].append(commit)
-        self.trunk = self.ancestors(id for name in self.trunks for id in self.tips.get(name, ()))
+        ends = [id for name in self.trunks for id in self.tips.get(name, ())]
+        self.trunk = self.ancestors(ends or [repository.head()])
 
     def find(self, short: str) -> Commit | None:
         found = [

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from agentctx.api.commits import Basis
@@ -19,6 +20,7 @@ SECOND = 1000  # git's times are cut to whole seconds.
 WAIT = 3 * clock.DAY  # An edit may lie uncommitted over a weekend.
 # For a guess: how long before the commit a session may have edited one of its files, or read one.
 NEAR_EDIT, NEAR_READ = clock.DAY, 15 * clock.MINUTE
+_AT = attrgetter("at")
 
 
 class Clue(NamedTuple):
@@ -52,7 +54,10 @@ class Linker:
         self._history, self._trails, self._project = history, trails, project
         self._place = cache(lambda folder: place(folder, home))
         self._within = cache(self._locate)
-        self._discards = sorted((each.at, each.path) for t in trails for each in t.discards)
+        self._discards_of = cache(self._find_discards)
+        self._discards: defaultdict[str, list[int]] = defaultdict(list)
+        for discard in (each for trail in trails for each in trail.discards):
+            self._discards[discard.path].append(discard.at)
         self._stretches = [(i, each) for i, t in enumerate(trails) for each in t.stretches]
         calls = [_Call(*pair, call) for pair in self._stretches for call in pair[1].calls]
         printed = list(self._by_id(calls))
@@ -94,8 +99,8 @@ class Linker:
                 near = [
                     use
                     for path in commit.files
-                    for use in uses.get(path, ())
-                    if end - reach <= use.at < end <= use.discarded_at and self._fits(use, commit)
+                    for use in _between(uses.get(path, []), end - reach, end)
+                    if end <= use.discarded_at and self._fits(use, commit)
                 ]
                 if last := max(near, key=lambda use: use[:2], default=None):
                     yield Clue(last.session, last.stretch, commit.id, "nearby")
@@ -179,13 +184,16 @@ class Linker:
 
     def _discarded(self, edit: Touch) -> int:
         """Return when a session next threw away the file's uncommitted changes."""
-        for at, path in self._discards[bisect_left(self._discards, (edit.at + 1,)) :]:
-            if f"{edit.path}/".startswith(f"{path}/") and self._is_beside(edit.path, path):
-                return at
-        return clock.FOREVER
+        return next((at for at in self._discards_of(edit.path) if at > edit.at), clock.FOREVER)
 
-    def _is_beside(self, file: str, other: str) -> bool:
-        return self._within(file, "")[1] == self._within(f"{other}/.", "")[1]
+    def _find_discards(self, file: str) -> list[int]:
+        worktree = self._within(file, "")[1]  # One may lie within another's folder.
+        return sorted(
+            at
+            for path, times in self._discards.items()
+            if f"{file}/".startswith(f"{path}/") and self._within(f"{path}/.", "")[1] == worktree
+            for at in times
+        )
 
     def _locate(self, path: str, checkout: str) -> tuple[str, str]:
         """Return a file's path within the repository, and its worktree. Either may be empty."""
@@ -201,6 +209,10 @@ class Linker:
 
 def _by_path(uses: list[_Use]) -> dict[str, list[_Use]]:
     found = defaultdict(list)
-    for use in uses:
+    for use in sorted(uses, key=_AT):
         found[use.path].append(use)
     return found
+
+
+def _between(uses: list[_Use], start: int, end: int) -> list[_Use]:
+    return uses[bisect_left(uses, start, key=_AT) : bisect_left(uses, end, key=_AT)]

@@ -116,9 +116,8 @@ def _clues(project: Project, history: History, linker: Linker, pulls: Pulls) -> 
     project.successors = {old: squashes.get(new, new) for old, new in copied.items()} | squashes
     project.reverted = rewrites.reverted(history, among, copied)
     known.update(squashes.values())
-    unlinked = [
-        c for c in linker.own if c.id in history.live and project.counting(c.id) not in known
-    ]
+    guessable = (c for c in linker.own if c.id in history.live and c.id not in history.reverts)
+    unlinked = [each for each in guessable if project.counting(each.id) not in known]
     return clues + list(linker.guesses(unlinked))
 
 

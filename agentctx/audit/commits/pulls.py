@@ -60,6 +60,9 @@ class Pulls:
                 pull = self.by_number.setdefault(number, Pull(number, in_git=False))
                 pull.opened_at = pull.opened_at or each.at
                 pull.branch = pull.branch or (each.branch if self._is_topic(each.branch) else "")
+        self._by_branch: dict[str, list[Pull]] = {}
+        for pull in self.by_number.values():
+            self._by_branch.setdefault(pull.branch, []).append(pull)
 
     def squashes(self) -> dict[str, list[Commit]]:
         """Return the commits that each branch was squashed into, oldest first."""
@@ -85,7 +88,7 @@ class Pulls:
         """Return the request that work on a branch was for. A branch's name may be used again."""
         if not self._is_topic(branch):
             return None
-        fitting = [e for e in self.by_number.values() if e.branch == branch and at <= e.closed_at]
+        fitting = [each for each in self._by_branch.get(branch, ()) if at <= each.closed_at]
         merged = min(fitting, key=lambda each: each.closed_at, default=None)
         if not merged or merged.merge:
             return merged

@@ -47,21 +47,34 @@ def squashes(history: History, linked: Collection[str], among: list[Commit]) -> 
         for path in commit.files:
             by_path[path].append(commit)
     options = {each.id: _options(history, each, by_path) for each in sources}
-    wanted = {each.id for found in options.values() for each in found}
-    lines = log.changed_lines(history.repository, wanted | {id for id in options if options[id]})
     found = {}
-    for source in sources:
-        sample = set(source.sample or journal.sample(lines.get(source.id, ())))
-        shared = {each.id: sample & lines.get(each.id, set()) for each in options[source.id]}
-        best = max(shared, key=lambda id: len(shared[id]), default="")
-        # A commit that is gone may also have been split into several.
-        pieces = [
-            shared[each.id] for each in options[source.id] if _is_piece(history, each, source)
-        ]
-        if best and 2 * len(shared[best].union(*pieces)) > len(sample):
-            found[source.id] = best
-    _add_overwritten(history, {each.id for each in sources}, found)
+    for source in sources:  # Comparing blobs is cheap, and settles most.
+        if same := next((each for each in options[source.id] if _ends_alike(source, each)), None):
+            found[source.id] = same.id
+    _add_overwritten(history, options, found)
+    found |= _by_lines(history, {id: each for id, each in options.items() if id not in found})
+    _add_overwritten(history, options, found)
     return {old: found.get(new, new) for old, new in found.items()}
+
+
+def _ends_alike(source: Commit, other: Commit) -> bool:
+    """Return whether the other commit leaves all of the source's files just as that did."""
+    return all(other.files.get(path, "").endswith(e.split()[1]) for path, e in source.files.items())
+
+
+def _by_lines(history: History, options: dict[str, list[Commit]]) -> dict[str, str]:
+    wanted = {id for source, each in options.items() for other in each for id in (source, other.id)}
+    lines, found = log.changed_lines(history.repository, wanted), {}
+    for id, others in options.items():
+        source = history.commits[id]
+        sample = set(source.sample or journal.sample(lines.get(id, ())))
+        shared = {each.id: sample & lines.get(each.id, set()) for each in others}
+        best = max(shared, key=lambda other: len(shared[other]), default="")
+        # A commit that is gone may also have been split into several.
+        pieces = [shared[each.id] for each in others if _is_piece(history, each, source)]
+        if best and 2 * len(shared[best].union(*pieces)) > len(sample):
+            found[id] = best
+    return found
 
 
 def _options(history: History, source: Commit, by_path: dict[str, list[Commit]]) -> list[Commit]:
@@ -84,14 +97,15 @@ def _is_piece(history: History, piece: Commit, source: Commit) -> bool:
     return source.id not in history.live and is_soon and piece.files.keys() <= source.files.keys()
 
 
-def _add_overwritten(history: History, sources: set[str], found: dict[str, str]) -> None:
+def _add_overwritten(history: History, sources: Collection[str], found: dict[str, str]) -> None:
     """Add the commits that went into a squash with later ones, which had changed their lines."""
-    for id, squash in list(found.items()):
+    for id in history.in_order(found):
+        squash = found[id]
         files = history.commits[squash].files.keys()
         kept = history.ancestors([squash], history.trunk)
-        for earlier in (history.ancestors([id], history.trunk) - kept) & sources:
+        for earlier in history.ancestors([id], history.trunk) - kept:
             commit = history.commits[earlier]
-            if not commit.files or files & commit.files:
+            if earlier in sources and (not commit.files or files & commit.files):
                 found.setdefault(earlier, squash)
 
 

@@ -16,6 +16,8 @@ _PLAIN = (
     "--no-renames --no-abbrev --no-color --no-show-signature --no-notes --encoding=UTF-8"
     " --no-ext-diff --no-textconv --root --ignore-missing"
 ).split()
+_SMALL_FILES = "-c", "core.bigFileThreshold=1m"  # A larger file is not compared line by line.
+_BATCH = 100  # Patches that are held in memory at once.
 _HEADER = "--format=%H%x1f%P%x1f%ae%x1f%an%x1f%at%x1f%ct%x1f%s"
 _LISTED = "--no-walk=unsorted", "--stdin"
 _MADE_HERE = re.compile(
@@ -59,7 +61,7 @@ def made_here(repository: Repository, *selection: str) -> dict[str, str]:
     found: dict[str, str] = {}
     folders = heads(repository)
     output = _log(repository, "-g", "--format=%H %gD %gs", *selection, "--branches", *folders, "--")
-    for id, name, action in re.findall(r"^(\w+) (\S+)@\{\S+ (.*)", os.fsdecode(output), re.M):
+    for id, name, action in re.findall(r"^(\w+) (\S+)@\{.*?\} (.*)", os.fsdecode(output), re.M):
         if _MADE_HERE.match(action):
             found[id] = found.get(id) or folders.get(name, "")
     return found
@@ -84,7 +86,10 @@ def changed_lines(repository: Repository, ids: Collection[str]) -> dict[str, set
     """Return, for each commit, a checksum of every line that it added to a file or took out."""
     found: dict[str, set[int]] = {}
     shown = "--format=%x00%H", "-p", "-U0", "--src-prefix=a/", "--dst-prefix=b/"
-    for entry in _log(repository, *shown, *_LISTED, ids=ids).split(b"\n\0") if ids else ():
+    listed = sorted(ids)
+    batches = (listed[start : start + _BATCH] for start in range(0, len(listed), _BATCH))
+    outputs = (_log(repository, *shown, *_LISTED, ids=batch) for batch in batches)
+    for entry in (entry for output in outputs for entry in output.split(b"\n\0")):
         id, _, patch = entry.lstrip(b"\0").partition(b"\n")
         lines = found[id.decode(errors="replace")] = set()
         for section in patch.split(b"\ndiff --git ")[1:]:
@@ -111,7 +116,9 @@ def titles(repository: Repository, merges: Collection[str]) -> dict[str, str]:
 
 def _log(repository: Repository, *args: str, ids: Iterable[str] = ()) -> bytes:
     listed = "".join(f"{id}\n" for id in ids).encode()
-    return command.run(repository.root, "log", *_PLAIN, *args, stdin=listed, check=False)
+    return command.run(
+        repository.root, *_SMALL_FILES, "log", *_PLAIN, *args, stdin=listed, check=False
+    )
 
 
 def _parsed(output: bytes) -> dict[str, Commit]:
