@@ -17,7 +17,7 @@ WRITE_WEIGHT, READ_WEIGHT = 1.25, 0.1
 def tally(replayed: Replayed, rules: Rules) -> SessionStats:
     stats = SessionStats()
     steps = [step for thread in replayed.threads for step in thread.costs.steps if step.selected]
-    calls = [(t, call) for t in replayed.threads for call in _selected(t, replayed.selection)]
+    calls = [(t, call) for t in replayed.threads for call in selected_calls(t, replayed.selection)]
     if not (steps or calls or _is_unmeasured(replayed)):
         return stats
     stats.usage = list(add_up(step.usage for step in steps))
@@ -26,7 +26,7 @@ def tally(replayed: Replayed, rules: Rules) -> SessionStats:
     stats.count("cached_sessions", any(step.request.cache_read for step in steps))
     _calls(stats, calls, replayed)
     for thread in replayed.threads:
-        _ledger(stats, thread)
+        enter_ledger(stats, thread)
         _cache(stats, thread, replayed.session.native)
         _effective(stats, thread, replayed, rules)
         if thread.timeline.main:
@@ -55,7 +55,7 @@ def _is_unmeasured(replayed: Replayed) -> bool:
     )
 
 
-def _selected(thread: Thread, selection: Selection) -> Iterator[Call]:
+def selected_calls(thread: Thread, selection: Selection) -> Iterator[Call]:
     request = None
     for event in thread.timeline.events:
         if isinstance(event, Request):
@@ -93,7 +93,7 @@ def _calls(stats: SessionStats, calls: list[tuple[Thread, Call]], replayed: Repl
         stats.count("edit_session_early_reads", stats["early_reads"])
 
 
-def _ledger(stats: SessionStats, thread: Thread) -> None:
+def enter_ledger(stats: SessionStats, thread: Thread) -> None:
     own = thread.timeline.main or not thread.costs.turns
     for piece in thread.costs.slices:
         if piece.tokens or piece.cost:

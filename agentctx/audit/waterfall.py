@@ -36,10 +36,9 @@ class Waterfall:
             made = [calls.pop(call.id) for call in step.calls]
             requests.append(self._request(turn, step, before, made))
             before = before if step.request.purpose else step.request.context
-        side = not costs.turns and bool(costs.steps)
         return {
-            "id": timeline.native.rpartition("/")[2],
-            "role": "main" if timeline.main else "side calls" if side else "subagent",
+            "id": thread_id(thread),
+            "role": role(thread),
             "requests": requests,
             "calls_without_usage": list(calls.values()),
         }
@@ -69,9 +68,7 @@ class Waterfall:
     def _call(self, call: Call, thread: Thread, slices: list[Slice]) -> ToolCall:
         timeline = thread.timeline
         result = timeline.results.get(call.id)
-        waste: str | None = thread.analysis.waste.get(call.id)
-        if waste is None and result and result.size > self._biggest:
-            waste = "oversized"
+        waste = waste_of(call, thread, self._biggest)
         # The waste in one edit too many is the edit itself, and otherwise it is the result.
         own = [piece for piece in slices if piece.is_output == (waste == "churn")]
         project = self._replayed.session.project
@@ -95,6 +92,22 @@ class Waterfall:
             "cost_usd": dollars(sum(piece.cost for piece in own)),
             "waste": waste,
         }
+
+
+def thread_id(thread: Thread) -> str:
+    return thread.timeline.native.rpartition("/")[2]
+
+
+def role(thread: Thread) -> str:
+    side = not thread.costs.turns and bool(thread.costs.steps)
+    return "main" if thread.timeline.main else "side calls" if side else "subagent"
+
+
+def waste_of(call: Call, thread: Thread, biggest: int) -> str | None:
+    """Return the kind of waste that the call was, if any. A result may have `biggest` bytes."""
+    result = thread.timeline.results.get(call.id)
+    oversized = "oversized" if result and result.size > biggest else None
+    return thread.analysis.waste.get(call.id) or oversized
 
 
 def blame(threads: list[ThreadTurns]) -> list[WastefulCall]:

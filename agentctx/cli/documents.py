@@ -11,11 +11,11 @@ from agentctx.core.files import write_atomically
 from agentctx.core.git import ignoring
 
 
-def save(file: str, text: str, private: bool = True) -> None:
+def save(file: str, text: str, private: bool = True, mode: int = 0o644) -> None:
     path = Path(file).expanduser()
     try:
         with private_output.file(path) if private else nullcontext():
-            write_atomically(path, text.encode(errors="replace"))
+            write_atomically(path, text.encode(errors="replace"), mode)
     except OSError as error:
         raise AgentctxError(
             f"Cannot write {file}: {error.strerror}. Choose another path."

@@ -7,6 +7,8 @@ from agentctx.core import agents
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import either
 
+STDOUT = "-"  # In place of a file.
+
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 Demo = Annotated[

@@ -50,6 +50,11 @@ def iso(at: int, zone: tzinfo) -> str:
     return local(at, zone).isoformat(timespec="seconds")
 
 
+def wall_seconds(at: int, zone: tzinfo) -> int:
+    """Return the local time as seconds since 1970, for a reader that knows no time zones."""
+    return int(local(at, zone).replace(tzinfo=UTC).timestamp())
+
+
 def is_within(hours: str, at: int, zone: tzinfo) -> bool:
     """Return whether the local time is in a span such as "22:00-08:00". "" holds no time."""
     if not hours:

@@ -38,6 +38,11 @@ class Folders(NamedTuple):
         return self.data / "digests"
 
     @property
+    def report(self) -> Path:
+        """Return the file that `audit --open` writes unless it is given one."""
+        return self.cache / "report.html"
+
+    @property
     def alerts(self) -> Path:
         return self.data / "alerts.json"
 

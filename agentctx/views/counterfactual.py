@@ -56,7 +56,7 @@ def page(result: Counterfactual, task: str, answers: list[str]) -> Iterator[b.Bl
         tag("figure", tag("strong", label), element(_quoted(text)))
         for label, text in zip(LABELS, answers, strict=True)
     )
-    yield b.Picture([tag("div", figures, class_="sessions")])
+    yield b.Picture([tag("div", figures, class_="columns")])
     yield b.Card("Task", "the last message of both requests", [_quoted(task)])
     hashes = [
         ("Task", result["task_sha256"]),

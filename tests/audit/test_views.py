@@ -118,6 +118,7 @@ def test_a_report_goes_to_standard_output_or_to_a_file_by_its_ending(home):
         ("session", {"id": "a"}),
         ("compare", {"a": "secret", "b": "main"}),
         ("report", {}),
+        ("explorer", {}),
         *(("layer", {"name": name}) for name in ("repeated", "retries", "churn", "startup")),
     ],
 )

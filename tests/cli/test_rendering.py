@@ -34,7 +34,7 @@ def test_every_block_is_shown_as_text_in_every_medium(block):
     tags, parser = [], HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.append(tag)
     parser.feed(html.render([block]))
-    assert ("img" in tags, tags.count("script")) == (False, 1)
+    assert not {"img", "script"} & set(tags)
 
 
 def test_backticks_mark_commands_except_in_text_that_quotes_the_user():

@@ -12,17 +12,14 @@ from agentctx.cli.fast_parser import Option
 from agentctx.cli.output import present
 from agentctx.core.errors import UsageError
 from agentctx.views import audit as views
-from agentctx.views.blocks import Line, Verbatim
-
-STDOUT = "-"
 
 
 def complete(args: list[str]) -> list[str]:
     """Return the arguments with a value for a bare --report, as typer cannot leave one out."""
     filled = []
     for arg, following in zip(args, [*args[1:], "--"], strict=False):
-        bare = arg == "--report" and following.startswith("-") and following != STDOUT
-        filled += [arg, STDOUT] if bare else [arg]
+        bare = arg == "--report" and following.startswith("-") and following != options.STDOUT
+        filled += [arg, options.STDOUT] if bare else [arg]
     return filled
 
 
@@ -55,8 +52,14 @@ def audit(
         Option(metavar="A B", help="Two checkouts, two branches or two periods (FROM..TO)."),
     ] = None,
     report: Annotated[
-        str | None, Option(metavar="[FILE]", help="Write Markdown, or HTML if FILE ends in .html.")
+        str | None,
+        Option(
+            metavar="[FILE]", help="Write Markdown, or a page to explore if FILE ends in .html."
+        ),
     ] = None,
+    open_report: Annotated[
+        bool, Option("--open", help="Open the HTML report in a browser. It needs no --report.")
+    ] = False,
     redact: Annotated[bool, Option("--redact", help="Hide paths, commands and names.")] = False,
     team: options.Team = False,
     reingest: options.Reingest = False,
@@ -64,8 +67,12 @@ def audit(
     as_json: options.Json = False,
 ) -> None:
     """What you spent, on what, and what to change."""
+    if open_report and report is None:
+        from agentctx.core.folders import user_folders
+
+        report = str(user_folders().report)
     if sum(view is not None for view in (session, layer, compare, report)) > 1:
-        raise UsageError("Give only one of --session, --layer, --compare and --report.")
+        raise UsageError("Give only one of --session, --layer, --compare and --report or --open.")
     kinds: dict[Kind, str | None] = {"commit": commit, "pr": pr, "branch": branch}
     work = {kind: name for kind, name in kinds.items() if name is not None}
     if work and len(work) + sum(view is not None for view in (session, layer, compare)) > 1:
@@ -85,7 +92,9 @@ def audit(
 
         work_audit.show(WorkParams(*work.popitem(), scope), report, demo, as_json)
     elif report is not None:
-        _report(report, scope, demo, as_json)
+        from agentctx.cli.report import write_report
+
+        write_report(report, scope, demo, as_json, open_report)
     elif session is not None:
         from agentctx.api.sessions import SESSION, SessionParams
         from agentctx.views import sessions
@@ -107,23 +116,3 @@ def audit(
         present(perform(TEAM_AUDIT, scope), as_json, views.team_audit)
     else:
         present(perform(AUDIT, scope, demo=demo, screen=screen), as_json, views.audit)
-
-
-def _report(file: str, scope: ScopeParams, demo: bool, as_json: bool) -> None:
-    from agentctx.api.report import REPORT, PrintedReport, SavedReport
-    from agentctx.cli import documents
-    from agentctx.views.render import html, markdown
-    from agentctx.views.report.document import report
-
-    result, private = perform(REPORT, scope, demo=demo), not (scope.redact or demo)
-    render = html.render if file.lower().endswith((".html", ".htm")) else markdown.render
-    document = render(report(result))
-    if file == STDOUT:
-        if private:
-            documents.hide_standard_output()
-        result["demo"] = demo and as_json  # The document has its own label.
-        printed = PrintedReport(**result, document=document)
-        present(printed, as_json, lambda _: [Verbatim(document.removesuffix("\n"))])
-    else:
-        documents.save(file, document, private)
-        present(SavedReport(**result, file=file), as_json, lambda _: [Line(f"Wrote {file}")])

@@ -23,16 +23,21 @@ def report(context: Context, asked: ScopeParams) -> Report:
     query = AuditQuery(context, asked)
     query.prepare()
     with snapshot(context.db):
-        days = grouped(context, query.scope, "day")
-        each = query.collector.each(query.sessions(), query.selection)
-        spent = ((session, stats.totals) for session, stats in each if stats.totals.requests)
-        top = heapq.nlargest(CHARTED, spent, key=lambda pair: (pair[1].cost, pair[1].tokens))
-        return {
-            **audit.overview(query, BREADTH),
-            "days": [{"key": day, **days[day].plain()} for day in sorted(days)],
-            "sessions": [_charted(session, totals, query) for session, totals in top],
-            "made_at": clock.iso(clock.now(), context.zone),
-        }
+        return report_of(query)
+
+
+def report_of(query: AuditQuery) -> Report:
+    """Return the report for a prepared query. Call it within a snapshot."""
+    days = grouped(query.context, query.scope, "day")
+    each = query.collector.each(query.sessions(), query.selection)
+    spent = ((session, stats.totals) for session, stats in each if stats.totals.requests)
+    top = heapq.nlargest(CHARTED, spent, key=lambda pair: (pair[1].cost, pair[1].tokens))
+    return {
+        **audit.overview(query, BREADTH),
+        "days": [{"key": day, **days[day].plain()} for day in sorted(days)],
+        "sessions": [_charted(session, totals, query) for session, totals in top],
+        "made_at": clock.iso(clock.now(), query.context.zone),
+    }
 
 
 def _charted(session: Session, totals: Totals, query: AuditQuery) -> ChartedSession:

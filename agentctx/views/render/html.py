@@ -31,7 +31,7 @@ def element(block: b.Block) -> Html:
         case b.Line(text):
             return tag("p", text)
         case b.Command(text, label):
-            return tag("p", f"{label}: " if label else "", tag("code", text))
+            return tag("p", f"{label}: " if label else "", tag("code", text), class_="command")
         case b.Verbatim(text):
             return tag("pre", (tag("div", line) for line in safe_lines(text).split("\n")))
         case b.Table(header, rows, footer) if header or rows:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib import resources
@@ -36,18 +37,24 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> H
     return tag("table", head, tag("tbody", (line("td", row) for row in rows)))
 
 
-def page(title: str, body: Iterable[str]) -> str:
-    """Return one file that can load nothing, and can run no script but our own."""
-    style, script = (
-        resources.files("agentctx.views.report").joinpath(name).read_text("utf-8")
-        for name in ("report.css", "flame.js")
-    )
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+def data(id: str, value: object) -> Html:
+    """Return an element that holds the value as JSON. With no "<" in it, nothing can end it."""
+    text = json.dumps(value, separators=(",", ":")).replace("<", r"\u003c")
+    return tag("script", Html(text), type="application/json", id=id)
+
+
+def page(title: str, body: Iterable[str], style: str = "", script: str = "") -> str:
+    """Return one file that can load nothing, and can run no script but the one given."""
+    style = resources.files(__package__).joinpath("page.css").read_text("utf-8") + style
+    policy = "default-src 'none'; style-src 'unsafe-inline'"
+    if script:
+        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        policy += f"; script-src 'sha256-{digest}'"
+        script = tag("script", Html(script), type="module")
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"{tag('title', title)}\n<style>{style}</style></head>\n"
-        f"<body>{tag('main', body)}\n<script>{script}</script></body></html>\n"
+        f"<body>{tag('main', body)}\n{script}</body></html>\n"
     )

@@ -1,1 +1,1 @@
-"""The audit as a document, with the charts, the style sheet and the script of its HTML form."""
+"""The audit as a document, and as a page to explore, whose scripts and styles are in `page/`."""

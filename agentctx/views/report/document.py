@@ -1,17 +1,15 @@
-"""`audit --report`: the audit in full, for HTML and for Markdown."""
+"""`audit --report`: the audit in full, as a document."""
 
 from collections.abc import Iterator
 
 from agentctx.api.report import Report
 from agentctx.core.formats import count, percent, session_name, spend
 from agentctx.views import advice, audit, ledger
-from agentctx.views.blocks import Block, Heading, Note, Paragraph, Picture, Table, Tiles, Title
-from agentctx.views.render import html
-from agentctx.views.report import charts
+from agentctx.views.blocks import Block, Heading, Note, Paragraph, Table, Tiles, Title
 from agentctx.views.scope import DEMO, no_sessions, scope
 from agentctx.views.totals import caveats, cost, sums, tokens
 
-PARTS = 3  # Listed under each cause, where there is no flame graph.
+PARTS = 3  # Listed under each cause.
 
 
 def report(result: Report) -> Iterator[Block]:
@@ -36,8 +34,7 @@ def report(result: Report) -> Iterator[Block]:
         yield Heading("Where it went")
         yield from ledger.carrying(result)
         yield Note(ledger.SPLIT)
-        legend = html.element(ledger.table(result, title="Cause"))
-        yield Picture([*charts.flame(result["ledger"], totals), legend], [_parts(result)])
+        yield _parts(result)
     yield from advice.plan(result)
     yield Heading("What to change")
     yield Note(advice.REPLAYED if result["findings"] else "No findings.")
@@ -63,8 +60,7 @@ def _parts(result: Report) -> Table:
 def _spending(result: Report) -> Iterator[Block]:
     figures = "Requests", "Tokens", "Cost"
     yield Heading("Spend over time")
-    days = Table(["Day", *figures], [[day["key"], *sums(day)] for day in result["days"]])
-    yield Picture([charts.spend_by_day(result["days"], result["totals"])], [days])
+    yield Table(["Day", *figures], [[day["key"], *sums(day)] for day in result["days"]])
     yield Heading("The most expensive sessions")
     rows = [
         [
@@ -75,5 +71,4 @@ def _spending(result: Report) -> Iterator[Block]:
         ]
         for each in result["sessions"]
     ]
-    sessions = Table(["Session", "Agent", "Started", *figures], rows, align="<<<>>>")
-    yield Picture(list(charts.contexts(result["sessions"])), [sessions])
+    yield Table(["Session", "Agent", "Started", *figures], rows, align="<<<>>>")

@@ -1,0 +1,137 @@
+// Reads what views/report/embedded.py wrote, and adds it up. api/explorer.py describes the parts.
+
+const UNKNOWN = "(unknown)";
+const data = JSON.parse(byId("data").textContent);
+
+async function unpacked(text) {
+  const raw = atob(text);
+  const bytes = new Uint8Array(raw.length);
+  for (let index = 0; index < raw.length; index++) bytes[index] = raw.charCodeAt(index);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}
+
+/** Adds the thing to the map under the name, or "name 2" if that is taken. Returns the name used. */
+function enrolled(map, name, thing) {
+  let key = name;
+  for (let number = 2; map.has(key); number++) key = `${name} ${number}`;
+  map.set(key, thing);
+  return key;
+}
+
+const sessionsByKey = new Map();
+const sessions = data.sessions.map((described, index) => {
+  const session = { ...described, index, project: described.project || UNKNOWN, portions: [] };
+  session.key = enrolled(sessionsByKey, session.id, session);
+  return session;
+});
+
+const everything = { name: "All causes", path: [], parts: new Map() };
+const causes = [];
+for (const [above, name, key] of await unpacked(data.causes)) {
+  const parent = causes[above] ?? everything;
+  const cause = { index: causes.length, parent, name: data.names[name], parts: new Map() };
+  cause.path = [...parent.path, enrolled(parent.parts, key || cause.name, cause)];
+  causes.push(cause);
+}
+everything.index = causes.length;
+
+const portions = (await unpacked(data.portions)).map((row) => {
+  const [index, day, model, billed, resent, lines, tokens, costs] = row;
+  const [requests, input, read, write, , output, cost, unpriced] = billed;
+  const sent = input + read + write;
+  const totals = { requests, sent, read, tokens: sent + output, cost, unpriced, resent };
+  const session = sessions[index];
+  const { project, agent } = session;
+  const portion = { session, day, project, agent, model: data.names[model], totals, lines, tokens, costs };
+  session.portions.push(portion);
+  return portion;
+});
+
+/** Whether the day is in the chosen period. What lies outside the report has no day. */
+const inPeriod = (day, { from, to }) => day && !(day < from) && !(day > to);
+
+/** The portions that pass the filter. */
+function filtered(state) {
+  const wanted = ["project", "agent", "model"].filter((name) => state[name]);
+  return portions.filter((portion) =>
+    inPeriod(portion.day, state) && wanted.every((name) => portion[name] === state[name]));
+}
+
+function sum(rows) {
+  const whole = { requests: 0, sent: 0, read: 0, tokens: 0, cost: 0, unpriced: 0, resent: 0 };
+  for (const { totals } of rows) for (const name in totals) whole[name] += totals[name];
+  return whole;
+}
+
+const dearestFirst = (a, b) => b.cost - a.cost || b.tokens - a.tokens;
+
+/** A row `{key, portions, totals}` for each value of the field, the most expensive first. */
+function groups(rows, field) {
+  return [...Map.groupBy(rows, (row) => row[field])]
+    .filter(([key]) => key !== undefined)
+    .map(([key, members]) => ({ key, portions: members, totals: sum(members) }))
+    .sort((a, b) => dearestFirst(a.totals, b.totals));
+}
+
+/** A part's share of the dollars or, where there are none, of the tokens. */
+const share = (part, whole) => (whole.cost ? part.cost / whole.cost : part.tokens / (whole.tokens || 1));
+
+/** A function that gives each cause's `{tokens, cost}` in those portions, with its parts. */
+function ledger(rows) {
+  const tokens = new Float64Array(causes.length + 1);
+  const costs = new Float64Array(causes.length + 1);
+  for (const row of rows) {
+    row.lines.forEach((line, at) => {
+      tokens[line] += row.tokens[at];
+      costs[line] += row.costs[at];
+    });
+  }
+  for (const { index, parent } of causes.toReversed()) { // A part comes after its parent.
+    tokens[parent.index] += tokens[index];
+    costs[parent.index] += costs[index];
+  }
+  return ({ index }) => ({ tokens: tokens[index], cost: costs[index] });
+}
+
+/** A function that gives one cause's `{tokens, cost}` in any portions. */
+function spentOn(cause) {
+  const within = [];
+  for (const each of causes) within.push(each === cause || within[each.parent.index]);
+  return (rows) => {
+    const amount = { tokens: 0, cost: 0 };
+    for (const row of rows) {
+      row.lines.forEach((line, at) => {
+        if (!within[line]) return;
+        amount.tokens += row.tokens[at];
+        amount.cost += row.costs[at];
+      });
+    }
+    return amount;
+  };
+}
+
+/** The cause at the end of the path, or as far along it as there is one. */
+const causeAt = (path) => path.reduce((cause, key) => cause.parts.get(key) ?? cause, everything);
+
+/** The session's threads, each with a list of requests. Null if the file had no room for them. */
+async function threadsOf(session) {
+  const packed = data.threads[session.index];
+  return (session.threads ??= packed && (await unpacked(packed)).map(thread));
+}
+
+function thread(columns) {
+  let [time, context] = [0, 0];
+  const requests = columns.time.map((step, at) => ({
+    number: at + 1,
+    time: wallTime((time += step)),
+    context: (context += columns.context[at]),
+    model: data.names[columns.model[at]],
+    purpose: columns.purpose[at],
+    output: columns.output[at],
+    cost: columns.cost[at],
+    calls: columns.calls[at].map((name) => data.names[name]),
+  }));
+  for (const [at, cause, extra] of columns.breaks) requests[at].broke = { cause, extra };
+  return { role: columns.role, name: data.names[columns.name], requests };
+}

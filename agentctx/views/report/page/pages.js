@@ -1,0 +1,85 @@
+// The pages, and drawing the one that the address names.
+
+/** A page without `draw` is a section that came with the file. */
+const PAGES = new Map([
+  ["", { title: "Overview", filters: true, draw: overview }],
+  ["sessions", { title: "Sessions", filters: true, draw: (state) => underFilter(state, allSessions) }],
+  ["session", { tab: "sessions", draw: sessionPage }],
+  ["plan", { title: "Plan" }],
+  ["metrics", { title: "Metrics" }],
+]);
+
+/** The totals and the days, and then what `rest` makes of the portions that pass the filter. */
+function underFilter(state, rest) {
+  const rows = filtered(state);
+  const size = new Set(rows.map((row) => row.session)).size;
+  return [
+    totalTiles(sum(rows), [grouped(size), size === 1 ? "session" : "sessions"]),
+    dayChart(state),
+    rows.length ? rest(rows, state) : el("p", { class: "unfiltered" }, "No session passes this filter."),
+    sameFigures(state),
+  ];
+}
+
+function overview(state) {
+  const plan = data.plan && el(
+    "a", { class: "callout", href: there("plan") },
+    el("strong", {}, `The plan ${data.plan}`), el("small", {}, "For the whole report, whatever the filter"),
+  );
+  return underFilter(state, (rows) => [plan, whereItWent(rows, state), topSessions(rows, state), breakdowns(rows)]);
+}
+
+function tabs(current) {
+  const tab = ([name, { title }]) =>
+    title && el("a", { id: `tab-${name}`, href: there(name), "aria-current": name === current && "page" }, title);
+  return [...PAGES].map(tab).filter(Boolean);
+}
+
+let drawn; // Which page, and which session, is on the screen.
+
+async function draw() {
+  const [asked, state, focused] = [location.hash, chosen(), document.activeElement];
+  const name = PAGES.has(state.page) ? state.page : "";
+  const page = PAGES.get(name);
+  const content = await page.draw?.(state);
+  if (asked !== location.hash) return; // A later address has overtaken this one.
+
+  const scrolled = remembered("scrolled") || (drawn === name + state.session ? scrollY : 0);
+  const listScrolled = document.querySelector(".scrolling")?.scrollTop;
+  drawn = name + state.session;
+  byId("tabs").replaceChildren(...tabs(page.tab ?? name));
+  byId("filters").hidden = !page.filters;
+  showFilters(state);
+  byId("view").replaceChildren(el("div", { tabindex: -1 }, content));
+  for (const section of document.querySelectorAll("[data-page]")) section.hidden = section.dataset.page !== name;
+  revealChosenRow(listScrolled);
+  if (!focused.isConnected) successor(focused).focus({ preventScroll: true });
+  scrollTo(0, scrolled);
+}
+
+/** The element that takes the focus from one that was drawn away, so that Tab goes on from there. */
+function successor(gone) {
+  const twin = [...document.links].find((each) => each.hash === location.hash && each.closest("tr.chosen"));
+  const cause = gone.closest("#causes, #flame, .trail") && (byId("opened") ?? byId("causes")?.querySelector("a"));
+  return byId(gone.id) ?? twin ?? cause ?? byId("view").firstChild;
+}
+
+function revealChosenRow(before) {
+  const row = document.querySelector(".scrolling tr.chosen");
+  if (!row) return;
+  const list = row.closest(".scrolling");
+  const isInSight = row.offsetTop > before + 30 && row.offsetTop < before + list.clientHeight - 30;
+  list.scrollTop = isInSight ? before : row.offsetTop - list.clientHeight / 2;
+}
+
+let scrolling;
+history.scrollRestoration = "manual"; // The browser would restore it before the page is drawn.
+addEventListener("scroll", () => {
+  clearTimeout(scrolling);
+  scrolling = setTimeout(() => remember("scrolled", scrollY), 150);
+});
+addEventListener("click", () => remember("scrolled", scrollY), { capture: true });
+addEventListener("hashchange", draw);
+for (const code of document.querySelectorAll("[data-page] .command code")) code.after(copyButton(code));
+buildFilters();
+await draw();

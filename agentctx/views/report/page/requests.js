@@ -1,0 +1,71 @@
+// One thread of a session: its context chart, and the table of its requests.
+
+const requestCost = (request) => (request.cost === null ? "unpriced" : money(request.cost));
+const breakKind = ({ broke }) => (broke.cause === "compaction" ? "compaction" : "break");
+
+function breakText({ broke }) {
+  const what = broke.cause === "compaction" ? "Compacted" : `Cache break, ${broke.cause}`;
+  return broke.extra ? `${what}: ${money(broke.extra)} extra` : what;
+}
+
+function activity({ purpose, calls }) {
+  const counted = ([call, { length }]) => (length > 1 ? `${call} ×${length}` : call);
+  return purpose ? `(${purpose})` : joined(...[...Map.groupBy(calls, String)].map(counted)) || "replied";
+}
+
+/** The context's size by request. A request outside the conversation keeps the size before it. */
+function contextChart(requests, picked) {
+  let held = 0;
+  const sizes = requests.map((request) => (held = request.purpose && held ? held : request.context));
+  const size = sizes.length;
+  const top = ceiling(sizes.reduce((a, b) => Math.max(a, b)));
+  const points = sizes.map((tokens, at) => {
+    const y = (100 - (100 * tokens) / top).toFixed(2);
+    return `${at},${y} ${at + 1},${y}`;
+  }).join(" ");
+  const mark = (request, at) => request.broke && el("b", {
+    class: `mark ${breakKind(request)}`,
+    style: `left:${(100 * (at + 0.5)) / size}%;bottom:${(100 * sizes[at]) / top}%`,
+  });
+  const at = requests.indexOf(picked);
+  return plot({
+    id: "context",
+    label: "Context size by request",
+    hint: picked ? requestText(picked) : "Click a request. With the keyboard: arrows and Enter.",
+    size, top, show: count,
+    shapes: [svg("polygon", { points: `0,100 ${points} ${size},100` }), svg("polyline", { points })],
+    marks: [picked && el("div", { class: "picked", style: over(at, at, size) }), requests.map(mark)],
+    ticks: roundNumbers(size).map((number) => [number - 1, grouped(number)]),
+    start: Math.max(0, at),
+    describe: (_, last) => requestText(requests[last]),
+    choose: (_, last) => go({ request: last + 1 }),
+  });
+}
+
+function requestText(request) {
+  return joined(
+    `Request ${request.number}`, minute(request.time), `${count(request.context)} of context`,
+    requestCost(request), request.broke && breakText(request), activity(request),
+  );
+}
+
+function contextLegend() {
+  const entry = (kind, text) => el("span", {}, el("b", { class: `mark ${kind}` }), text);
+  return el("p", { class: "note legend" }, entry("break", "cache break"), entry("compaction", "compaction"));
+}
+
+function requestTable(requests, picked) {
+  const did = (request) => [
+    request.broke && el("div", { class: `lost ${breakKind(request)}` }, breakText(request)),
+    activity(request),
+  ];
+  return table("requests", [
+    { title: "#", kind: "index", cell: ({ number }) => link(here({ request: number }), String(number)) },
+    { title: "Time", kind: "time wide", cell: ({ time }) => minute(time).slice(5) },
+    { title: "What it did", cell: did },
+    { title: "Model", kind: "remark wide", cell: ({ model }) => model },
+    { title: "Context", kind: "number", cell: ({ context }) => count(context) },
+    { title: "Output", kind: "number wide", cell: ({ output }) => count(output) },
+    { title: "Cost", kind: "number", cell: requestCost },
+  ], requests, { chosen: picked });
+}
