@@ -1,6 +1,6 @@
 """Tells the user of a digest or an alert. Each way either works or raises, with the reason."""
 
-import html
+import json
 import os
 import shutil
 import signal
@@ -10,37 +10,64 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from agentctx.client import daemon_process
+from agentctx.core import worker
 from agentctx.core.errors import AgentctxError
 from agentctx.core.masking import masked
 
 TIMEOUT_SECONDS = 60  # Seconds, for a command.
 NO_DESKTOP = "Set `desktop = false` under [notify] if this machine has no desktop."
-_BUS = "org.freedesktop.Notifications"
+# A browser that a systemd service started would end with the service, and might know no display.
+_OWN_UNIT = "systemd-run --user --quiet --collect --property=KillMode=process xdg-open %s"
 # The texts travel as arguments, so they cannot become AppleScript.
 _APPLESCRIPT = (
     "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 )
 
 
-def desktop(title: str, body: str) -> None:
+class Click(NamedTuple):
+    """What a click on a notification does."""
+
+    label: str
+    arguments: list[str]  # Of agentctx.
+
+
+def desktop(title: str, body: str, click: Click | None = None) -> None:
+    """Show a notification. On macOS, and on some Linux desktops, a click does nothing."""
     if sys.platform == "darwin":
         _run(["osascript", "-e", _APPLESCRIPT, title, body], b"", {})
-    else:
-        _over_dbus(title, body)
+        return
+    try:
+        _over_dbus(title, body, click)
+    except AgentctxError as error:
+        raise AgentctxError(f"{error} {NO_DESKTOP}") from error
+
+
+def _over_dbus(title: str, body: str, click: Click | None) -> None:
+    from agentctx.service import dbus
+
+    with dbus.server() as server:
+        if click is None or "actions" not in server.capabilities:
+            server.show(title, body)
+            return
+    order = json.dumps([title, body, click.label, worker.command("agentctx", *click.arguments)])
+    as_service = {"BROWSER": _OWN_UNIT} if "INVOCATION_ID" in os.environ else {}
+    _run(worker.command(dbus.__name__), order.encode(), as_service)
 
 
 def why_silent() -> str:
     """Return why the desktop would show nothing, as far as is known without showing anything."""
     if sys.platform == "darwin":
         return "" if shutil.which("osascript") else "osascript is not on the PATH."
+    from agentctx.service import dbus
+
     try:
-        _over_dbus(None, "", seconds=3)
+        with dbus.server(seconds=3):
+            return ""
     except AgentctxError as error:
-        return str(error).removesuffix(f" {NO_DESKTOP}")
-    return ""
+        return str(error)
 
 
 def command(line: str | Sequence[str], digest: Path, title: str) -> None:
@@ -57,35 +84,6 @@ def command(line: str | Sequence[str], digest: Path, title: str) -> None:
     except OSError as error:
         raise AgentctxError(f"Cannot read {digest}: {error.strerror}.") from error
     _run(["/bin/sh", "-c", line] if isinstance(line, str) else line, text, env)
-
-
-def _over_dbus(title: str | None, body: str, seconds: float = 10) -> None:
-    """Send a notification. Without a title, only ask the server what it can do."""
-    from jeepney import DBusAddress, new_method_call
-    from jeepney.io.blocking import open_dbus_connection
-    from jeepney.wrappers import unwrap_msg
-
-    runtime = os.environ.get("XDG_RUNTIME_DIR")
-    bus = os.environ.get("DBUS_SESSION_BUS_ADDRESS") or (runtime and f"unix:path={runtime}/bus")
-    if not bus:
-        raise AgentctxError(f"There is no D-Bus session. {NO_DESKTOP}")
-    address = DBusAddress("/org/freedesktop/Notifications", _BUS, _BUS)
-    try:
-        with open_dbus_connection(bus) as connection:
-
-            def call(*message: Any) -> Any:
-                reply = connection.send_and_get_reply(
-                    new_method_call(address, *message), timeout=seconds
-                )
-                return unwrap_msg(reply)
-
-            if "body-markup" in call("GetCapabilities")[0]:
-                body = html.escape(body, quote=False)
-            if title is not None:
-                call("Notify", "susssasa{sv}i", ("agentctx", 0, "", title, body, [], {}, -1))
-    except Exception as error:  # jeepney has no one base class for what a bus can do wrong.
-        reason = str(error)[:200] or type(error).__name__
-        raise AgentctxError(f"No notification service answered: {reason}. {NO_DESKTOP}") from error
 
 
 def _run(argv: Sequence[str], text: bytes, env: Mapping[str, str]) -> None:

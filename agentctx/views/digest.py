@@ -58,7 +58,13 @@ def notification(made: Digest) -> tuple[str, str]:
     lines += [_trend(made), *(card.heading() for card in _top_fix(made))]
     if problems := context_problems(made):
         lines.append(f"{CONTEXTS}: {plural(len(problems), 'project')}.")
-    return "agentctx: your token digest", "\n".join([*lines, "More: agentctx digest"])
+    more = f"More: agentctx digest, or agentctx {' '.join(opening(made['scope']['days'] or 0))}"
+    return "agentctx: your token digest", "\n".join([*lines, more])
+
+
+def opening(days: int) -> list[str]:
+    """Return the arguments that open the report on a digest's period."""
+    return ["audit", "--all", "--days", str(days), "--open"]
 
 
 def context_problems(made: Digest) -> list[str]:

@@ -12,7 +12,7 @@ def test_the_service_lives_and_dies_under_a_real_systemd(play):
     assert play("under_systemd.py", wrapper=["--systemd"]).split() == steps
 
 
-def test_the_digest_reaches_a_real_notification_daemon_as_text(play):
+def test_the_digest_reaches_a_real_notification_daemon_as_text_and_a_click_opens_the_report(play):
     shown = json.loads(play("with_dunst.py", wrapper=["xvfb-run", "-a", "dbus-run-session", "--"]))
     digest, markup = sorted(
         shown, key=lambda each: each["summary"] != "agentctx: your token digest"

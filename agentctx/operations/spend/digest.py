@@ -50,7 +50,9 @@ def digest(context: Context, asked: DigestParams) -> CurrentDigest:
     if asked.send and made["metrics"]["sessions"]:
         name = clock.local(clock.now(), context.zone).strftime("%Y-%m-%d-%H%M%S")
         notice = save(context, made, name)
-        sent["deliveries"] = {to: announce(context, name, notice, to) for to in channels(context)}
+        sent["deliveries"] = {
+            to: announce(context, name, notice, asked.days, to) for to in channels(context)
+        }
     saved = sorted(context.folders.digests.glob("*.md"), reverse=True)
     return {**made, **sent, "past": list(map(_files, saved))}
 
@@ -133,12 +135,14 @@ def channels(context: Context) -> list[Channel]:
     return [*found, COMMAND] if wanted.command else found
 
 
-def announce(context: Context, name: str, notice: list[str], channel: str) -> str | None:
+def announce(context: Context, name: str, notice: list[str], days: int, channel: str) -> str | None:
     """Return the error, if any. The attempt is recorded first, so a crash sends nothing twice."""
     path = context.folders.digests / f"{name}.md"
-    send: Callable[[], None] = partial(notify.desktop, *notice)
+    title, text = notice
+    click = notify.Click("Open the report", views.opening(days))
+    send: Callable[[], None] = partial(notify.desktop, title, text, click)
     if channel == COMMAND:
-        send = partial(notify.command, context.settings.notify.command, path, notice[0])
+        send = partial(notify.command, context.settings.notify.command, path, title)
     attempt = jobs.Delivery(name, channel, clock.now(), "The daemon stopped during the delivery.")
     jobs.record_delivery(context.db, attempt)
     try:

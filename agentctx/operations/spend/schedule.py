@@ -43,14 +43,17 @@ def weekly_digest(context: Context, _: NoParams) -> JobDone:
         return {}
     done: JobDone = {}
     if (period := _due(context, DIGEST)) is not None:
-        made = digest.make(context, _days_to_cover(context))
+        made = digest.make(context, days := _days_to_cover(context))
         notice = digest.save(context, made, period) if made["metrics"]["sessions"] else None
-        jobs.record(context.db, jobs.Run(DIGEST, period, clock.now(), {"notice": notice}))
+        jobs.record(
+            context.db, jobs.Run(DIGEST, period, clock.now(), {"notice": notice, "days": days})
+        )
         done = {"period": period, "empty": notice is None}
     # One that quiet hours held back is still owed when an empty week has followed it.
     for run in [run for run in _past(context, DIGEST) if run.outcome["notice"]][:1]:
         for channel in _owed(context, run):
-            error = digest.announce(context, run.period, run.outcome["notice"], channel)
+            notice, days = run.outcome["notice"], run.outcome.get("days", WEEK)
+            error = digest.announce(context, run.period, notice, days, channel)
             done[channel] = error or "delivered"
     return done
 
