@@ -8,11 +8,13 @@ from agentctx.cli.output import warn
 from agentctx.core import private_output
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
+from agentctx.core.folders import user_folders
 from agentctx.core.git import ignoring
 
 
-def save(file: str, text: str, private: bool = True, mode: int = 0o644) -> None:
+def save(file: str, text: str, private: bool = True) -> None:
     path = Path(file).expanduser()
+    mode = 0o600 if path == user_folders().report else 0o644
     try:
         with private_output.file(path) if private else nullcontext():
             write_atomically(path, text.encode(errors="replace"), mode)

@@ -44,6 +44,10 @@ About = Annotated[
 ]
 
 
+def is_page(file: str) -> bool:
+    return file.lower().endswith((".html", ".htm"))
+
+
 def refuse_beside_team(**given: object) -> None:
     for name, value in given.items():
         if value:

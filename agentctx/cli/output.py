@@ -72,11 +72,11 @@ def warn_blocks(blocks: Iterable[Block]) -> None:
         print(said, file=sys.stderr)
 
 
-def open_in_browser(path: os.PathLike[str]) -> None:
+def open_in_browser(path: os.PathLike[str] | str) -> None:
     import webbrowser
     from pathlib import Path
 
-    if not webbrowser.open(Path(path).as_uri()):
+    if not webbrowser.open(Path(path).expanduser().absolute().as_uri()):
         warn(f"No browser could be started. Open {os.fspath(path)} in one.")
 
 

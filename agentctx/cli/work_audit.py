@@ -1,7 +1,7 @@
 """`agentctx audit` for one commit, pull request or branch."""
 
 from agentctx.api.commits import WORK, PrintedWork, SavedWork, WorkParams
-from agentctx.cli import documents
+from agentctx.cli import documents, options
 from agentctx.cli.dispatch import perform
 from agentctx.cli.output import present
 from agentctx.views import commits as views
@@ -15,9 +15,9 @@ def show(asked: WorkParams, report: str | None, demo: bool, as_json: bool) -> No
     if report is None:
         present(result, as_json, views.audit)
         return
-    render = html.render if report.lower().endswith((".html", ".htm")) else markdown.render
+    render = html.render if options.is_page(report) else markdown.render
     document = render(views.report(result))
-    if report == "-":
+    if report == options.STDOUT:
         result["demo"] = demo and as_json  # The document has its own label.
         printed = PrintedWork(**result, document=document)
         present(printed, as_json, lambda _: [Verbatim(document.removesuffix("\n"))])

@@ -9,7 +9,7 @@ from agentctx.api.scope import ScopeParams
 from agentctx.cli import options
 from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import present
+from agentctx.cli.output import open_in_browser, present
 from agentctx.core.errors import UsageError
 from agentctx.views import audit as views
 
@@ -68,9 +68,12 @@ def audit(
 ) -> None:
     """What you spent, on what, and what to change."""
     if open_report and report is None:
-        from agentctx.core.folders import user_folders
+        from agentctx.core.folders import make_private, user_folders
 
+        make_private(user_folders().cache)
         report = str(user_folders().report)
+    if open_report and report and not options.is_page(report):
+        raise UsageError("--open shows a page. Leave --report out, or give it a FILE.html.")
     if sum(view is not None for view in (session, layer, compare, report)) > 1:
         raise UsageError("Give only one of --session, --layer, --compare and --report or --open.")
     kinds: dict[Kind, str | None] = {"commit": commit, "pr": pr, "branch": branch}
@@ -94,7 +97,7 @@ def audit(
     elif report is not None:
         from agentctx.cli.report import write_report
 
-        write_report(report, scope, demo, as_json, open_report)
+        write_report(report, scope, demo, as_json)
     elif session is not None:
         from agentctx.api.sessions import SESSION, SessionParams
         from agentctx.views import sessions
@@ -116,3 +119,5 @@ def audit(
         present(perform(TEAM_AUDIT, scope), as_json, views.team_audit)
     else:
         present(perform(AUDIT, scope, demo=demo, screen=screen), as_json, views.audit)
+    if open_report and report:
+        open_in_browser(report)

@@ -1,4 +1,4 @@
-// Numbers as people read them. Each function gives what its namesake in core/formats.py gives.
+// Numbers as people read them. They follow core/formats.py, so that page and terminal agree.
 
 const PICO = 1e12;
 
@@ -43,5 +43,7 @@ function percent(share) {
 const minute = (iso) => iso.slice(0, 16).replace("T", " ");
 /** The data counts seconds on the wall clock of whoever made the report, so no zone applies. */
 const wallTime = (seconds) => new Date(seconds * 1000).toISOString();
+/** The start of a session's id, which commands take. Only a UUID of version 4 is random at once. */
+const shortId = (id) => id.slice(0, { "-4": 8, "-7": 13 }[id.slice(13, 15)] ?? 16);
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

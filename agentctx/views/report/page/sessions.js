@@ -6,11 +6,11 @@ const ORDERS = {
   latest: (a, b) => Date.parse(b.key.started) - Date.parse(a.key.started),
 };
 
-const sessionName = (session) => session.title || `Session ${session.id.slice(0, 8)}`;
+const sessionName = (session) => session.title || `Session ${shortId(session.id)}`;
 const sessionLink = (session, more) =>
   link(there("session", { session: session.key, ...more }), sessionName(session));
 const sessionDetail = (session) =>
-  joined(session.agent, choices.project.length > 1 && projectName(session.project), session.title && session.id.slice(0, 8));
+  joined(session.agent, choices.project.length > 1 && projectName(session.project), session.title && shortId(session.id));
 
 /** A row for each session, whose `amount` is what it spent on the cause. */
 function sessionRows(rows, cause) {
