@@ -23,13 +23,19 @@ from agentctx.cli.main import main
 
 # The program imports these only when it needs them.
 LIBRARIES = "typer.rich_utils rich.markdown tomlkit yaml psutil pygit2 genai_prices.data".split()
+# These take seconds, so they wait for the first test that gives a model's back end an address.
+SDKS = {"ANTHROPIC_BASE_URL": "anthropic.resources", "OPENAI_BASE_URL": "openai.resources"}
 # These need an optional library that is slow to import, or run when they are imported.
 LEFT_OUT = ("agentctx.__main__", "agentctx.tui", "agentctx.models.")
 
 
 def import_everything():
     own = [module.name for module in pkgutil.walk_packages(agentctx.__path__, "agentctx.")]
-    for name in LIBRARIES + [name for name in own if not name.startswith(LEFT_OUT)]:
+    load(LIBRARIES + [name for name in own if not name.startswith(LEFT_OUT)])
+
+
+def load(modules):
+    for name in modules:
         # A module that is broken should fail the tests that use it, and no others.
         with suppress(Exception):
             importlib.import_module(name)
@@ -52,6 +58,8 @@ def serve(requests):
         channel, streams = socket.socket(fileno=descriptors[0]), descriptors[1:]
         with channel.makefile("rb") as file:
             request = pickle.load(file)
+        if sdks := [SDKS.pop(variable) for variable in request[1] if variable in SDKS]:
+            load(sdks)
         if not (pid := os.fork()):
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])

@@ -15,6 +15,7 @@ ENABLED = True  # `--no-forks` turns it off.
 _SERVER_ENV = {"LANG": "C.UTF-8"}
 # The interpreter, or a library as it is imported, reads these: too early for a fork.
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "FORCE_COLOR", "TERMINAL_WIDTH", "TYPER_")
+_READ_AT_START += ("ANTHROPIC_LOG", "OPENAI_LOG")
 _SUPPORTED = {"env", "cwd", "stdin", "stdout", "stderr", "text", "encoding", "errors", "bufsize"}
 
 
