@@ -9,6 +9,7 @@ from scripted_model import ScriptedModel
 from steps import HOME, STAGE, agentctx, run, status, until, write
 
 ATTEMPTS = 8
+APP = HOME / "<b>app"  # The notification names the project, and must show this as text.
 
 
 class Stubborn(ScriptedModel):
@@ -27,13 +28,13 @@ class Stubborn(ScriptedModel):
 subprocess.Popen(["dunst"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 until(lambda: subprocess.run(["dunstctl", "count"], capture_output=True).returncode == 0)
 write(".config/agentctx/settings.toml", b'[alerts]\nquiet_hours = ""\n')
-write("app/check.sh", b"echo broken >&2; exit 1\n")
+write(APP / "check.sh", b"echo broken >&2; exit 1\n")
 (HOME / ".claude/projects").mkdir(parents=True)
 agentctx("daemon", "start")
 
-model = Stubborn([spelt("claude", "shell", "sh check.sh '<b>'")] * ATTEMPTS)
+model = Stubborn([spelt("claude", "shell", "sh check.sh")] * ATTEMPTS)
 args = ["-p", "Go on.", "--model", "claude-sonnet-4-6", "--dangerously-skip-permissions"]
-run(STAGE / "node_modules/.bin/claude", *args, cwd=HOME / "app", env=environment("claude", model))
+run(STAGE / "node_modules/.bin/claude", *args, cwd=APP, env=environment("claude", model))
 
 until(lambda: status()["requests"] >= model.bill["requests"])
 until(lambda: f"failed {ATTEMPTS} times" in agentctx("alerts"))
