@@ -189,7 +189,7 @@ def test_a_detached_daemon_becomes_the_new_version(home):
 @pytest.mark.skipif(os.getuid() != 0, reason="only root can act as another user")
 def test_another_users_process_is_refused_even_if_the_permissions_are_opened(home):
     home.start_daemon()
-    folder = address.run_folder(str(home.path))
+    folder = os.path.dirname(address.socket_path(str(home.path)))
     os.chmod(folder, 0o711)
     os.chmod(f"{folder}/daemon.sock", 0o666)
     script = """import os, socket

@@ -13,6 +13,8 @@ import pytest
 
 from tests.models.server import KEY, Server
 from tests.support import postgres
+from tests.support.home import Home
+from tests.support.transcripts import Claude
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +26,7 @@ if os.environ.get("TEST_EVERY_INSTALL"):
 USES = {
     "ui": ["ui", "--demo"],
     "parquet": ["export", "--demo", "--out", "requests.parquet"],
-    "team": ["team", "push"],
+    "team": ["team", "push", "--yes"],
     "openai": ["models", "--use", "openai/gpt-4o-mini", "--test"],
 }
 
@@ -61,6 +63,7 @@ def test_a_new_installation_works_and_takes_its_extras(user, sources, installer,
         user.watch(USES["ui"], until=b"webshop")
         user.agentctx(*USES["parquet"])
         assert (user.home / "requests.parquet").read_bytes().startswith(b"PAR1")
+        Home(user.home).add(Claude().prompt().turn())  # With no history, nothing is sent.
         user.agentctx(*USES["team"], env=env)
         assert database.sql("SELECT count(*) FROM agentctx.machine", team) == [(1,)]
         user.agentctx(*USES["openai"], env=env)
