@@ -48,6 +48,7 @@ def test_a_squash_has_the_links_and_the_cost_of_its_parts(clone, topic, squash):
     )
 
 
+@pytest.mark.slow
 def test_the_hooks_keep_a_link_that_git_has_forgotten(clone, topic):
     clone.home.cli("hook", "install", cwd=clone.path)
     squash_by_rebase(clone)

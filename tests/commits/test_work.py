@@ -104,6 +104,7 @@ def test_the_report_is_fit_for_others_to_read(clone, topic):
         assert private not in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("args", "shown"),
     [

@@ -69,7 +69,7 @@ class Linker:
         self._worktrees = dict(history.made_here)
         for clue, call, commit in self._made:
             self._makers[commit.id].add(clue.session)
-            self._authors[clue.session] |= author(commit)
+            self._authors[clue.session] |= author(commit) | history.user
             if not self._worktrees.get(commit.id):
                 self._worktrees[commit.id] = self._within(f"{call.cwd}/.", "")[1]
         self._edits = list(self._uses("edits"))

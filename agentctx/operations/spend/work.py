@@ -86,9 +86,9 @@ def _pull(name: str, query: AuditQuery, project: Project, rows: Rows) -> _Work:
     number = int(found[1])
     if not (pull := project.pulls and project.pulls.by_number.get(number)):
         raise UsageError(
-            f"Neither git nor a session here knows of pull request {number}. If it is merged, "
-            f"run `git fetch`. If it is open, run `git fetch origin pull/{number}/head:pr/{number}`"
-            ", or use --branch."
+            f"No session here, and no commit since the first of them, names pull request {number}. "
+            "If it is merged, run `git fetch`. If it is open, use --branch, or run "
+            f"`git fetch origin pull/{number}/head:pr/{number}`."
         )
     shares = [share for share in rows.shares if share.pull == number]
     commits = {id for id in pull.commits if project.state(id) != "dropped"}
