@@ -109,6 +109,12 @@ def test_an_old_log_that_is_printed_links_nothing(clone):
     assert clone.links() == {}
 
 
+def test_a_call_that_waited_meanwhile_does_not_take_a_printed_commit(clone):
+    waiting, other = clone.session("s1"), clone.session("s2")
+    waiting.run("git commit -q", lambda: other.write("a.py").commit("Meanwhile") and "")
+    assert clone.links() == {clone.head(): {"s2": "id"}}
+
+
 def test_codex_and_gemini_are_linked_too(clone):
     clone.session("s1").turn()
     clone.change("a.py")
@@ -180,6 +186,7 @@ def test_rows_add_up_and_each_audit_agrees_with_its_row(clone, seed):
         ("lint ok\r\n[fix/a 1a2b3c4] Fix\r\n", [("fix/a", "1a2b3c4")], ""),
         ("[main (root-commit) 1a2b3c4d] Begin", [("main", "1a2b3c4d")], ""),
         (json.dumps({"output": "ok\n[detached HEAD 1a2b3c4] X"}), [("detached", "1a2b3c4")], ""),
+        ("Output: [main 1a2b3c4] Fix", [("main", "1a2b3c4")], ""),
         ("values[index 1234567] = 1", [], ""),
         ("https://example.invalid/acme/Shop/pull/12\r\n", [], "shop#12"),
         ("https://example.invalid/acme/shop/-/merge_requests/3", [], "shop#3"),

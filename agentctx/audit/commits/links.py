@@ -63,7 +63,7 @@ class Linker:
         printed = list(self._by_id(calls))
         self.own = self._own_commits(printed)
         log.add_files(history.repository, self.own)
-        self._made = printed + list(self._by_time(calls))
+        self._made = printed + list(self._by_time(calls, [commit for _, _, commit in printed]))
         self._makers: defaultdict[str, set[int]] = defaultdict(set)
         self._authors: defaultdict[int, set[str]] = defaultdict(set)
         self._worktrees = dict(history.made_here)
@@ -124,7 +124,9 @@ class Linker:
             if not history.user or author(commit) & names or id in history.made_here
         ]
 
-    def _by_time(self, calls: list[_Call]) -> Iterator[tuple[Clue, CommitCall, Commit]]:
+    def _by_time(
+        self, calls: list[_Call], printed: list[Commit]
+    ) -> Iterator[tuple[Clue, CommitCall, Commit]]:
         """Yield the commits that were written, or amended, while a session ran `git commit`."""
         written = sorted((each.authored, each.id) for each in self.own)
         amended = sorted({*written, *((each.committed, each.id) for each in self.own)})
@@ -135,6 +137,8 @@ class Linker:
                 moments = amended if call.amends else written
                 first = bisect_left(moments, (call.start - SECOND + 1,))
                 found |= dict.fromkeys(moments[first : bisect_left(moments, (call.end + 1,))], each)
+        for commit in printed:  # It is known which call made it.
+            found.pop((commit.committed, commit.id), None)
         for (_, id), (session, stretch, call) in found.items():
             if not (call.printed and all(map(self._history.find, call.printed))):
                 yield Clue(session, stretch, id, "time"), call, self._history.commits[id]

@@ -7,9 +7,11 @@ from agentctx.core.events import Result
 MOST = 50  # Commits in one output.
 # Begins with a literal, so that searching every result costs next to nothing.
 _HINT = re.compile(r"\] (?<=[0-9a-f]{7}\] )")
-# "[main (root-commit) 1a2b3c4] Subject", at the start of a line, also within JSON.
+# "[main (root-commit) 1a2b3c4] Subject", at the start of a line, also in JSON or after a label.
 _COMMIT = re.compile(
-    r'(?:^|(?<=")|(?<=\\n))\[([^\s\[\]]{1,200})(?: [^\]\n]{1,30})? ([0-9a-f]{7,64})\] ', re.M
+    r'(?:^|(?<=")|(?<=\\n)|(?<=: ))'
+    r"\[([^\s\[\]]{1,200})(?: [^\]\n]{1,30})? ([0-9a-f]{7,64})\] ",
+    re.M,
 )
 _PULL = re.compile(r"/([\w.-]{1,100})/(?:pull|-/merge_requests)/(\d{1,9})(?:\r?$|\\n)", re.M)
 _TAIL = 1000  # Characters at the end of the output, where the address of a new pull request is.
