@@ -7,7 +7,9 @@ def test_a_store_of_an_older_format_opens_whole(home):
     """Its transcripts are gone. Later releases may add fields, and may change none."""
     restore(home)
     usage, audit, before = home.run("usage", by="session"), home.audit(), REPORTED["audit"]
-    assert {name: usage[name] for name in REPORTED["usage"]} == REPORTED["usage"]
+    assert usage["totals"] == REPORTED["usage"]["totals"]
+    for row, was in zip(usage["rows"], REPORTED["usage"]["rows"], strict=True):
+        assert row.items() >= was.items()
     assert audit["totals"] == before["totals"]
     assert audit["metrics"].items() >= before["metrics"].items()
     for line, was in zip(audit["ledger"], before["ledger"], strict=True):
