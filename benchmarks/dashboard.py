@@ -92,7 +92,7 @@ def generate(home):
         project = "/work/oldest" if number == SESSIONS else f"/work/project-{number % 20}"
         writer = Claude(dice, now - number * 8 * clock.MINUTE, project, "main", "claude-sonnet-4-6")
         writer.context = 12_000
-        writer.prompt(200)
+        writer.prompt(200, "Go on.")
         for kind in dice.choices(["read", "edit"], [3, 1], k=dice.randint(4, 12)):
             writer.respond(Action(kind, f"src/file{dice.randrange(40)}.py", 400))
         writer.save(home)

@@ -9,8 +9,6 @@ from agentctx.api.sessions import Described
 from agentctx.api.usage import FateRow, Row
 from agentctx.core.totals import PlainTotals
 
-REST = "(rest)"  # The key of the last row, which holds all that no other row does.
-
 # What a link rests on, the strongest first: git printed the commit's id in the session; the commit
 # was made while the session ran `git commit`; the commit took files that the session had edited.
 # The last is a guess for a commit with no such link: the session had just worked on its files.

@@ -13,6 +13,7 @@ class UsageParams(NamedTuple):
     agent: str | None = None
     repo: str | None = None
     reingest: bool = False
+    session: str | None = None  # A prefix.
 
 
 class Row(PlainTotals):
@@ -41,6 +42,8 @@ class Window(Row):
     projected_usd: float | None
 
 
+# The key of the last row of a unit of work, which holds all that no other row does.
+REST = "(rest)"
 # What became of spend: a commit's state, or why there is no commit.
 Fate = Literal["kept", "reverted", "dropped", "uncommitted", "no_edits", "no_repository"]
 

@@ -12,20 +12,22 @@ from agentctx.audit.commits.trail import Trail, trail_of
 from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Rules
 from agentctx.audit.stats import SessionStats, merge
+from agentctx.audit.units.costs import Units, units_of
 from agentctx.audit.whatif.course import Course
 from agentctx.audit.whatif.tracing import trace
 from agentctx.core import clock
 from agentctx.core.events import fingerprint
-from agentctx.store import summaries
+from agentctx.store import summaries, timelines
 from agentctx.store.database import ReadOnly, Store, fact, snapshot
 from agentctx.store.queries import Scope, Session
 
-VERSION = 5  # Raise this whenever the same events would give other figures.
+VERSION = 6  # Raise this whenever the same events would give other figures.
 REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
 BATCH = 40  # Sessions summarised between two writes.
 
 _decode = msgspec.msgpack.Decoder(SessionStats).decode
 _decode_course = msgspec.msgpack.Decoder(Course).decode
+_decode_units = msgspec.msgpack.Decoder(Units).decode
 _decode_trail = msgspec.msgpack.Decoder(Trail).decode
 # The store, the rules, the day, and each session's id and revision.
 _CacheKey = tuple[int | None, int, object, tuple[tuple[int, int], ...]]
@@ -67,6 +69,14 @@ class Collector:
                 return _decode_trail(kept)
         return trail_of(sessions.replay(self._db, session, self.prices))
 
+    def units(self, session: Session, selection: Selection) -> Units:
+        """Return the cost of the session's prompts, skills, subagents and tools."""
+        whole = _within(session, selection)
+        if whole and (kept := summaries.load(self._db, session, self.stamp, "units")):
+            with suppress(ValueError, msgspec.DecodeError):
+                return _decode_units(kept)
+        return units_of(timelines.load(self._db, session.id), session.agent, self.prices, selection)
+
     def total(self, found: list[Session], selection: Selection) -> SessionStats:
         """Return the sum of the sessions' statistics. Past days rarely change, so they are kept."""
         groups: defaultdict[object, list[Session]] = defaultdict(list)
@@ -105,7 +115,8 @@ class Collector:
     def _summarised(self, session: Session) -> tuple[Session, list[bytes]]:
         replayed, pack = sessions.replay(self._db, session, self.prices), msgspec.msgpack.encode
         parts = tally.tally(replayed, self._rules), trace(replayed), trail_of(replayed)
-        return session, list(map(pack, parts))
+        units = units_of([each.timeline for each in replayed.threads], session.agent, self.prices)
+        return session, list(map(pack, (*parts, units)))
 
 
 def _within(session: Session, selection: Selection) -> bool:

@@ -125,6 +125,7 @@ class Agent(NamedTuple):
     compaction: Compacting = Compacting()
     guard: GuardHooks | None = None
     logs_servers: bool = False  # Its transcripts show which MCP servers and skills were loaded.
+    reads_skills: bool = False  # Its model loads a skill by reading the file, not with a tool.
     has_runner: bool = False  # The referee can run it.
     ignore_file: str = ""  # In a repository: what the agent must not read.
     asking: tuple[str, ...] = ()  # Its tools that wait for the user's answer.
@@ -192,6 +193,7 @@ _ROWS = (
         asking=("request_user_input",),
         limits=OutputLimits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000, caps_mcp=True),
         compaction=Compacting(60_000, ResetCost(10_900, 19_100, 3.3, 0.76, uncached=0.04)),
+        reads_skills=True,
         logs_servers=True,
         has_runner=True,
     ),

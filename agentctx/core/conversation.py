@@ -27,6 +27,7 @@ class Entry(Struct):
     arguments: str = ""  # Of the call: a shell command as it was written, or else JSON.
     failed: bool = False
     phase: str = ""  # Of a reply, where the agent records one.
+    at: int = 0  # Where the agent records it.
 
 
 class Conversation(Struct):

@@ -27,8 +27,15 @@ ItemKind = Literal[
     "toolchange",
     "inherited",
 ]
-# A "skill" is one that the user called, and a "pull" request one that the session opened.
-MarkerKind = Literal["version", "effort", "skill", "pull"]
+MarkerKind = Literal[
+    "version",
+    "effort",
+    "skill",  # One that the user called.
+    "pull",  # A pull request that the session opened.
+    "serving",  # The skill that the agent books the next requests to; empty for none.
+    "subagent",  # The thread's kind.
+    "command",  # The user's command that the whole thread carries out.
+]
 Purpose = Literal["", "compaction", "aside"]
 
 EFFORTS = "low", "medium", "high", "xhigh", "max"  # How hard a model is told to think.

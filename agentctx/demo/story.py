@@ -10,7 +10,12 @@ from agentctx.demo.writers import Action, Claude, Codex, TranscriptWriter
 DAYS = 21
 COMPACT_AT = 90_000
 SERVERS = {"tracker": 9_000, "browser": 26_000}  # Only the first is ever called.
-WORK = "Fix the failing test of", "Speed up", "Add input checks to", "Review the change to"
+WORK = (  # The start of a session's title, and a prompt.
+    ("Fix the failing test of", "One test fails since the merge. Find out why, and fix it."),
+    ("Speed up", "This is too slow with many rows. Make it quicker."),
+    ("Add input checks to", "Refuse empty and oversized input, with tests."),
+    ("Review the change to", "Go through my last change, and mend what you find."),
+)
 
 
 class Project(NamedTuple):
@@ -95,10 +100,11 @@ def _session(writer: TranscriptWriter, project: Project, home: Path) -> list[Cha
     for task in range(rng.randint(1, 5)):
         if task:
             writer.wait(rng.choice([20, 45, 90, 150, 1500]))
-        writer.prompt(rng.randint(90, 700))
+        work, words = WORK[(int(writer.id[0], 16) + task) % len(WORK)]
+        writer.prompt(rng.randint(90, 700), words)
         files = rng.sample(list(project.files)[3:], 3)
         if not task:
-            writer.name(f"{WORK[int(writer.id[0], 16) % len(WORK)]} {Path(files[0]).name}")
+            writer.name(f"{work} {Path(files[0]).name}")
             _orient(writer, project, home)
         writer.respond(Action("shell", f"rg -n {Path(files[0]).stem}", rng.randint(600, 5000)))
         for file in files:
@@ -107,6 +113,7 @@ def _session(writer: TranscriptWriter, project: Project, home: Path) -> list[Cha
             edited = _change(writer, project, files)
             changes.append(Change(writer.at, edited))
         writer.respond()
+        writer.skill = ""
         if isinstance(writer, Claude) and writer.context > COMPACT_AT:
             writer.compact()
     writer.save(home)
@@ -123,7 +130,7 @@ def _orient(writer: TranscriptWriter, project: Project, home: Path) -> None:
         writer.respond(Action("mcp__tracker__query", "open tickets", rng.randint(2000, 9000)))
     if rng.random() < 0.35:
         helper = writer.subagent("claude-haiku-4-5")
-        helper.prompt(600)
+        helper.prompt(600, "Find out how the parts fit together.")
         for read in rng.sample(reads, 5):
             helper.respond(read)
         helper.respond()
@@ -141,7 +148,9 @@ def _change(writer: TranscriptWriter, project: Project, files: list[str]) -> lis
     if rng.random() < 0.25:
         writer.respond(Action("shell", project.noisy, rng.randint(24_000, 30_000)))
     if rng.random() < 0.1:
+        writer.skill = "migrate"
         for _ in range(rng.randint(3, 4)):
             writer.respond(Action("shell", "make migrate", 2600, failed=True))
+    writer.skill = "code-review"
     writer.respond(Action("shell", "git diff", rng.randint(1500, 7000)))
     return sorted(edited)

@@ -28,6 +28,7 @@ class TranscriptWriter(ABC):
         self.rng, self.at, self.cwd, self.branch, self.model = rng, at, cwd, branch, model
         self.id = self.new_id()
         self.lines: list[dict[str, Any]] = []
+        self.skill = ""  # The one that is at work.
         self.context = 0  # Tokens that the next request will send.
         self._cached = 0
         self._cached_at = at
@@ -35,10 +36,10 @@ class TranscriptWriter(ABC):
     def new_id(self) -> str:
         return str(uuid.UUID(int=self.rng.getrandbits(128), version=4))
 
-    def text(self, size: int) -> str:
-        """Return filler of this many characters, and count it into the context."""
+    def text(self, size: int, words: str = "") -> str:
+        """Return the words or filler, of this many characters, and count it into the context."""
         self.context += round(size / CHARS_PER_TOKEN)
-        return ("demo " * (size // 5 + 1))[:size]
+        return (words or "demo " * (size // 5 + 1)).ljust(size)[:size]
 
     def wait(self, seconds: float) -> None:
         self.at += round(seconds * 1000)
@@ -68,7 +69,7 @@ class TranscriptWriter(ABC):
         return clock.local(self.at, UTC).isoformat(timespec="milliseconds")
 
     @abstractmethod
-    def prompt(self, size: int) -> None: ...
+    def prompt(self, size: int, words: str) -> None: ...
 
     @abstractmethod
     def name(self, title: str) -> None: ...
@@ -101,8 +102,8 @@ class Claude(TranscriptWriter):
         helper.context = 9000
         return helper
 
-    def prompt(self, size: int) -> None:
-        self._add("user", message={"role": "user", "content": self.text(size)})
+    def prompt(self, size: int, words: str) -> None:
+        self._add("user", message={"role": "user", "content": self.text(size, words)})
 
     def name(self, title: str) -> None:
         self.lines.append({"type": "ai-title", "aiTitle": title, "sessionId": self.id})
@@ -125,10 +126,11 @@ class Claude(TranscriptWriter):
         }
         id = self.new_id()
         uses = [{"type": "tool_use", "id": self.new_id(), **self._use(*call)} for call in calls]
+        served = {"attributionSkill": self.skill, "attributionAgent": self.agent and "Explore"}
         for block in [{"type": "text", "text": said}, *uses]:
             message = {"id": f"msg_{id}", "model": self.model, "content": [block], "usage": usage}
             message["stop_reason"] = "tool_use" if block["type"] == "tool_use" else "end_turn"
-            self._add("assistant", requestId=f"req_{id}", message=message)
+            self._add("assistant", requestId=f"req_{id}", message=message, **served)
         for use, (action, _) in zip(uses, calls, strict=True):
             result = {"tool_use_id": use["id"], "content": self.text(action.size)}
             block = {"type": "tool_result", "is_error": action.failed, **result}
@@ -162,9 +164,9 @@ class Codex(TranscriptWriter):
         self._message("user", "# AGENTS.md instructions\n" + self.text(5000))
         self.context += 4000  # Tool schemas, which the rollout does not show.
 
-    def prompt(self, size: int) -> None:
+    def prompt(self, size: int, words: str) -> None:
         self._add("turn_context", model=self.model, cwd=self.cwd)
-        self._message("user", self.text(size))
+        self._message("user", self.text(size, words))
 
     def name(self, title: str) -> None:
         self._add("event_msg", type="thread_name_updated", thread_id=self.id, thread_name=title)

@@ -144,6 +144,7 @@ ADDITIONS = """
         NULL, points FLOAT NOT NULL, PRIMARY KEY (agent, minutes, model));
     ALTER TABLE summary ADD COLUMN course BLOB DEFAULT '' NOT NULL;
     ALTER TABLE summary ADD COLUMN trail BLOB DEFAULT '' NOT NULL;
+    ALTER TABLE summary ADD COLUMN units BLOB DEFAULT '' NOT NULL;
     CREATE TABLE consent (server VARCHAR NOT NULL, origin VARCHAR NOT NULL, answer VARCHAR NOT NULL,
         name VARCHAR NOT NULL, former VARCHAR NOT NULL, founded_at INTEGER NOT NULL, PRIMARY KEY
         (server, origin));

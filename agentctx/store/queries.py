@@ -14,6 +14,7 @@ _SUMS = ", ".join(f"sum({column})" for column in Totals._fields)
 IN_SCOPE = """
     (:project IS NULL OR main.project = :project) AND (:agent IS NULL OR main.agent = :agent)
     AND (:checkout IS NULL OR main.checkout = :checkout)
+    AND (:session IS NULL OR main.id = :session)
 """
 COLUMNS = {
     "bucket": "bucket",
@@ -33,6 +34,7 @@ class Scope(NamedTuple):
     project: str | None = None
     agent: str | None = None
     checkout: str | None = None
+    session: int | None = None
 
 
 class Session(NamedTuple):
@@ -151,6 +153,11 @@ def opened_at(db: Store, agent: str, native: str) -> int | None:
     query = "SELECT opened_at FROM thread WHERE agent = ? AND native = ? AND opened_at < ?"
     row = db.execute(query, (agent, native, clock.FOREVER)).fetchone()
     return row[0] if row else None
+
+
+def thread_id(db: Store, agent: str, native: str) -> int:
+    query = "SELECT id FROM thread WHERE agent = ? AND native = ?"
+    return int(db.execute(query, (agent, native)).fetchone()[0])
 
 
 def place_at(db: Store, path: str) -> Place | None:

@@ -7,7 +7,7 @@ from agentctx.store.queries import Scope, Session, sessions
 
 
 def load(
-    db: Store, session: Session, stamp: int, part: Literal["figures", "course", "trail"]
+    db: Store, session: Session, stamp: int, part: Literal["figures", "course", "trail", "units"]
 ) -> bytes | None:
     row = db.execute(
         f"SELECT {part} FROM summary WHERE session = ? AND revision = ? AND stamp = ?",
@@ -21,7 +21,7 @@ def save(db: Store, summaries: list[tuple[Session, list[bytes]]], stamp: int) ->
     if summaries:
         with writing(db):
             db.executemany(
-                "INSERT OR REPLACE INTO summary SELECT id, revision, ?, ?, ?, ? FROM thread"
+                "INSERT OR REPLACE INTO summary SELECT id, revision, ?, ?, ?, ?, ? FROM thread"
                 " WHERE id = ? AND revision = ?",
                 [(stamp, *packed, session.id, session.revision) for session, packed in summaries],
             )

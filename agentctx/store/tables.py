@@ -254,6 +254,7 @@ class Summary(SQLModel, table=True):
     figures: bytes
     course: bytes = b""  # What a replay under other settings needs.
     trail: bytes = b""  # What linking it to commits needs.
+    units: bytes = b""  # Its cost by prompt, skill, subagent and tool.
 
 
 class Forgetting(SQLModel, table=True):

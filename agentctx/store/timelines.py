@@ -14,6 +14,8 @@ REQUEST_COLUMNS = (
     "seq, at, key, model, input, cache_read, cache_write, cache_write_1h, output,"
     " tier, branch, visible, purpose, searches, last_pass"
 )
+# These markers still hold after the history that a fork inherited.
+_LASTING = "version", "effort", "serving", "subagent", "command"
 
 
 @dataclass(slots=True)
@@ -127,7 +129,7 @@ def _assemble(timeline: Timeline, turns: list[_Turn]) -> Timeline:
             timeline.markers += (
                 event
                 for event in turn.events
-                if isinstance(event, Marker) and event.kind in ("version", "effort")
+                if isinstance(event, Marker) and event.kind in _LASTING
             )
             inherited.update(event.id for event in turn.events if isinstance(event, Call))
             if not events and turn.request:

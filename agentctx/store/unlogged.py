@@ -59,13 +59,13 @@ def add(db: Store, prices: PriceTable, schema: str, sightings: str) -> None:
     db.executemany(_ADD.format(schema), _priced(db, prices, _GAPS.format(sightings)))
 
 
-def within(db: Store, scope: Scope, session: int | None = None) -> Unlogged:
+def within(db: Store, scope: Scope) -> Unlogged:
     sums = ", ".join(f"coalesce(sum({name}), 0)" for name in Unlogged._fields)
     row = db.execute(
         f"SELECT {sums} FROM unlogged CROSS JOIN thread ON thread.id = unlogged.thread"
         f" CROSS JOIN thread AS main ON main.id = thread.session AND {IN_SCOPE}"
-        " WHERE bucket >= :since AND bucket < :until AND coalesce(:session, main.id) = main.id",
-        scope._asdict() | {"session": session},
+        " WHERE bucket >= :since AND bucket < :until",
+        scope._asdict(),
     ).fetchone()
     return Unlogged._make(row)
 

@@ -25,6 +25,7 @@ from agentctx.tui.filters import Filters
 from agentctx.tui.loader import Call, Load, Loader, Perform, Request, messages
 from agentctx.tui.pane import Pane
 from agentctx.tui.panes.session import Session
+from agentctx.tui.panes.units import Units
 from agentctx.views.blocks import Block, Table, Title
 from agentctx.views.render.terminal import bar
 from agentctx.views.scope import DEMO
@@ -156,6 +157,12 @@ class Dashboard(App[None]):
         assert isinstance(pane, Session)
         pane.choose(native)
         self.action_open("session")
+
+    def open_units(self, native: str | None) -> None:
+        pane = self.panes["units"]
+        assert isinstance(pane, Units)
+        pane.choose(native)
+        self.action_open("units")
 
     def _turn_to(self, pane: Pane[Any]) -> None:
         self.pane.display, pane.display, self.pane = False, True, pane

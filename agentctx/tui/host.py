@@ -34,5 +34,8 @@ class Host(Protocol):
     def warn_once(self, warnings: Iterable[str]) -> None:
         """Show each warning that has not been shown yet, however often its pane is loaded."""
 
+    def open_units(self, native: str | None) -> None:
+        """Turn to the units of work of the session with this id, or with None of all sessions."""
+
     def open_session(self, native: str) -> None:
         """Turn to the session with this id."""

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from rich.console import RenderableType
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.widget import Widget
@@ -171,6 +172,13 @@ class Listing(Pane[T], Generic[T, Item]):
 
     def _describe(self) -> None:
         self.detail.put(self.describe(self.item) if self.item else "")
+
+
+def choices(names: Iterable[str], chosen: str) -> Text:
+    """Return the names in a line, with the chosen one marked."""
+    return Text("  ").join(
+        Text(name, "bold reverse" if name == chosen else "dim") for name in names
+    )
 
 
 def paragraphs(text: str) -> list[Paragraph]:

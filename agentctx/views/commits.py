@@ -3,17 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from agentctx.api.commits import REST, Basis, CommitRow, PullRow, WorkAudit
-from agentctx.api.usage import Fate, FateRow, Usage
-from agentctx.core.formats import (
-    count,
-    minute,
-    money,
-    percent,
-    plural,
-    session_name,
-    spend,
-)
+from agentctx.api.commits import Basis, CommitRow, PullRow, WorkAudit
+from agentctx.api.usage import REST, Fate, FateRow, Usage
+from agentctx.core.formats import count, minute, money, percent, plural, session_name, spend
 from agentctx.core.totals import PlainTotals
 from agentctx.views import ledger
 from agentctx.views.blocks import Block, Gap, Heading, Note, Paragraph, Table, Title
@@ -41,16 +33,18 @@ LISTED = 30  # Commits or sessions in an audit.
 def usage(result: Usage) -> Iterator[Block]:
     totals, is_commits = result["totals"], result["by"] == "commit"
     commits = cast(list[CommitRow], result["rows"] if is_commits else [])
-    yield (
-        by_commit(commits, totals)
-        if commits
-        else by_pull(cast(list[PullRow], result["rows"]), totals)
-    )
+    yield table(result)
     yield Gap()
     yield fate_table(result["fates"], totals)
     yield Gap()
     yield from link_notes(commits) if commits else [Note(SPLIT)]
     yield Note(f"Look closer with `agentctx audit --{result['by']} {'ID' if commits else 'N'}`.")
+
+
+def table(result: Usage) -> Table:
+    if result["by"] == "commit":
+        return by_commit(cast(list[CommitRow], result["rows"]), result["totals"])
+    return by_pull(cast(list[PullRow], result["rows"]), result["totals"])
 
 
 def by_commit(rows: Sequence[CommitRow], totals: PlainTotals) -> Table:

@@ -13,15 +13,17 @@ BLAMED = 10
 
 
 def listing(result: SessionList) -> Table:
-    rows = []
+    rows, several = [], result["scope"]["project"] is None
     for each in result["sessions"]:
         hours, minutes = divmod(each["seconds"] // 60, 60)
         length = f"{hours}h{minutes:02}m" if hours else f"{minutes}m"
-        name, project = session_name(each["id"], each["title"]), basename(each["project"])
-        names = minute(each["ended"])[5:], name, each["agent"], shorten(project, 20)
+        names = [minute(each["ended"])[5:], session_name(each["id"], each["title"]), each["agent"]]
+        if several:
+            names.append(shorten(basename(each["project"]), 20))
         rows.append([*names, length, *(sums(each) if each["requests"] else ["n/a"] * 3)])
-    header = ["Last active", "Session", "Agent", "Project", "Length", "Reqs", "Tokens", "Cost"]
-    return Table(header, rows, align="<<<<>>>>", flexible=1)
+    names = ["Last active", "Session", "Agent", *(["Project"] if several else [])]
+    header = [*names, "Length", "Reqs", "Tokens", "Cost"]
+    return Table(header, rows, align="<" * len(names) + ">>>>", flexible=1)
 
 
 def session(result: SessionAudit) -> Iterator[Block]:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import cast
 
+from agentctx.api.units import UNITS
 from agentctx.api.usage import RateLimit, SessionRow, Usage, Window
 from agentctx.core.formats import count, minute, money, plural, session_name, spend
 from agentctx.core.totals import PlainTotals
+from agentctx.views import units
 from agentctx.views.blocks import Block, Gap, Note, Paragraph, Table, Title
 from agentctx.views.totals import caveats, sums, team_coverage
 
@@ -19,7 +21,11 @@ def usage(result: Usage) -> Iterator[Block]:
         yield Gap()
     if rows and result["by"] == "block":
         yield from _windows(cast(list[Window], rows), totals)
-    elif rows and result["by"] == "session" and "title" in rows[0]:
+    elif rows and result["by"] in UNITS:
+        yield from units.usage(result)
+        if len(rows) > len(units.listed(result)) + 1:
+            yield Note("--json lists all rows, and --session ID narrows them to one session.")
+    elif rows and result["by"] == "session" and "team" not in result:
         yield _sessions(cast(list[SessionRow], rows), totals)
         yield Gap()
     elif rows and "fates" in result:

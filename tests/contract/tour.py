@@ -24,7 +24,7 @@ LAYERS = "orientation repeated redundant carried retries churn cache startup".sp
 ALL = "--all --days 0"
 # Each has --json, and shows the same whenever it is run.
 REPORTS = [
-    *(f"usage --by {key}" for key in "week agent model project branch".split()),
+    *(f"usage --by {key}" for key in "week agent model project branch skill subagent tool".split()),
     "usage --by block --since 2026-03-27",
     f"audit {ALL}",
     "audit --days 1",

@@ -237,3 +237,19 @@ async def test_a_new_alert_appears_and_leads_to_its_session(home):
         await user.sees("Main thread: 2 requests", "read lid.py")
         await user.press("escape")
         await user.sees("not announced")
+
+
+@piloted
+async def test_units_of_work_lead_to_a_prompts_words_and_its_session(home):
+    home.add(session("s1").read("a.py").turn(), session("s2").turn())
+    async with opened(everywhere=True) as user:
+        await user.press("2", "u")
+        await user.sees("A prompt has the requests", "1 s1 2", "1 s2 1")
+        await user.press("w")
+        await user.sees("Prompt s1#1", "Fix the lid.")
+        await user.press("escape", "enter")
+        await user.sees("Main thread: 2 requests")
+        await user.press("u", "left")
+        await user.sees("one session", "Read 1 1")
+        await user.press("2", "u", "left")
+        await user.sees("In no pull request")

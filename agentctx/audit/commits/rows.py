@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import tzinfo
 from typing import TypeVar, get_args
 
-from agentctx.api.commits import REST, CommitRow, Link, PullRow
-from agentctx.api.usage import Fate, FateRow
+from agentctx.api.commits import CommitRow, Link, PullRow
+from agentctx.api.usage import REST, Fate, FateRow
 from agentctx.audit.commits.project import Evidence, Project, Share
 from agentctx.audit.commits.pulls import Pull
 from agentctx.audit.subjects import Namer

@@ -2,11 +2,14 @@
 
 from typing import Annotated, Literal, get_args
 
+from agentctx.api.units import WORDS
 from agentctx.api.usage import TEAM_USAGE, USAGE, UsageParams
 from agentctx.cli import options
 from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
 from agentctx.cli.output import present
+from agentctx.core.errors import UsageError
+from agentctx.views import units
 from agentctx.views import usage as views
 
 Grouping = Literal[
@@ -18,6 +21,10 @@ Grouping = Literal[
     "project",
     "branch",
     "session",
+    "prompt",
+    "skill",
+    "subagent",
+    "tool",
     "commit",
     "pr",
     "block",
@@ -34,6 +41,10 @@ def usage(
     until: options.Until = None,
     agent: options.Agent = None,
     repo: options.Repo = None,
+    session: Annotated[str | None, Option(metavar="ID", help="One session, by prefix.")] = None,
+    words: Annotated[
+        bool, Option("--words", help="With --by prompt: read each one's words from its transcript.")
+    ] = False,
     team: options.Team = False,
     reingest: options.Reingest = False,
     demo: options.Demo = False,
@@ -41,7 +52,12 @@ def usage(
 ) -> None:
     """Tokens and their cost, across all projects."""
     if team:
-        options.refuse_beside_team(demo=demo, reingest=reingest)
-    asked = UsageParams(by, since, until, agent, repo, reingest)
+        options.refuse_beside_team(demo=demo, reingest=reingest, session=session)
+    if words and by != "prompt":
+        raise UsageError("--words shows the words of prompts. Add --by prompt.")
+    asked = UsageParams(by, since, until, agent, repo, reingest, session)
     result = perform(TEAM_USAGE if team else USAGE, asked, demo=demo, screen=not as_json)
+    if words:
+        rows = result["rows"] if as_json else units.listed(result)
+        units.add_words(rows, lambda wanted: perform(WORDS, wanted, demo=demo))
     present(result, as_json, views.usage)

@@ -19,6 +19,7 @@ class Draft:
         self._tools = tools
         self.id = self.cwd = ""
         self.turn = 0
+        self.at = 0  # Of the record that is being read.
         self.delegated = False  # A subagent's thread, whose prompts its parent wrote.
         self.entries: list[Entry] = []
 
@@ -26,7 +27,7 @@ class Draft:
         """Add an entry. One without text is left out in the end."""
         if kind == "typed" and self.delegated:
             kind = "injected"
-        self.entries.append(Entry(kind, text or "", self.turn, phase=phase))
+        self.entries.append(Entry(kind, text or "", self.turn, phase=phase, at=self.at))
         return self.entries[-1]
 
     def extend(self, pieces: Iterable[Piece]) -> list[Entry]:
@@ -34,7 +35,7 @@ class Draft:
 
     def feedback(self, text: str) -> Entry:
         """Add the reason for refusing a call, which is a person's also in a subagent's thread."""
-        self.entries.append(Entry("typed", text, self.turn))
+        self.entries.append(Entry("typed", text, self.turn, at=self.at))
         return self.entries[-1]
 
     def tool(self, id: str, name: str, args: Any) -> Entry:

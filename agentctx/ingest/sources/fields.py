@@ -79,11 +79,11 @@ def skills_in(listing: str) -> dict[str, int]:
 
 
 def changed_marks(known: dict[str, str], **now: Any) -> Iterator[tuple[MarkerKind, str]]:
-    """Yield the agent's version or effort where it differs from `known`, and update that."""
+    """Yield each kind of mark that differs from `known`, and update that."""
     for kind, label in now.items():
         if isinstance(label, str) and known.get(kind) != label:
             known[kind] = label
-            yield cast(MarkerKind, kind), label[:40]
+            yield cast(MarkerKind, kind), label[:80]
 
 
 def restore(state: bytes, kind: type[S]) -> S:

@@ -89,8 +89,8 @@ def session(context: Context, asked: SessionParams) -> SessionAudit:
     with snapshot(context.db):
         found = _last(query) if asked.id == "last" else queries.find_session(context.db, asked.id)
         replayed = sessions.replay(context.db, found, context.prices)
-        during = Scope(found.first_at - clock.BUCKET, found.last_at + 1, found.project, found.agent)
-        beside = gaps.beside_totals(context, during, found.id)
+        during = Scope(found.first_at - clock.BUCKET, found.last_at + 1, session=found.id)
+        beside = gaps.beside_totals(context, during)
     name = Namer({found.project}, asked.scope.redact)
     stats, thresholds = tally.tally(replayed, query.rules), query.rules.thresholds
     threads = waterfall.Waterfall(

@@ -8,8 +8,8 @@ from agentctx.store import queries, unlogged
 from agentctx.store.queries import Scope
 
 
-def beside_totals(context: Context, scope: Scope, session: int | None = None) -> BesideTotals:
-    return beside(context, scope, unlogged.within(context.db, scope, session))
+def beside_totals(context: Context, scope: Scope) -> BesideTotals:
+    return beside(context, scope, unlogged.within(context.db, scope))
 
 
 def beside(context: Context, scope: Scope, missing: unlogged.Unlogged) -> BesideTotals:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 
+from agentctx.api.units import UNITS
 from agentctx.api.usage import (
     USAGE,
     Row,
@@ -38,24 +39,39 @@ Source = Callable[[str], list[tuple[int | str, Totals]]]
 
 @handles(USAGE)
 def usage(context: Context, asked: UsageParams) -> Usage:
-    by, since, until, agent, repo, reingest = asked
+    by, since, until, agent, repo, reingest, session = asked
     if by in TEAM_ONLY:
         raise UsageError(f"--by {by} is about a team. Add --team.")
     start, end = clock.period(since, until, context.zone)
     report = context.catch_up(reingest)
     scope = Scope(start, end, None if repo is None else context.place(repo).project, agent)
+    return {**usage_in(context, scope, by, session), "ingest": report}
+
+
+def usage_in(context: Context, scope: Scope, by: str, session: str | None) -> Usage:
+    """Return the usage within the scope, or of the one session in it whose id begins so."""
+    if session is not None:
+        if by in ("block", *COMMITTED):
+            raise UsageError(f"--by {by} looks across sessions. Leave out --session.")
+        scope = scope._replace(session=queries.find_session(context.db, session).id)
     if by in COMMITTED:
         from agentctx.operations.spend.commits import CommitLedger  # It loads the whole audit.
 
         ledger = CommitLedger(context, scope)
+    elif by in UNITS:
+        from agentctx.operations.spend.units import UnitLedger
+
+        units = UnitLedger(context, scope)
     with snapshot(context.db):
-        groups = grouped(context, scope, "agent" if by in ("block", *COMMITTED) else by)
+        groups = grouped(context, scope, by if by in (*PERIODS, *queries.COLUMNS) else "agent")
         unmeasured = queries.unmeasured_sessions(context.db, scope)
         totals = add_up(groups.values())
         unpriced = unpriced_models(context, scope) if totals.unpriced_requests else []
         silent = Counter(getattr(each, _SESSION_FIELDS.get(by, "agent")) for each in unmeasured)
         rows = as_rows(by, groups, silent)
-        if by == "session":
+        if by in UNITS:
+            rows = units.rows(by, totals)
+        elif by == "session":
             titled = titles.by_session(context.db)
             rows = [SessionRow(**row, title=titled.get(row["key"])) for row in rows]
         result: Usage = {
@@ -65,7 +81,7 @@ def usage(context: Context, asked: UsageParams) -> Usage:
             "rows": [*five_hour_windows.rows(context, scope)] if by == "block" else rows,
             "unmeasured_sessions": len(unmeasured),
             "unpriced_models": unpriced,
-            **UsageExtras(ingest=report),
+            **UsageExtras(),
         }
         if by in COMMITTED:
             linked = ledger.rows()

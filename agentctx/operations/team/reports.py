@@ -7,6 +7,7 @@ from functools import partial
 from agentctx.advice.listing import findings_in
 from agentctx.api.audit import TEAM_AUDIT, TeamAudit
 from agentctx.api.scope import Scoped, ScopeParams
+from agentctx.api.units import UNITS
 from agentctx.api.usage import TEAM_USAGE, Usage, UsageExtras, UsageParams
 from agentctx.audit.subjects import Namer
 from agentctx.core import clock
@@ -25,11 +26,13 @@ from agentctx.team.server import Server
 
 @handles(TEAM_USAGE)
 def team_usage(context: Context, asked: UsageParams) -> Usage:
-    by, since, until, agent, repo, _ = asked
+    by, since, until, agent, repo, *_ = asked
     if by == "block":
         raise UsageError("A block is one account's window, so --by block has no --team.")
     if by in usage.COMMITTED:
         raise UsageError(f"Commits are linked on each machine, so --by {by} has no --team.")
+    if by in UNITS:
+        raise UsageError(f"No {by} is ever pushed, so --by {by} has no --team.")
     start, end = clock.period(since, until, context.zone)
     folder = None if repo is None else context.place(repo).project
     with _reading(context) as server:

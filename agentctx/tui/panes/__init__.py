@@ -13,6 +13,7 @@ from agentctx.tui.panes.notes import Notes
 from agentctx.tui.panes.session import Session
 from agentctx.tui.panes.sessions import Sessions
 from agentctx.tui.panes.tasks import Tasks
+from agentctx.tui.panes.units import Units
 from agentctx.tui.panes.waste import Waste
 
 TABS: list[type[Pane[Any]]] = [
@@ -26,4 +27,4 @@ TABS: list[type[Pane[Any]]] = [
     Digests,
     Alerts,
 ]
-BELOW_TABS: list[type[Pane[Any]]] = [Session, Waste]
+BELOW_TABS: list[type[Pane[Any]]] = [Session, Units, Waste]

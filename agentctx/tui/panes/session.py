@@ -27,6 +27,7 @@ class Session(Pane[SessionAudit]):
         ("t", "thread", "Thread"),
         ("w", "waste", "Waste"),
         ("l", "ledger", "Ledger"),
+        ("u", "units", "Units"),
     ]
 
     def __init__(self, host: Host) -> None:
@@ -93,6 +94,9 @@ class Session(Pane[SessionAudit]):
         self._shows_waste = not self._shows_waste
         self.rows.clear()
         self.redraw()
+
+    def action_units(self) -> None:
+        self.host.open_units(self._native)
 
     def action_ledger(self) -> None:
         if self.result:

@@ -22,7 +22,12 @@ ORDERS = "latest", "cost", "tokens", "requests", "length", "project", "agent"
 
 class Sessions(Pane[SessionList]):
     TITLE = "Sessions"
-    BINDINGS = [("enter", "open", "Open"), ("o", "order", "Order"), ("slash", "find", "Find")]
+    BINDINGS = [
+        ("enter", "open", "Open"),
+        ("o", "order", "Order"),
+        ("slash", "find", "Find"),
+        ("u", "units", "Units"),
+    ]
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
@@ -63,6 +68,9 @@ class Sessions(Pane[SessionList]):
     def action_open(self) -> None:
         if self.result and self.rows.rows:
             self.host.open_session(self.result["sessions"][self.rows.cursor]["id"])
+
+    def action_units(self) -> None:
+        self.host.open_units(None)
 
     def action_order(self) -> None:
         order = ORDERS[(ORDERS.index(self._params.order) + 1) % len(ORDERS)]

@@ -12,7 +12,7 @@ from agentctx.api.layer import LAYER, Layer, LayerParams
 from agentctx.tui.filters import Filters
 from agentctx.tui.host import Host
 from agentctx.tui.loader import Call, Request
-from agentctx.tui.pane import Pane
+from agentctx.tui.pane import Pane, choices
 from agentctx.tui.rows import Rows
 from agentctx.views import instructions
 from agentctx.views import layer as views
@@ -40,10 +40,9 @@ class Waste(Pane[Layer]):
         return Call(LAYER, LayerParams(self._layer, filters.scope()))
 
     def show(self, result: Layer) -> None:
-        names = (Text(name, "bold reverse" if name == self._layer else "dim") for name in LAYERS)
         said = views.MEANINGS[self._layer] + ("" if result["rows"] else "\n\nNothing found.")
         said = " ".join([said, *instructions.pace(result)])
-        self._summary.update(Group(Text("  ").join(names), Text(said)))
+        self._summary.update(Group(choices(LAYERS, self._layer), Text(said)))
         table = views.table(result)
         named = [index for index, side in enumerate(table.align) if side == "<"]
         self.rows.fill(table, [tuple(row[index] for index in named) for row in table.rows])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from agentctx.core.clock import instant
 from agentctx.core.conversation import Entry, Kind
 from agentctx.ingest.sources.claude import prompts, records
 from agentctx.ingest.sources.claude.prompts import is_generated, plain_text
@@ -42,6 +43,7 @@ def read(source: Source, draft: Draft) -> None:
         key = line.uuid or f"{line.timestamp} {line.operation} {line.content}", line.type
         if key not in seen or not (line.uuid or (line.operation and line.timestamp)):
             seen.add(key)
+            draft.at = instant(line.timestamp) or draft.at
             reader.feed(line)
     # Calls are located where they were made, but the session belongs where it began.
     draft.cwd = next((line.cwd for line in lines if line.cwd), "")

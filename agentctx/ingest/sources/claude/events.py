@@ -180,7 +180,14 @@ class _Parser(Parser[State]):
             out.read_limit(refusal)
         if message.model == "<synthetic>":
             return
-        for mark in fields.changed_marks(strand.marks, version=line.version, effort=line.effort):
+        marks = fields.changed_marks(
+            strand.marks,
+            version=line.version,
+            effort=line.effort,
+            serving=line.attribution_skill or ("" if "serving" in strand.marks else None),
+            subagent=line.attribution_agent or (None if strand.key else self._kind(strand)),
+        )
+        for mark in marks:
             out.add(Marker(self._next(), self.state.at, *mark))
         request = self._request(out, message.usage or Usage(), message.model)
         _identify(strand, message.id or line.request_id or line.uuid or "", line, request)
@@ -210,6 +217,13 @@ class _Parser(Parser[State]):
                 out.bill(extra)
         out.bill(request)
         strand.last = request
+
+    def _kind(self, strand: Strand) -> object:
+        """Return the subagent's kind, which older versions write only in a file beside this one."""
+        if not strand.thread.native.endswith(f"/agent-{self.file_agent}"):
+            return None
+        beside = self.transcript.path.rpartition(".jsonl")[0] + ".meta.json"
+        return fields.decoded(self.transcript.note(beside)).get("agentType")
 
     def _request(
         self, out: ThreadLog, usage: Usage, model: str | None, purpose: Purpose = ""

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from agentctx.core.clock import instant
 from agentctx.core.conversation import Entry
 from agentctx.core.events import Call
 from agentctx.ingest.sources.authorship import inside
@@ -53,7 +54,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source, draft: Draft) -> None:
     reader, first, seen = _Reader(draft), 0, set[tuple[object, ...]]()
     for line in _history(source, {source.path}):
-        payload = line.payload or line
+        payload, draft.at = line.payload or line, instant(line.timestamp) or draft.at
         if line.timestamp and line.payload:
             key = line.timestamp, line.ordinal, hash(msgspec.json.encode(payload))
             if key in seen and (line.ordinal is not None or payload.type != "message"):

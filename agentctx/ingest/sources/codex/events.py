@@ -34,6 +34,7 @@ _HANDLED |= {"token_usage_record"}
 _EVENTS = {"item_completed", "task_started", "thread_settings_applied", "thread_name_updated"}
 _TAG = re.compile(r"<([a-z]+(?:[_ ][a-z]+)+|skill|image)[ >]")
 _SERVER = re.compile(r"^- mcp__([\w-]+?)_*:.*", re.M)
+_SKILL = re.compile(r"<skill>\s*<name>([^<\n]{1,80})</name>")  # One that the user named with $.
 _SKILLS = "skills_instructions", "skill"
 _encode = msgspec.json.Encoder().encode
 
@@ -134,7 +135,11 @@ class _Parser(Parser[State]):
         first_ordinal = meta.subagent_history_start_ordinal or 0
         if thread.forked_from or thread.parent or first_ordinal:
             state.copy = Copy(thread.opened_at, first_ordinal, over=state.itemised)
-        self._mark(self.log.for_thread(thread), version=meta.cli_version)
+        kind = lineage.kind_of(meta)
+        command = kind if kind == "review" else None
+        self._mark(
+            self.log.for_thread(thread), version=meta.cli_version, subagent=kind, command=command
+        )
         base = meta.base_instructions
         state.system = len(base if isinstance(base, str) else (base and base.text) or "")
         if state.system:
@@ -216,6 +221,9 @@ class _Parser(Parser[State]):
                 texts = (part.text or "" for part in payload.parts() if label == _SKILLS[0])
                 listing = next((text for text in texts if text.startswith(f"<{label}")), "")
                 self._add(out, item_kind, size, label, listing)
+            for part in payload.parts():
+                if named := _SKILL.match(part.text or ""):
+                    out.add(Marker(self._next(), state.at, "skill", named[1]))
 
     def _usage_record(self, payload: Payload, out: ThreadLog) -> None:
         state = self.state

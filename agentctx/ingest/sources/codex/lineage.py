@@ -35,6 +35,17 @@ def thread_of(meta: Payload, name: str, at: int) -> Thread:
     )
 
 
+def kind_of(meta: Payload) -> object:
+    """Return a subagent's role or job, or None for a thread of the user's."""
+    source = meta.source.get("subagent") if isinstance(meta.source, dict) else None
+    if not isinstance(source, dict):
+        return source
+    spawn = source.get("thread_spawn")
+    if isinstance(spawn, dict):
+        return spawn.get("agent_role") or meta.agent_role or "default"
+    return source.get("other")
+
+
 class Copy(Struct, array_like=True):
     """What a descendant's rollout shows of where its copy of older history ends.
 

@@ -116,6 +116,7 @@ class Payload(Record):
     cwd: str | None = None
     git: Git | None = None
     source: Any = None
+    agent_role: Any = None
     session_id: str | None = None
     turn_id: str | None = None
     forked_from_id: str | None = None

@@ -4,6 +4,7 @@ import os
 
 import msgspec
 
+from agentctx.core.clock import instant
 from agentctx.ingest.sources.cursor import events
 from agentctx.ingest.sources.cursor.database import Database, Tool
 from agentctx.ingest.sources.cursor.records import Line, classify
@@ -42,7 +43,9 @@ def _from_database(source: Source, draft: Draft) -> None:
     composer, bubbles = database.load(id)
     draft.id, draft.cwd = id.lower(), database.folder_of(id, composer)
     draft.delegated, responding = id in database.parents, False
+    draft.at = instant(composer.created_at)
     for bubble in bubbles:
+        draft.at = instant(bubble.created_at) or draft.at
         draft.turn += bubble.type != 1 and not responding
         draft.add("typed" if bubble.type == 1 else "reply", bubble.text)
         responding = bubble.type != 1

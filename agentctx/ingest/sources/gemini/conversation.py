@@ -2,6 +2,7 @@
 
 import re
 
+from agentctx.core.clock import instant
 from agentctx.ingest.sources.draft import Draft
 from agentctx.ingest.sources.fields import decoded
 from agentctx.ingest.sources.gemini import events
@@ -38,6 +39,7 @@ def read(source: Source, draft: Draft) -> None:
     draft.cwd = (thread and thread.cwd) or draft.cwd
     calls: set[str] = set()
     for message in messages.values():
+        draft.at = instant(message.timestamp) or draft.at
         if message.type == "user":
             draft.extend(classify(message))
         elif message.type == "gemini":

@@ -34,6 +34,7 @@ def read(source: Source, draft: Draft) -> None:
     by_hand = False  # The next call is a command that a person entered.
     for message, found in (_from_database if source.tables else _from_files)(source, draft):
         parts = [part for part in found if part]
+        draft.at = instant(message and message.time.created) or draft.at
         if message and message.role == "assistant":
             _response(message, parts, by_hand, draft)
             by_hand = False

@@ -146,6 +146,8 @@ def _message(
         return
     if session.version:
         out.add(Marker(at * 4096 - 4095, at, "version", session.version[:40]))
+    if session.parent and isinstance(kind := message.agent or session.agent, str):
+        out.add(Marker(at * 4096 - 4094, at, "subagent", kind[:80]))
     for seq, part in numbered:
         id = fingerprint(f"{message.id} {seq}")
         if part.type == "text":

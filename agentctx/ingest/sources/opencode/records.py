@@ -9,7 +9,7 @@ from agentctx.ingest.sources.fields import Dollars, ExitCode, Record, Stamp, Tok
 from agentctx.ingest.sources.tools import Tools
 from agentctx.ingest.transcript import Transcript
 
-TOOLS = Tools({"search": "codesearch", "edit": "patch"}, {"patch": "patchText"})
+TOOLS = Tools({"search": "codesearch", "edit": "patch"}, {"patch": "patchText", "name": "id"})
 _BUILT_IN = {"apply_patch", "plan_enter", "plan_exit"}  # Other names with "_" are server_tool.
 
 
@@ -38,6 +38,7 @@ class Session(Record):
     time: Time = field(default_factory=Time)
     version: str | None = None  # Of the release that began it.
     title: Any = None
+    agent: Any = None
 
 
 class Message(Record):
@@ -48,6 +49,7 @@ class Message(Record):
     tokens: Counts | None = None
     cost: Dollars = None
     time: Time = field(default_factory=Time)
+    agent: Any = None
 
 
 class Metadata(Record):

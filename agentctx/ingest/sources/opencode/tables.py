@@ -109,7 +109,8 @@ class Tables:
         row = self._row("session", id) if self._old else {}
         row = row or (self._row("session_v2", id) if self._new else {})
         created = Time(row.get("time_created"))
-        return Session(id, row.get("parent_id"), row.get("directory"), created, row.get("version"))
+        described = row.get("parent_id"), row.get("directory"), created, row.get("version")
+        return Session(id, *described, agent=row.get("agent"))
 
     def titled(self) -> Iterator[Session]:
         """Yield every session with its title. Renaming one changes none of its messages."""

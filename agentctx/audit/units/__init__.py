@@ -1,0 +1,1 @@
+"""Cost by unit of work: by prompt, skill, subagent and tool."""
