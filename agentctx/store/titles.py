@@ -101,7 +101,12 @@ def turn_off(db: Store, store: Path, folders: Folders) -> None:
         set_fact(db, _OFF, _WIPED)
 
 
+def has_table(db: Store) -> bool:
+    """Return whether the store can hold titles. A backup of an older format cannot."""
+    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'title'").fetchone())
+
+
 def _delete_all(db: Store) -> None:
-    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'title'").fetchone():
+    if has_table(db):
         db.execute("DELETE FROM title")
         set_fact(db, _OFF, _WIPING)

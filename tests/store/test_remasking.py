@@ -6,9 +6,10 @@ import msgspec
 import pytest
 
 from agentctx.ingest.sources import tools
-from agentctx.store import alerts
+from agentctx.store import alerts, backups
 from agentctx.store.remasking import rows
 from agentctx.views.render import markdown, markup
+from tests.faults.old_store import restore
 from tests.support.transcripts import Claude, Codex
 
 SECRET = "Zq7xV9w2Lm4Tb8Kp"
@@ -112,3 +113,18 @@ def test_alerts_digests_and_records_of_fixes_are_masked_and_otherwise_kept(home,
     for name, text in documents(kept).items():
         assert (home.folders.data / name).read_text() == text
     assert alerts.load(home.folders).raised[0].alert.line.endswith("` failed 4 times in a row")
+
+
+def test_an_upgrade_masks_the_backup_of_the_older_format_too(home):
+    restore(home)
+    home.totals()
+    (backup,) = backups.listed(home.store)
+    for path in home.store, backup.path:
+        with closing(sqlite3.connect(path)) as db:
+            assert db.execute("SELECT 1 FROM fact WHERE name = 'masking'").fetchone()
+
+
+def test_stored_titles_follow_newer_rules(home, stored_as_typed):
+    stored_as_typed(Claude().turn().add("ai-title", aiTitle="Deploy"))
+    home.sql("UPDATE title SET text = ?", f"Deploy with API_KEY={SECRET}")
+    assert home.rows("session", "title") == {"s1": "Deploy with API_KEY=***"}

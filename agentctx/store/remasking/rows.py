@@ -9,6 +9,7 @@ import msgspec
 from agentctx.core.events import Call
 from agentctx.core.masking import masked
 from agentctx.core.masking.commands import abridged_again
+from agentctx.store import titles
 from agentctx.store.damage import Damaged, unpack
 from agentctx.store.database import TIMEOUT_SECONDS, Store, fact, set_fact, writing
 
@@ -23,8 +24,9 @@ def rewrite(db: Store, name: str) -> bool:
         with writing(db):
             _rewrite_parser_states(db)
             _rewrite_jobs(db)
-            db.create_function("masked", 1, masked)
-            db.execute("UPDATE title SET text = masked(text)")
+            if titles.has_table(db):
+                db.create_function("masked", 1, masked)
+                db.execute("UPDATE title SET text = masked(text)")
         _vacuum(db)
         set_fact(db, f"{name} vacuumed", 1)
     return _empty_the_log(db)
