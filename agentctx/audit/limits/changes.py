@@ -86,7 +86,7 @@ def _times(stretches: list[Stretch], weights: Weights) -> list[int]:
         if len({_day(each.stretch) for _, each in run}) < LASTING:
             continue
         if before is not None and abs(level - before) * STEP > SMALLEST:
-            if level > before and not _goes_by_work([each for _, each in run], before, level):
+            if level > before and not _goes_by_work([each for _, each in run], before, level, weights.noise):
                 continue
             times.append(run[0][1].stretch.since)
         before = level
@@ -132,7 +132,7 @@ def _likelihood(excess: float, error: float) -> float:
     return log(clean + lump + 0.002)  # Now and then a reading is plain wrong.
 
 
-def _goes_by_work(run: list[_Seen], old: int, new: int) -> bool:
+def _goes_by_work(run: list[_Seen], old: int, new: int, noise: float) -> bool:
     """Return whether enough of a rise fits the new level as well as steady use elsewhere.
 
     That would go by the clock, at a pace of its own on each day.
@@ -145,5 +145,6 @@ def _goes_by_work(run: list[_Seen], old: int, new: int) -> bool:
                 min(2, abs(points - before * due - pace * span)) for points, due, span in rows
             )
             by_work = sum(min(2, abs(points - after * due)) for points, due, _ in rows)
-            support += max(0, by_clock + CHOSEN_PACE - by_work)
+            if len(rows) >= LASTING and by_work <= 1.5 * noise * len(rows):
+                support += max(0, by_clock + CHOSEN_PACE - by_work)
     return support >= SUPPORT

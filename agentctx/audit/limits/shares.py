@@ -113,8 +113,9 @@ def _as_work(
 ) -> Iterator[Work]:
     """Yield the use elsewhere as work, at the times when it showed."""
     for window, split in history.splits.items():
-        excess = [(s, max(0, s.points - weights.expected(s))) for s in stretches.get(window, ())]
-        total = sum(points**2 for _, points in excess)  # Squares, so that noise gets next to none.
-        for stretch, points in excess if split.elsewhere and total else ():
-            effort = split.elsewhere * points**2 / total / weights.level(window.plan, stretch.since)
+        excess = [(s, s.points - weights.expected(s)) for s in stretches.get(window, ())]
+        excess = [(stretch, points) for stretch, points in excess if points > weights.noise]
+        share = split.elsewhere / sum(points for _, points in excess) if excess else 0
+        for stretch, points in excess if share else ():
+            effort = share * points / weights.level(window.plan, stretch.since)
             yield Work(stretch.until, ELSEWHERE, KNOWN_ELSEWHERE, (effort, 0, 0))
