@@ -1,7 +1,8 @@
 """Advice as the results carry it, with the commands that reproduce and apply it."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from agentctx.advice.advice import Advice, Saving
@@ -28,6 +29,8 @@ class Listing(NamedTuple):
     asked: ScopeParams
     project: str | None
     advice: list[Advice]
+    # For each agent with a known weekly limit, the points a week that a dollar saved here frees.
+    weekly: Mapping[str, float] = MappingProxyType({})
 
     def advised(self) -> api.Advised:
         planned = self.plan() if self.evidence.replays else None
@@ -46,6 +49,11 @@ class Listing(NamedTuple):
             "now_usd": dollars(sum(each.bill for each in self.evidence.replays)),
             "saving_usd": dollars(best.saving),
             "saving_low_usd": dollars(best.low),
+            "frees": [
+                self._freed(key, saving)
+                for key, saving in best.by_agent.items()
+                if key in self.weekly and saving.usual
+            ],
             "fixes": list(map(self.fix, best.fixes)),
             "command": self._command(
                 "fix", "apply", "plan", *(["--agent", agent] if agent else [])
@@ -91,7 +99,7 @@ class Listing(NamedTuple):
             id, fix_id = advice.answered or hidden, fix_id and hidden
         if redact and self.project and self.project in command:
             command = "agentctx fix"
-        return {
+        finding: api.Finding = {
             "id": id,
             "title": advice.title,
             "evidence": advice.evidence,
@@ -112,6 +120,15 @@ class Listing(NamedTuple):
             "command": command or None,
             "blocked": (HIDDEN if redact else advice.blocked) if advice.blocked else None,
         }
+        if saving and advice.agent and advice.agent in self.weekly:
+            finding["frees"] = self._freed(advice.agent, saving)
+        return finding
+
+    def _freed(self, agent: str, saving: Saving) -> api.Freed:
+        usual, low = (
+            round(dollars(each) * self.weekly[agent], 2) for each in (saving.usual, saving.low)
+        )
+        return {"agent": agent, "points": usual, "low_points": low}
 
     def _command(self, *words: str) -> str:
         """Return the command, with the options that make it rest on the same sessions."""

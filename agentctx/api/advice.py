@@ -1,12 +1,20 @@
 """Advice, as the audit, the fixes, the digest and what-ifs all carry it."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class CurvePoint(TypedDict):
     value: int  # A threshold or a cap that was tried.
     saving_usd: float
     saving_low_usd: float
+
+
+class Freed(TypedDict):
+    """A saving as points of an agent's weekly limit, in an average week of the sessions."""
+
+    agent: str
+    points: float
+    low_points: float
 
 
 class Finding(TypedDict):
@@ -29,6 +37,7 @@ class Finding(TypedDict):
     in_plan: bool
     command: str | None
     blocked: str | None  # Why its setting would have no effect.
+    frees: NotRequired[Freed]  # With a subscription, in `fix`, the digest and MCP.
 
 
 class FixName(TypedDict):
@@ -59,6 +68,7 @@ class Plan(TypedDict):
     now_usd: float  # What the same sessions would cost as the agents run now.
     saving_usd: float
     saving_low_usd: float
+    frees: list[Freed]  # As a finding's.
     fixes: list[OfferedFix]
     command: str
 

@@ -7,6 +7,7 @@ from agentctx.api.audit import Audit
 from agentctx.api.base import NoParams, Op, Reply
 from agentctx.api.context import ContextState
 from agentctx.api.fix import FollowUps
+from agentctx.api.limits import LimitsInBrief
 from agentctx.api.usage import Row, SessionRow
 from agentctx.core.totals import PlainTotals
 
@@ -29,6 +30,7 @@ class TopSession(SessionRow):
 class Digest(Audit, FollowUps):
     made_at: str
     next_fix: OfferedFix | None
+    limits: LimitsInBrief | None  # None without a subscription's readings in the period.
     contexts: list[ContextState]
     previous: PlainTotals | None  # The period before. All time has none.
     projects: list[ProjectRow]

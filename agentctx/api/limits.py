@@ -22,6 +22,7 @@ class LimitName(TypedDict):
 
 class SessionPoints(TypedDict):
     id: str
+    title: str | None
     project: str
     points: float
 
@@ -87,11 +88,16 @@ class Missing(TypedDict):
     remedy: str
 
 
-class Limits(Ingested):
+class LimitsInBrief(TypedDict):
+    """As other results carry them, with only the windows that are open."""
+
     at: str
     windows: list[LimitWindow]  # The oldest first.
     limits: list[LimitSummary]
     changes: list[LimitChange]
+
+
+class Limits(LimitsInBrief, Ingested):
     missing: list[Missing]
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple, TypedDict
 
 from agentctx.api.audit import Audit, LedgerLine
 from agentctx.api.base import Op, Reply
+from agentctx.api.limits import LimitsInBrief
 from agentctx.core.totals import PlainTotals
 
 
@@ -26,6 +27,7 @@ class Spending(Reply, total=False):
     still_reading: float  # The share that is done. With it, there is no other field.
     session: OwnSession | None
     project: Audit
+    limits: LimitsInBrief | None
 
 
 SPENDING = Op("spending", SpendingParams, Spending)

@@ -20,6 +20,7 @@ class StatusLine(Reply, total=False):
     session: PlainTotals | None
     today: PlainTotals
     alert: str
+    points: float  # About how much of the open five-hour window the session took.
 
 
 STATUSLINE = Op("statusline", StatusLineParams, StatusLine)

@@ -146,6 +146,13 @@ class BudgetAlert(AlertRule, frozen=True):
     cooldown_minutes: Cooldown = 0
 
 
+class LimitAlert(AlertRule, frozen=True):
+    min_percent: Annotated[
+        int, Meta(ge=0, le=100), about("How much of a subscription's window must be used")
+    ] = 50
+    cooldown_minutes: Cooldown = 0
+
+
 class Alerts(Section, frozen=True):
     enabled: Annotated[bool, about("Whether there are any alerts")] = True
     quiet_hours: Annotated[
@@ -156,6 +163,7 @@ class Alerts(Section, frozen=True):
     loop: LoopAlert = LoopAlert()
     unattended: UnattendedAlert = UnattendedAlert()
     budget: BudgetAlert = BudgetAlert()
+    limit: LimitAlert = LimitAlert()
 
     def __post_init__(self) -> None:
         Schedule(quiet_hours=self.quiet_hours or "")  # It refuses what is not a span.

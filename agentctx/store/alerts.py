@@ -11,7 +11,7 @@ from agentctx.core import locks
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders, make_private
 
-Kind = Literal["loop", "storm", "unattended", "expiry", "budget"]
+Kind = Literal["loop", "storm", "unattended", "limit", "expiry", "budget"]
 KINDS: tuple[Kind, ...] = get_args(Kind)  # The most pressing first.
 
 
@@ -24,7 +24,7 @@ class Alert(Struct):
     until: int
     line: str
     advice: str
-    session: str = ""  # Empty for a daily or weekly budget.
+    session: str = ""  # Empty for a daily or weekly budget, or a limit that is used elsewhere.
     project: str = ""
 
 

@@ -38,6 +38,21 @@ _LAST_RESPONSE = """
     FROM sighting AS own INDEXED BY sighting_time WHERE thread = :thread AND at <= :now
     AND :context IN (0, last_pass, input + cache_read + cache_write) ORDER BY at DESC LIMIT 1
 """
+_SPENDERS = """
+    SELECT main.native, main.project, sum(cost / 1e12 * (
+        SELECT points FROM quota_rate WHERE agent = :agent AND minutes = :minutes
+        AND model IN (rollup.model, '') ORDER BY model DESC)), max(unpriced_requests)
+    FROM thread AS main CROSS JOIN thread ON thread.session = main.id
+    CROSS JOIN rollup ON rollup.thread = thread.id AND bucket >= :since
+    WHERE main.agent = :agent AND {} GROUP BY main.id
+    ORDER BY 3 DESC, sum(cost) DESC, sum(input + cache_read + cache_write + output) DESC
+"""
+
+
+class Spender(NamedTuple):
+    native: str
+    project: str
+    points: float | None  # None while what its work takes is unknown.
 
 
 class Stored(NamedTuple):
@@ -119,3 +134,18 @@ def keep_rates(db: Store, agent: str, rates: list[tuple[int, str, float]]) -> No
             db.executemany(
                 "INSERT INTO quota_rate VALUES (?, ?, ?, ?)", [(agent, *r) for r in rates]
             )
+
+
+def spenders(db: Store, agent: str, minutes: int, since: int, native: str = "") -> list[Spender]:
+    """Return the sessions by their points since a quarter of an hour, or only the named one.
+
+    This goes by the stored rates, and so is quick but rough.
+    """
+    chosen = (
+        "main.native = :native" if native else "main.id = main.session AND main.last_at >= :since"
+    )
+    terms = {"agent": agent, "minutes": minutes, "since": since, "native": native}
+    rows = db.execute(_SPENDERS.format(chosen), terms)
+    return [
+        Spender(id, project, None if unpriced else points) for id, project, points, unpriced in rows
+    ]

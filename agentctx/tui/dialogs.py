@@ -20,7 +20,7 @@ HELP = [
     ("s  x", "Sync the context; all actions"),
     ("Ctrl+R  q", "Load again; quit"),
     ("", ""),
-    ("Audit", "w lists the waste by class, and ← → turn to another"),
+    ("Audit", "m limits; w waste by class, and ← → turn to another"),
     ("Sessions", "o changes the order, / finds, u lists the units of work"),
     ("Units", "← → prompt, skill, tool and more; w a prompt's words"),
     ("A session", "t thread, w waste, l ledger, u units. A ! is a cache break"),

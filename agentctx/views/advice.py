@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from agentctx.api.advice import Advised, Finding, Fix, Plan
+from agentctx.api.advice import Advised, Finding, Fix, Freed, Plan
 from agentctx.api.fix import PlanChange
+from agentctx.core.agents import AGENTS
 from agentctx.core.formats import count, money, percent, plural
 from agentctx.views.blocks import Block, Card, Command, Heading, Note, Paragraph, Table
 
 TOP = 3
+FRACTIONS = {10: "a tenth", 20: "a fifth", 25: "a quarter", 33: "a third", 50: "half"}  # Points.
 REPLAYED = (
     "Savings are replayed estimates, from the low end (three times the re-reading) to the likely "
     "one. They overlap, so they do not add up."
@@ -25,7 +27,9 @@ def saving(priced: Finding | Fix | Plan | PlanChange) -> str:
 def worth(finding: Finding) -> str:
     """Return what the change saves or, where no replay can tell, what the waste cost."""
     if finding["saving_usd"] is not None or (finding["fix_id"] and not finding["tokens"]):
-        return saving(finding)
+        freed = finding.get("frees")
+        share = f", {_points(freed)} of your week" if freed and freed["points"] >= 0.5 else ""
+        return saving(finding) + share
     if not finding["tokens"]:
         return "cost not recorded"
     usd = finding["cost_usd"]
@@ -102,7 +106,23 @@ def plan(advised: Advised) -> Iterator[Block]:
     if (found := advised["plan"]) and (size := len(found["fixes"])):
         fixes = "one safe fix" if size == 1 else f"{size} safe fixes"
         yield Heading(f"The plan, {fixes}: {plan_amount(found)}")
+        yield from (Paragraph(_freed(each)) for each in found["frees"])
         yield Command(found["command"])
+
+
+def _freed(freed: Freed) -> str:
+    points, title = freed["points"], AGENTS[freed["agent"]].title
+    if points < 0.5:
+        return f"It frees less than 1% of {title}'s weekly limit."
+    near = (words for share, words in FRACTIONS.items() if abs(points / share - 1) < 0.1)
+    if words := next(near, ""):
+        return f"It frees about {words} of your week: {_points(freed)} of {title}'s weekly limit."
+    return f"It frees {_points(freed)} of {title}'s weekly limit."
+
+
+def _points(freed: Freed) -> str:
+    low, likely = (f"{round(each)}%" for each in (freed["low_points"], freed["points"]))
+    return f"about {likely}" if low == likely else f"{low} to {likely}"
 
 
 def _curve(finding: Finding) -> Table:

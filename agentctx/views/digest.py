@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agentctx.api.digest import CurrentDigest, Digest, DigestFiles
 from agentctx.core.formats import count, percent, plural, session_name, spend
 from agentctx.core.totals import PlainTotals
-from agentctx.views import advice, follow_up
+from agentctx.views import advice, follow_up, limits
 from agentctx.views.blocks import Block, Card, Gap, Heading, Line, Note, Paragraph, Table, Title
 from agentctx.views.totals import caveats, tokens
 
@@ -43,6 +43,9 @@ def summary(made: Digest, document: bool = True) -> Iterator[Block]:
     if made["sessions"]:
         yield Gap()
         yield _sessions(made)
+    if made["limits"]:
+        yield Heading("Limits") if document else Gap()
+        yield from limits.for_digest(made["limits"])
     yield from _top_fix(made, short=not document)
     yield from advice.plan(made)
     if problems := context_problems(made):
@@ -55,7 +58,8 @@ def summary(made: Digest, document: bool = True) -> Iterator[Block]:
 def notification(made: Digest) -> tuple[str, str]:
     """Return its title and its text."""
     lines = [follow_up.follow_up(each).heading() for each in made["follow_ups"][:1]]
-    lines += [_trend(made), *(card.heading() for card in _top_fix(made))]
+    lines += [_trend(made), *(limits.news(made["limits"])[:1] if made["limits"] else ())]
+    lines += [card.heading() for card in _top_fix(made)]
     if problems := context_problems(made):
         lines.append(f"{CONTEXTS}: {plural(len(problems), 'project')}.")
     more = f"More: agentctx digest, or agentctx {' '.join(opening(made['scope']['days'] or 0))}"

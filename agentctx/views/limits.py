@@ -4,11 +4,18 @@ import os
 from collections.abc import Iterator
 from datetime import datetime
 
-from agentctx.api.limits import LimitChange, LimitName, Limits, LimitSummary, LimitWindow
+from agentctx.api.limits import (
+    LimitChange,
+    LimitName,
+    Limits,
+    LimitsInBrief,
+    LimitSummary,
+    LimitWindow,
+)
 from agentctx.core import clock
 from agentctx.core.agents import AGENTS
-from agentctx.core.formats import duration, limit_name, minute, money, percent, plural
-from agentctx.views.blocks import Bar, Block, Gap, Heading, Note, Paragraph, Table, Title
+from agentctx.core.formats import duration, limit_name, minute, money, percent, plural, session_name
+from agentctx.views.blocks import Block, Gap, Heading, Note, Paragraph, Table, Title
 
 SESSIONS = 5
 PAST = 12
@@ -22,42 +29,85 @@ def limits(result: Limits) -> Iterator[Block]:
     every = result["windows"]
     yield Title("Subscription limits")
     yield from now(result)
-    yield from (Paragraph(change(each), "warning") for each in result["changes"])
-    for window in present(result) or every[-1:]:
+    for window in (
+        present(result) or sorted(every, key=lambda w: (w["read_at"], -w["minutes"]))[-1:]
+    ):
         yield from split(window, result["at"])
     if past := [each for each in every if not each["forecast"]]:
         yield Heading("Past windows")
-        yield _past(past[-PAST:])
+        yield table(past[-PAST:])
         if more := past[:-PAST]:
             yield Note(f"... and {len(more)} before, which --json and --until show.")
-    if every:
-        yield Gap()
-        yield from (Paragraph(summary(each), quotes=True) for each in result["limits"])
-        yield Note(ESTIMATED)
-    yield from missing(result)
+    yield from summaries(result)
 
 
-def present(result: Limits) -> list[LimitWindow]:
+def present(result: LimitsInBrief) -> list[LimitWindow]:
     found = [each for each in result["windows"] if each["forecast"]]
     return sorted(found, key=lambda each: (each["agent"], each["limit"] or "", each["minutes"]))
 
 
 def now(result: Limits) -> Iterator[Block]:
-    """Yield a row for each window that is open."""
+    """Yield a row for each window that is open, and any cut in a limit."""
     if found := present(result):
-        header = ["Limit", "Used", "", "Resets in", "At this pace"]
-        yield Table(header, [_row(each, result["at"]) for each in found], align="<><<<")
+        header = ["Limit", "Used", "Resets in", "At this pace"]
+        yield Table(header, [_row(each, result["at"]) for each in found], align="<>><")
         yield from (Note(text) for each in found if (text := _staleness(each, result["at"])))
     elif result["windows"]:
-        yield Paragraph("No window is open, as far as the readings show.")
-    elif not result["missing"]:
-        yield Paragraph("No window falls in this period. `--days 0` shows all.")
+        yield Paragraph("No window in this period is still open.")
+    else:
+        yield Paragraph("No window is known in this period. `--days 0` looks at all time.")
+    yield from (Paragraph(change(each), "warning") for each in result["changes"])
 
 
-def missing(result: Limits) -> Iterator[Block]:
-    for each in result["missing"]:
+def summaries(result: Limits) -> Iterator[Block]:
+    """Yield how often each limit stopped the user, what a point costs, and what is missing."""
+    if result["windows"]:
         yield Gap()
-        yield Paragraph(f"{each['what']} {each['remedy']}")
+        for each in result["limits"]:
+            yield Paragraph(f"{stops(each)} {_price(each)}".strip(), quotes=True)
+        yield Note(ESTIMATED)
+    for lack in result["missing"]:
+        yield Gap()
+        yield Paragraph(f"{lack['what']} {lack['remedy']}")
+
+
+def news(result: LimitsInBrief) -> list[str]:
+    """Return what a user must hear of: cuts in a limit, and being stopped by one."""
+    stopped = [stops(each) for each in result["limits"] if each["stopped"]]
+    return [*map(change, result["changes"]), *stopped]
+
+
+def for_digest(result: LimitsInBrief) -> Iterator[Block]:
+    """Yield the news, and where the long windows stand. It names no session and no project."""
+    yield from (Paragraph(text, quotes=True) for text in news(result))
+    for window in (each for each in present(result) if each["minutes"] >= 24 * 60):
+        text = _standing(window, result["at"])
+        if (elsewhere := window["elsewhere_points"] or 0) >= 1:
+            text += f" About {elsewhere:.0f} of those points were used elsewhere."
+        yield Paragraph(text, quotes=True)
+    if not any(each["stopped"] for each in result["limits"]):
+        yield Paragraph("No limit stopped you.")
+
+
+def for_agent(result: LimitsInBrief, session: str) -> Iterator[Block]:
+    """Yield each open window in a sentence or two, with the session's points in it."""
+    for window in present(result):
+        own = [each["points"] for each in window["sessions"] if each["id"] == session]
+        text = "".join(f" That session took about {each:.1f} of those points." for each in own)
+        yield Paragraph(_standing(window, result["at"]) + text, quotes=True)
+    yield from (Paragraph(change(each), quotes=True) for each in result["changes"])
+
+
+def _standing(window: LimitWindow, at: str) -> str:
+    pace = "it" if window["ran_out_at"] else "at this pace it"
+    return (
+        f"{name(window)} limit: {window['used_percent']:.0f}% used, reset in "
+        f"{_left(window, at)}; {pace} {outlook(window, at)}."
+    )
+
+
+def _left(window: LimitWindow, at: str) -> str:
+    return duration(clock.instant(window["resets_at"]) - clock.instant(at))
 
 
 def name(limit: LimitName) -> str:
@@ -92,18 +142,20 @@ def change(cut: LimitChange) -> str:
     )
 
 
-def summary(limit: LimitSummary) -> str:
-    stopped = "never stopped you"
-    if limit["stopped"]:
-        waited = duration(limit["stopped_minutes"] * clock.MINUTE)
-        stopped = f"stopped you {plural(limit['stopped'], 'time')}, for {waited} in all,"
-    text = f"The {name(limit)} limit {stopped} in {plural(limit['windows'], 'window')}."
-    if usd := limit["usd_per_point"]:
-        known = [(m["model"], each) for m in limit["models"] if (each := m["usd_per_point"])]
-        models = ", ".join(f"{model} {money(each)}" for model, each in known)
-        text += f" A point is about {money(usd)} at API prices"
-        text += f" ({models})." if known[1:] else "."
-    return text
+def stops(limit: LimitSummary) -> str:
+    windows = plural(limit["windows"], "window")
+    if not limit["stopped"]:
+        return f"The {name(limit)} limit never stopped you in {windows}."
+    waited = duration(limit["stopped_minutes"] * clock.MINUTE)
+    return f"The {name(limit)} limit stopped you in {limit['stopped']} of {windows}, for {waited}."
+
+
+def _price(limit: LimitSummary) -> str:
+    if not (usd := limit["usd_per_point"]):
+        return ""
+    known = [(each["model"], own) for each in limit["models"] if (own := each["usd_per_point"])]
+    models = f" ({', '.join(f'{model} {money(own)}' for model, own in known)})" if known[1:] else ""
+    return f"A point is about {money(usd)} at API prices{models}."
 
 
 def split(window: LimitWindow, at: str) -> Iterator[Block]:
@@ -115,7 +167,10 @@ def split(window: LimitWindow, at: str) -> Iterator[Block]:
         span = f"up to {when(window['resets_at'], at)}"
     yield Heading(f"What took {window['used_percent']:.0f}% of the {name(window)} limit {span}")
     top, rest = window["sessions"][:SESSIONS], window["sessions"][SESSIONS:]
-    rows = [[each["id"][:8], _folder(each["project"]), _points(each["points"])] for each in top]
+    rows = [
+        [session_name(each["id"], each["title"]), _folder(each["project"]), _points(each["points"])]
+        for each in top
+    ]
     if rest:
         rows.append([f"{len(rest)} more", "", _points(sum(each["points"] for each in rest))])
     if elsewhere:
@@ -130,15 +185,8 @@ def split(window: LimitWindow, at: str) -> Iterator[Block]:
             yield Paragraph(listed + (", ..." if parts[SESSIONS:] else ""), lead=lead, quotes=True)
 
 
-def _row(window: LimitWindow, at: str) -> list[str | Bar]:
-    used, left = window["used_percent"], clock.instant(window["resets_at"]) - clock.instant(at)
-    return [
-        name(window),
-        f"{used:.0f}%",
-        Bar(min(used / 100, 1)),
-        duration(left),
-        outlook(window, at),
-    ]
+def _row(window: LimitWindow, at: str) -> list[str]:
+    return [name(window), f"{window['used_percent']:.0f}%", _left(window, at), outlook(window, at)]
 
 
 def _staleness(window: LimitWindow, at: str) -> str:
@@ -153,7 +201,7 @@ def _staleness(window: LimitWindow, at: str) -> str:
     return f"The {name(window)} limit was read {duration(age)} ago. {ending}"
 
 
-def _past(windows: list[LimitWindow]) -> Table:
+def table(windows: list[LimitWindow]) -> Table:
     rows = []
     for each in windows:
         elsewhere, top = each["elsewhere_points"], each["sessions"][:1]
@@ -164,7 +212,7 @@ def _past(windows: list[LimitWindow]) -> Table:
                 "ran out" if each["ran_out_at"] else f"{each['used_percent']:.0f}%",
                 "-" if elsewhere is None else f"{elsewhere:.0f}",
                 "".join(f"{session['points']:.0f}" for session in top),
-                "".join(session["id"][:8] for session in top),
+                "".join(session_name(session["id"], session["title"]) for session in top),
             ]
         )
     header = ["Limit", "Reset", "Used", "Elsewhere", "Most", "by session"]

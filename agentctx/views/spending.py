@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentctx.api.spending import OwnSession, Spending
 from agentctx.core.formats import count, percent, session_name
-from agentctx.views import advice, ledger
+from agentctx.views import advice, ledger, limits
 from agentctx.views.blocks import Block, Heading, Note, Paragraph
 from agentctx.views.scope import scope
 from agentctx.views.totals import caveats, headline
@@ -21,6 +21,8 @@ def spending(result: Spending) -> Iterator[Block]:
     metrics, covered = project["metrics"], scope(project["scope"])
     if session:
         yield from _session(session)
+    if brief := result.get("limits"):
+        yield from limits.for_agent(brief, session["id"] if session else "")
     if session or metrics["sessions"]:
         yield Paragraph(f"Project {covered}: {headline(project['totals'], metrics['sessions'])}.")
         if project["findings"]:

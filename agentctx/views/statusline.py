@@ -15,6 +15,8 @@ def line(said: dict[str, object], known: StatusLine, now: float) -> str:
     parts = [
         _session(said, known),
         f"today {spend(known['today'])}" if "today" in known else "",
+        _limit("5h", said, "five_hour", now, known.get("points")),
+        _limit("week", said, "seven_day", now),
         _context(said.get("context_window")),
         _cache(said.get("prompt_cache"), now),
         known.get("alert") and f"! {shorten(shown(known['alert']), LONGEST_ALERT)}",
@@ -27,6 +29,18 @@ def _session(said: dict[str, object], known: StatusLine) -> str:
     if totals and (totals["requests"] > totals["unpriced_requests"] or not theirs):
         return f"session {spend(totals)}"
     return "" if theirs is None else f"session {money(theirs)}"
+
+
+def _limit(name: str, said: object, window: str, now: float, own: float | None = None) -> str:
+    """Return how much of a window is used, with the session's part of it and a reset today."""
+    used = _number(said, "rate_limits", window, "used_percentage")
+    resets = _number(said, "rate_limits", window, "resets_at")
+    if used is None or (resets and resets <= now):
+        return ""
+    remarks = [f"~{own:.0f} here"] if own and own >= 0.5 else []
+    if resets and resets - now < 12 * 3600:
+        remarks.append(f"until {time.strftime('%H:%M', time.localtime(resets + 30))}")
+    return f"{name} {used:.0f}%" + (f" ({', '.join(remarks)})" if remarks else "")
 
 
 def last_context(window: object) -> float:

@@ -56,7 +56,8 @@ def next_due(found: list[Alert], now: int) -> int:
 
 
 def _identity(alert: Alert) -> tuple[str, str, str]:
-    return alert.kind, alert.session, alert.episode
+    # A window alerts once, whichever session comes to use most of it.
+    return alert.kind, "" if alert.kind == "limit" else alert.session, alert.episode
 
 
 def _reason_to_hold(state: State, alert: Alert, settings: Settings, now: int, zone: tzinfo) -> str:

@@ -45,7 +45,9 @@ def with_changes(weights: Weights, stretches: list[Stretch], shorter: Weights | 
     for _ in range(2):
         found = _times(stretches, weights)
         own = [next((b for b in borrowed if abs(b - at) < LASTING * DAY), at) for at in found]
-        weights = refit(own)
+        weights, before = refit(own), weights
+        if weights is before:
+            break
     # Another mix of models may explain some of them.
     own = [at for at in own if abs(weights.logs.get(("change", at), 0)) > SMALLEST]
     return replace(refit(own), proven=sorted(set(own)))
@@ -86,7 +88,9 @@ def _times(stretches: list[Stretch], weights: Weights) -> list[int]:
         if len({_day(each.stretch) for _, each in run}) < LASTING:
             continue
         if before is not None and abs(level - before) * STEP > SMALLEST:
-            if level > before and not _goes_by_work([each for _, each in run], before, level, weights.noise):
+            if level > before and not _goes_by_work(
+                [each for _, each in run], before, level, weights.noise
+            ):
                 continue
             times.append(run[0][1].stretch.since)
         before = level
@@ -107,7 +111,11 @@ def _without_peaks(levels: list[int], days: list[object]) -> list[int]:
 
 def _levels(seen: list[_Seen], weights: Weights) -> list[int]:
     """Return the likeliest level of each stretch, in steps, where every change has a price."""
-    steps = range(-WIDEST, WIDEST + 1)
+    rates = sorted(log(stretch.points / due) / STEP for stretch, due in seen)
+    tail = len(rates) // 100 + 1  # No level is so rare.
+    steps = range(
+        max(-WIDEST, min(0, int(rates[tail]))), min(WIDEST, max(0, int(rates[-tail]))) + 1
+    )
     levels = [exp(step * STEP) for step in steps]
     scores, trail = [0.0] * len(levels), []
     for stretch, due in seen:
@@ -145,6 +153,6 @@ def _goes_by_work(run: list[_Seen], old: int, new: int, noise: float) -> bool:
                 min(2, abs(points - before * due - pace * span)) for points, due, span in rows
             )
             by_work = sum(min(2, abs(points - after * due)) for points, due, _ in rows)
-            if len(rows) >= LASTING and by_work <= 1.5 * noise * len(rows):
+            if rows[1:] and by_work <= 2.5 * noise * len(rows):
                 support += max(0, by_clock + CHOSEN_PACE - by_work)
     return support >= SUPPORT

@@ -20,13 +20,12 @@ class Pace(NamedTuple):
 def of_window(window: Window, unread: float, now: int) -> Pace:
     """Return the paces of two recent spans and of the whole window. `unread` is in points."""
     used = max(window.used, min(FULL, window.used + unread))
-    # People sleep, so a long window's pace is taken over whole days.
-    is_long = window.limit.minutes * MINUTE > 2 * DAY
-    shortest, spans = (DAY, (DAY, 3 * DAY)) if is_long else (HOUR / 4, (HOUR // 2, HOUR))
+    spans = recent_spans(window)
+    shortest = DAY if spans[0] == DAY else HOUR / 4  # A first burst is no pace.
     age = now - window.starts_at
     fast, middle, slow = sorted(
         (
-            (used - _used_at(window, now - span)) / max(shortest, span)
+            (used - used_at(window, now - span)) / max(shortest, span)
             for span in (min(each, age) for each in (*spans, age))
         ),
         reverse=True,
@@ -41,9 +40,14 @@ def of_window(window: Window, unread: float, now: int) -> Pace:
     return Pace(used, middle * HOUR, end(fast), end(middle), end(slow))
 
 
-def _used_at(window: Window, at: int) -> float:
+def recent_spans(window: Window) -> tuple[int, int]:
+    """Return the spans over which a pace is taken. People sleep, so a long window's are days."""
+    return (DAY, 3 * DAY) if window.limit.minutes * MINUTE > 2 * DAY else (HOUR // 2, HOUR)
+
+
+def used_at(window: Window, at: int) -> float:
     """Return the percentage at a time, on a straight line between the readings around it."""
-    since, before = window.starts_at, 0.0
+    since, before, at = window.starts_at, 0.0, max(at, window.starts_at)
     for until, after in window.readings:
         if until >= at:
             return before + (after - before) * (at - since) / (until - since or 1)

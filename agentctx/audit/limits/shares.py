@@ -40,6 +40,9 @@ class History:
         return weights.level(last.plan, last.read_at)
 
 
+Learned = dict[str, list[History]]  # By agent.
+
+
 def histories(windows: dict[Limit, list[Window]], requests: list[Work]) -> Iterator[History]:
     """Yield each limit's history.
 

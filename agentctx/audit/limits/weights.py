@@ -39,6 +39,7 @@ class Weights:
     noise: float = 1  # The usual error of any stretch, in points,
     misfit: float = 0  # and that of a long one, as a share of its points.
     logs: dict[Factor, float] = field(default_factory=dict)
+    rates: dict[tuple[Kind, int], float] = field(default_factory=dict)  # Remembered products.
 
     def factors(self, kind: Kind, part: int) -> list[Factor]:
         if kind.model == KNOWN_ELSEWHERE.model:
@@ -59,9 +60,14 @@ class Weights:
         """Return the points for one unit of `effort`, on this plan and at this time."""
         return self.product(self.level_factors(plan, at))
 
+    def rate(self, cell: tuple[Kind, int]) -> float:
+        if cell not in self.rates:
+            self.rates[cell] = self.product(self.factors(*cell))
+        return self.rates[cell]
+
     def effort(self, mix: Mix) -> float:
         """Return the dollars, each weighted by what it was spent on."""
-        return sum(usd * self.product(self.factors(*cell)) for cell, usd in mix.items())
+        return sum(usd * self.rate(cell) for cell, usd in mix.items())
 
     def expected(self, stretch: Stretch) -> float:
         return self.level(stretch.window.plan, stretch.since) * self.effort(stretch.mix)
@@ -69,7 +75,7 @@ class Weights:
     def points(self, work: list[Work], plan: str) -> Iterator[float]:
         """Yield the points of each request."""
         rates = {
-            kind: [self.product(self.factors(kind, part)) for part in range(3)]
+            kind: [self.rate((kind, part)) for part in range(3)]
             for kind in {item.kind for item in work}
         }
         levels = [self.level(plan, at) for at in (0, *self.changes)]
@@ -150,7 +156,7 @@ def _improve(
 ) -> None:
     """Take one Gauss-Newton step, in which each row counts by how well it fits already."""
     cells = {cell: weights.factors(*cell) for row in rows for cell in row.mix}
-    rates = {cell: weights.product(factors) for cell, factors in cells.items()}
+    rates = {cell: weights.rate(cell) for cell in cells}
     levels = {level: weights.product(list(level)) for level in {row.level for row in rows}}
     names = sorted({f for factors in (*cells.values(), *levels) for f in factors}, key=str)
     place = {name: index for index, name in enumerate(names)}
@@ -184,6 +190,7 @@ def _improve(
         weights.logs[name] = weights.logs.get(name, 0) + step / damping
     if weights.logs.get(("silent", ""), 0) > 0:  # Such work may not count, but never counts more.
         weights.logs["silent", ""] = 0
+    weights.rates.clear()
     weights.misfit = 1.5 * median(shortfalls) if shortfalls else 0
 
 

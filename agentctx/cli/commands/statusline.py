@@ -17,7 +17,7 @@ TIMEOUT_SECONDS = 3.0  # After this, the line has only what Claude Code itself h
 
 
 def statusline() -> None:
-    """One line for Claude Code: costs, context size, time left on the cache, and any alert."""
+    """One line for Claude Code: costs, limits, context size, the cache's time, and any alert."""
     event: object = None
     with suppress(Exception):  # No fault of ours may show in the user's session.
         event = None if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read(remote.LARGEST))

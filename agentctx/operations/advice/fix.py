@@ -9,6 +9,7 @@ from agentctx.api import fix as api
 from agentctx.api.scope import ScopeParams
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.operations import limit_history
 from agentctx.operations.advice import follow_ups
 from agentctx.operations.advice.changes import Changes, rebased
 from agentctx.operations.advice.gathering import advice_for, is_still_set
@@ -19,7 +20,7 @@ from agentctx.store.database import snapshot
 
 @handles(api.FIXES)
 def fixes(context: Context, asked: ScopeParams) -> api.Fixes:
-    query, listed = _listed(context, asked)
+    query, listed = _listed(context, asked, with_limits=True)
     project, sessions = query.scope.project, listed.evidence.metrics["sessions"]
     return {
         **query.frame(empty=not sessions),
@@ -33,7 +34,7 @@ def fixes(context: Context, asked: ScopeParams) -> api.Fixes:
 
 @handles(api.SHOW_PLAN)
 def show_plan(context: Context, asked: ScopeParams) -> api.ShownPlan:
-    query, listed = _listed(context, asked)
+    query, listed = _listed(context, asked, with_limits=True)
     return {
         **query.frame(empty=not listed.evidence.metrics["sessions"]),
         **listed.plan(),
@@ -88,11 +89,14 @@ def undo_plan(context: Context, asked: api.FixParams) -> api.PlanChange:
     return {**_done(asked, project), "fixes": edits, "saving_usd": None, "saving_low_usd": None}
 
 
-def _listed(context: Context, asked: ScopeParams) -> tuple[AuditQuery, Listing]:
+def _listed(
+    context: Context, asked: ScopeParams, with_limits: bool = False
+) -> tuple[AuditQuery, Listing]:
     query = AuditQuery(context, asked)
     query.prepare()
+    learned = limit_history.of_agents(context, asked.agent) if with_limits else {}
     with snapshot(context.db):
-        return query, advice_for(query)
+        return query, advice_for(query, learned=learned)
 
 
 def _apply(

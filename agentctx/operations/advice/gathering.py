@@ -13,10 +13,14 @@ from agentctx.advice.present import LATEST
 from agentctx.advice.records import USER, Applied, Records
 from agentctx.advice.replays import Replays
 from agentctx.advice.rules import advise
+from agentctx.audit.limits import rates
+from agentctx.audit.limits.shares import Learned
+from agentctx.audit.limits.windows import WEEK
 from agentctx.audit.metrics import metrics
 from agentctx.audit.selection import EVERYTHING
 from agentctx.audit.stats import SessionStats
 from agentctx.connect import guard, settings_file, user_files
+from agentctx.core import clock
 from agentctx.core.agents import AGENTS
 from agentctx.core.errors import AgentctxError
 from agentctx.ingest.sources.tuning import Where
@@ -26,14 +30,27 @@ from agentctx.store import queries
 from agentctx.store.queries import Scope, Session
 
 
-def advice_for(query: AuditQuery, stats: SessionStats | None = None) -> Listing:
+def advice_for(
+    query: AuditQuery, stats: SessionStats | None = None, learned: Learned | None = None
+) -> Listing:
     """Return the advice for a prepared query. Call it within a snapshot."""
     project, thresholds = query.scope.project, query.rules.thresholds
     stats = stats or query.collector.total(query.sessions(), query.selection)
     evidence = Evidence(stats, metrics(stats, thresholds), thresholds, query.name)
     if project is None or os.path.isdir(project):
         evidence = evidence._replace(replays=replays_for(query), setup=_setup(query))
-    return Listing(evidence, query.asked, project, advise(evidence))
+    return Listing(evidence, query.asked, project, advise(evidence), _weekly(query, learned or {}))
+
+
+def _weekly(query: AuditQuery, learned: Learned) -> dict[str, float]:
+    """Return the points of each weekly limit that a dollar saved in the scope frees in a week."""
+    found, (since, until) = {}, query.selection[:2]
+    for agent, histories in learned.items():
+        known = next((rates.now(each) for each in histories if each.limit == ("", WEEK)), None)
+        if known and (own := [each for each in query.sessions() if each.agent == agent]):
+            span = min(until, max(each.last_at for each in own)) - max(since, own[0].first_at)
+            found[agent] = known.of_savings / max(1, span / (WEEK * clock.MINUTE))
+    return found
 
 
 def replays_for(query: AuditQuery) -> list[Replays]:

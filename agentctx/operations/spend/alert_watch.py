@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from agentctx.audit import cache
-from agentctx.audit.alerts import budgets, pacing, rules
+from agentctx.audit.alerts import budgets, limits, pacing, rules
+from agentctx.audit.limits import windows
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import session_name
@@ -12,7 +13,7 @@ from agentctx.core.totals import Totals
 from agentctx.operations.base import Context
 from agentctx.service import notify
 from agentctx.store import alerts as alert_store
-from agentctx.store import queries, timelines, titles
+from agentctx.store import queries, quotas, timelines, titles
 from agentctx.store.alerts import Alert, Raised
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope, Session
@@ -20,12 +21,16 @@ from agentctx.store.queries import Scope, Session
 RunJob = Callable[[str, Callable[[], object]], None]
 
 RECENT = 300  # Requests.
+READING_LAG = (
+    5000  # Milliseconds. A status line's reading arrives after its transcript has changed.
+)
 _TITLES = {
     "loop": "agentctx: an agent is stuck in a loop",
     "storm": "agentctx: the cache keeps breaking",
     "unattended": "agentctx: an agent is spending with no edits",
     "expiry": "agentctx: a cache is about to expire",
     "budget": "agentctx: budget",
+    "limit": "agentctx: a limit will run out before its reset",
 }
 
 
@@ -50,6 +55,8 @@ class Watch:
             return []
         now, examined = clock.now(), {"", *(session.native for session in live)}
         self.due = pacing.next_due(found, now)
+        if any(0 <= now - session.last_at < READING_LAG for session in live):
+            self.due = min(self.due, now + READING_LAG)
         # Recorded before it is sent, so that a crash sends nothing twice.
         with alert_store.changing(context.folders) as state:
             due = pacing.advance(state, found, examined, context.settings, now, context.zone)
@@ -72,7 +79,23 @@ class Watch:
         times = (each.last_at for each in live if each.last_at <= now + pacing.FRESH)
         latest = min(max(times, default=0), now)
         periods = budgets.period_alerts(usage, wanted, latest, now, context.zone)
-        return [alert for alerts in self._found.values() for alert in alerts] + periods
+        found = [alert for alerts in self._found.values() for alert in alerts] + periods
+        for agent in sorted({session.agent for session in live}) if wanted.limit.enabled else ():
+            self._run_job("limit alert", partial(self._add_limits, context, agent, found))
+        return found
+
+    def _add_limits(self, context: Context, agent: str, found: list[Alert]) -> None:
+        db, now, least = context.db, clock.now(), context.settings.alerts.limit.min_percent
+        lately = quotas.since(db, agent, now - cache.LONG_TTL)
+        if not (high := [r for r in lately if r.used_percent >= least and r.resets_at > now]):
+            return
+        start = min(r.resets_at - (r.minutes or windows.WEEK) * clock.MINUTE for r in high)
+        stored = [r for r in quotas.since(db, agent, start - quotas.JITTER) if r.resets_at > now]
+        for limit, group in windows.of_readings(stored).items():
+            if (window := windows.present(group, now)) and window.used >= least:
+                spenders = partial(quotas.spenders, db, agent, limit.minutes)
+                if alert := limits.running_out(agent, window, spenders, context.zone):
+                    found.append(alert)
 
     def _examine(self, context: Context, session: Session) -> list[Alert]:
         found: list[Alert] = []

@@ -11,11 +11,13 @@ from agentctx.api.scope import ScopeParams
 from agentctx.api.sessions import SESSION, Described, SessionAudit, SessionParams
 from agentctx.audit import layers, sessions, tally, waterfall
 from agentctx.audit.collect import Collector
+from agentctx.audit.limits.shares import Learned
 from agentctx.audit.sessions import Rules
 from agentctx.audit.subjects import Namer
 from agentctx.audit.tree import tree
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
+from agentctx.operations import limit_history
 from agentctx.operations.advice import instructions
 from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
@@ -37,13 +39,13 @@ def audit(context: Context, asked: ScopeParams) -> Audit:
         return overview(query, BREADTH)
 
 
-def overview(query: AuditQuery, breadth: int) -> Audit:
+def overview(query: AuditQuery, breadth: int, learned: Learned | None = None) -> Audit:
     context, stats = query.context, query.collector.total(query.sessions(), query.selection)
     unpriced = unpriced_models(context, query.scope) if stats.totals.unpriced_requests else []
     beside = gaps.beside_totals(context, query.scope)
     return {
         **query.frame(empty=not stats["sessions"]),
-        **explained(advice_for(query, stats), beside, unpriced, breadth),
+        **explained(advice_for(query, stats, learned), beside, unpriced, breadth),
     }
 
 
@@ -136,4 +138,5 @@ def summarise(context: Context, asked: SummariseParams) -> Summarised:
     stale = collector.stale(Scope())
     if not asked.dry_run:
         collector.prepare(Scope())
+        limit_history.keep_up(context)
     return {"sessions": len(stale)}

@@ -24,11 +24,13 @@ from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
 from agentctx.core.projects import storable
 from agentctx.core.totals import Totals, add_up
+from agentctx.operations import limit_history
 from agentctx.operations.advice import follow_ups
 from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
 from agentctx.operations.context import sync
 from agentctx.operations.scoping import AuditQuery
+from agentctx.operations.spend import limits
 from agentctx.operations.spend.audit import overview
 from agentctx.operations.spend.usage import grouped
 from agentctx.service import notify
@@ -89,8 +91,9 @@ def make(context: Context, days: int) -> Digest:
     query = AuditQuery(context, ScopeParams(days, everywhere=True))
     query.prepare()
     start = query.scope.since
+    learned = limit_history.of_agents(context, since=start)
     with snapshot(context.db):
-        made = overview(query, 1)
+        made = overview(query, 1, learned)
         offered = advice_for(query).fixes()
         now = grouped(context, query.scope, "project")
         before = grouped(context, Scope(start - days * clock.DAY, start), "project") if days else {}
@@ -101,6 +104,7 @@ def make(context: Context, days: int) -> Digest:
         "made_at": clock.iso(clock.now(), context.zone),
         **follow_ups.followed(context),
         "next_fix": next((fix for fix in offered if fix["saving_usd"]), None),
+        "limits": limits.in_brief(query, learned),
         "contexts": list(sync.contexts(context)),
         "previous": add_up(before.values()).plain() if days else None,
         "projects": [

@@ -9,6 +9,7 @@ from agentctx.api.limits import (
     Forecast,
     LimitName,
     Limits,
+    LimitsInBrief,
     LimitsParams,
     LimitSummary,
     LimitWindow,
@@ -17,7 +18,7 @@ from agentctx.api.limits import (
 from agentctx.api.scope import ScopeParams
 from agentctx.audit.causes import LABELS
 from agentctx.audit.limits import changes, pace, rates, windows, work
-from agentctx.audit.limits.shares import History, Split
+from agentctx.audit.limits.shares import History, Learned, Split
 from agentctx.audit.limits.windows import Window
 from agentctx.audit.selection import Selection
 from agentctx.audit.subjects import SEPARATOR
@@ -26,9 +27,9 @@ from agentctx.core.agents import AGENTS
 from agentctx.core.formats import minute, plural
 from agentctx.core.totals import add_up
 from agentctx.ingest import parsers
+from agentctx.operations import limit_history
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
-from agentctx.operations.spend import limit_history
 from agentctx.store import queries, quotas
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope
@@ -40,17 +41,15 @@ UNREAD = 20  # Requests since the last reading, from which on the readings seem 
 def limits(context: Context, asked: LimitsParams) -> Limits:
     days, since, until, agent, redact, causes = asked
     query = AuditQuery(context, ScopeParams(days, since, until, True, agent=agent, redact=redact))
-    return of_query(query, causes)
-
-
-def of_query(query: AuditQuery, causes: bool = False) -> Limits:
-    """Return the windows that reach into the query's period. They are of all projects."""
-    context, (since, until) = query.context, query.selection[:2]
-    limit_history.read_cached(context)
-    wanted = [agent for agent in limit_history.agents() if query.asked.agent in (None, agent)]
-    learned = {agent: limit_history.learn(context, agent, since) for agent in wanted}
+    learned = limit_history.of_agents(context, agent, query.selection.since)
     if causes and any(learned.values()):
         query.prepare()
+    return described(query, learned, causes)
+
+
+def described(query: AuditQuery, learned: Learned, causes: bool = False) -> Limits:
+    """Return the windows that reach into the query's period. They are of all projects."""
+    context, (since, until) = query.context, query.selection[:2]
     at = clock.iso(clock.now(), context.zone)
     result = Limits(at=at, windows=[], limits=[], changes=[], missing=[], ingest=query.ingest)
     shown = []
@@ -68,11 +67,23 @@ def of_query(query: AuditQuery, causes: bool = False) -> Limits:
                     for at, ratio in (changes.cuts(history.weights) if history.weights else ())
                     if since <= at < until
                 ]
-        used = [a for a in wanted if learned[a] or queries.sessions(context.db, Scope(agent=a))]
-        for agent in used or wanted:
+        used = [a for a in learned if learned[a] or queries.sessions(context.db, Scope(agent=a))]
+        for agent in used or learned:
             result["missing"] += _missing(context, agent, learned[agent])
     result["windows"] = [window for _, window in sorted(shown, key=lambda pair: pair[0])]
     return result
+
+
+def in_brief(query: AuditQuery, learned: Learned) -> LimitsInBrief | None:
+    if not any(learned.values()) or not (full := described(query, learned))["windows"]:
+        return None
+    present = [each for each in full["windows"] if each["forecast"]]
+    return {
+        "at": full["at"],
+        "windows": present,
+        "limits": full["limits"],
+        "changes": full["changes"],
+    }
 
 
 def _name(agent: str, history: History) -> LimitName:
@@ -115,6 +126,7 @@ class _Describer:
             "sessions": [
                 {
                     "id": self._sessions[id].native,
+                    "title": self._query.name.title(self._sessions[id].title),
                     "project": self._project(id),
                     "points": round(share, 2),
                 }

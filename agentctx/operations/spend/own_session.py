@@ -7,8 +7,10 @@ from agentctx.api.spending import SPENDING, OwnSession, Spending, SpendingParams
 from agentctx.audit import sessions, tally
 from agentctx.audit.tree import tree
 from agentctx.core.events import local_id
+from agentctx.operations import limit_history
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
+from agentctx.operations.spend import limits
 from agentctx.operations.spend.audit import overview
 from agentctx.store import queries, timelines
 from agentctx.store.database import snapshot
@@ -25,10 +27,15 @@ def spending(context: Context, asked: SpendingParams) -> Spending:
     query = AuditQuery(context, ScopeParams(asked.days))
     own = calling_session(query, asked.thread, asked.call)
     query.prepare()
+    learned = limit_history.of_agents(context, own.agent if own else None)
     with snapshot(context.db):
         found = own or next(iter(_latest(query)), None)
         session = _session(found, query, own is not None) if found else None
-        return {"session": session, "project": overview(query, 1)}
+        return {
+            "session": session,
+            "project": overview(query, 1, learned),
+            "limits": limits.in_brief(query, learned),
+        }
 
 
 def calling_session(query: AuditQuery, thread: str, call: str) -> Session | None:

@@ -4,11 +4,11 @@ import os
 
 from agentctx.api.statusline import STATUSLINE, StatusLine, StatusLineParams
 from agentctx.core import clock
+from agentctx.core.events import Quota
 from agentctx.core.prices import NONE
 from agentctx.core.projects import storable
 from agentctx.core.totals import add_up
 from agentctx.ingest import discovery
-from agentctx.ingest.sources.claude import limits
 from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import alerts
 from agentctx.store import queries, quotas, rollups
@@ -26,20 +26,25 @@ def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
     if context.prices.overrides != NONE:
         rollups.shadow(context.db, context.prices)
     session = storable(session)
-    if asked.rate_limits and not isinstance(context.db, ReadOnly):
-        _keep_readings(context, session, asked)
+    readings = _keep_readings(context, session, asked) if asked.rate_limits else []
     with snapshot(context.db):
         own = rollups.of_session(context.db, "claude", session)
         spent = add_up(row for _, row in queries.usage(context.db, today, "bucket"))
-    return {
+        points = [_points(context, session, each) for each in readings]
+    known: StatusLine = {
         "session": own.plain() if own.requests else None,
         "today": spent.plain(),
         "alert": alerts.current(context, session),
     }
+    if any(points):
+        known["points"] = max(points)
+    return known
 
 
-def _keep_readings(context: Context, session: str, asked: StatusLineParams) -> None:
+def _keep_readings(context: Context, session: str, asked: StatusLineParams) -> list[Quota]:
     """Store the limits, dated by the response that brought them: an idle session repeats them."""
+    from agentctx.ingest.sources.claude import limits
+
     db, now = context.db, clock.now()
     thread, at = quotas.last_response(db, "claude", session, asked.context, now)
     readings = limits.in_status_line(asked.rate_limits, at or now)
@@ -48,8 +53,19 @@ def _keep_readings(context: Context, session: str, asked: StatusLineParams) -> N
         too_early = each.first_at < each.resets_at - each.minutes * clock.MINUTE - quotas.JITTER
         if now < each.resets_at and (too_early or quotas.is_behind(db, "claude", each)):
             each.first_at = each.last_at = now
-    with writing(db):
-        quotas.keep(db, "claude", thread, readings)
+    if not isinstance(db, ReadOnly):
+        with writing(db):
+            quotas.keep(db, "claude", thread, readings)
+    return readings
+
+
+def _points(context: Context, session: str, reading: Quota) -> float:
+    """Return the session's points in the reading's window if that is the five-hour one, else 0."""
+    if not session or (reading.name, reading.minutes) != ("", 300):
+        return 0
+    start = reading.resets_at - reading.minutes * clock.MINUTE + clock.MINUTE  # Past any jitter.
+    found = quotas.spenders(context.db, "claude", 300, start - start % clock.BUCKET, session)
+    return min(found[0].points or 0, reading.used_percent) if found else 0
 
 
 def _own(context: Context, transcript: str) -> discovery.Scan:

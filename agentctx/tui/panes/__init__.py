@@ -9,6 +9,7 @@ from agentctx.tui.panes.digests import Digests
 from agentctx.tui.panes.fixes import Fixes
 from agentctx.tui.panes.health import Health
 from agentctx.tui.panes.ledger import Ledger
+from agentctx.tui.panes.limits import Limits
 from agentctx.tui.panes.notes import Notes
 from agentctx.tui.panes.session import Session
 from agentctx.tui.panes.sessions import Sessions
@@ -27,4 +28,4 @@ TABS: list[type[Pane[Any]]] = [
     Digests,
     Alerts,
 ]
-BELOW_TABS: list[type[Pane[Any]]] = [Session, Units, Waste]
+BELOW_TABS: list[type[Pane[Any]]] = [Limits, Session, Units, Waste]

@@ -12,7 +12,11 @@ from agentctx.views.render.terminal import Page
 
 class Audit(Document[api.Audit]):
     TITLE = "Audit"
-    BINDINGS = [("w", "app.open('waste')", "Waste"), ("4", "app.open('fixes')", "Fixes")]
+    BINDINGS = [
+        ("w", "app.open('waste')", "Waste"),
+        ("m", "app.open('limits')", "Limits"),
+        ("4", "app.open('fixes')", "Fixes"),
+    ]
 
     def request(self, filters: Filters) -> Request[api.Audit]:
         return Call(api.AUDIT, filters.scope())

@@ -46,7 +46,7 @@ def _units(call: Call, name: str, asked: UnitParams, with_words: bool) -> Iterat
 
 TOOLS = {
     "get_usage": Tool(
-        "Tokens and cost of this session and project, and the top waste.",
+        "Tokens and cost of this session and project, plan limits, top waste.",
         UsageArguments,
         _get_usage,
         "Call get_usage when the user asks what this session or project has cost, or where its "

@@ -1,16 +1,17 @@
 """Loads an agent's readings and requests, and learns from them what a point costs."""
 
 from agentctx.audit.limits import rates, shares, windows, work
-from agentctx.audit.limits.shares import History
+from agentctx.audit.limits.shares import History, Learned
 from agentctx.core import clock
 from agentctx.core.agents import AGENTS
 from agentctx.ingest import parsers
 from agentctx.operations.base import Context
 from agentctx.store import quotas, requests
-from agentctx.store.database import ReadOnly, snapshot, writing
+from agentctx.store.database import ReadOnly, fact, set_fact, snapshot, writing
 
 WEEK = windows.WEEK * clock.MINUTE
-LEARNED_FROM = 8 * WEEK  # Before the last reading, at least.
+LEARNED_FROM = 6 * WEEK  # Before the last reading, at least.
+RELEARN = 30 * clock.MINUTE  # Of new readings, before the daemon learns the rates again.
 
 
 def agents() -> list[str]:
@@ -27,11 +28,16 @@ def read_cached(context: Context) -> None:
                 quotas.keep(context.db, agent, quotas.NO_THREAD, found)
 
 
+def of_agents(context: Context, only: str | None = None, since: int = clock.FOREVER) -> Learned:
+    """Return the histories of all agents, or of one. Call it outside a snapshot."""
+    read_cached(context)
+    return {agent: learn(context, agent, since) for agent in agents() if only in (None, agent)}
+
+
 def learn(context: Context, agent: str, since: int = clock.FOREVER) -> list[History]:
     """Return the history of each of the agent's limits, from `since` or earlier."""
     with snapshot(context.db):
-        usual = quotas.latest(context.db, agent) - LEARNED_FROM
-        since = min(since, usual)
+        since = min(since, quotas.latest(context.db, agent) - LEARNED_FROM)
         stored = quotas.since(context.db, agent, since - WEEK)
         found = windows.of_readings([each for each in stored if each.resets_at > since])
         if not (starts := [each.starts_at for group in found.values() for each in group]):
@@ -44,6 +50,16 @@ def learn(context: Context, agent: str, since: int = clock.FOREVER) -> list[Hist
         rows = [(minutes, *pair) for minutes, r in main if r for pair in r.by_model.items()]
         quotas.keep_rates(context.db, agent, rows)
     return histories
+
+
+def keep_up(context: Context) -> None:
+    """Keep the rates fresh that the status line and the alerts go by."""
+    read_cached(context)
+    for agent in agents() if _may_write(context) else ():
+        name, period = f"{agent} limits learned", quotas.latest(context.db, agent) // RELEARN
+        if period != (fact(context.db, name) or 0):
+            learn(context, agent)
+            set_fact(context.db, name, period)
 
 
 def _may_write(context: Context) -> bool:
