@@ -39,6 +39,7 @@ TABLES = {
     "routing": ("routing", lambda x: []),
     "alerts": ("alerts", lambda x: [x.sample("long"), x.sample("public")]),
     "guard": ("guard", lambda x: [x.real_team()]),
+    "limits": ("limits", lambda x: []),
     "verdicts": ("verdicts", lambda x: []),
     "levers": ("levers", lambda x: [x.real_team()]),
     "realised": ("realised", lambda x: [x.real_team()]),

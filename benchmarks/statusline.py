@@ -29,7 +29,9 @@ def timed(home, command, event):
 def main():
     home = measure.scratch_home(argparse.ArgumentParser(description=__doc__)).home
     path = max(home.glob(".claude/projects/*/*.jsonl"), key=lambda each: each.stat().st_size)
-    event = json.dumps({"session_id": path.stem, "transcript_path": str(path)}).encode()
+    window = {"used_percentage": 40, "resets_at": int(time.time()) + 3600}
+    said = {"session_id": path.stem, "transcript_path": str(path)}
+    event = json.dumps(said | {"rate_limits": {"five_hour": window, "seven_day": window}}).encode()
     card = measure.Scorecard()
 
     def add(name, *command, most=None):

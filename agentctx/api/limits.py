@@ -69,7 +69,7 @@ class ModelRate(TypedDict):
 
 class LimitSummary(LimitName):
     windows: int
-    stopped: int  # The windows that ran out.
+    stopped: int  # The windows that ran out, and in which work did not go on with credits.
     stopped_minutes: int  # From running out to the reset, in all.
     usd_per_point: float | None  # Now, at API prices and for the user's mix of work.
     models: list[ModelRate]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentctx.core import clock
+from agentctx.demo.subscription import Subscription
 from agentctx.demo.writers import Action, Claude, Codex, TranscriptWriter
 
 DAYS = 21
@@ -76,7 +77,7 @@ class Session(NamedTuple):
 
 def write(home: Path, now: int) -> list[Session]:
     """Write the same transcripts every time, ending yesterday, and return what they changed."""
-    rng, sessions = random.Random(7), []
+    rng, sessions, subscription = random.Random(7), [], Subscription(now)
     for day in range(DAYS, 0, -1):
         morning = now - now % clock.DAY - day * clock.DAY + 8 * 60 * clock.MINUTE
         for slot in range(0 if day % 7 in (3, 4) else rng.randint(1, 3)):
@@ -86,7 +87,7 @@ def write(home: Path, now: int) -> list[Session]:
             writer: TranscriptWriter
             if rng.random() < 0.25:
                 writer = Codex(*start, branch, "gpt-5.4")
-                writer.start()
+                writer.start(subscription)
             else:
                 model = rng.choice(["claude-opus-4-6", "claude-sonnet-4-6"])
                 writer = Claude(*start, branch, model)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentctx.core import clock
+from agentctx.demo.subscription import Subscription
 
 CHARS_PER_TOKEN = 3.6
 TTL = 5 * clock.MINUTE
@@ -157,7 +158,8 @@ class Claude(TranscriptWriter):
 
 
 class Codex(TranscriptWriter):
-    def start(self) -> None:
+    def start(self, subscription: Subscription) -> None:
+        self._subscription = subscription
         base = {"text": self.text(18_000)}
         git = {"branch": self.branch}
         self._add("session_meta", id=self.id, cwd=self.cwd, git=git, base_instructions=base)
@@ -187,6 +189,8 @@ class Codex(TranscriptWriter):
             self._add("response_item", call_id=id, **made)
         usage = {"input_tokens": read + new, "cached_input_tokens": read, "output_tokens": output}
         self._add("token_usage_record", response_id=self.new_id(), model=self.model, usage=usage)
+        limits = self._subscription.charge(self.at, new, read, output)
+        self._add("event_msg", type="token_count", info=None, rate_limits=limits)
         for id, (action, _) in zip(ids, calls, strict=True):
             text = f"Process exited with code {action.failed:d}\nOutput:\n{self.text(action.size)}"
             self._add("response_item", type="function_call_output", call_id=id, output=text)

@@ -211,12 +211,12 @@ def table(windows: list[LimitWindow]) -> Table:
                 minute(each["resets_at"]),
                 "ran out" if each["ran_out_at"] else f"{each['used_percent']:.0f}%",
                 "-" if elsewhere is None else f"{elsewhere:.0f}",
-                "".join(f"{session['points']:.0f}" for session in top),
                 "".join(session_name(session["id"], session["title"]) for session in top),
+                "".join(f"{session['points']:.0f}" for session in top),
             ]
         )
-    header = ["Limit", "Reset", "Used", "Elsewhere", "Most", "by session"]
-    return Table(header, rows, align="<<>>><", flexible=5)
+    header = ["Limit", "Reset", "Used", "Elsewhere", "Top session", "Points"]
+    return Table(header, rows, align="<<>><>", flexible=4)
 
 
 def _folder(project: str) -> str:

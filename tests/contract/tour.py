@@ -32,6 +32,7 @@ REPORTS = [
     "audit --session kettle-0",
     "audit --all --compare 2026-03-01..2026-03-18 2026-03-19..2026-03-31",
     f"whatif {ALL} --cap-result 2000",
+    "limits --days 0 --agent codex",
     "digest --days 0",
     "fix --days 0",
     "savings --days 0",

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime, timedelta
 from threading import Event
 
 import pytest
@@ -6,6 +7,8 @@ from agentctx.cli import dispatch
 from agentctx.core import caller, clock
 from agentctx.operations import demo
 from agentctx.store import alerts
+from tests.subscription import support as subscription
+from tests.support.transcripts import Codex
 from tests.tui.driving import opened, piloted, session
 
 NASTY = "[/x][red]\x1b]0;t\x07"
@@ -219,6 +222,18 @@ async def test_every_pane_has_something_to_show_in_the_demo(size):
             for keys, *expected in tour:
                 await user.press(*keys.split())
                 await user.sees(*expected)
+
+
+@pytest.mark.slow
+@piloted
+async def test_the_limits_lead_to_the_session_that_took_most(home):
+    busy = Codex("busy", at=(datetime.now(UTC) - timedelta(hours=1)).isoformat())
+    home.add(subscription.work(busy, range(1, 21), resets_at=clock.now() // 1000 + 3 * 3600))
+    async with opened() as user:
+        await user.press("m")
+        await user.sees("Codex 5-hour 20%", "What took 20%", "A point is about $0.25")
+        await user.press("enter")
+        await user.sees("Main thread: 20 requests")
 
 
 @pytest.mark.slow

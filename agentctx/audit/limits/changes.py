@@ -82,19 +82,26 @@ def _times(stretches: list[Stretch], weights: Weights) -> list[int]:
         if each.mix
     ]
     levels = _without_peaks(_levels(seen, weights), [_day(each.stretch) for each in seen])
+    pairs = groupby(zip(levels, seen, strict=True), itemgetter(0))
+    runs = [(level, [each for _, each in group]) for level, group in pairs]
+    runs = [(level, run) for level, run in runs if _days(run) >= LASTING]
     times, before = [], None
-    for level, group in groupby(zip(levels, seen, strict=True), itemgetter(0)):
-        run = list(group)
-        if len({_day(each.stretch) for _, each in run}) < LASTING:
-            continue
+    for index, (level, run) in enumerate(runs):
         if before is not None and abs(level - before) * STEP > SMALLEST:
-            if level > before and not _goes_by_work(
-                [each for _, each in run], before, level, weights.noise
+            # A rise that soon ended is more likely to have been another machine's work.
+            ended = any((level - later) * STEP > SMALLEST for later, _ in runs[index + 1 :][:1])
+            if level > before and (
+                (ended and _days(run) < 3 * LASTING)
+                or not _goes_by_work(run, before, level, weights.noise)
             ):
                 continue
-            times.append(run[0][1].stretch.since)
+            times.append(run[0].stretch.since)
         before = level
     return times
+
+
+def _days(run: list[_Seen]) -> int:
+    return len({_day(each.stretch) for each in run})
 
 
 def _without_peaks(levels: list[int], days: list[object]) -> list[int]:

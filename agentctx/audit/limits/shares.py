@@ -10,7 +10,9 @@ from agentctx.audit.limits import changes, work
 from agentctx.audit.limits.weights import KNOWN_ELSEWHERE, LOOSEST, Weights, learn
 from agentctx.audit.limits.windows import Limit, Window
 from agentctx.audit.limits.work import ELSEWHERE, Stretch, Work
+from agentctx.core.clock import MINUTE
 
+GRACE = 15 * MINUTE  # For a turn that is under way when a window runs out.
 EVIDENT = 3  # A stretch holds use elsewhere if it rose by so many times its usual error too much.
 
 
@@ -34,6 +36,12 @@ class History:
     @property
     def windows(self) -> list[Window]:
         return list(self.work)
+
+    def stopped_at(self, window: Window) -> int | None:
+        """Return when the window ran out, unless work went on with paid credits."""
+        if (at := window.ran_out_at) and not window.refused:
+            return None if any(item.at > at + GRACE for item in self.work[window]) else at
+        return at
 
     def level_now(self, weights: Weights) -> float:
         last = max(self.work, key=attrgetter("read_at"))

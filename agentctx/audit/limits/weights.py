@@ -22,7 +22,7 @@ Factor = tuple[str, str | int]
 KNOWN_ELSEWHERE = Kind("(elsewhere)")  # What a shorter limit has shown. Only the plan scales it.
 FEWEST = 3  # Stretches with work.
 # How far the logarithm of each sort of factor is expected to be from 0.
-SPREADS = {"all": 10, "plan": 2, "change": 0.3, "model": 0.7, "tier": 0.5, "silent": 0.5}
+SPREADS = {"all": 10, "plan": 2, "change": 0.3, "model": 0.7, "tier": 0.5, "silent": 1}
 SPREADS |= {"input": 0.1, "cache reads": 1, "output": 0.25}
 PARTS = "input", "cache reads", "output"  # As in `Work.usd`.
 INHERITED_SPREAD = 0.1  # From its value for a shorter limit, which is read more finely.

@@ -21,7 +21,9 @@ def alerts(
     ] = "list",
     kind: Annotated[
         str | None,
-        Argument(metavar="[KIND]", help="loop, storm, unattended, limit, expiry or budget; else all."),
+        Argument(
+            metavar="[KIND]", help="loop, storm, unattended, limit, expiry or budget; else all."
+        ),
     ] = None,
     session: Annotated[str | None, Option(metavar="ID", help="Only this one, by prefix.")] = None,
     span: Annotated[

@@ -165,7 +165,7 @@ class _Describer:
         return [{"cause": c, "label": LABELS[c], "points": share} for c, share in _ranked(found)]
 
     def summary(self, name: LimitName, history: History, within: list[Window]) -> LimitSummary:
-        waits = [each.resets_at - each.ran_out_at for each in within if each.ran_out_at]
+        waits = [w.resets_at - at for w in within if (at := history.stopped_at(w))]
         known, prices = rates.now(history), self._query.context.prices
         by_model = dict(known.by_model if known else {})
         overall = by_model.pop(rates.ALL, None)

@@ -33,6 +33,8 @@ class MeteredModel(ThreadingHTTPServer):
         self.steps = {"main": deque(), "subagent": deque()}
         self.after_compaction = []  # Steps that come first whenever a summary has been written.
         self.ledger, self.requests = [], []  # A row, and a list of blocks, for each request.
+        self.headers = dict  # Returns more headers for a reply, such as a subscription's limits.
+        self.refusal = None  # If set, the body of a 429 that every request gets.
         self.cache, self._lock, self._compacted = metering.Cache(), threading.Lock(), set()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -107,15 +109,19 @@ class _Handler(BaseHTTPRequestHandler):
         api = "gemini" if method else {"messages": "anthropic", "responses": "openai"}.get(name)
         if api is None:
             return self.send_error(404)
+        if self.server.refusal:
+            return self._send("application/json", self.server.refusal, status=429)
         row, text, calls = self.server.answer(api, body.get("model", name), body)
         events = list(getattr(model_replies, api)(row, text, calls))
         if method == "generateContent":
             return self._send("application/json", events[0], row["id"])
         return self._send("text/event-stream", "".join(map(_event, events)), row["id"])
 
-    def _send(self, kind, reply, id=""):
+    def _send(self, kind, reply, id="", status=200):
         data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
-        self.send_response(200)
+        self.send_response(status)
+        for name, value in self.server.headers().items():
+            self.send_header(name, value)
         self.send_header("content-type", kind)
         self.send_header("content-length", str(len(data)))
         self.send_header("request-id", f"req_{id}")
