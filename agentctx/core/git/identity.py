@@ -84,6 +84,12 @@ def last_part(path: str) -> str:
 
 
 def _git_dir(folder: str) -> str:
+    """Return the folder's own `.git` folder, or else the folder, which may be a bare repository."""
+    if os.path.islink(f"{folder}/.git"):  # One from an archive may lead to any other checkout.
+        from agentctx.core.git import ownership
+
+        if ownership.repository_at(Path(folder)) is None:
+            return folder
     return f"{folder}/.git" if os.path.isdir(f"{folder}/.git") else folder
 
 
