@@ -188,6 +188,11 @@ def test_words_are_read_on_request_masked_and_never_stored(home):
     assert [row["words"] for row in home.json(*asked, "--words")["rows"][:2]] == [None, "Boil it"]
 
 
+def test_the_demo_has_words_too(home):
+    rows = home.json("usage", "--by", "prompt", "--words", "--demo", "--agent", "codex")["rows"]
+    assert rows[1:] and all(row["words"] for row in rows[:-1])
+
+
 def test_a_long_list_is_cut_and_still_adds_up(home):
     home.add(*(Claude(f"s{n}").prompt().reply(input=10_000, output=0) for n in range(30)))
     shown = " ".join(home.cli("usage", "--by", "prompt").stdout.split())

@@ -21,6 +21,7 @@ NEAR = 2000  # Milliseconds. An agent may write a prompt twice, a moment apart.
 @handles(WORDS)
 def prompt_words(context: Context, asked: WordsParams) -> Words:
     """Return the prompts' words, masked. They are read from the transcripts, and never stored."""
+    context.catch_up()
     words: dict[str, str | None] = dict.fromkeys(asked.prompts)
     natives = {key.rpartition("#")[0] for key in words}
     for session in (s for s in queries.sessions(context.db, Scope()) if s.native in natives):
