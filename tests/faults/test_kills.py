@@ -35,7 +35,9 @@ IN_A_ROW = 5  # Kills of an ingest, each taking up what the one before it left.
 
 @pytest.mark.parametrize(("work", "victim"), KILLS)
 def test_a_kill_at_any_moment_loses_nothing(home, project, work, victim):
-    killer = Killer(f"{work} {victim}", span=0.02 if victim == "writer" else 0.2)
+    killer = Killer(
+        f"{work} {victim}", span=0.02 if victim == "writer" or work == "migration" else 0.2
+    )
     rounds = {"ingest": ingests, "sync": syncs, "migration": migrations}[work]
     rounds(home, project, killer, victim, KILLS[work, victim])
     print(f"\n{work}, {victim}: {killer.landed} landed, {killer.missed} came too late")
@@ -148,7 +150,7 @@ def migrations(home, project, killer, victim, kills):
     old_store.restore(home)
     with closing(sqlite3.connect(home.store)) as db, db:  # Copies, for a migration to work on.
         db.execute(
-            "WITH RECURSIVE copy (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < 2500)"
+            "WITH RECURSIVE copy (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < 400)"
             " INSERT INTO sighting SELECT thread, reading + 100 * n, key, family, seq, at, model,"
             " input, cache_read, cache_write, cache_write_1h, output, tier, branch, visible,"
             " purpose, 1, 0 FROM sighting, copy"
