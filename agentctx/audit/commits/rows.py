@@ -49,7 +49,8 @@ class Rows:
         """Return a row for each commit that was worked on, oldest first, and one for the rest."""
         rows: list[CommitRow] = []
         for project, shares in zip(self.projects, self._shares, strict=True):
-            rows += self.commits_of(project, shares)
+            copies = {id for id in project.successors if project.state(id) != "dropped"}
+            rows += self.commits_of(project, shares, copies.union(project.evidence))
         rows.sort(key=lambda row: clock.instant(row["at"]))
         rest: CommitRow = {
             "key": REST,
@@ -66,13 +67,14 @@ class Rows:
         }
         return [*rows, rest] if self.shares else []
 
-    def commits_of(self, project: Project, shares: list[Share]) -> Iterator[CommitRow]:
-        """Yield the project's commits, oldest first, with their cost among these shares."""
+    def commits_of(
+        self, project: Project, shares: list[Share], ids: set[str]
+    ) -> Iterator[CommitRow]:
+        """Yield the commits with a link or a share, oldest first, with their cost in the shares."""
         if not (history := project.history) or not project.pulls:
             return
         spent, hide = grouped(shares, lambda share: share.commit), self._name.hide
-        copies = project.successors.keys() & history.live.keys()
-        for id in history.in_order(project.evidence.keys() | copies):
+        for id in history.in_order({*filter(None, spent)} | (ids & history.commits.keys())):
             counting = project.counting(id)
             evidence = project.evidence_for(id)
             evidence = [each for each in evidence if self._holds(each.session.agent, each.at)]

@@ -152,12 +152,6 @@ def _audit(
         context, query.scope, unlogged.of_requests(context.db, context.prices, keys)
     )
     advice = findings_in(merge(parts), query.rules.thresholds, name)
-    shown = {name.hide("commit", id) for id in sorted(chosen.commits)}
-    commits = [
-        row
-        for row in rows.commits_of(project, chosen.shares)
-        if row["key"] in shown or row["requests"]
-    ]
     known = project.history.commits if project.history else {}
     unlinked = [
         id
@@ -169,7 +163,7 @@ def _audit(
         **query.frame(),
         **audit.explained(advice, beside, unpriced_among(by_model)),
         "work": {"kind": asked.kind, "name": chosen.name, "title": chosen.title},
-        "commits": commits,
+        "commits": list(rows.commits_of(project, chosen.shares, chosen.commits)),
         "unlinked_commits": len(unlinked),
         "fates": fates(chosen.shares),
         "sessions": sorted(listed, key=lambda each: -each["totals"]["cost_usd"]),
