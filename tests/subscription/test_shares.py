@@ -1,8 +1,20 @@
+import random
 from datetime import datetime
 
 import pytest
 
-from tests.subscription.support import OPENED, RESET, claude_works, codex, limits, points, work
+from agentctx.views import limits as views
+from agentctx.views.render import text
+from tests.subscription.support import (
+    OPENED,
+    RESET,
+    claude_works,
+    codex,
+    limits,
+    points,
+    read,
+    work,
+)
 from tests.support.subscriber import ELSEWHERE, Habits, Subscriber
 
 
@@ -94,3 +106,26 @@ def test_a_simulated_history_gives_its_truth_and_adds_up(home, agent, seed, habi
         (cut,) = (each for each in result["changes"] if each["minutes"] == 300)
         assert cut["ratio"] == pytest.approx(2 / 3, abs=0.04)
         assert abs(datetime.fromisoformat(cut["at"]).timestamp() - subscriber.cut_at) < 5 * 3600
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_readings_that_make_no_sense_still_add_up(home, seed):
+    rng = random.Random(seed)
+    for number in range(rng.randint(1, 6)):
+        session, used = codex(f"t{number}", rng.randint(0, 900)), 0
+        session.add("turn_context", model=rng.choice(["gpt-5.4", "unheard-of"]))
+        window = {"resets_at": RESET + rng.choice([0, 9, 3600, 18_000, 40_000])}
+        window["minutes"] = rng.choice([300, 300, 300, None, 1])
+        for _ in range(rng.randint(1, 40)):
+            session.wait(seconds=rng.choice([0, 30, 900, -60]))
+            if rng.random() < 0.8:
+                session.say().count(rng.choice([1, 10**4, 10**7]))
+            used = rng.choice([used, used + 1, used + 2.5, used + 9, used / 2])
+            read(session, used, week=rng.choice([None, used // 3]), **window)
+        home.add(session)
+    result = limits(home, rng.randint(0, 1000))
+    for window in result["windows"]:
+        if window["elsewhere_points"] is not None:
+            parts = [window["elsewhere_points"], *(each["points"] for each in window["sessions"])]
+            assert min(parts) >= 0 and sum(parts) == pytest.approx(window["used_percent"], abs=0.1)
+    assert "Subscription limits" in text.render(views.limits(result))

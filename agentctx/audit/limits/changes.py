@@ -17,13 +17,15 @@ from agentctx.core.clock import DAY
 
 SMALLEST = log(1.15)  # Of a change that is believed.
 LASTING = 3  # Windows that a level must last, or days of a longer window.
-EVIDENCE = 10  # The log of how much likelier a change must make the readings.
+EVIDENCE = 8  # The log of how much likelier a change must make the readings,
+WITHIN_WINDOW = 4  # and more for one amid the work, as far more time passes between windows.
 STEP = 0.04  # Between the logs of the levels that are tried.
 ALIKE = 2  # Steps between levels that count as one.
 WIDEST = 50  # Steps to either side.
 LUMP_CHANCE, LUMP_POINTS = 0.25, 6  # Of use elsewhere within a stretch.
-# In points of error: what a pace gains by being chosen to fit, and how much it must still lose.
-CHOSEN_PACE, SUPPORT = 1, 2
+CHOSEN_PACE = 1.5  # A pace is chosen to fit its day, so its errors count for so much more.
+SUPPORT = 2  # The points of error by which steady use elsewhere must lose.
+CLOSE = 2.5  # Times the usual error, within which a day must fit a new level to support it.
 
 
 class _Seen(NamedTuple):
@@ -125,8 +127,9 @@ def _levels(seen: list[_Seen], weights: Weights) -> list[int]:
     )
     levels = [exp(step * STEP) for step in steps]
     scores, trail = [0.0] * len(levels), []
-    for stretch, due in seen:
-        floor = (best := max(scores)) - EVIDENCE
+    for (stretch, due), (before, _) in zip(seen, [seen[0], *seen], strict=False):
+        price = EVIDENCE + (WITHIN_WINDOW if stretch.window is before.window else 0)
+        floor = (best := max(scores)) - price
         trail.append((scores.index(best), [score < floor for score in scores]))
         error = hypot(weights.noise, STEP * stretch.points)
         scores = [
@@ -160,6 +163,6 @@ def _goes_by_work(run: list[_Seen], old: int, new: int, noise: float) -> bool:
                 min(2, abs(points - before * due - pace * span)) for points, due, span in rows
             )
             by_work = sum(min(2, abs(points - after * due)) for points, due, _ in rows)
-            if rows[1:] and by_work <= 2.5 * noise * len(rows):
-                support += max(0, by_clock + CHOSEN_PACE - by_work)
+            if rows[1:] and by_work <= CLOSE * noise * len(rows):
+                support += max(0, CHOSEN_PACE * by_clock + 1 - by_work)
     return support >= SUPPORT

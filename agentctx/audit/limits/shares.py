@@ -66,7 +66,7 @@ def histories(windows: dict[Limit, list[Window]], requests: list[Work]) -> Itera
         if weights and not known:
             lagging = _stretches(done, lags=True)
             if lags := _roughness(lagging, weights) < _roughness(stretches, weights):
-                stretches, weights = lagging, learn(lagging, weights.changes, None)
+                stretches, weights = lagging, learn(lagging, weights.changes, None) or weights
         history = History(limit, done, weights and changes.with_changes(weights, stretches, known))
         if weights := history.weights:
             parts = {window: list(group) for window, group in groupby(stretches, itemgetter(0))}
@@ -87,9 +87,7 @@ def _split(window: Window, done: list[Work], stretches: list[Stretch], weights: 
     due: defaultdict[int, float] = defaultdict(float)
     unread, end, spare = 0.0, window.starts_at, 1.0
     risen = stretches[-1].requests if stretches else 0
-    for number, (item, points) in enumerate(
-        zip(done, weights.points(done, window.plan), strict=True)
-    ):
+    for number, (item, points) in enumerate(weights.points(done, window.plan)):
         # A percentage that has not risen since can hide a point at most.
         spare -= 0 if number < risen else points
         if number < risen or (spare > 0 and item.at <= (window.ran_out_at or window.read_at)):

@@ -19,7 +19,7 @@ from agentctx.audit.limits.work import STRETCH, Kind, Mix, Stretch, Work
 
 Factor = tuple[str, str | int]
 
-KNOWN_ELSEWHERE = Kind("(elsewhere)")  # What a shorter limit has shown. Only the plan scales it.
+KNOWN_ELSEWHERE = Kind("(elsewhere)")  # What a shorter limit has shown. It has no weight.
 FEWEST = 3  # Stretches with work.
 # How far the logarithm of each sort of factor is expected to be from 0.
 SPREADS = {"all": 10, "plan": 2, "change": 0.3, "model": 0.7, "tier": 0.5, "silent": 1}
@@ -72,8 +72,8 @@ class Weights:
     def expected(self, stretch: Stretch) -> float:
         return self.level(stretch.window.plan, stretch.since) * self.effort(stretch.mix)
 
-    def points(self, work: list[Work], plan: str) -> Iterator[float]:
-        """Yield the points of each request."""
+    def points(self, work: list[Work], plan: str) -> Iterator[tuple[Work, float]]:
+        """Yield each request with its points."""
         rates = {
             kind: [self.rate((kind, part)) for part in range(3)]
             for kind in {item.kind for item in work}
@@ -81,7 +81,7 @@ class Weights:
         levels = [self.level(plan, at) for at in (0, *self.changes)]
         for item in work:
             level = levels[bisect_left(self.changes, item.at)]
-            yield level * sum(map(mul, item.usd, rates[item.kind]))
+            yield item, level * sum(map(mul, item.usd, rates[item.kind]))
 
     def error(self, points: float) -> float:
         """Return by how much an estimate of so many points is usually off."""
