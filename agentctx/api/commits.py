@@ -52,15 +52,6 @@ class PullRow(Row):
     basis: Literal["git", "transcript"] | None  # Which of the two gave its number.
 
 
-class Commits(Scoped):
-    """Each list adds up to the totals. Rows are in order of time, and the rest comes last."""
-
-    totals: PlainTotals
-    commits: list[CommitRow]
-    prs: list[PullRow]
-    fates: list[FateRow]
-
-
 class WorkParams(NamedTuple):
     kind: Kind
     name: str  # A revision, a number or a branch.
@@ -97,5 +88,4 @@ class SavedWork(WorkAudit):
     file: str
 
 
-COMMITS = Op("commits", ScopeParams, Commits)
 WORK = Op("work", WorkParams, WorkAudit)

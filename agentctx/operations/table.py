@@ -40,7 +40,6 @@ _MODULES = {
     "setup.sources": "acknowledge_skips sources",
     "spend.alerts": "alerts mute_alerts unmute_alerts",
     "spend.audit": "audit layer session summarise",
-    "spend.commits": "commits",
     "spend.compare": "compare",
     "spend.digest": "digest past_digests",
     "spend.export": "export",

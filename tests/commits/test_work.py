@@ -119,10 +119,10 @@ def test_the_demo_has_commits_and_pull_requests(home, args, shown):
 
 def test_redact_hides_what_names_the_work(clone, topic):
     topic.open_pull(12)
-    results = clone.audit("pr", "12", redact=True), clone.run("commits", days=0, redact=True)
-    assert [len(each["commits"]) for each in results] == [1, 3]
+    result = clone.audit("pr", "12", redact=True)
+    assert [row["subject"] for row in result["commits"]] == ["subject 1"]
     for private in ("lids", "topic", "shop", clone.git("rev-parse", "topic")[:7]):
-        assert private not in json.dumps(results)
+        assert private not in json.dumps(result)
 
 
 @pytest.mark.parametrize(

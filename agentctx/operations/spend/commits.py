@@ -4,36 +4,17 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from agentctx.api.commits import COMMITS, Commits
-from agentctx.api.scope import ScopeParams
 from agentctx.audit.collect import Collector
 from agentctx.audit.commits import project as linking
 from agentctx.audit.commits.project import Project
-from agentctx.audit.commits.rows import Rows, total
+from agentctx.audit.commits.rows import Rows
 from agentctx.audit.sessions import Rules
 from agentctx.audit.subjects import Namer
 from agentctx.core.git.command import GitError
 from agentctx.core.git.repository import Repository
-from agentctx.operations.base import Context, handles
-from agentctx.operations.scoping import AuditQuery
+from agentctx.operations.base import Context
 from agentctx.store import queries
-from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope, Session
-
-
-@handles(COMMITS)
-def commits(context: Context, asked: ScopeParams) -> Commits:
-    query = AuditQuery(context, asked)
-    ledger = CommitLedger(context, query.scope, query.name)
-    with snapshot(context.db):
-        rows = ledger.rows()
-        return {
-            **query.frame(),
-            "totals": total(rows.shares).plain(),
-            "commits": rows.commits(),
-            "prs": rows.pulls(),
-            "fates": rows.fates(),
-        }
 
 
 class CommitLedger:
