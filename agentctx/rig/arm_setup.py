@@ -50,7 +50,8 @@ def set_up(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[None]:
             env = {key: text for key, value in server.env.items() if (text := filled(value))}
             job.servers[name] = Server(filled(server.command), [*map(filled, server.args)], env)
         job.env |= {name: filled(value) for name, value in arm.env.items()}
-        job.settings = arm.settings
+        job.settings, job.subagent_model, job.effort = arm.settings, arm.subagent_model, arm.effort
+        job.means = job.means._replace(model=arm.model or job.means.model)
         if arm.policy:
             _give_readers(arm.policy, job)
         workspace = job.workspace()

@@ -10,10 +10,12 @@ import msgspec
 from msgspec import Struct
 
 from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.events import EFFORTS
 from agentctx.core.text_files import exact_text_of
 
 BASELINE = "baseline"
 _ALIASES = {"cram": "context"}
+_CHOICES = "model", "subagent-model", "effort"  # Each makes an arm, as in `model=NAME`.
 
 
 class Server(Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,6 +36,9 @@ class Arm(Struct, frozen=True, forbid_unknown_fields=True):
     instructions: str = ""
     env: dict[str, str] = {}
     settings: dict[str, Any] = {}  # Keys for the agent's own file of settings.
+    model: str = ""
+    subagent_model: str = ""
+    effort: str = ""
     programs: dict[str, str] = {}  # The programs that it needs, each with how to get it.
     variables: list[str] = []  # The variables that must be set.
     runners: list[str] = []  # The runners that it works with, if not all.
@@ -48,9 +53,10 @@ def resolve(names: str, declared: dict[str, Any], file: Path | None) -> dict[str
     chosen = {}
     named = filter(None, map(str.strip, names.split(",")))
     for name in sorted(named, key=lambda name: name != BASELINE):
-        if (given := known.get(name, known.get(_ALIASES.get(name, "")))) is None:
+        if (given := known.get(name, known.get(_ALIASES.get(name, ""), _choice(name)))) is None:
+            offered = ", ".join([*known, *(f"{key}=NAME" for key in _CHOICES)])
             raise UsageError(
-                f"There is no arm called {name}. Use one of {', '.join(known)}, or declare it "
+                f"There is no arm called {name}. Use one of {offered}, or declare it "
                 'under "arms" in the corpus.'
             )
         if name in chosen:
@@ -63,6 +69,8 @@ def resolve(names: str, declared: dict[str, Any], file: Path | None) -> dict[str
             raise AgentctxError(
                 f"The arm {name} is not valid: {error}. See docs/guides/rig.md."
             ) from None
+        if (effort := chosen[name].effort) and effort not in EFFORTS:
+            raise UsageError(f"There is no effort {effort}. Use one of {', '.join(EFFORTS)}.")
     if not chosen:
         raise UsageError("Name the arms, as in --arms baseline,readers.")
     return chosen
@@ -76,10 +84,23 @@ def missing(arm: Arm, runner: str) -> list[str]:
         f"the program {each}" for each in servers if "{" not in each and not shutil.which(each)
     ]
     found += [f"the variable {name}" for name in arm.variables if not os.environ.get(name)]
-    usable = arm.runners or (["claude", "codex", "command"] if arm.mcp else [runner])
-    if arm.settings and not arm.runners:
-        usable = ["claude", "codex"]
+    usable = arm.runners or _able_runners(arm) or [runner]
     return found if runner in usable else [*found, f"the runner {' or '.join(usable)}"]
+
+
+def _able_runners(arm: Arm) -> list[str]:
+    """Return the runners that can give an agent all that the arm sets, or none if any can."""
+    if arm.settings or arm.subagent_model or arm.effort or (arm.model and arm.mcp):
+        return ["claude", "codex"]
+    if arm.model:
+        return ["claude", "codex", "builtin"]
+    return ["claude", "codex", "command"] if arm.mcp else []
+
+
+def _choice(name: str) -> dict[str, str] | None:
+    """Return the arm that a name such as `effort=low` stands for."""
+    key, _, value = name.partition("=")
+    return {key.replace("-", "_"): value} if key in _CHOICES and value else None
 
 
 def _read(path: Path) -> dict[str, Any]:

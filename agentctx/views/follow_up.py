@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from agentctx.api.fix import MOVE, PLAN, FollowUp, FollowUps, Period, Realised, Sign
+from agentctx.core.agents import AGENTS
 from agentctx.core.formats import count, money, percent, plural
 from agentctx.views.blocks import Block, Card, Command, Heading, Paragraph
 
@@ -148,6 +149,8 @@ def _observed(followed: FollowUp) -> Iterator[str]:
     elif days := followed["days_to_next_look"]:
         yield f"The next verdict comes after {plural(days, 'more day')} with sessions."
     yield "This is observational: your work may have changed too."
+    if (agent := AGENTS.get(followed["agent"] or "")) and not agent.has_runner:
+        yield f"The rig cannot run {agent.title}, so it cannot prove this."
 
 
 def _period(period: Period) -> str:

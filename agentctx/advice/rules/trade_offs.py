@@ -26,14 +26,17 @@ _SAME_WORK = "The replay keeps the token counts, but it may do worse work or tak
 def trade_offs(evidence: Evidence, replays: Replays) -> Iterator[Advice | None]:
     latest, title, name = replays.profiles[-LATEST:], replays.agent.title, evidence.name.model
     usual = Counter(profile.model for profile in latest).most_common(1)[0][0]
+    # The rig takes the model from the user's settings, which the sessions may have overridden.
+    as_now = ["--model", usual]
     if model := smaller(usual, replays.prices):
         wording = f"Run {title} on {model}", f"Your latest sessions use {name(usual)}.", _SAME_WORK
-        yield _advice(replays, "smaller-model", Scenario(model=model), *wording, f"model={model}")
+        arms = [f"baseline,model={model}", *as_now]
+        yield _advice(replays, "smaller-model", Scenario(model=model), *wording, arms)
     helpers = Counter(model for each in replays.profiles for model in each.subagent_models)
     if helpers and (model := smaller(usual := helpers.most_common(1)[0][0], replays.prices)):
         wording = f"Run {title}'s subagents on {model}", f"Most use {name(usual)}.", _SAME_WORK
-        scenario, arm = Scenario(subagent_model=model), f"subagent-model={model}"
-        yield _advice(replays, "smaller-subagents", scenario, *wording, arm)
+        arms = [f"baseline,subagent-model={model}", *as_now]
+        yield _advice(replays, "smaller-subagents", Scenario(subagent_model=model), *wording, arms)
     effort = latest[-1].effort if latest[-1].effort in EFFORTS else USUAL_EFFORT
     if replays.agent.has_runner and (level := EFFORTS.index(effort)):
         less = EFFORTS[level - 1]
@@ -42,7 +45,8 @@ def trade_offs(evidence: Evidence, replays: Replays) -> Iterator[Advice | None]:
             f"One step down from {effort} is taken to halve the thinking.",
             "Hard problems may be solved less often.",
         )
-        yield _advice(replays, "less-effort", Scenario(effort=less), *wording, f"effort={less}")
+        arms = [f"effort={effort},effort={less}", *as_now]  # The default may be the lower one.
+        yield _advice(replays, "less-effort", Scenario(effort=less), *wording, arms)
     if fast := sum(profile.is_fast for profile in latest):
         evidence_text = f"{fast} of your latest {plural(len(latest), 'session')} used it."
         wording = f"Turn {title}'s fast mode off", evidence_text, "Answers come more slowly."
@@ -69,14 +73,27 @@ def smaller(model: str, prices: PriceTable) -> str | None:
 
 
 def _advice(
-    replays: Replays, id: str, scenario: Scenario, title: str, why: str, risk: str, arm: str = ""
+    replays: Replays,
+    id: str,
+    scenario: Scenario,
+    title: str,
+    why: str,
+    risk: str,
+    arms: list[str] | None = None,
 ) -> Advice | None:
     if not is_worth(saving := replays.saving(scenario), replays, WORTH):
         return None
+    command = trial(replays.agent.key, replays.where.project, arms) if arms else None
+    if command:
+        fix = "Try it on tasks from your own history first."
+    elif arms:
+        fix = f"The rig cannot run {replays.agent.title}, so try it on a few tasks by hand first."
+    else:
+        fix = "Type /fast in the agent."
     return Advice(
         title,
         why,
-        "Try it on tasks from your own history first." if arm else "Type /fast in the agent.",
+        fix,
         "",
         len(replays.profiles),
         "session",
@@ -84,6 +101,6 @@ def _advice(
         id=fix_id(replays, id),
         agent=replays.agent.key,
         saving=saving,
-        command=arm and trial(replays.agent.key, replays.where.project, [f"baseline,{arm}"]),
+        command=command or "",
         trades_quality=True,
     )

@@ -85,6 +85,7 @@ class Preparation:
             "agent_id": _digest([means.runner, means.model, means.command]),
             "unavailable": {},
         }
+        self.models = {means.model}  # An arm may name another.
 
     def plan(self, details: Details, settings: object, count: int, fresh: bool = False) -> None:
         """Find the run to resume, and work out the cost of the `count` trials that are left.
@@ -154,7 +155,9 @@ class Preparation:
         Nobody is asked about a command of their own, and a local model costs nothing.
         """
         given, means = self._asked.max_usd, self._asked.means
-        is_free = means.runner == "builtin" and builtin.is_free(means, self._setup)
+        is_free = means.runner == "builtin" and all(
+            builtin.is_free(means._replace(model=model), self._setup) for model in self.models
+        )
         if given is not None or means.runner == "command" or is_free:
             return given
         return max(LEAST_BUDGET, 2 * estimate) + (self.earlier.spent(GUESS) if self.earlier else 0)

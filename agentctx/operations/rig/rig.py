@@ -84,6 +84,7 @@ def _prepared(
     with staged(context, corpus.folder, corpus.hidden) as stage:
         ready = Preparation(context, asked.run, corpus, stage, tasks)
         ready.subject["unavailable"] = missing
+        ready.models |= {arm.model for arm in sides.values() if arm.model}
         details = trials.Details(
             arms=[*sides], tasks=[*ready.starts], held_out=sorted(corpus.held_out), repeats=repeats
         )

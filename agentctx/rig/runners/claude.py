@@ -22,7 +22,7 @@ from agentctx.rig.runners.runner import (
 INSTRUCTIONS = "CLAUDE.md"
 
 _ACCOUNT = ("oauthAccount", "primaryApiKey", "customApiKeyResponses", "hasCompletedOnboarding")
-_ACCESS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "model")
+_ACCESS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "model", "effortLevel")
 # Not the bypass mode: that adds a reminder which steers the model towards the shell.
 _ALLOWED = "Bash Read Edit Write NotebookEdit Glob Grep Agent Task".split()
 
@@ -42,6 +42,10 @@ def run(job: Assignment) -> Outcome:
     )
     # As variables, which an arm's own can override.
     env = {name: str(value) for name, value in (settings.get("env") or {}).items()} | job.env
+    if job.subagent_model:
+        env["CLAUDE_CODE_SUBAGENT_MODEL"] = job.subagent_model
+    if job.effort:
+        env["CLAUDE_CODE_EFFORT_LEVEL"] = job.effort
     env |= {"CLAUDE_CONFIG_DIR": str(own), "DISABLE_AUTOUPDATER": "1"}
     # Says where the login is kept, which on macOS is the keychain. Older versions need the link.
     env.setdefault(

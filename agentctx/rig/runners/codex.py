@@ -41,6 +41,10 @@ def run(job: Assignment) -> Outcome:
         config |= {key: given[key] for key in _KEPT if key in given}
     if config["sandbox_mode"] == "read-only":
         config["sandbox_mode"] = "workspace-write"
+    if job.subagent_model:
+        config["agents"] = {"default_subagent_model": job.subagent_model}
+    if job.effort:
+        config["model_reasoning_effort"] = job.effort
     # Codex does not wait for a server unless it is required.
     waited = {"required": True, "startup_timeout_sec": 60, "default_tools_approval_mode": "approve"}
     config["mcp_servers"] = {n: msgspec.to_builtins(s) | waited for n, s in job.servers.items()}

@@ -41,6 +41,8 @@ class Assignment:
     charge: Callable[[float | None], None] = lambda usd: None  # Saves the trial's cost so far.
     servers: dict[str, Server] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    subagent_model: str = ""
+    effort: str = ""
     instructions: str = ""
     policy: str = ""
 
