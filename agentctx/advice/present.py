@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from agentctx.advice.history import Profile
 from agentctx.audit import cache
+from agentctx.audit.whatif.habits import release
 from agentctx.audit.whatif.replay import highest_context
 from agentctx.audit.whatif.scenario import Lifetime, Scenario
 from agentctx.core import clock, price_list
@@ -41,10 +42,6 @@ def present(
         successors=tuple(sorted(cheaper.items())),
         fast=False if _has_left_fast_mode(profiles) else None,
     )
-
-
-def release(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d{1,6}", version)[:3]))
 
 
 def is_cheaper(model: str, other: str, prices: PriceTable) -> bool:

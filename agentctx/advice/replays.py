@@ -56,6 +56,7 @@ class Replays:
             self.agent,
             [each for profile in self.profiles for each in profile.compactions],
             [profile.orientation for profile in self.profiles if profile.orientation],
+            self.version,
         )
 
     @cached_property
@@ -70,6 +71,15 @@ class Replays:
     def bill(self) -> int:
         """What the sessions would cost as the agent runs now."""
         return sum(p.history.outcome(p.baseline, self.habits).replayed for p in self.projects)
+
+    @cached_property
+    def unfixed_bill(self) -> int:
+        """The same without a threshold or a cap, so that one fix does not make another worth it."""
+        total = 0
+        for project in self.projects:
+            unfixed = project.baseline._replace(compact_at=None, cap_output=None)
+            total += project.history.outcome(unfixed, self.habits).replayed
+        return total
 
     @property
     def now(self) -> Scenario:

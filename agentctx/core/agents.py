@@ -38,6 +38,17 @@ class Instructions(NamedTuple):
     front_matter: str = ""  # Without it, the agent does not load the file by itself.
 
 
+class Pruning(NamedTuple):
+    """How an agent shortens old results by itself, in characters."""
+
+    above: int  # Of text and results in the history.
+    recent: int  # Steps with results that it leaves alone.
+    spared: int  # Of the newest reads before those.
+    left: int  # Of each other result,
+    note: int  # beside a note on what is missing.
+    passes: int  # That change a result. The note makes it too long again, until the note repeats.
+
+
 class OutputLimits(NamedTuple):
     """How much an agent's own tools return, in characters unless it says otherwise."""
 
@@ -48,6 +59,9 @@ class OutputLimits(NamedTuple):
     shell: int  # Of a command's output,
     spilled: int  # and of one that has more.
     caps_mcp: bool = False  # The setting that lowers `shell` is for MCP results too.
+    failure: int = UNLIMITED  # Of a failed command's output, if that is less than `shell`.
+    note: int = 0  # That it adds to a cut result.
+    pruning: Pruning | None = None
 
     @property
     def has_preview(self) -> bool:
@@ -56,13 +70,16 @@ class OutputLimits(NamedTuple):
 
     def shown(self, cap: int, failed: bool) -> int:
         """Return how much the model sees of an output that is longer than this cap."""
-        return self.spilled if self.has_preview and not failed else cap
+        if failed:
+            return min(cap, self.failure) + self.note
+        return self.spilled if self.has_preview else cap + self.note
 
 
 class ResetCost(NamedTuple):
     """What starting the history anew costs, in tokens unless it says otherwise.
 
-    The defaults are the more cautious of two real teams' figures.
+    The defaults are the more cautious of two real teams' figures. Rows add what
+    `benchmarks/predictions.py` shows the agent itself to send and to keep.
     """
 
     kept: int = 15_000  # Above the startup context, the summary included.
@@ -74,6 +91,11 @@ class ResetCost(NamedTuple):
     # What the summary's requests send, as shares of the context: from the cache, and afresh.
     resent: float = 1
     uncached: float = 0.02
+    sends_pending: bool = True  # They hold the results that no turn has sent yet.
+    excerpt: int = 0  # If set, they send the history afresh, with so many characters of a result.
+    # Beside `kept`, so many of the newest steps stay whole, as far as they fit into so many tokens.
+    newest_steps: int = 0
+    newest_tokens: int = UNLIMITED
 
 
 class Compacting(NamedTuple):
@@ -82,10 +104,13 @@ class Compacting(NamedTuple):
     lowest: int = 0  # The lowest threshold that it accepts, or that was seen to work.
     usual_cost: ResetCost = ResetCost()  # Stands in until the user has compactions of their own.
     looks_ahead: bool = True  # It compacts before a request would pass the threshold, not after.
+    chars_per_token: float = 4  # By which it then counts the results that it has yet to send.
     # If set, it summarises only whole prompts, and keeps at least this share of the history.
     newest_share: float = 0
     # From which version on, and for which models, an update has lowered the default threshold.
     newer_default: tuple[tuple[int, ...], str, int] = (), "", 0
+    # From which version on it is known to keep and send less, and the usual cost from then on.
+    newer_cost: tuple[tuple[int, ...], ResetCost] | None = None
 
 
 START, END = "SessionStart", "SessionEnd"  # Every agent that has hooks calls these events so.
@@ -158,10 +183,17 @@ _ROWS = (
             off_switch=("", "disableAllHooks", True),
         ),
         instructions=Instructions("CLAUDE.md", ("CLAUDE.md", ".claude")),
-        limits=OutputLimits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200),
+        limits=OutputLimits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200, failure=10_000),
         asking=("AskUserQuestion", "ExitPlanMode"),
         compaction=Compacting(
-            67_000, newer_default=((2, 1, 241), r"(opus|sonnet|fable)-[5-9]", 367_000)
+            67_000,
+            chars_per_token=2.8,
+            newer_default=((2, 1, 241), r"(opus|sonnet|fable)-[5-9]", 367_000),
+            # It names the latest files, where earlier versions attached them again.
+            newer_cost=(
+                (2, 1, 358),
+                ResetCost(4500, cached=0.75, uncached=0.01, sends_pending=False, newest_steps=1),
+            ),
         ),
         logs_servers=True,
         has_runner=True,
@@ -192,7 +224,8 @@ _ROWS = (
         instructions=Instructions("AGENTS.md", ("AGENTS.md",)),
         asking=("request_user_input",),
         limits=OutputLimits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000, caps_mcp=True),
-        compaction=Compacting(60_000, ResetCost(10_900, 19_100, 3.3, 0.76, uncached=0.04)),
+        # Its summaries are encrypted, so all that is written is taken to stay.
+        compaction=Compacting(60_000, ResetCost(10_900, 19_100, 3.3, 0.76, 8000, uncached=0)),
         reads_skills=True,
         logs_servers=True,
         has_runner=True,
@@ -233,9 +266,16 @@ _ROWS = (
             handoff_with_prompt=True,
         ),
         instructions=Instructions("GEMINI.md", ("GEMINI.md", ".gemini")),
-        limits=OutputLimits(40_000, 2000, 0, UNLIMITED, 40_000, 40_000, caps_mcp=True),
+        limits=OutputLimits(
+            *(40_000, 2000, 0, UNLIMITED, 40_000, 40_000),
+            caps_mcp=True,
+            note=265,
+            pruning=Pruning(256 * 1024, 3, 64 * 1024, 2048, 90, 3),
+        ),
         # It sends the history twice, the second time to check its summary.
-        compaction=Compacting(105_000, ResetCost(uncached=1), looks_ahead=False, newest_share=0.3),
+        compaction=Compacting(
+            105_000, ResetCost(4000, cached=1, uncached=1), looks_ahead=False, newest_share=0.3
+        ),
         ignore_file=".geminiignore",
         overrides=(
             *("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
@@ -255,8 +295,22 @@ _ROWS = (
             "local",
             joined=True,
         ),
-        limits=OutputLimits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000, caps_mcp=True),
-        compaction=Compacting(100_000, ResetCost(resent=0, uncached=0.4), looks_ahead=False),
+        limits=OutputLimits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000, caps_mcp=True, note=125),
+        compaction=Compacting(
+            100_000,
+            ResetCost(
+                kept=4000,
+                cached=1,
+                resent=0,
+                uncached=0,
+                sends_pending=False,
+                excerpt=2000,
+                newest_steps=UNLIMITED,
+                newest_tokens=15_000,
+            ),
+            looks_ahead=False,
+            newer_cost=((2,), ResetCost(5500, cached=1, resent=0.6)),
+        ),
         overrides=(
             *("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
             *("OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_DISABLE_AUTOCOMPACT"),

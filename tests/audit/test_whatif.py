@@ -102,6 +102,53 @@ def test_gemini_never_compacts_within_its_first_prompt(home, prompts, compacts):
     )
 
 
+def noisy_gemini(size):
+    """Above 256 KiB, each result but the newest three is cut to 2 KiB and a note, three times."""
+    chat, sizes, cuts = Gemini().prompt(), [], []
+    for step in range(40):
+        cached, pending = len(sizes), [size] if step else []
+        if sum(sizes) >= 256 * 1024:
+            for number in (n for n in range(len(sizes) - 3) if cuts[n] < 3):
+                sizes[number], cuts[number], cached = 2138, cuts[number] + 1, min(cached, number)
+        read = 9000 + sum(sizes[:cached]) // 4 if step else 0
+        sizes, cuts = sizes + pending, cuts + [0] * len(pending)
+        tokens = {"input": 9000 + sum(sizes) // 4, "cached": read}
+        chat.reply(tokens, "run_shell_command", "x" * size, command=f"make {step}")
+    return chat
+
+
+def test_a_cap_saves_gemini_only_what_its_own_pruning_would_not(home):
+    whole, capped = replayed(home, noisy_gemini(30_000)), replayed(home, noisy_gemini(8265))
+    estimate = replayed(home, noisy_gemini(30_000), cap_output=8000)
+    assert whole - estimate == pytest.approx(whole - capped, rel=0.05)
+
+
+def test_smaller_results_put_off_the_agents_own_compaction(home):
+    def session(size):
+        made = Claude().prompt()
+        for step in range(50):
+            if made.context + made.pending > 167_000:
+                made.compact()
+            made.shell(f"make {step}", size=size)
+        return made.turn()
+
+    home.add(session(20_000))
+    result = home.audit("whatif", change={"cap_result": 2500})
+    assert (result["compactions_avoided"], result["compactions_added"]) == (1, 0)
+    # The summary's request is not logged here, so it is in neither bill.
+    summary = 167_000 * (0.3 + 0.02 * 3.75) / 1e6 + 8000 * 15 / 1e6
+    capped = replayed(home, session(10_000))
+    assert result["replayed_usd"] + summary == pytest.approx(capped, rel=0.02)
+
+
+def test_a_newer_claude_code_keeps_less_through_a_compaction(home):
+    old, new = (
+        replayed(home, long("s", version=version), compact_at=100_000)
+        for version in ("2.1.199", "2.1.358")
+    )
+    assert new < 0.97 * old
+
+
 @pytest.mark.parametrize(
     ("change", "starts"),
     [

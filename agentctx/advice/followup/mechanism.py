@@ -1,13 +1,14 @@
 """For each kind of setting: whether a session shows it at work, and the scenario without it."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from agentctx.advice.actions import Lever
 from agentctx.advice.followup import moved
 from agentctx.audit import cache
 from agentctx.audit.whatif.course import Course, Thread
 from agentctx.audit.whatif.cuts import cuts_of, is_cappable
-from agentctx.audit.whatif.replay import highest_context, is_set_off_by
+from agentctx.audit.whatif.replay import FULL, highest_context, is_set_off_by
 from agentctx.audit.whatif.scenario import AS_IT_WAS, Lifetime, Scenario
 from agentctx.core.agents import Agent
 
@@ -21,7 +22,7 @@ def reverse(lever: Lever, earlier: Sequence[Course]) -> Scenario:
         case "compact_at":
             return Scenario(undo_compact_at=int(lever.value), compact_at=lever.before)
         case "cap_output":
-            return Scenario(undo_cap_output=(int(lever.value), lever.before))
+            return _without_cap(int(lever.value), lever.before, earlier)
         case "cache_ttl":
             return Scenario(cache_ttl=other)
         case "subagent_cache_ttl":
@@ -49,6 +50,20 @@ def took_effect(lever: Lever, course: Course, agent: Agent) -> bool | None:
     if (turn := next((each for each in turns if each.cache_write), None)) is None:
         return None
     return (cache.ttl_after(turn, cache.SHORT_TTL) == cache.LONG_TTL) == (lever.value == "1h")
+
+
+def _without_cap(cap: int, before: int, earlier: Sequence[Course]) -> Scenario:
+    """Return the scenario without a cap. A larger context meets the agent's threshold sooner."""
+    threads = [thread for course in earlier for thread in course.threads]
+    outputs = (each for thread in threads for each in thread.outputs if each.source != "tool")
+    long = [each.chars for each in outputs if each.chars > cap]
+    full = [c.before for each in threads for c in each.compactions if not c.by_hand]
+    peak = max((each.peak for each in threads), default=0)
+    return Scenario(
+        undo_cap_output=(cap, before),
+        usual_uncut=round(fmean(long)) if long else 0,
+        compact_at=peak if full and max(full) >= FULL * peak else None,
+    )
 
 
 def _size(course: Course, lever: Lever) -> int:
@@ -85,5 +100,7 @@ def _caps(course: Course, lever: Lever, agent: Agent) -> bool | None:
     outputs = (each for thread in course.threads for each in thread.outputs)
     if any(is_cappable(each, limits) and each.chars > SLACK * int(lever.value) for each in outputs):
         return False
-    undone = (cuts_of(each, reverse(lever, ()), limits, "", False) for each in course.threads)
+    # A result that was cut to no known size may have been as long as the cap before.
+    without = reverse(lever, ())._replace(usual_uncut=lever.before)
+    undone = (cuts_of(each, without, limits, "", False) for each in course.threads)
     return any(cuts.capped for cuts in undone) or None

@@ -62,7 +62,8 @@ def realised(
     ignored = sum(False in row and not any(row) for row in seen)
     reverses = [mechanism.reverse(lever, earlier) for _, lever in levers]
     threads = (thread for course in (*earlier, *courses) for thread in course.threads)
-    own = habits.measure(agent, [each for thread in threads for each in thread.compactions], [])
+    compactions = [each for thread in threads for each in thread.compactions]
+    own = habits.measure(agent, compactions, [], courses[-1].version if courses else "")
     usual, low = [], []
     for row, (_, replayer) in zip(seen, since, strict=True):
         working = (

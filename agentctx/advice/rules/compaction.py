@@ -7,6 +7,7 @@ from agentctx.advice.advice import Advice
 from agentctx.advice.evidence import Evidence
 from agentctx.advice.replays import Replays
 from agentctx.advice.rules.settings import is_worth, with_setting
+from agentctx.audit.whatif.replay import STEP
 from agentctx.audit.whatif.scenario import Scenario
 from agentctx.core.formats import count, plural
 from agentctx.ingest.sources.tuning import Compact
@@ -19,7 +20,8 @@ CLOSEST = 0.9  # Of the threshold in force.
 
 def compaction(evidence: Evidence, replays: Replays) -> Iterator[Advice | None]:
     peak = max(profile.peak for profile in replays.profiles)
-    before = max(project.now.compact_at or peak for project in replays.projects)
+    now = [project.now.compact_at for project in replays.projects]
+    before = max(each or peak for each in now)
     tried = [t for t in THRESHOLDS if replays.agent.compaction.lowest <= t < CLOSEST * before]
     curve = tuple(replays.saving(Scenario(compact_at=t)) for t in tried if t < peak)
     if not (good := [each for each in curve if is_worth(each, replays, WORTH)]):
@@ -45,5 +47,6 @@ def compaction(evidence: Evidence, replays: Replays) -> Iterator[Advice | None]:
         curve=curve,
         is_safe=True,
     )
-    lever = Lever("compact_at", threshold, before)
+    # Where no session reached the agent's own threshold, that lies somewhere above their peak.
+    lever = Lever("compact_at", threshold, max(each or peak + STEP for each in now))
     yield with_setting(advice, evidence, replays, Compact(threshold), lever, "context_tokens")

@@ -17,7 +17,7 @@ def fix_id(replays: Replays, name: str) -> str:
 
 def is_worth(saving: Saving, replays: Replays, share: float) -> bool:
     """Return whether even the low end saves this share of what the agent's sessions cost."""
-    return saving.low > share * replays.bill
+    return saving.low > share * replays.unfixed_bill
 
 
 def with_setting(

@@ -26,6 +26,7 @@ class Turn(Usage, array_like=True, gc=False):
     expired: int  # Tokens that were paid for again because the cache had expired.
     thinking: int  # Output tokens beyond those of the text and the calls.
     kept_thinking: int  # Those of the turn before that stayed in the context.
+    said: int  # Characters of the response, unless it is an edit.
 
 
 class Prompt(Struct, array_like=True, gc=False):
@@ -64,6 +65,7 @@ class Compaction(Struct, array_like=True, gc=False):
     turn: int  # The first after it.
     by_hand: bool
     before: int  # The context of the turn before it.
+    pending: int  # Tokens of that turn's response and its results, which no turn sent.
     kept: int  # Tokens above the startup context afterwards, the summary among them.
     summary: int  # 0 where the transcript does not show it.
     cached: float  # The share of the startup context that was still cached.
@@ -85,6 +87,7 @@ class Thread(Struct, array_like=True, gc=False):
     compactions: list[Compaction]
     shrinks: list[int]  # Turns before which the agent dropped some history without compacting.
     peak: int
+    per_char: float  # Tokens in a character of a result.
 
 
 class Work(Struct, array_like=True, gc=False):

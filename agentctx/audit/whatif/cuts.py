@@ -9,6 +9,7 @@ from agentctx.core.agents import OutputLimits
 
 LOW_END = 3  # Times the re-reading.
 MARKED = 1.1  # Times its text: the size of a cut result, with the note about the cut.
+UNMARKED = 40  # Characters beside a result's text, such as its exit code.
 READ_BACK = 1 / 3  # At the low end, the share of cut output that the agent fetches after all.
 
 
@@ -26,6 +27,7 @@ class Cuts(defaultdict[int, Cut]):
     def __init__(self) -> None:
         super().__init__(Cut)
         self.capped: list[int] = []  # A turn for each result that is cut, or no longer cut.
+        self.left: dict[int, float] = {}  # The share left of such a result, by its number.
 
 
 def cuts_of(
@@ -44,10 +46,11 @@ def cuts_of(
     if scenario.trim_reads and thread.main and thread.turns:
         cuts[len(thread.turns) // 2].requests += scenario.trim_reads * (LOW_END if low else 1)
     if scenario.cap_result or (scenario.cap_output and limits):
-        for output in thread.outputs:
-            _cap(cuts, output, scenario, limits, low)
+        for number in range(len(thread.outputs)):
+            _cap(cuts, thread, number, scenario, limits, low)
     if scenario.undo_cap_output and limits:
-        _uncap(cuts, thread, scenario.undo_cap_output, limits, LOW_END if low else 1)
+        usual = scenario.usual_uncut
+        _uncap(cuts, thread, scenario.undo_cap_output, usual, limits, LOW_END if low else 1)
     if (kept := scenario.thinking_kept(effort)) < 1:
         for index, turn in enumerate(thread.turns):
             cuts[index].output += (1 - kept) * turn.thinking
@@ -60,6 +63,13 @@ def is_cappable(output: Output, limits: OutputLimits) -> bool:
     return output.source == "shell" or (output.source == "mcp" and limits.caps_mcp)
 
 
+def is_cut_by(output: Output, cap: int, limits: OutputLimits) -> bool:
+    """Return whether a cap of this size has cut the result."""
+    # Claude Code cuts a failure's output without saying so.
+    is_cut = output.cut or (output.failed and 0 <= output.chars - cap <= UNMARKED)
+    return is_cut and is_cappable(output, limits)
+
+
 def _trim(cuts: Cuts, thread: Thread, scenario: Scenario, low: bool) -> None:
     left = thread.turns[0].startup - cuts[0].startup
     reloaded = min(1, scenario.trim_reloaded * (LOW_END if low else 1))
@@ -70,39 +80,49 @@ def _trim(cuts: Cuts, thread: Thread, scenario: Scenario, low: bool) -> None:
 
 
 def _cap(
-    cuts: Cuts, output: Output, scenario: Scenario, limits: OutputLimits | None, low: bool
+    cuts: Cuts,
+    thread: Thread,
+    number: int,
+    scenario: Scenario,
+    limits: OutputLimits | None,
+    low: bool,
 ) -> None:
-    left: float = min(output.tokens, scenario.cap_result or output.tokens)
+    output = thread.outputs[number]
+    # Where old results shrink as a new one comes, the context's growth does not measure it.
+    tokens = output.chars * thread.per_char if limits and limits.pruning else output.tokens
+    left = min(tokens, scenario.cap_result or tokens)
     fetched = READ_BACK if low else 0
     cap = scenario.cap_output
     if cap and limits and output.chars > cap and is_cappable(output, limits):
-        left = min(left, output.tokens * limits.shown(cap, output.failed) / output.chars)
+        left = min(left, tokens * limits.shown(cap, output.failed) / output.chars)
         if output.is_read:
             fetched = 1  # The agent asked for those very lines.
-    if left < output.tokens:
+    if left < tokens:
         # What is fetched from a file comes whole, and the preview stays beside it.
-        again = output.tokens if cap and limits and limits.has_preview else output.tokens - left
-        cuts[output.turn].history += output.tokens - left - fetched * again
+        again = tokens if cap and limits and limits.has_preview else tokens - left
+        cuts[output.turn].history += tokens - left - fetched * again
         cuts[output.turn].requests += fetched
         cuts.capped.append(output.turn)
+        cuts.left[number] = (left + fetched * again) / tokens
 
 
 def _uncap(
-    cuts: Cuts, thread: Thread, caps: tuple[int, int], limits: OutputLimits, times: int
+    cuts: Cuts, thread: Thread, caps: tuple[int, int], usual: int, limits: OutputLimits, times: int
 ) -> None:
     """Put back what the cap left out, and take out the calls that fetched it after all."""
-    if not (cut := [each for each in thread.outputs if each.cut and is_cappable(each, limits)]):
-        return
-    # The tokens of one short result are too rough an estimate to multiply.
-    per_char = sum(o.tokens for o in thread.outputs) / sum(o.chars for o in thread.outputs)
-    for output in cut:
-        # Where the agent does not say how long it was, it was at least as long as the cap.
-        known = output.chars + output.omitted
-        whole = known if output.omitted else min(caps[1], max(caps[0], output.read_back))
+    for number, output in enumerate(thread.outputs):
+        if not is_cut_by(output, caps[0], limits):
+            continue
+        whole = output.chars + output.omitted
+        if not output.omitted:
+            whole = min(caps[1], max(caps[0], usual, output.read_back))
         shown = whole if whole <= caps[1] else limits.shown(caps[1], output.failed)
+        if output.failed:
+            shown = min(shown, limits.failure)
         if shown > MARKED * output.chars:
-            cuts[output.turn].history -= (shown - output.chars) * per_char
+            cuts[output.turn].history -= (shown - output.chars) * thread.per_char
             cuts.capped.append(output.turn)
+            cuts.left[number] = shown / output.chars
             if output.read_back_at:
-                cuts[output.read_back_at].history += times * output.read_back * per_char
+                cuts[output.read_back_at].history += times * output.read_back * thread.per_char
                 cuts[output.read_back_at].requests -= times * output.read_back_requests

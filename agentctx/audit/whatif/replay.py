@@ -6,14 +6,15 @@ and how much smaller the history. Every lever moves those, so savings that overl
 
 from dataclasses import dataclass, fields
 from operator import add, sub
-from statistics import median
 from typing import Any
 
 from agentctx.audit.whatif.course import Compaction, Thread
 from agentctx.audit.whatif.cuts import LOW_END, Cut, Cuts
-from agentctx.audit.whatif.habits import Habits
+from agentctx.audit.whatif.habits import Habits, cost_of
 from agentctx.audit.whatif.pricing import FREE, Price, PricedThread
+from agentctx.audit.whatif.pruning import Pruned, PrunedHistory
 from agentctx.audit.whatif.scenario import Scenario
+from agentctx.audit.whatif.steps import Steps
 from agentctx.core.agents import UNLIMITED, Agent, Compacting, ResetCost
 from agentctx.core.clock import MINUTE
 
@@ -21,6 +22,8 @@ WORTH_IT = 0.8  # No reset is made that would leave more than this share of the 
 CALL = 150  # Output tokens of a request that only reads.
 SMALL_CUT = 5000  # Tokens of the startup context.
 STEP = 40_000  # Tokens by which one turn may pass a threshold, or stay short of it.
+PUTS_OFF = 0.1  # A context that is smaller by this share reaches the agent's own threshold later.
+FULL = 0.8  # Of a thread's peak. An earlier compaction was not set off by the context's size.
 
 
 @dataclass(slots=True)
@@ -88,7 +91,13 @@ class Walk:
         self.outcome.results_capped = sum(priced.turns[turn] is not FREE for turn in cuts.capped)
         self.startup_cut = self.history_cut = 0.0
         self.has_reset = False  # Since the last real compaction.
-        self.splits: list[float] = []  # The size of the history at each prompt since a reset.
+        self.cost = habits.compaction
+        self.cost_times = 1 if scenario.undo_compact_at else self.times  # In reverse, few is low.
+        self.steps, self.first = Steps(thread, cuts), 0  # The oldest step in the history.
+        self.pruned: tuple[PrunedHistory, PrunedHistory] | None = None  # Real, and replayed.
+        if pruning := agent.limits and agent.limits.pruning:
+            real = PrunedHistory(thread, Steps(thread, Cuts()), pruning)
+            self.pruned = real, PrunedHistory(thread, self.steps, pruning)
 
     def run(self) -> Outcome:
         thread, scenario, cuts = self.thread, self.scenario, self.cuts
@@ -97,14 +106,15 @@ class Walk:
             return self.outcome
         compactions = {each.turn: each for each in thread.compactions}
         prompts = {each.turn: each.after_commit for each in thread.prompts}
-        eventful = {*compactions, *thread.shrinks}
-        if fresh or self.rules.newest_share:
-            eventful.update(prompts)
+        eventful = {*compactions, *thread.shrinks, *(prompts if fresh else ())}
+        if self.pruned:
+            eventful.update(range(len(thread.turns)))
         change = startup = history = 0.0
         limit = self.limit
         for index, (turn, price) in enumerate(zip(thread.turns, self.priced.turns, strict=True)):
             size = turn.context - startup - history
-            is_plain = price.floor < size <= price.ceiling and size <= limit
+            is_far = size + turn.context - turn.carried <= limit  # Even by the agent's own count.
+            is_plain = is_far and price.floor < size <= price.ceiling
             if is_plain and index not in eventful and index not in cuts:
                 change -= startup * price.startup + history * price.history
                 continue
@@ -121,12 +131,21 @@ class Walk:
         turn, cut = self.thread.turns[index], self.cuts.get(index) or Cut()
         if real and self._would_not_happen(real):
             return self._without(real, cut)
-        cost = self._follow_real_context(index, real)
-        before = turn.carried - self.startup_cut - self.history_cut
-        size = before + turn.context - turn.carried - cut.startup - cut.history
+        before = self.thread.turns[max(0, index - 1)].context - self.startup_cut - self.history_cut
+        cost, rewritten = 0.0, None
+        if real:
+            cost = self._follow_compaction(real)
+        elif self.pruned:
+            rewritten = self._follow_pruning(index, before, *self.pruned)
+        else:
+            before = self._follow_shrinking(index)
+        size = turn.context - self.startup_cut - self.history_cut - cut.startup - cut.history
         price = self._price(index, size)
+        if rewritten is not None and turn.cache_read >= turn.startup:
+            price = price._replace(history=price.cached)  # Pruning explains what was not cached.
         sent = price.cost - turn.output * price.output - (cut.startup + cut.history) * price.fresh
         sent -= self.startup_cut * price.startup + self.history_cut * price.history
+        sent += (rewritten or 0) * (price.fresh - price.history)
         self.startup_cut += cut.startup
         self.history_cut += cut.history
         cost += (turn.output - cut.output) * price.output
@@ -135,9 +154,7 @@ class Walk:
         if index and not real:
             if after_commit is not None and self._starts_fresh(index, after_commit, size):
                 self.outcome.fresh_starts += price is not FREE
-                return cost + self._reset(index, self.habits.fresh_start, self.times)
-            if after_commit is not None:
-                self.splits.append(size - self._startup(index))
+                return cost + self._reset(index, self.habits.fresh_start, self.times, index + 1)
             if (paid := self._compact(index, before, size, price)) is not None:
                 return cost + paid
         return cost + sent
@@ -150,19 +167,44 @@ class Walk:
     def _startup(self, index: int) -> float:
         return max(0, self.thread.turns[index].startup - self.startup_cut)
 
-    def _follow_real_context(self, index: int, real: Compaction | None) -> float:
-        """Shrink the cut with the real history. Return the change in a logged summary's cost."""
+    def _follow_compaction(self, real: Compaction) -> float:
+        """Compact where the agent really did. Return the change in a logged summary's cost."""
+        smaller = self.startup_cut + self.history_cut
+        self.history_cut, self.has_reset, self.first = 0, False, real.turn
+        for history in self.pruned or ():
+            history.follow(real)
+        return -smaller * self.priced.turns[real.turn].cached if real.logged else 0
+
+    def _follow_shrinking(self, index: int) -> float:
+        """Shrink the cut with the real history. Return what is left of the context before."""
         turn, previous = self.thread.turns[index], self.thread.turns[max(0, index - 1)]
-        if real:
-            smaller = self.startup_cut + self.history_cut
-            self.history_cut, self.has_reset, self.splits = 0, False, []
-            return -smaller * self.priced.turns[index].cached if real.logged else 0
         if index and (dropped := previous.context - turn.carried) > 0:
             history = max(1, previous.context - previous.startup)
             # A little goes from the end, as thinking does. Much goes from everywhere.
             if dropped > (history - self.history_cut) / 4:
                 self.history_cut *= max(0, 1 - dropped / history)
-        return 0
+        return turn.carried - self.startup_cut - self.history_cut
+
+    def _follow_pruning(
+        self, index: int, before: float, real: PrunedHistory, replayed: PrunedHistory
+    ) -> float | None:
+        """Prune both histories. Return how many more tokens of the replayed one lose the cache.
+
+        Returns None if the turn's real cache holds for both.
+        """
+        split = before > self.limit and replayed.split(index, self.rules.newest_share)
+        compacts = bool(split and split[1] > 2 * self.cost.summary)  # That comes first.
+        was_full = real.is_nearly_full()
+        was, now = real.advance(index), replayed.advance(index, prunes=not compacts)
+        dropped, turns = was.dropped, self.thread.turns
+        if self.has_reset:  # The two have parted, so an error in one no longer cancels out.
+            dropped = was.added - (turns[index].context - turns[index - 1].context)
+        self.history_cut += now.dropped - dropped
+        if not self.has_reset:
+            return now.rewritten - was.rewritten if was.rewritten or now.rewritten else None
+        if turns[index].cache_read < turns[index].startup or not (was_full or now.rewritten):
+            return None
+        return now.rewritten - max(0, turns[index].context - was.added - turns[index].cache_read)
 
     def _starts_fresh(self, index: int, after_commit: bool, size: float) -> bool:
         turns, pause, cost = (
@@ -181,40 +223,48 @@ class Walk:
 
         `before` is the context of the turn before, and `size` that of this one.
         """
-        cost, rules, startup = self.habits.compaction, self.rules, self._startup(index)
-        if (size if rules.looks_ahead else before) <= self.limit:
+        cost, times, rules, counted = self.cost, self.cost_times, self.rules, before
+        if rules.looks_ahead:
+            counted = size + self.steps.overcount(index, rules.chars_per_token)
+        if counted <= self.limit:
             return None
-        # In reverse these are the compactions that would have been, so few of them is the low end.
-        times, splits = 1 if self.scenario.undo_compact_at else self.times, []
-        if rules.newest_share:
-            if not self.splits:
+        if rules.newest_share and self.pruned:
+            if not (split := self.pruned[1].split(index, rules.newest_share)):
                 return None
-            wanted = (1 - rules.newest_share) * (size - startup)
-            before = next((each for each in self.splits if each >= wanted), self.splits[-1])
-            cost = cost._replace(kept=round(cost.summary + size - startup - before))
-            splits = [each - before + cost.summary for each in self.splits if each >= before]
-            if before <= 2 * cost.summary:  # It summarises its summary, and gains nothing.
+            first, head, kept = split
+            cost = cost._replace(kept=round(cost.summary + kept))
+            if head <= 2 * cost.summary:  # It summarises its summary, and gains nothing.
                 times = 0
-        elif startup + cost.kept + times * cost.reread > WORTH_IT * size:
-            return None
+            price = self._price(index, head)
+            paid = self._summarising(head, price.cached, price)
+        else:
+            first, kept = self.steps.kept_from(self.first, index, cost)
+            cost = cost._replace(kept=round(cost.kept + kept))
+            if self._startup(index) + cost.kept + times * cost.reread > WORTH_IT * size:
+                return None
+            paid = self._summarising(before, price.history, price)
+            if cost.sends_pending:  # As far as the share that is sent afresh does not cover them.
+                paid += max(0, size - before - cost.uncached * before) * price.fresh
+            if cost.excerpt:
+                head = self.steps.excerpted(range(self.first, first), cost.excerpt)
+                paid += (head + (cost.summary if self.has_reset else 0)) * price.fresh
         self.outcome.compactions_added += price is not FREE
-        paid = self._summarising(before, price.history, price) + self._reset(index, cost, times)
-        self.splits = splits
-        return paid
+        return paid + self._reset(index, cost, times, first)
 
     def _summarising(self, tokens: float, carrying: float, price: Price) -> float:
-        cost = self.habits.compaction
-        reading = cost.resent * carrying + cost.uncached * price.fresh
-        return tokens * reading + cost.written * price.output
+        reading = self.cost.resent * carrying + self.cost.uncached * price.fresh
+        return tokens * reading + self.cost.written * price.output
 
-    def _reset(self, index: int, cost: ResetCost, times: int) -> float:
-        """Start the history anew, and return what the turn's input and the re-reading cost."""
+    def _reset(self, index: int, cost: ResetCost, times: int, first: int) -> float:
+        """Keep the steps from `first` on, and return what the turn's input and re-reading cost."""
         turn, startup = self.thread.turns[index], self._startup(index)
         reread, requests = times * cost.reread, times * cost.requests
         size = startup + cost.kept + reread
         price = self._price(index, size)
         self.history_cut = turn.context - self.startup_cut - size
-        self.has_reset, self.splits = True, []
+        self.has_reset, self.first = True, first
+        if self.pruned:
+            self.pruned[1].summarise(min(first, index), cost.summary, reread)
         if price is FREE:
             return 0
         cached = cost.cached * startup if price.startup < price.fresh else 0
@@ -225,29 +275,58 @@ class Walk:
         """Return whether the replayed context would not have set off this real compaction."""
         if threshold := self.scenario.undo_compact_at:
             return is_set_off_by(real, threshold, self.rules)
-        return self.has_reset and not real.by_hand and self.history_cut > 0
+        if real.by_hand:
+            return False
+        if self.has_reset:
+            return self.history_cut > 0
+        is_full = real.before >= max(self.rules.lowest, FULL * self.thread.peak)
+        return is_full and self.startup_cut + self.history_cut > PUTS_OFF * real.before
 
     def _without(self, real: Compaction, cut: Cut) -> float:
         """Return the cost of the turn had the history gone on, less what the compaction cost."""
         index, turn = real.turn, self.thread.turns[real.turn]
         before = real.before - self.startup_cut - self.history_cut
-        # What set the compaction off is in no request, so the usual growth before it stands in.
-        growth = median(
-            each.context - each.carried
-            for each in self.thread.turns[max(1, index - 10) : index] or [turn]
-        )
-        size, times = before + growth, self.times if self.scenario.undo_compact_at else 1
+        pruned = Pruned()
+        if self.pruned:
+            self.pruned[0].follow(real)
+            pruned = self.pruned[1].resume(real)
+        size = before - pruned.dropped + real.pending
+        times = self.times if self.scenario.undo_compact_at else 1
         price = self._price(index, size)
+        summary: float = sum(map(self.priced.cost_of, real.logged))
+        if not real.logged:
+            head: float = real.before
+            if self.rules.newest_share:
+                head = max(0, real.before + real.pending - turn.context) + real.summary
+            summary = self._summarising(head, price.cached, price)
         if not self.scenario.undo_compact_at:
-            self.limit = min(self.limit, real.before)  # The agent's own threshold still holds.
-        self.history_cut = turn.context - self.startup_cut - size
+            self._put_off(real)
+        self.history_cut, self.has_reset = turn.context - self.startup_cut - size, True
         self.outcome.compactions_avoided += price is not FREE
         later = self.cuts[max(real.reread_at, index + 1)]
         later.history += min(times * max(0, real.reread), before / 2)
         later.requests -= times * max(0, real.requests)
-        summary: float = sum(map(self.priced.cost_of, real.logged))
-        if not real.logged:
-            summary = self._summarising(real.before, price.cached, price)
         if (sent := self._compact(index, before, size, price)) is None:
-            sent = before * price.cached + growth * price.fresh
+            warm = size - real.pending - pruned.rewritten
+            if self._is_cold(index):
+                warm = min(warm, turn.cache_read)
+            sent = warm * price.cached + (size - warm) * price.fresh
         return sent + (turn.output - cut.output) * price.output - summary
+
+    def _is_cold(self, index: int) -> bool:
+        """Return whether the turn after a real compaction would have lost the cache without it.
+
+        Its own usage cannot tell. A prompt is taken to fare as most of the other prompts did.
+        """
+        turns, prompts = self.thread.turns, {each.turn for each in self.thread.prompts[1:]}
+        others = prompts - {each.turn for each in self.thread.compactions}
+        cold = sum(turns[each].cache_read <= turns[each].startup for each in others)
+        return index in prompts and 2 * cold > len(others)
+
+    def _put_off(self, real: Compaction) -> None:
+        """Keep the agent's own threshold. A compaction there costs what the real one did."""
+        last = self.thread.turns[real.turn - 1]
+        beyond = real.pending if self.rules.looks_ahead else last.carried - last.context
+        if (limit := max(self.rules.lowest, real.before + beyond // 2)) < self.limit:
+            self.limit, self.cost_times = limit, 1
+            self.cost = cost_of(real, self.habits.compaction)

@@ -31,6 +31,7 @@ class Scenario(NamedTuple):
     # A follow-up replays in reverse: it takes out what a setting did, and the re-reading it caused.
     undo_compact_at: int | None = None
     undo_cap_output: tuple[int, int] | None = None  # The cap that was set, and the one before it.
+    usual_uncut: int = 0  # Characters of a result above that cap, where the agent does not say.
 
     def plus(self, other: "Scenario") -> "Scenario":
         """Return the scenario with both sets of changes. Where they differ, `other` holds."""

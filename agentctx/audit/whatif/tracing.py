@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from statistics import median
 from typing import Literal
 
 from agentctx.audit import cache, call_analysis, sessions
-from agentctx.audit.ledger import RequestCost
+from agentctx.audit.ledger import CHARS_PER_TOKEN, RequestCost
 from agentctx.audit.whatif import rereading, touching
 from agentctx.audit.whatif.course import (
     Compaction,
@@ -28,6 +29,7 @@ ANY_SERVER = "mcp:*"
 USUAL_STARTUP = 25_000  # Tokens.
 # Output tokens of a response's text and calls, as `benchmarks/unlogged.py` fits them.
 PER_CHARACTER, PER_RESPONSE = 0.35, 65
+LONG_RESULT = 2000  # Characters. The tokens of a shorter one are too rough an estimate.
 _COMMITS = re.compile(r"\bgit\s+(?:-[Cc]\s+\S+\s+)*commit\b")
 _SKILL_FILE = re.compile(r"/([^/\s]+)/SKILL\.md\b")
 
@@ -63,6 +65,8 @@ def _thread(thread: sessions.Thread, most_startup: int, work: Work) -> Thread:
     traced_turns = [_turn(turns, n, entering[n], most_startup) for n in range(len(turns))]
     rereading.note_read_backs(timeline, turns, outputs)
     rereads = rereading.Rereads(timeline, turns, outputs)
+    ratios = [each.tokens / each.chars for each in outputs.values() if each.chars > LONG_RESULT]
+    per_char = median(ratios or [0]) or 1 / CHARS_PER_TOKEN
     traced = Thread(
         timeline.main,
         traced_turns,
@@ -71,7 +75,14 @@ def _thread(thread: sessions.Thread, most_startup: int, work: Work) -> Thread:
         sorted(outputs.values(), key=lambda output: output.turn),
         [part for turn in sorted(entering) for part in _parts(turn, entering[turn])],
         [
-            _compaction(traced_turns, index, step, entering[index], rereads.after(index))
+            _compaction(
+                traced_turns,
+                index,
+                step,
+                entering[index],
+                _pending(turns[index - 1], timeline, per_char),
+                rereads.after(index),
+            )
             for index, step in enumerate(turns)
             if step.compacted and index
         ],
@@ -81,6 +92,7 @@ def _thread(thread: sessions.Thread, most_startup: int, work: Work) -> Thread:
             if not step.compacted and step.carried < turns[index - 1].request.context
         ],
         max((step.request.context for step in turns), default=0),
+        per_char,
     )
     _note_asides(traced, steps)
     work.prompts += len(traced.prompts) if timeline.main else 0
@@ -113,7 +125,8 @@ def _turn(turns: list[RequestCost], index: int, entering: list[Slice], most_star
     expired = step.broke.tokens if step.broke and step.broke.cause == cache.IDLE else 0
     head = once.at, once.model, once.tier, once.context
     sizes = step.carried, min(step.startup, most_startup), expired
-    return Turn(*head, *_counts(once), once.searches, *sizes, _thinking(once), kept)
+    said = 0 if any(call.kind == "edit" for call in step.calls) else once.visible
+    return Turn(*head, *_counts(once), once.searches, *sizes, _thinking(once), kept, said)
 
 
 def _note_asides(thread: Thread, steps: list[RequestCost]) -> None:
@@ -189,8 +202,19 @@ def is_commit(call: Call) -> bool:
     return "commit" in call.command and bool(_COMMITS.search(call.command))
 
 
+def _pending(step: RequestCost, timeline: Timeline, per_char: float) -> int:
+    """Return the tokens of a response and of the results of its calls."""
+    results = (timeline.results[call.id] for call in step.calls if call.id in timeline.results)
+    return step.request.output + round(per_char * sum(each.size for each in results))
+
+
 def _compaction(
-    turns: list[Turn], index: int, step: RequestCost, entering: list[Slice], again: Rereading
+    turns: list[Turn],
+    index: int,
+    step: RequestCost,
+    entering: list[Slice],
+    pending: int,
+    again: Rereading,
 ) -> Compaction:
     turn = turns[index]
     summary = sum(p.entered_size for p in entering if p.item and p.item.kind == "summary")
@@ -198,6 +222,7 @@ def _compaction(
         index,
         step.compacted_by_hand,
         turns[index - 1].context,
+        pending,
         max(0, turn.context - turn.startup),
         summary,
         min(1.0, turn.cache_read / max(1, turn.startup)),
