@@ -14,9 +14,9 @@ import pytest
 
 from tests.system import test_agent_settings as checks
 from tests.system.conftest import agents, play, stage  # noqa: F401
-from tests.system.more_agents import install, more_agents  # noqa: F401
+from tests.system.staging import MORE_AGENTS, install
 
-pytestmark = pytest.mark.usefixtures("agents", "more_agents", "opencode_2")
+pytestmark = pytest.mark.usefixtures("agents", "more_agents")
 
 OURS, THEIRS = (70_000, 8000), (80_000, 4800)  # A threshold and a cap.
 WISHES = [["Compact", OURS[0]], ["Cap", OURS[1]]]
@@ -74,9 +74,9 @@ for name in ("opencode", "opencode2"):
 
 
 @pytest.fixture(scope="session")
-def opencode_2(stage):  # noqa: F811
-    if not (stage / "v2/node_modules/.bin/opencode").exists():
-        install(stage / "v2", "@opencode/cli@2.2.5")
+def more_agents(stage):  # noqa: F811
+    install(stage / "more", *MORE_AGENTS)
+    install(stage / "v2", "@opencode/cli@2.2.5")
 
 
 def with_system_files(folder, files, scratch, case):
@@ -100,12 +100,25 @@ def test_precedence(stage, tmp_path, agent, level, obstacle, holding, blocked): 
     assert len(seen["blocked"]) == blocked
 
 
-def test_opencode_2_does_as_it_is_told(play):  # noqa: F811
-    for seen in checks.at_both_levels(play, "opencode2"):
+@pytest.mark.parametrize("agent", ["gemini", "opencode", "opencode2"])
+def test_the_other_agents_do_as_they_are_told(play, agent):  # noqa: F811
+    server = "idle.one" if agent == "gemini" else "idle_one"
+    wishes = [[wish[0], server] if wish[0] == "ServerOff" else wish for wish in checks.WISHES]
+    for seen in checks.at_both_levels(play, agent, wishes):
         assert (seen["skills_sent"], seen["blocked"]) == (["kept"], [])
+        assert seen["off"] == ["idle-skill", server]
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex"])
-def test_an_arm_of_the_rig_can_stand_for_a_change(play, agent):  # noqa: F811
-    sizes = json.loads(play("tuned_arm.py", agent))
-    assert sizes["baseline"] > 20_000 and max(sizes["offered"], sizes["keys"]) < 8100
+@pytest.mark.parametrize(
+    ("agent", "other"), [("claude", "claude-sonnet-5-6"), ("codex", "gpt-6.2-sol")]
+)
+def test_each_arm_that_advice_names_changes_what_the_agent_sends(play, agent, other):  # noqa: F811
+    arms = "baseline", f"model={other}", f"subagent-model={other}", "effort=xhigh", "cap"
+    usual, *changed, capped = json.loads(play("tuned_arm.py", agent, *arms))
+    assert usual["main"] == usual["subagent"] != [other] and usual["effort"] != ["xhigh"]
+    assert changed == [
+        usual | {"main": [other], "subagent": [other], "effort": changed[0]["effort"]},
+        usual | {"subagent": [other]},
+        usual | {"effort": ["xhigh"]},
+    ]
+    assert usual["longest_result"] > 20_000 and capped["longest_result"] < 8100

@@ -5,6 +5,7 @@ is missed. With names, it runs only those; with --write, it puts their tables in
 """
 
 import argparse
+import atexit
 import json
 import os
 import re
@@ -43,6 +44,7 @@ TABLES = {
     "verdicts": ("verdicts", lambda x: []),
     "levers": ("levers", lambda x: [x.real_team()]),
     "realised": ("realised", lambda x: [x.real_team()]),
+    "predictions": ("predictions", lambda x: [x.stage()]),
     "links": ("links", lambda x: [x.real_team()]),
     "followups": ("followups", lambda x: []),
     "soak": ("soak", lambda x: [x.empty()]),
@@ -82,6 +84,14 @@ class Inputs:
         with home.with_name("truth.json").open("w") as truth:
             subprocess.run([*lay_out, home, "--name", "git-sync"], check=True, stdout=truth)
         return home
+
+    def stage(self):
+        """Return a folder with agentctx and the four real agents. The sandbox hides /tmp."""
+        folder = tempfile.mkdtemp(prefix="agentctx-", dir="/var/tmp")
+        atexit.register(shutil.rmtree, folder)
+        fill = [sys.executable, "-m", "tests.system.staging", folder]
+        subprocess.run(fill, cwd=HERE.parent, check=True, stdout=sys.stderr)
+        return folder
 
     def corpus(self, name, mb=1000):
         grow = [sys.executable, self._shared / "tools/make_corpus.py", self.sample(name)]

@@ -1,7 +1,6 @@
 """Scenarios that need real system programs run as scripts inside `sandbox`."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,11 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.install.user import hand_over
-from tests.support.packages import make_venv
-
-HERE = Path(__file__).resolve().parent
-AGENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"]
+from tests.system import staging
 
 
 @pytest.fixture(scope="session")
@@ -23,20 +18,13 @@ def stage():
         pytest.skip("the sandbox needs Linux and root")
     with tempfile.TemporaryDirectory(prefix="agentctx-", dir="/var/tmp") as name:
         folder = Path(name)
-        folder.chmod(0o755)
-        make_venv(folder / "venv", HERE.parents[1])
-        hand_over(folder / "venv")  # So that the user can keep the bytecode of what it imports.
-        shutil.copytree(HERE / "scenarios", folder, dirs_exist_ok=True)
-        shutil.copy(HERE / "sandbox", folder)
-        shutil.copy(HERE.parent / "support/transcripts.py", folder)
+        staging.fill(folder)
         yield folder
 
 
 @pytest.fixture(scope="session")
 def agents(stage):
-    subprocess.run(
-        ["npm", "install", "--no-audit", "--no-fund", "--prefix", stage, *AGENTS], check=True
-    )
+    staging.install(stage, *staging.AGENTS)
 
 
 @pytest.fixture

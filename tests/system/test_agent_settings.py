@@ -1,13 +1,11 @@
 """Each change of an agent's settings, tried on the real program.
 
-`benchmarks/agent_settings.py` adds OpenCode 2, and each agent's rules of precedence and trust.
+`benchmarks/agent_settings.py` adds the other agents, and each one's rules of precedence and trust.
 """
 
 import json
 
 import pytest
-
-from tests.system.more_agents import more_agents  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
@@ -60,12 +58,3 @@ def test_codex_does_as_it_is_told_but_turns_skills_off_only_for_all_projects(pla
     assert user["off"] == ["half_server", "idle-skill", "idle_one", "spare"]
     assert project["skills_sent"] == ["half", "idle", "kept"]
     assert ["Add --all" in reason for reason in project["blocked"]] == [True]
-
-
-@pytest.mark.usefixtures("more_agents")
-@pytest.mark.parametrize(("agent", "server"), [("gemini", "idle.one"), ("opencode", "idle_one")])
-def test_the_other_agents_do_as_they_are_told(play, agent, server):
-    wishes = [[*wish[:1], server] if wish[0] == "ServerOff" else wish for wish in WISHES]
-    for seen in at_both_levels(play, agent, wishes):
-        assert (seen["skills_sent"], seen["blocked"]) == (["kept"], [])
-        assert seen["off"] == ["idle-skill", server]

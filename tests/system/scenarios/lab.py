@@ -2,7 +2,7 @@
 
 A call is a kind ("read", "write", "shell", "fail" or "mcp") and the characters of new text that it
 brings about. A step is a list of calls, beside which ("say", CHARACTERS) is the model's own text.
-A prompt is a list of steps.
+A prompt is a list of steps. A "recall" is a read of the one file that has its size.
 """
 
 import itertools
@@ -38,6 +38,8 @@ class Lab:
         self.model_name, self.model = model or self.agent.model, MeteredModel(summary_tokens)
         self.env = os.environ | self.agent.environment(self.model.url) | {"HOME": str(home)}
         self._numbers = itertools.count()
+        self._fetches = []
+        self.fetches_above = None  # If set, the model fetches the middle of each longer read.
         run("git", "init", self.project)
         for path, text in self.agent.files(self.model.url).items():
             self.write(path, text)
@@ -92,21 +94,39 @@ class Lab:
         return self.agent.session(done.stdout)
 
     def spelt(self, steps):
-        return [[self._call(*call) for call in step] for step in steps]
+        spelt = []
+        for step in steps:
+            self._fetches = []
+            spelt.append([self._call(*call) for call in step])
+            spelt += [self._fetches] if self._fetches else []
+        return spelt
+
+    def _fetch_middle(self, path, size):
+        """Plan the reads of what Codex leaves out of a file, each short enough to come whole."""
+        half, lines = self.fetches_above // 2 // LINE, size // LINE
+        for first in range(half, lines - half, most := 2 * half - 5):
+            last = min(first + most, lines - half)
+            self._fetches.append(self.agent.shell(f"sed -n {first + 1},{last}p {path}"))
 
     def _call(self, kind, size):
         if kind == "mcp":
             return self.agent.mcp(SERVER, "emit", {"characters": size})
-        number = next(self._numbers)
+        number = -size if kind == "recall" else next(self._numbers)
         if kind == "say":  # Gemini CLI ends a turn whose text repeats itself.
             return random.Random(number).randbytes(size // 5 * 2).hex(" ", 2)
-        lines = (f"Text {number}, line {n}: " + "all is well " * LINE for n in range(size // LINE))
+        word = "Output" if kind in ("shell", "fail") else "Text"
+        lines = (
+            f"{word} {number}, line {n}: " + "all is well " * LINE for n in range(size // LINE)
+        )
         name = f"text{number}.txt"
         text = "".join(line[: LINE - 2] + ".\n" for line in lines)
         if kind == "write":
             return self.agent.write(str(self.project / name), text)
-        self.write(f"app/{name}", text)
-        if kind == "read":
+        if kind in ("read", "recall"):
+            self.write(f"app/{name}", text)
+            if self.fetches_above:
+                self._fetch_middle(self.project / name, size)
             return self.agent.read(str(self.project / name))
-        # Not `cat`, which agentctx would rightly count as a read.
-        return self.agent.shell(f"tac {name}" + ("; exit 1" if kind == "fail" else ""))
+        # A script, as agentctx rightly counts a command that prints a file as a read.
+        self.write(f"app/text{number}.sh", f"cat <<END\n{text}END\nexit {int(kind == 'fail')}\n")
+        return self.agent.shell(f"sh text{number}.sh")

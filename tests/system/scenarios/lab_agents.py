@@ -8,7 +8,7 @@ from metered_model import SUBAGENT
 from steps import STAGE
 
 _BIN = STAGE / "node_modules/.bin"
-_MORE = STAGE / "more/node_modules/.bin"  # See `tests/system/more_agents.py`.
+_MORE = STAGE / "more/node_modules/.bin"  # See `tests/system/staging.py`.
 _TASK = f"{SUBAGENT} Look around."
 
 
@@ -116,6 +116,7 @@ class Gemini(Claude):
 
 class OpenCode(Claude):
     key, model, version = "opencode", "claude-sonnet-4-5", "1.19.5"
+    roomy = "claude-sonnet-4-6"  # A model with a window of a million tokens.
     program = _MORE / "opencode", "run"
 
     def files(self, url):
@@ -139,7 +140,8 @@ class OpenCode(Claude):
         model |= {"tool_call": True, "limit": {"context": 200_000, "output": 64_000}}
         model["cost"] = {"input": 3, "output": 15, "cache_read": 0.3, "cache_write": 3.75}
         provider = {"id": "anthropic", "name": "Anthropic", "env": [], "npm": "@ai-sdk/anthropic"}
-        return {"anthropic": provider | {"models": {self.model: model}}}
+        roomy = {"id": self.roomy, "name": self.roomy, "limit": model["limit"] | {"context": 10**6}}
+        return {"anthropic": provider | {"models": {self.model: model, self.roomy: model | roomy}}}
 
     def environment(self, url):
         off = "AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"

@@ -30,8 +30,9 @@ class MeteredModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.summary_tokens = summary_tokens
+        self.summary_thinking = 0  # Tokens that are billed with each summary, and not shown.
         self.steps = {"main": deque(), "subagent": deque()}
-        self.after_compaction = []  # Steps that come first whenever a summary has been written.
+        self.after_compaction = []  # Steps that come first once a summary has replaced history.
         self.ledger, self.requests = [], []  # A row, and a list of blocks, for each request.
         self.headers = dict  # Returns more headers for a reply, such as a subscription's limits.
         self.refusal = None  # If set, the body of a 429 that every request gets.
@@ -45,16 +46,18 @@ class MeteredModel(ThreadingHTTPServer):
         thread = "subagent" if any(SUBAGENT in text for text in told) else "main"
         kind = _kind(body, request)
         with self._lock:
-            text, calls = self._reply(kind, thread)
             row = {"id": uuid.uuid4().hex, "kind": kind, "thread": thread, "model": model}
+            row["effort"] = (body.get("output_config") or body.get("reasoning") or {}).get("effort")
             row["context"] = sum(block.tokens for block in request)
+            text, calls = self._reply(kind, thread, row["context"])
             row["usage"] = self._usage(api, body, request, row)
             row["usage"]["output"] = metering.tokens(text + metering.content([*map(list, calls)]))
+            row["usage"]["output"] += self.summary_thinking if "compaction" in kind else 0
             self.ledger.append(row)
             self.requests.append(request)
         return row, text, calls
 
-    def _reply(self, kind, thread):
+    def _reply(self, kind, thread, context):
         if kind == "side":
             return '{"title": "Scripted work"}', []
         if kind != "turn":
@@ -63,10 +66,18 @@ class MeteredModel(ThreadingHTTPServer):
         steps = self.steps[thread]
         if thread in self._compacted:
             self._compacted.remove(thread)
-            steps.extendleft(reversed(self.after_compaction))
+            if self._lost_history(thread, context):
+                steps.extendleft(reversed(self.after_compaction))
         step = steps.popleft() if steps else ["Done."]
         text = "".join(part for part in step if isinstance(part, str))
         return text, [part for part in step if not isinstance(part, str)]
+
+    def _lost_history(self, thread, context):
+        """Return whether the compaction took history. Gemini CLI may summarise only its summary."""
+        rows = [row for row in self.ledger if row["thread"] == thread and row["kind"] != "side"]
+        last = max(n for n, row in enumerate(rows) if row["kind"] == "turn")
+        before, summarised = rows[last]["context"], rows[last + 1]["context"]
+        return context < before / 2 or summarised > self.summary_tokens + 2000
 
     def _usage(self, api, body, request, row):
         """Gemini's cache is written for nothing, and Anthropic's only when a request asks."""

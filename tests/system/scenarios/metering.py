@@ -18,6 +18,8 @@ PRICES = {
     "claude-haiku-5-5": (0.1, 0.01, 0.125, 0.2, 0.5, None),  # Only titles, which are short.
     "gpt-6.3-astra": (8, 0.4, 10, 10, 40, 272_000),
     "gemini-3.1-pro-preview": (2, 0.2, 2, 2, 12, 200_000),
+    "gemini-3.1-pro-preview-customtools": (2, 0.2, 2, 2, 12, 200_000),  # It summarises.
+    "gemini-3-flash-preview": (0.5, 0.05, 0.5, 0.5, 3, None),  # It looks for loops.
 }
 
 

@@ -1,4 +1,7 @@
-"""Runs a rig with the arm that stands for a cap, and prints the size of a result in each arm."""
+"""tuned_arm.py AGENT ARM...: runs a rig with each arm, and prints what the real agent then sent.
+
+The arm `cap` is the one that the follow-up of an output cap names.
+"""
 
 import json
 import sys
@@ -10,17 +13,27 @@ from agentctx.core.caller import Caller
 from agentctx.ingest import parsers
 from agentctx.ingest.sources.tuning import Cap, Where
 
-lab, sizes = Lab(sys.argv[1]), {}
+lab = Lab(sys.argv[1])
 change = parsers.settings(lab.agent.key).change(Where(Caller("/", str(HOME), {}), None), Cap(8000))
-keys = {setting.path[0]: setting.value for setting in change.settings}
-lab.write("arms.json", {"offered": change.arm, "keys": {"settings": keys}})
-lab.write("corpus/fixture/pot.txt", "")
 task = {"id": "one", "prompt": "Go on.", "fixture": "fixture", "check": ["test", "-s", "pot.txt"]}
-lab.write("corpus/corpus.json", [task])
+lab.write("corpus/corpus.json", {"tasks": [task], "arms": {"cap": change.arm}})
+lab.write("corpus/fixture/pot.txt", "")
 env = lab.env | {"PATH": f"{STAGE}/node_modules/.bin:{lab.env['PATH']}"}
-for arm in ("baseline", "offered", "keys"):
-    lab.model.steps["main"].append([lab.agent.shell("seq 5000")])
-    given = "--runner", lab.agent.key, "--arms", arm, "--arms-file", HOME / "arms.json"
-    agentctx("rig", HOME / "corpus/corpus.json", *given, "--repeats", "1", "--yes", env=env)
-    sizes[arm] = max(len(b.text) for b in lab.model.requests[-1] if b.role == "result")
-print(json.dumps(sizes))
+
+
+def sent_under(arm):
+    first = len(lab.model.ledger)
+    lab.model.steps["main"] += [*lab.agent.delegate(), [lab.agent.shell("seq 5000")]]
+    given = "--runner", lab.agent.key, "--model", lab.model_name, "--arms", arm, "--repeats", "1"
+    agentctx("rig", HOME / "corpus/corpus.json", *given, "--yes", env=env)
+    turns = [row for row in lab.model.ledger[first:] if row["kind"] == "turn"]
+    results = (block.text for block in lab.model.requests[-1] if block.role == "result")
+    return {
+        "main": sorted({row["model"] for row in turns if row["thread"] == "main"}),
+        "subagent": sorted({row["model"] for row in turns if row["thread"] == "subagent"}),
+        "effort": sorted({row["effort"] for row in turns if row["thread"] == "main"}),
+        "longest_result": round(max(map(len, results)), -2),
+    }
+
+
+print(json.dumps([*map(sent_under, sys.argv[2:])]))
