@@ -20,18 +20,16 @@ COMPACT, CAP, PLAN = "compact:usual", "cap-shell-output:usual", "plan:usual"
 FORGETFUL = "compact:none"  # The model reads nothing again.
 ROOMY = "opencode/claude-sonnet-4-6"  # With its usual model's window, no threshold pays.
 TRIALS = [  # The slowest agents come first.
-    ("gemini", "write", COMPACT, FORGETFUL, PLAN),
-    ("gemini", "explore", CAP),
+    ("gemini", "write", COMPACT, FORGETFUL),
     ("gemini", "noise", CAP),
     (ROOMY, "write", COMPACT, FORGETFUL),
     (ROOMY, "explore", PLAN),
-    ("opencode", "build", CAP),
     ("opencode", "noise", CAP),
     ("codex", "explore", COMPACT, FORGETFUL),
     ("codex", "build", CAP),
-    ("codex", "noise", CAP, "cap-shell-output:none"),
+    ("codex", "noise", CAP),
     ("claude", "explore", COMPACT, FORGETFUL),
-    ("claude", "build", COMPACT, PLAN),
+    ("claude/claude-sonnet-4-6[1m]", "brief", PLAN),
     ("claude", "noise", CAP),
 ]
 NOTE = 400  # Characters that an agent may add to a cut result.
