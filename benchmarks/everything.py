@@ -30,6 +30,7 @@ TABLES = {
     "serving": ("serving", lambda x: [x.corpus("public")]),
     "statusline": ("statusline", lambda x: [x.corpus("long")]),
     "dashboard": ("dashboard", lambda x: [x.empty()]),
+    "report": ("report", lambda x: [x.empty()]),
     "team": ("team", lambda x: []),
     "context": ("context", lambda x: [x.empty(), "--repository", x.source(DJANGO)]),
     "readers": (

@@ -7,9 +7,12 @@ Costs are picodollars. Times are seconds since 1970 on the user's wall clock.
 from typing import NamedTuple, TypedDict
 
 from agentctx.api.base import Op, Reply
+from agentctx.api.commits import Basis, State
+from agentctx.api.limits import Limits
 from agentctx.api.report import Report
 from agentctx.api.scope import ScopeParams
 from agentctx.api.sessions import Described
+from agentctx.api.usage import Fate
 from agentctx.core.totals import Totals
 
 
@@ -46,7 +49,7 @@ class Requests(TypedDict):
     role: str
     name: int
     time: list[int]
-    model: list[int]
+    model: list[int | None]
     purpose: list[str]
     context: list[int]
     output: list[int]
@@ -55,17 +58,57 @@ class Requests(TypedDict):
     breaks: list[Break]
 
 
+class Detail(TypedDict):
+    """What only a session's own page needs. It covers the whole session."""
+
+    threads: list[Requests]
+
+
+class Commit(NamedTuple):
+    id: int
+    subject: int
+    at: str
+    project: int
+    state: State
+    pull: int | None  # Its place among the pull requests.
+    counted_in: int | None  # The copy or the squash that has its cost.
+    links: list[tuple[int, Basis]]  # Sessions, the most firmly linked first.
+
+
+class Pull(NamedTuple):
+    number: int
+    title: int
+    merged_at: str | None
+    project: int
+
+
+class Outcome(NamedTuple):
+    """The part of a portion that led to the same thing."""
+
+    session: int
+    day: str
+    model: int | None
+    fate: Fate
+    commit: int | None
+    pull: int | None
+    totals: Totals
+
+
 class History(TypedDict):
     names: list[str]
     causes: list[Cause]
     sessions: list[Described]
-    threads: list[list[Requests]]  # For each session.
+    details: list[Detail]  # For each session.
     portions: list[Portion]
+    commits: list[Commit]
+    pulls: list[Pull]
+    outcomes: list[Outcome]
 
 
 class Explorable(Reply):
     report: Report
     history: History
+    limits: Limits
 
 
 EXPLORER = Op("explorer", ScopeParams, Explorable, runs="caller")

@@ -27,7 +27,7 @@ def portions(
         groups: defaultdict[Key, list[ledger.RequestCost]] = defaultdict(list)
         for step in thread.costs.steps:
             request = step.request
-            day = _day(request.at, zone) if selection.holds(request.at, request) else None
+            day = day_of(request.at, zone) if selection.holds(request.at, request) else None
             groups[Key(day, request.model)].append(step)
         for key, steps in groups.items():
             stats = found[key]
@@ -54,8 +54,8 @@ def _days_at_work(whole: Replayed, selection: Selection, zone: tzinfo) -> set[st
     if not whole.session.metered:
         events = (event for thread in whole.threads for event in thread.timeline.events)
         times += (event.at for event in events if selection.holds(event.at, None))
-    return {_day(at, zone) for at in times}
+    return {day_of(at, zone) for at in times}
 
 
-def _day(at: int, zone: tzinfo) -> str:
+def day_of(at: int, zone: tzinfo) -> str:
     return clock.local(at, zone).date().isoformat()

@@ -33,7 +33,7 @@ def _page(scope: ScopeParams, demo: bool) -> tuple[Report, str]:
         result["demo"] = True
     if "notices" in found:
         result["notices"] = found["notices"]
-    return result, explorer(result, found["history"], scope.redact)
+    return result, explorer(found, scope.redact)
 
 
 def _markdown(scope: ScopeParams, demo: bool) -> tuple[Report, str]:

@@ -18,7 +18,7 @@ from agentctx.demo import checkouts, story
 from agentctx.operations import table
 from agentctx.operations.base import unwatched
 
-NEED_GIT = ("work",)  # The other operations are spared making the repositories.
+NEED_GIT = "explorer", "work"  # The other operations are spared making the repositories.
 
 
 def run(op: Op[P, R], params: P, caller: Caller) -> R:

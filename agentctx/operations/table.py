@@ -45,7 +45,7 @@ _MODULES = {
     "spend.export": "export",
     "spend.limits": "limits",
     "spend.own_session": "spending",
-    "spend.explorer": "explorer",
+    "spend.explorer.explorer": "explorer",
     "spend.report": "report",
     "spend.schedule": "daily_audit status weekly_digest",
     "spend.sessions": "list_sessions",

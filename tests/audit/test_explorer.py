@@ -90,7 +90,7 @@ def test_a_session_that_crosses_the_periods_edge_is_whole_but_counts_in_part(hom
         None: 1,
         "2026-03-03": 2,
     }
-    assert [len(thread["time"]) for (thread,) in history["threads"]] == [3]
+    assert [len(thread["time"]) for each in history["details"] for thread in each["threads"]] == [3]
 
 
 def all_text(page):
@@ -111,10 +111,11 @@ def test_redaction_holds_for_all_that_the_page_embeds(home):
 
 def test_the_requests_of_the_cheapest_sessions_make_way_in_a_large_history(home, monkeypatch):
     home.add(Claude("cheap").turn(), wasteful("dear"))
-    history = home.audit("explorer")["history"]
-    cheap, dear = embedded.embedded(history)["threads"]
-    monkeypatch.setattr(embedded, "ROOM", len(cheap) + len(dear) - 1)
-    assert embedded.embedded(history)["threads"] == [None, dear]
+    found = home.audit("explorer")
+    whole = embedded.embedded(found)
+    cheap, dear = whole.pop("details")
+    monkeypatch.setattr(embedded, "ROOM", len(json.dumps(whole) + cheap + dear) - 1)
+    assert embedded.embedded(found)["details"] == [None, dear]
 
 
 def test_open_shows_a_private_page_that_forget_removes(home):

@@ -3,27 +3,34 @@
 from collections.abc import Iterable, Iterator
 from importlib import resources
 
-from agentctx.api.explorer import History
+from agentctx.api.explorer import Explorable
 from agentctx.api.report import Report
-from agentctx.core.formats import spend
+from agentctx.core.formats import minute
 from agentctx.views import advice, audit, ledger
 from agentctx.views.blocks import Block, Heading, Note, Paragraph, Title
+from agentctx.views.commits import BASES, FATES, SPLIT
+from agentctx.views.limits import ESTIMATED
 from agentctx.views.render import html, markup
 from agentctx.views.render.markup import Html, tag
-from agentctx.views.report import document, embedded, plan
+from agentctx.views.report import document, embedded, limits, plan
 from agentctx.views.scope import DEMO, scope
 from agentctx.views.totals import caveats
 
 # They are joined into one script, in this order.
-SCRIPTS = "format elements address history plots filters causes sessions requests session pages"
+SCRIPTS = """
+    format elements address history plots filters causes sessions commits limits requests session
+    pages
+"""
 STYLES = "layout charts"
 
 
-def explorer(result: Report, history: History, redacted: bool) -> str:
+def explorer(found: Explorable, redacted: bool) -> str:
+    result = found["report"]
     if "sessions_elsewhere" in result:
         return html.render(document.report(result))
     title = f"Token audit: {scope(result['scope'])}"
-    whole = f"{scope(result['scope'])}, {spend(result['totals'])}"
+    whole = f"This page does not follow the filter. It covers {scope(result['scope'])}."
+    read = f"As of {minute(found['limits']['at'])}, for all projects and whatever the filter."
     body = [
         html.element(Title(title)),
         html.element(Paragraph(DEMO, "bad")) if result.get("demo") else "",
@@ -31,32 +38,31 @@ def explorer(result: Report, history: History, redacted: bool) -> str:
         tag("noscript", tag("p", "Filters, days and sessions need JavaScript.", class_="note")),
         tag("nav", id="tabs", aria_label="Pages"),
         tag("form", id="filters", hidden="", aria_label="Filter"),
+        _fixed("limits", read, limits.blocks(found["limits"])),
         tag("div", id="view"),
         _fixed("plan", whole, plan.blocks(result)),
         _fixed("metrics", whole, _metrics(result)),
         tag("footer", map(html.element, _remarks(result))),
-        markup.data("data", _data(result, history, redacted)),
+        markup.data("data", _data(found, redacted)),
     ]
     return markup.page(title, body, _joined(STYLES, "css"), _joined(SCRIPTS, "js"))
 
 
-def _data(result: Report, history: History, redacted: bool) -> dict[str, object]:
-    fixes = result["plan"]
+def _data(found: Explorable, redacted: bool) -> dict[str, object]:
+    fixes = found["report"]["plan"]
     return {
-        **embedded.embedded(history),
-        "scope": embedded.harmless(result["scope"]),
-        "demo": result.get("demo", False),
+        **embedded.embedded(found),
+        "demo": found["report"].get("demo", False),
         "redacted": redacted,
         "plan": advice.plan_amount(fixes) if fixes and fixes["fixes"] else None,
+        "words": {"fates": FATES, "bases": BASES, "split": SPLIT, "points": ESTIMATED},
     }
 
 
-def _fixed(page: str, whole: str, blocks: Iterable[Block]) -> Html:
-    """Return a page whose figures are those of the whole report, and that says so."""
-    notice = tag(
-        "p", f"This page does not follow the filter. It covers {whole}.", class_="unfiltered"
-    )
-    return tag("section", notice, map(html.element, blocks), data_page=page, hidden="")
+def _fixed(page: str, notice: str, blocks: Iterable[Block]) -> Html:
+    """Return a part of a page whose figures do not follow the filter, with a notice of that."""
+    said = tag("p", notice, class_="unfiltered")
+    return tag("section", said, map(html.element, blocks), data_page=page, hidden="")
 
 
 def _metrics(result: Report) -> Iterator[Block]:

@@ -14,7 +14,7 @@ function whereItWent(rows, state) {
   const whole = { cause: opened, ...amount(opened) };
   return [
     heading("Where it went"),
-    opened === everything ? carrying(totals) : trail(whole, totals),
+    opened === everything ? carrying(rows, totals.cost) : trail(whole, totals),
     parts(opened).length > 0 && [
       el("div", { id: "flame", "aria-hidden": true }, frames(whole, parts, totals, 1)),
       causeTable(whole, parts, totals),
@@ -22,7 +22,8 @@ function whereItWent(rows, state) {
   ];
 }
 
-function carrying({ cost: all, resent }) {
+function carrying(rows, all) {
+  const resent = rows.reduce((sum, row) => sum + row.resent, 0);
   return all > 0 && note(
     `New tokens, written or first sent, cost ${money(all - resent)}. `,
     `Sending them again cost ${money(resent)} (${percent(resent / all)}).`,

@@ -64,6 +64,13 @@ const SUMS = [
   { title: "Cost", kind: "number", cell: ({ totals }) => spend(totals) },
 ];
 
+/** A menu that keeps its choice in the address, under its name. */
+function menu(name, label, options, changes = {}) {
+  const option = ([value, text]) => el("option", { value, selected: String(value) === chosen()[name] }, text);
+  const onchange = ({ target }) => go({ [name]: target.value, ...changes });
+  return el("select", { id: name, "aria-label": label, onchange }, options.map(option));
+}
+
 function copyButton(code) {
   const button = el("button", { class: "copy", type: "button" }, "Copy");
   button.onclick = async () => {
@@ -77,6 +84,6 @@ function copyButton(code) {
 }
 
 function command(label, words) {
-  const code = el("code", {}, ["agentctx", ...words.map(quoted)].join(" "));
+  const code = el("code", {}, ["agentctx", ...words.map(quoted), ...(data.demo ? ["--demo"] : [])].join(" "));
   return el("p", { class: "command" }, el("small", {}, label), code, copyButton(code));
 }

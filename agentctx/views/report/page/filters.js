@@ -86,24 +86,24 @@ function dayChart(state) {
   });
 }
 
-/** The command that prints the same figures, or the reason why none does. */
-function sameFigures(state) {
+const flag = (name, value) => (value ? [name, value] : []);
+
+/** The command that prints the same figures, if one does: `usage --by` that, or else the audit. */
+function sameFigures(state, by) {
   const { scope } = data;
   const start = scope.since?.slice(0, 10);
   const end = scope.until?.slice(0, 10);
   const since = state.from > (start ?? "") ? state.from : start;
   const until = state.to < (end ?? "9") ? state.to : end;
-  const isDated = state.from || state.to || state.model || !scope.days;
+  const isDated = state.from || state.to || state.model || by || !scope.days;
   if (isDated && scope.days && since === start) {
     return note(`The report begins at ${minute(scope.since)}, so it has only part of that day.`);
   }
   const [project, agent] = [state.project ?? scope.project, state.agent ?? scope.agent];
-  if (project && (data.redacted || project === UNKNOWN)) return null;
-  const flag = (name, value) => (value ? [name, value] : []);
+  if ((project && data.redacted) || project === UNKNOWN || (by && state.model)) return null;
   const period = isDated ? [...flag("--since", since), ...flag("--until", until)] : [];
   const narrowed = [...period, ...flag("--repo", project), ...flag("--agent", agent)];
-  if (data.demo) narrowed.push("--demo");
-  if (state.model) return command("The same totals", ["usage", "--by", "model", ...narrowed]);
+  if (by || state.model) return command("The same totals", ["usage", "--by", by ?? "model", ...narrowed]);
   const rolling = period.length ? [] : ["--days", String(scope.days ?? 0)];
   return command("The same figures", ["audit", ...(project ? [] : ["--all"]), ...rolling, ...narrowed]);
 }

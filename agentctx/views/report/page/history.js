@@ -36,30 +36,35 @@ for (const [above, name, key] of await unpacked(data.causes)) {
 }
 everything.index = causes.length;
 
-const portions = (await unpacked(data.portions)).map((row) => {
-  const [index, day, model, billed, resent, lines, tokens, costs] = row;
+/** A row that the filter and the sums can work on. */
+function billedRow(index, day, model, billed, more) {
   const [requests, input, read, write, , output, cost, unpriced] = billed;
   const sent = input + read + write;
-  const totals = { requests, sent, read, tokens: sent + output, cost, unpriced, resent };
+  const totals = { requests, sent, read, tokens: sent + output, cost, unpriced };
   const session = sessions[index];
   const { project, agent } = session;
-  const portion = { session, day, project, agent, model: data.names[model], totals, lines, tokens, costs };
-  session.portions.push(portion);
+  return { session, day, project, agent, model: data.names[model], totals, ...more };
+}
+
+const portions = (await unpacked(data.portions)).map((row) => {
+  const [index, day, model, billed, resent, lines, tokens, costs] = row;
+  const portion = billedRow(index, day, model, billed, { resent, lines, tokens, costs });
+  portion.session.portions.push(portion);
   return portion;
 });
 
 /** Whether the day is in the chosen period. What lies outside the report has no day. */
 const inPeriod = (day, { from, to }) => day && !(day < from) && !(day > to);
 
-/** The portions that pass the filter. */
-function filtered(state) {
+/** The rows that pass the filter. */
+function filtered(state, rows = portions) {
   const wanted = ["project", "agent", "model"].filter((name) => state[name]);
-  return portions.filter((portion) =>
-    inPeriod(portion.day, state) && wanted.every((name) => portion[name] === state[name]));
+  return rows.filter((row) =>
+    inPeriod(row.day, state) && wanted.every((name) => row[name] === state[name]));
 }
 
 function sum(rows) {
-  const whole = { requests: 0, sent: 0, read: 0, tokens: 0, cost: 0, unpriced: 0, resent: 0 };
+  const whole = { requests: 0, sent: 0, read: 0, tokens: 0, cost: 0, unpriced: 0 };
   for (const { totals } of rows) for (const name in totals) whole[name] += totals[name];
   return whole;
 }
@@ -113,25 +118,3 @@ function spentOn(cause) {
 
 /** The cause at the end of the path, or as far along it as there is one. */
 const causeAt = (path) => path.reduce((cause, key) => cause.parts.get(key) ?? cause, everything);
-
-/** The session's threads, each with a list of requests. Null if the file had no room for them. */
-async function threadsOf(session) {
-  const packed = data.threads[session.index];
-  return (session.threads ??= packed && (await unpacked(packed)).map(thread));
-}
-
-function thread(columns) {
-  let [time, context] = [0, 0];
-  const requests = columns.time.map((step, at) => ({
-    number: at + 1,
-    time: wallTime((time += step)),
-    context: (context += columns.context[at]),
-    model: data.names[columns.model[at]],
-    purpose: columns.purpose[at],
-    output: columns.output[at],
-    cost: columns.cost[at],
-    calls: columns.calls[at].map((name) => data.names[name]),
-  }));
-  for (const [at, cause, extra] of columns.breaks) requests[at].broke = { cause, extra };
-  return { role: columns.role, name: data.names[columns.name], requests };
-}

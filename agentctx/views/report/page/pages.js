@@ -1,23 +1,27 @@
 // The pages, and drawing the one that the address names.
 
-/** A page without `draw` is a section that came with the file. */
+/** What `draw` returns follows any section of the same name that came with the file. */
 const PAGES = new Map([
   ["", { title: "Overview", filters: true, draw: overview }],
   ["sessions", { title: "Sessions", filters: true, draw: (state) => underFilter(state, allSessions) }],
   ["session", { tab: "sessions", draw: sessionPage }],
+  ["commits", { title: "Commits", filters: true, draw: commitsPage }],
+  ["commit", { tab: "commits", filters: true, draw: commitPage }],
+  ["pull", { tab: "commits", filters: true, draw: pullPage }],
+  ["limits", { title: "Limits", filters: true, draw: limitsPage }],
   ["plan", { title: "Plan" }],
   ["metrics", { title: "Metrics" }],
 ]);
 
 /** The totals and the days, and then what `rest` makes of the portions that pass the filter. */
-function underFilter(state, rest) {
+function underFilter(state, rest, by) {
   const rows = filtered(state);
   const size = new Set(rows.map((row) => row.session)).size;
   return [
     totalTiles(sum(rows), [grouped(size), size === 1 ? "session" : "sessions"]),
     dayChart(state),
     rows.length ? rest(rows, state) : el("p", { class: "unfiltered" }, "No session passes this filter."),
-    sameFigures(state),
+    sameFigures(state, by),
   ];
 }
 
@@ -35,7 +39,7 @@ function tabs(current) {
   return [...PAGES].map(tab).filter(Boolean);
 }
 
-let drawn; // Which page, and which session, is on the screen.
+let drawn; // Which page is on the screen, and about what.
 
 async function draw() {
   const [asked, state, focused] = [location.hash, chosen(), document.activeElement];
@@ -44,29 +48,29 @@ async function draw() {
   const content = await page.draw?.(state);
   if (asked !== location.hash) return; // A later address has overtaken this one.
 
-  const scrolled = remembered("scrolled") || (drawn === name + state.session ? scrollY : 0);
-  const listScrolled = document.querySelector(".scrolling")?.scrollTop;
-  drawn = name + state.session;
+  const subject = joined(name, state[name]);
+  const scrolled = remembered("scrolled") || (drawn === subject ? scrollY : 0);
+  const lists = new Map([...document.querySelectorAll(".scrolling > *")].map((each) => [each.id, each.parentNode.scrollTop]));
+  drawn = subject;
   byId("tabs").replaceChildren(...tabs(page.tab ?? name));
   byId("filters").hidden = !page.filters;
   showFilters(state);
   byId("view").replaceChildren(el("div", { tabindex: -1 }, content));
   for (const section of document.querySelectorAll("[data-page]")) section.hidden = section.dataset.page !== name;
-  revealChosenRow(listScrolled);
+  for (const row of document.querySelectorAll(".scrolling tr.chosen")) reveal(row, lists.get(row.closest(".listing").id));
   if (!focused.isConnected) successor(focused).focus({ preventScroll: true });
   scrollTo(0, scrolled);
 }
 
 /** The element that takes the focus from one that was drawn away, so that Tab goes on from there. */
 function successor(gone) {
-  const twin = [...document.links].find((each) => each.hash === location.hash && each.closest("tr.chosen"));
+  const twin = byId(gone.closest(".listing")?.id)?.querySelector(".chosen a");
   const cause = gone.closest("#causes, #flame, .trail") && (byId("opened") ?? byId("causes")?.querySelector("a"));
   return byId(gone.id) ?? twin ?? cause ?? byId("view").firstChild;
 }
 
-function revealChosenRow(before) {
-  const row = document.querySelector(".scrolling tr.chosen");
-  if (!row) return;
+/** Scrolls the row's list to where it was before, or else to the row. */
+function reveal(row, before) {
   const list = row.closest(".scrolling");
   const isInSight = row.offsetTop > before + 30 && row.offsetTop < before + list.clientHeight - 30;
   list.scrollTop = isInSight ? before : row.offsetTop - list.clientHeight / 2;

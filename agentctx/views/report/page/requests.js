@@ -1,5 +1,22 @@
 // One thread of a session: its context chart, and the table of its requests.
 
+/** The thread with a list of requests in place of its columns. */
+function thread(columns) {
+  let [time, context] = [0, 0];
+  const requests = columns.time.map((step, at) => ({
+    number: at + 1,
+    time: wallTime((time += step)),
+    context: (context += columns.context[at]),
+    model: data.names[columns.model[at]],
+    purpose: columns.purpose[at],
+    output: columns.output[at],
+    cost: columns.cost[at],
+    calls: columns.calls[at].map((name) => data.names[name]),
+  }));
+  for (const [at, cause, extra] of columns.breaks) requests[at].broke = { cause, extra };
+  return { role: columns.role, name: data.names[columns.name], requests };
+}
+
 const requestCost = (request) => (request.cost === null ? "unpriced" : money(request.cost));
 const breakKind = ({ broke }) => (broke.cause === "compaction" ? "compaction" : "break");
 

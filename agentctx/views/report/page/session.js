@@ -4,17 +4,25 @@ async function sessionPage(state) {
   const session = sessionsByKey.get(state.session);
   if (!session) return note("This report has no such session.");
   const totals = sum(session.portions);
-  const threads = (await threadsOf(session))?.filter((each) => each.requests.length);
+  const detail = await detailOf(session);
   const isNarrowed = filtered(state).filter((each) => each.session === session).length < session.portions.length;
   return [
     el("h2", { class: "subject" }, sessionName(session)),
     note(joined(session.agent, session.project, `${minute(session.started)} to ${minute(session.ended)}`)),
     isNarrowed && el("p", { class: "unfiltered" }, "This page shows the whole session, also what the filter or the report's period leaves out."),
     totalTiles(totals),
-    threads ? threadParts(threads, state) : note("This file had no room for the session's requests. The command below lists them."),
+    detail ? threadParts(detail, state) : note("This file had no room for the session's requests. The command below lists them."),
+    await commitsOf(session),
     whereItWent(session.portions, state),
-    command("Every call in full", ["audit", "--session", session.id, ...(data.demo ? ["--demo"] : [])]),
+    command("Every call in full", ["audit", "--session", session.id]),
   ];
+}
+
+/** The session's threads. Null if the file had no room for them. */
+async function detailOf(session) {
+  if (!data.details[session.index]) return null;
+  const { threads } = await unpacked(data.details[session.index]);
+  return { threads: threads.map(thread).filter((each) => each.requests.length) };
 }
 
 /** The tiles for totals. `more` follows the first. */
@@ -28,22 +36,19 @@ function totalTiles(totals, ...more) {
   ]);
 }
 
-function threadParts(threads, state) {
+function threadParts({ threads }, state) {
   if (!threads.length) return note("Usage is not recorded for this session.");
   const shown = threads[Number(state.thread)] ?? threads[0];
   const picked = shown.requests[state.request - 1];
   return [
-    el("div", { class: "headed" }, heading("Context by request"), contextLegend(), threads.length > 1 && threadChoice(threads, shown)),
+    el("div", { class: "headed" }, heading("Context by request"), contextLegend(), threads.length > 1 && threadMenu(threads)),
     contextChart(shown.requests, picked),
     el("div", { class: "scrolling" }, requestTable(shown.requests, picked)),
   ];
 }
 
-function threadChoice(threads, shown) {
-  const option = (each, value) => {
-    const name = each.role === "main" ? "Main thread" : `${each.role} ${each.name.slice(0, 16)}`;
-    return el("option", { value, selected: each === shown }, `${name}: ${plural(each.requests.length, "request")}`);
-  };
-  const onchange = ({ target }) => go({ thread: target.value, request: null });
-  return el("select", { id: "thread", "aria-label": "Thread", onchange }, threads.map(option));
+function threadMenu(threads) {
+  const option = ({ role, name, requests }, place) =>
+    [place, `${role === "main" ? "Main thread" : `${role} ${name.slice(0, 16)}`}: ${plural(requests.length, "request")}`];
+  return menu("thread", "Thread", threads.map(option), { request: null });
 }

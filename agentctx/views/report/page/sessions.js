@@ -60,10 +60,6 @@ function allSessions(rows, state) {
       list.replaceChildren(matching(search.value));
     },
   });
-  const option = (value, text) => el("option", { value, selected: value === state.order }, text);
-  const order = el(
-    "select", { id: "order", "aria-label": "Order", onchange: () => go({ order: order.value }) },
-    option("cost", "Most expensive first"), option("latest", "Latest first"), option("requests", "Most requests first"),
-  );
+  const order = menu("order", "Order", [["cost", "Most expensive first"], ["latest", "Latest first"], ["requests", "Most requests first"]]);
   return [heading(plural(all.length, "session")), el("div", { class: "controls" }, search, order), list];
 }
