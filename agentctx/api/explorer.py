@@ -51,6 +51,7 @@ class Requests(TypedDict):
     time: list[int]
     model: list[int | None]
     purpose: list[str]
+    prompt: list[int]  # The number of the prompt that it served, or 0.
     context: list[int]
     output: list[int]
     cost: list[int | None]
@@ -58,10 +59,18 @@ class Requests(TypedDict):
     breaks: list[Break]
 
 
+class Prompt(NamedTuple):
+    number: int
+    time: int
+    subagents: int
+    totals: Totals
+
+
 class Detail(TypedDict):
     """What only a session's own page needs. It covers the whole session."""
 
     threads: list[Requests]
+    prompts: list[Prompt]
 
 
 class Commit(NamedTuple):

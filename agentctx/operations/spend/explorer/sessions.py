@@ -1,12 +1,16 @@
 """Each session's portions, with their causes, and its requests."""
 
-from agentctx.api.explorer import Break, Cause, Detail, Portion, Requests
+from collections import defaultdict
+
+from agentctx.api.explorer import Break, Cause, Detail, Portion, Prompt, Requests
 from agentctx.api.sessions import Described
 from agentctx.audit import subjects, waterfall
 from agentctx.audit.causes import LABELS
 from agentctx.audit.portions import Key, portions
 from agentctx.audit.sessions import Replayed, Thread
 from agentctx.audit.stats import SessionStats
+from agentctx.audit.units import attribution
+from agentctx.audit.units.costs import units_of
 from agentctx.core import clock
 from agentctx.core.events import Call
 from agentctx.operations.scoping import AuditQuery
@@ -31,7 +35,7 @@ class Sessions:
         if not any(key.day for key in found):
             return None
         self.portions += (self._portion(place, key, stats) for key, stats in found.items())
-        self.details.append({"threads": [self._requests(each, whole) for each in whole.threads]})
+        self.details.append(self._detail(whole))
         self.described.append(describe(whole.session, self._name, context))
         return place
 
@@ -48,7 +52,22 @@ class Sessions:
             costs=[cost for _, cost, *_ in rows],
         )
 
-    def _requests(self, thread: Thread, whole: Replayed) -> Requests:
+    def _detail(self, whole: Replayed) -> Detail:
+        timelines, agent = [thread.timeline for thread in whole.threads], whole.session.agent
+        prompts = units_of(timelines, agent, self._query.context.prices).prompts
+        numbers = {attribution.Asked(each.at, each.thread): each.number for each in prompts}
+        served: defaultdict[str, list[int]] = defaultdict(list)
+        for step in attribution.steps(timelines, agent):
+            served[step.thread].append(numbers[step.prompt] if step.prompt else 0)
+        return {
+            "threads": [self._requests(t, whole, served[t.timeline.native]) for t in whole.threads],
+            "prompts": [
+                Prompt(p.number, clock.wall_seconds(p.at, self._zone), p.subagents, p.totals)
+                for p in prompts
+            ],
+        }
+
+    def _requests(self, thread: Thread, whole: Replayed, prompts: list[int]) -> Requests:
         steps = thread.costs.steps
         requests = [step.request for step in steps]
         return {
@@ -57,6 +76,7 @@ class Sessions:
             "time": [clock.wall_seconds(request.at, self._zone) for request in requests],
             "model": [self._names.model(request.model) for request in requests],
             "purpose": [request.purpose for request in requests],
+            "prompt": prompts,
             "context": [request.context for request in requests],
             "output": [request.output for request in requests],
             "cost": [step.rates.cost(step.request) if step.rates else None for step in steps],

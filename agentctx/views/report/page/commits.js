@@ -28,11 +28,6 @@ const pullLink = (pull, text) => link(there("pull", { pull: pull.key }), text ??
 const inProject = ({ project }) => choices.project.length > 1 && projectName(project);
 const BASIS_NAMES = { id: "its id", time: "its time", edits: "its files", nearby: "a guess" };
 
-function costBars(rows) {
-  const dearest = rows.map((row) => row.totals).sort(dearestFirst)[0];
-  return { kind: "bar wide", cell: ({ totals }) => totals.requests > 0 && bar(share(totals, dearest), "plain") };
-}
-
 function commitTable(rows, first) {
   const detail = (commit) => joined(
     shortCommit(commit), inProject(commit), commit.pull && `#${commit.pull.number}`, commit.state !== "kept" && commit.state);

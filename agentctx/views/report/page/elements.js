@@ -64,6 +64,12 @@ const SUMS = [
   { title: "Cost", kind: "number", cell: ({ totals }) => spend(totals) },
 ];
 
+/** A column of bars, for rows that have `totals`. */
+function costBars(rows) {
+  const dearest = rows.map((row) => row.totals).sort(dearestFirst)[0];
+  return { kind: "bar wide", cell: ({ totals }) => totals.requests > 0 && bar(share(totals, dearest), "plain") };
+}
+
 /** A menu that keeps its choice in the address, under its name. */
 function menu(name, label, options, changes = {}) {
   const option = ([value, text]) => el("option", { value, selected: String(value) === chosen()[name] }, text);

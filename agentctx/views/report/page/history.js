@@ -36,14 +36,16 @@ for (const [above, name, key] of await unpacked(data.causes)) {
 }
 everything.index = causes.length;
 
+function totalsOf([requests, input, read, write, , output, cost, unpriced]) {
+  const sent = input + read + write;
+  return { requests, sent, read, tokens: sent + output, cost, unpriced };
+}
+
 /** A row that the filter and the sums can work on. */
 function billedRow(index, day, model, billed, more) {
-  const [requests, input, read, write, , output, cost, unpriced] = billed;
-  const sent = input + read + write;
-  const totals = { requests, sent, read, tokens: sent + output, cost, unpriced };
   const session = sessions[index];
   const { project, agent } = session;
-  return { session, day, project, agent, model: data.names[model], totals, ...more };
+  return { session, day, project, agent, model: data.names[model], totals: totalsOf(billed), ...more };
 }
 
 const portions = (await unpacked(data.portions)).map((row) => {

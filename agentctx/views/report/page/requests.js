@@ -9,6 +9,7 @@ function thread(columns) {
     context: (context += columns.context[at]),
     model: data.names[columns.model[at]],
     purpose: columns.purpose[at],
+    prompt: columns.prompt[at],
     output: columns.output[at],
     cost: columns.cost[at],
     calls: columns.calls[at].map((name) => data.names[name]),
@@ -31,7 +32,7 @@ function activity({ purpose, calls }) {
 }
 
 /** The context's size by request. A request outside the conversation keeps the size before it. */
-function contextChart(requests, picked) {
+function contextChart(requests, picked, prompt) {
   let held = 0;
   const sizes = requests.map((request) => (held = request.purpose && held ? held : request.context));
   const size = sizes.length;
@@ -51,24 +52,35 @@ function contextChart(requests, picked) {
     hint: picked ? requestText(picked) : "Click a request. With the keyboard: arrows and Enter.",
     size, top, show: count,
     shapes: [svg("polygon", { points: `0,100 ${points} ${size},100` }), svg("polyline", { points })],
-    marks: [picked && el("div", { class: "picked", style: over(at, at, size) }), requests.map(mark)],
+    marks: [promptMarks(requests, prompt), picked && el("div", { class: "picked", style: over(at, at, size) }), requests.map(mark)],
     ticks: roundNumbers(size).map((number) => [number - 1, grouped(number)]),
     start: Math.max(0, at),
     describe: (_, last) => requestText(requests[last]),
-    choose: (_, last) => go({ request: last + 1 }),
+    choose: (_, last) => go({ request: last + 1, prompt: requests[last].prompt || null }),
+  });
+}
+
+/** A line where each prompt begins, and a band over the requests of the chosen one. */
+function promptMarks(requests, chosen) {
+  return [...Map.groupBy(requests, (request) => request.prompt)].map(([number, own]) => {
+    const style = over(own[0].number - 1, own.at(-1).number - 1, requests.length);
+    return number > 0 && [
+      number === chosen?.number && el("div", { class: "band", style }),
+      el("div", { class: "prompt", style }, el("span", {}, String(number))),
+    ];
   });
 }
 
 function requestText(request) {
   return joined(
-    `Request ${request.number}`, minute(request.time), `${count(request.context)} of context`,
+    `Request ${request.number}`, request.prompt && `prompt ${request.prompt}`, minute(request.time), request.model, `${count(request.context)} of context`,
     requestCost(request), request.broke && breakText(request), activity(request),
   );
 }
 
 function contextLegend() {
   const entry = (kind, text) => el("span", {}, el("b", { class: `mark ${kind}` }), text);
-  return el("p", { class: "note legend" }, entry("break", "cache break"), entry("compaction", "compaction"));
+  return el("p", { class: "note legend" }, entry("start", "prompt"), entry("break", "cache break"), entry("compaction", "compaction"));
 }
 
 function requestTable(requests, picked) {
@@ -76,13 +88,12 @@ function requestTable(requests, picked) {
     request.broke && el("div", { class: `lost ${breakKind(request)}` }, breakText(request)),
     activity(request),
   ];
-  return table("requests", [
+  return el("div", { class: "scrolling" }, table("requests", [
     { title: "#", kind: "index", cell: ({ number }) => link(here({ request: number }), String(number)) },
     { title: "Time", kind: "time wide", cell: ({ time }) => minute(time).slice(5) },
     { title: "What it did", cell: did },
-    { title: "Model", kind: "remark wide", cell: ({ model }) => model },
     { title: "Context", kind: "number", cell: ({ context }) => count(context) },
     { title: "Output", kind: "number wide", cell: ({ output }) => count(output) },
     { title: "Cost", kind: "number", cell: requestCost },
-  ], requests, { chosen: picked });
+  ], requests, { chosen: picked }));
 }
