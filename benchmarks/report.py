@@ -9,6 +9,7 @@ import shutil
 import statistics
 import sys
 import time
+from itertools import pairwise
 
 import measure
 from playwright.sync_api import sync_playwright
@@ -70,7 +71,7 @@ def tour(browser, file, **known):
         for _, address in STEPS:
             page.evaluate(DRAW, address.format(**known))
             times.append(time.perf_counter())
-    return [after - before for before, after in zip(times, times[1:], strict=False)]
+    return [after - before for before, after in pairwise(times)]
 
 
 def generate(home):

@@ -95,6 +95,7 @@ def turn_off(db: Store, store: Path, folders: Folders) -> None:
         for names, table in _IN_DIGESTS.items():
             for path in folders.digests.glob(names):
                 write_atomically(path, re.sub(table, b"", path.read_bytes()), 0o600)
+        folders.report.unlink(missing_ok=True)
         # Rows that were rewritten earlier have left copies in free pages and in the log.
         db.execute("VACUUM")
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

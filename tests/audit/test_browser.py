@@ -1,6 +1,7 @@
 """The explorable report in a real Chromium, beside what the command line prints."""
 
 import random
+import re
 import shlex
 import shutil
 from importlib import resources
@@ -10,11 +11,13 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from agentctx.core import clock, formats
-from agentctx.demo import story
+from agentctx.demo import checkouts
 from agentctx.views.totals import tokens
 from tests.audit.test_views import EVERYTHING, MARKUP, wasteful
 from tests.ingest.test_other_agents import cursor_transcript
+from tests.store.test_titles import named
 from tests.support.home import Home
+from tests.support.subscriber import Habits, Subscriber
 
 pytestmark = pytest.mark.slow
 
@@ -28,11 +31,12 @@ def owner(tmp_path_factory):
     """The home whose report all the tests look at."""
     home = Home(tmp_path_factory.mktemp("report"))
     home.env |= ZONE
-    story.write(home.path, clock.instant("2026-03-20"))
+    checkouts.write(home.path, clock.instant("2026-03-20"))
     session = wasteful("hostile", HOSTILE, model="claude-opus-4-1").read("</script>.py")
     session.turn().wait(days=1).prompt().compact().reply(write=190_000)
-    home.add(session, session.subagent("x").turn())
+    home.add(named(session, f"</script>{HOSTILE}"), session.subagent("x").turn())
     cursor_transcript(home)
+    home.add(*Subscriber("codex", 1, Habits(days=1)).transcripts.values())
     home.cli("audit", *EVERYTHING, "--report", "report.html")
     yield home
     home.end_processes()
@@ -106,7 +110,7 @@ def test_a_dragged_period_and_the_filters_give_what_the_command_line_gives(page,
     page.select_option("[name=agent]", "claude")
     page.select_option("[name=project]", label="webshop")
     asked = {"since": "2026-03-03", "until": "2026-03-19", "agent": "claude"}
-    audit = owner.audit(**asked, everywhere=False, repo="/demo/webshop")
+    audit = owner.audit(**asked, everywhere=False, repo="webshop")
     expect(tiles(page)).to_have_text(figures(audit))
     assert shown_causes(page) == causes(audit["ledger"])
     assert offered(page, owner)[1]["totals"] == audit["totals"]
@@ -144,7 +148,7 @@ def test_a_cause_leads_to_its_sessions_and_a_session_to_its_requests(page, owner
     session = offered(page, owner)[1]
     assert tiles(page).all_inner_texts()[0] == formats.spend(session["totals"])
     requests = session["threads"][0]["requests"][:50]
-    assert [[row[1], row[4], row[6]] for row in rows(page, "requests")] == [
+    assert [[row[1], row[3], row[5]] for row in rows(page, "requests")] == [
         [formats.minute(e["at"])[5:], formats.count(e["context"]), formats.money(e["cost_usd"])]
         for e in requests
     ]
@@ -156,6 +160,49 @@ def test_a_cause_leads_to_its_sessions_and_a_session_to_its_requests(page, owner
     page.go_back()
     expect(page.locator("#sessions")).to_be_visible()
     expect(page.locator("#opened")).to_have_text("File reads")
+
+
+def test_a_prompt_has_its_cost_and_its_requests(page, owner):
+    *prompts, _ = owner.run("usage", by="prompt", agent="claude")["rows"]
+    wanted = next(each for each in prompts if each["number"] > 1 and not each["subagents"])
+    visit(page, page="session", session=wanted["session"])
+    page.get_by_role("link", name=f"#{wanted['number']}", exact=True).click()
+    expect(page.locator("#requests tbody tr")).to_have_count(wanted["requests"])
+    expect(page.locator("#context .band")).to_be_visible()
+    cells = [formats.minute(wanted["at"])[5:], str(wanted["requests"]), formats.spend(wanted)]
+    assert page.locator("#prompts .chosen td").all_inner_texts()[1:4] == cells
+
+
+def test_commits_and_pull_requests_cost_what_usage_says_and_lead_to_sessions(page, owner):
+    visit(page, page="commits", agent="claude", **{"from": "2026-03-10"})
+    for table, by, name in ("commits", "commit", "subject"), ("pulls", "pr", "title"):
+        *listed, _ = owner.run("usage", by=by, agent="claude", since="2026-03-10")["rows"]
+        listed.sort(key=lambda row: -row["cost_usd"])
+        shown = [(row[0].partition("\n")[0], row[-2]) for row in rows(page, table)]
+        assert shown[:5] == [(row[name], formats.spend(row)) for row in listed[:5]] != []
+    fates = offered(page, owner)[1]["fates"]
+    assert {row[3] for row in rows(page, "fates")} == set(map(formats.spend, fates))
+    page.click("#clear")
+    expect(page.locator("#clear")).to_be_hidden()
+    for table in ("pulls", "commits"):
+        page.locator(f"#{table} a").first.click()
+        expect(page.locator("#view .command")).to_contain_text(f"--{table[0]}")
+        assert tiles(page).first.inner_text() == formats.spend(offered(page, owner)[1]["totals"])
+    subject = page.locator("h2.subject").inner_text()
+    page.locator("#sessions a").first.click()
+    expect(page.locator("#commits")).to_contain_text(subject)
+
+
+def test_a_limits_window_has_the_points_that_limits_gives(page, owner):
+    page.click("#tab-limits")
+    page.locator("[id='windows-Codex 5-hour']").press("Home")
+    page.keyboard.press("Enter")
+    every = offered(page, owner)[1]["windows"]
+    first = next(each for each in every if (each["agent"], each["minutes"]) == ("codex", 300))
+    expect(page.locator("#view h3")).to_contain_text(formats.minute(first["resets_at"]))
+    points = [*(each["points"] for each in first["sessions"]), first["elsewhere_points"]]
+    expected = [f"{each:.1f}" for each in sorted(filter(None, points), reverse=True)]
+    assert [row[1] for row in rows(page, "takers")] == expected[:8] != []
 
 
 def test_the_keyboard_alone_chooses_a_period_a_session_and_a_request(page):
@@ -196,6 +243,7 @@ def test_users_text_and_any_address_stay_text(page):
     expect(tiles(page).nth(1)).to_have_text("1")
     assert f"/work/{SHOWN}" in shlex.split(page.locator("#view .command code").text_content())
     page.locator("#sessions a").click()
+    expect(page.locator("h2.subject")).to_contain_text(f"</script>{MARKUP}")
     expect(page.locator("#requests")).to_contain_text(f"read {SHOWN}.py")
     for mark in ("break", "compaction"):
         expect(page.locator(f"#context .{mark}").first).to_be_visible()
@@ -203,10 +251,15 @@ def test_users_text_and_any_address_stay_text(page):
     expect(page.locator("#causes")).to_contain_text("</script>.py")
     page.select_option("#thread", "1")
     expect(page.locator("#requests tbody tr")).to_have_count(1)
-    names = "from to project agent model cause session thread request order find".split()
+    names = (
+        "from to project agent model cause session thread prompt request commit pull window order"
+    )
     for name, text in ("", MARKUP), ("sessions", "__proto__"), ("session", "constructor"):
-        visit(page, page=name, **dict.fromkeys(names, text))
+        visit(page, page=name, **dict.fromkeys(names.split(), text))
         expect(page.locator("#view")).to_contain_text("session")
+    for name in ("commit", "pull", "limits"):
+        visit(page, page=name, **dict.fromkeys(names.split(), MARKUP))
+        expect(page.locator("#view")).to_contain_text(re.compile("no such|No window"))
 
 
 def test_a_session_is_found_by_its_name_and_may_have_no_usage(page):

@@ -6,7 +6,7 @@ import random
 import re
 import zlib
 from collections import Counter
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -14,6 +14,8 @@ from agentctx.core.totals import add_up, dollars
 from agentctx.views.report import embedded
 from tests.audit.test_views import EVERYTHING, wasteful
 from tests.ingest.test_other_agents import cursor_transcript
+from tests.store.test_titles import named
+from tests.support.home import git, repository
 from tests.support.transcripts import SONNET, Claude, mixed_history
 
 MODELS = [SONNET, "claude-opus-4-6", "no-such-model"]
@@ -82,6 +84,18 @@ def test_any_days_add_up_to_their_audit_and_any_model_to_its_usage(home, seed, z
             assert add_up(each.totals for each in within if each.model == model).plain() == row
 
 
+def test_each_prompt_has_the_requests_and_the_cost_that_usage_gives_it(home):
+    session, helper = wandering(random.Random(3), "w")
+    home.add(session.wait(days=1).prompt().read("a.py").turn().prompt().turn(), helper)
+    (detail,) = home.audit("explorer")["history"]["details"]
+    served = Counter(number for thread in detail["threads"] for number in thread["prompt"])
+    rows = sorted(home.run("usage", by="prompt")["rows"][:-1], key=lambda row: row["number"])
+    assert len(rows) > 1
+    assert [(p.number, served[p.number], dollars(p.totals.cost)) for p in detail["prompts"]] == [
+        (row["number"], row["requests"], row["cost_usd"]) for row in rows
+    ]
+
+
 def test_a_session_that_crosses_the_periods_edge_is_whole_but_counts_in_part(home):
     session = Claude().turn().wait(days=1).turn().turn()
     home.add(session, Claude("later", at=(session.now + timedelta(days=5)).isoformat()).turn())
@@ -103,10 +117,17 @@ def all_text(page):
 def test_redaction_holds_for_all_that_the_page_embeds(home):
     session = wasteful(branch="secret", model="arn:aws:bedrock:eu:1:profile/secret")
     home.add(session.turn("mcp__secret__secret"), session.subagent("secret").read("secret.py"))
+    root = repository(home.path / "secret")
+    git(root, "commit", "--allow-empty", "-m", "A secret subject (#7)")
+    made = Claude("s2", root, datetime.now(UTC).isoformat()).prompt().shell("git commit")
+    commit = git(root, "rev-parse", "--short", "HEAD").strip()
+    made.lines[-1]["message"]["content"][0]["content"] = f"[secret {commit}] A secret subject"
+    home.add(named(made, "A secret title"))
     for flags, is_told in ([], True), (["--redact"], False):
         home.cli("audit", *EVERYTHING, *flags, "--report", "a.html")
-        told = re.findall(".{0,20}secret", all_text((home.path / "a.html").read_text()))
-        assert bool(told) == is_told, told
+        text = all_text((home.path / "a.html").read_text())
+        words = ["secret", "secret title", "secret subject", commit]
+        assert [word in text for word in words] == [is_told] * 4
 
 
 def test_the_requests_of_the_cheapest_sessions_make_way_in_a_large_history(home, monkeypatch):

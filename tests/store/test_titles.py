@@ -149,9 +149,10 @@ def test_turning_titles_off_wipes_them_and_turning_them_on_reads_them_again(home
     home.run("daily_backup")
     assert files_with_the_title(home) == {".db", ".html", ".md"}
     home.cli("store", "backup", copy := home.path / "copy.db")
+    home.write(home.folders.report, TITLE)
 
     home.cli("config", "set", "titles", "false")
-    assert not files_with_the_title(home)
+    assert not (files_with_the_title(home) or home.folders.report.exists())
     assert all("Top projects" in path.read_text() for path in home.folders.digests.iterdir())
     home.add(titled(id="s2"))
     home.run("store_merge", file=str(copy))

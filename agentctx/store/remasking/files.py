@@ -26,6 +26,8 @@ def rewrite(folders: Folders) -> None:
         with suppress(OSError), alerts.changing(folders) as state:
             for alert in (each.alert for each in state.raised if each.alert.kind == "loop"):
                 alert.line = re.sub("(?<=^`).*(?=` )", lambda m: abridged_again(m[0]), alert.line)
+    with suppress(OSError):
+        folders.report.unlink()  # It is made again whenever it is opened.
     for path in folders.digests.glob("*.md"):
         _edit(path, _masked_markdown)
     for path in folders.digests.glob("*.html"):

@@ -1,7 +1,5 @@
 """Each session's portions, with their causes, and its requests."""
 
-from collections import defaultdict
-
 from agentctx.api.explorer import Break, Cause, Detail, Portion, Prompt, Requests
 from agentctx.api.sessions import Described
 from agentctx.audit import subjects, waterfall
@@ -56,18 +54,18 @@ class Sessions:
         timelines, agent = [thread.timeline for thread in whole.threads], whole.session.agent
         prompts = units_of(timelines, agent, self._query.context.prices).prompts
         numbers = {attribution.Asked(each.at, each.thread): each.number for each in prompts}
-        served: defaultdict[str, list[int]] = defaultdict(list)
-        for step in attribution.steps(timelines, agent):
-            served[step.thread].append(numbers[step.prompt] if step.prompt else 0)
+        steps = attribution.steps(timelines, agent)
+        served = {id(step.request): numbers[step.prompt] for step in steps if step.prompt}
         return {
-            "threads": [self._requests(t, whole, served[t.timeline.native]) for t in whole.threads],
+            "threads": [self._requests(thread, whole, served) for thread in whole.threads],
             "prompts": [
                 Prompt(p.number, clock.wall_seconds(p.at, self._zone), p.subagents, p.totals)
                 for p in prompts
             ],
         }
 
-    def _requests(self, thread: Thread, whole: Replayed, prompts: list[int]) -> Requests:
+    def _requests(self, thread: Thread, whole: Replayed, served: dict[int, int]) -> Requests:
+        """`served` has the number of each request's prompt, by the request's identity."""
         steps = thread.costs.steps
         requests = [step.request for step in steps]
         return {
@@ -76,7 +74,7 @@ class Sessions:
             "time": [clock.wall_seconds(request.at, self._zone) for request in requests],
             "model": [self._names.model(request.model) for request in requests],
             "purpose": [request.purpose for request in requests],
-            "prompt": prompts,
+            "prompt": [served.get(id(request), 0) for request in requests],
             "context": [request.context for request in requests],
             "output": [request.output for request in requests],
             "cost": [step.rates.cost(step.request) if step.rates else None for step in steps],
