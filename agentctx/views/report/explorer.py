@@ -18,8 +18,8 @@ from agentctx.views.totals import caveats
 
 # They are joined into one script, in this order.
 SCRIPTS = """
-    format elements address history plots filters causes sessions commits limits requests session
-    pages
+    format elements address history plots filters causes sessions work commits limits requests
+    prompts session pages
 """
 STYLES = "layout charts"
 

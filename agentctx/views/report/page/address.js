@@ -12,7 +12,11 @@ function chosen() {
 
 function address(state) {
   const pairs = Object.entries(state).flatMap(([name, value]) =>
-    [value].flat().filter((each) => each != null && each !== "").map((each) => [name, each]));
+    [value]
+      .flat()
+      .filter((each) => each != null && each !== "")
+      .map((each) => [name, each]),
+  );
   return `#${new URLSearchParams(pairs)}`;
 }
 
@@ -22,12 +26,16 @@ const here = (changes) => address({ ...chosen(), ...changes });
 /** The address of another page, under the same filter. */
 function there(page, more = {}) {
   const state = chosen();
-  return address({ page, ...Object.fromEntries(FILTERS.map((name) => [name, state[name]])), ...more });
+  return address({
+    page,
+    ...Object.fromEntries(FILTERS.map((name) => [name, state[name]])),
+    ...more,
+  });
 }
 
 const link = (href, ...text) => el("a", { href }, text);
 const go = (changes) => (location.hash = here(changes));
 
-/** Keeps what is not worth a link, such as how far a list was opened, for when Back returns here. */
+/** Keeps for Back what is not worth a link, such as how far a list was opened. */
 const remember = (name, value) => history.replaceState({ ...history.state, [name]: value }, "");
 const remembered = (name) => history.state?.[name] ?? 0;

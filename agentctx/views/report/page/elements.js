@@ -19,7 +19,9 @@ const byId = (id) => document.getElementById(id);
 
 const heading = (...text) => el("h2", {}, text);
 const note = (...text) => el("p", { class: "note" }, text);
-const bar = (share, colour = "") => el("i", { class: `share ${colour}`, style: `--share:${share}` });
+const notice = (text) => el("p", { class: "unfiltered" }, text);
+const bar = (share, colour = "") =>
+  el("i", { class: `share ${colour}`, style: `--share:${share}` });
 /** A row's name, with a line of detail under it. */
 const named = (name, detail) => [el("div", { class: "name" }, name), el("small", {}, detail)];
 
@@ -35,10 +37,12 @@ function tiles(figures) {
  * a column that a phone leaves out. `chosen` is a row to mark, which is drawn however late it is.
  */
 function table(id, columns, rows, { first = PAGE_ROWS, chosen } = {}) {
-  const line = (row) => el(
-    "tr", { class: row === chosen && "chosen" },
-    columns.map((column) => el("td", { class: column.kind }, column.cell(row))),
-  );
+  const line = (row) =>
+    el(
+      "tr",
+      { class: row === chosen && "chosen" },
+      columns.map((column) => el("td", { class: column.kind }, column.cell(row))),
+    );
   const body = el("tbody", {});
   const more = el("button", { class: "more", onclick: showMore });
   function draw(size) {
@@ -53,7 +57,11 @@ function table(id, columns, rows, { first = PAGE_ROWS, chosen } = {}) {
     body.rows[before].querySelector("a")?.focus();
   }
   draw(Math.max(first, remembered(id), rows.indexOf(chosen) + 1));
-  const head = el("tr", {}, columns.map((column) => el("th", { class: column.kind }, column.title)));
+  const head = el(
+    "tr",
+    {},
+    columns.map((column) => el("th", { class: column.kind }, column.title)),
+  );
   return el("div", { id, class: "listing" }, el("table", {}, el("thead", {}, head), body), more);
 }
 
@@ -66,13 +74,17 @@ const SUMS = [
 
 /** A column of bars, for rows that have `totals`. */
 function costBars(rows) {
-  const dearest = rows.map((row) => row.totals).sort(dearestFirst)[0];
-  return { kind: "bar wide", cell: ({ totals }) => totals.requests > 0 && bar(share(totals, dearest), "plain") };
+  const highest = rows.map((row) => row.totals).sort(byCost)[0];
+  return {
+    kind: "bar wide",
+    cell: ({ totals }) => totals.requests > 0 && bar(share(totals, highest), "plain"),
+  };
 }
 
 /** A menu that keeps its choice in the address, under its name. */
 function menu(name, label, options, changes = {}) {
-  const option = ([value, text]) => el("option", { value, selected: String(value) === chosen()[name] }, text);
+  const option = ([value, text]) =>
+    el("option", { value, selected: String(value) === chosen()[name] }, text);
   const onchange = ({ target }) => go({ [name]: target.value, ...changes });
   return el("select", { id: name, "aria-label": label, onchange }, options.map(option));
 }
@@ -90,6 +102,10 @@ function copyButton(code) {
 }
 
 function command(label, words) {
-  const code = el("code", {}, ["agentctx", ...words.map(quoted), ...(data.demo ? ["--demo"] : [])].join(" "));
+  const code = el(
+    "code",
+    {},
+    ["agentctx", ...words.map(quoted), ...(data.demo ? ["--demo"] : [])].join(" "),
+  );
   return el("p", { class: "command" }, el("small", {}, label), code, copyButton(code));
 }

@@ -13,7 +13,12 @@ const grouped = (number) => String(number).replace(/\B(?=(\d{3})+(?!\d))/g, ",")
 const plural = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 function count(number) {
-  for (const [size, unit] of [[1e12, "T"], [1e9, "B"], [1e6, "M"], [1e3, "k"]]) {
+  for (const [size, unit] of [
+    [1e12, "T"],
+    [1e9, "B"],
+    [1e6, "M"],
+    [1e3, "k"],
+  ]) {
     if (Math.abs(number) < size * 0.9995) continue;
     const digits = 2 - Math.floor(Math.log10(Math.abs(number / size)));
     return Number(fixed(number / size, Math.max(0, digits))) + unit;
@@ -46,4 +51,5 @@ const wallTime = (seconds) => new Date(seconds * 1000).toISOString();
 /** The start of a session's id, which commands take. Only a UUID of version 4 is random at once. */
 const shortId = (id) => id.slice(0, { "-4": 8, "-7": 13 }[id.slice(13, 15)] ?? 16);
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
-const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word) =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -11,7 +11,7 @@ async function unpacked(text) {
   return new Response(stream).json();
 }
 
-/** Adds the thing to the map under the name, or "name 2" if that is taken. Returns the name used. */
+/** Adds the thing under the name, or under "name 2" if that is taken. Returns the name used. */
 function enrolled(map, name, thing) {
   let key = name;
   for (let number = 2; map.has(key); number++) key = `${name} ${number}`;
@@ -45,7 +45,15 @@ function totalsOf([requests, input, read, write, , output, cost, unpriced]) {
 function billedRow(index, day, model, billed, more) {
   const session = sessions[index];
   const { project, agent } = session;
-  return { session, day, project, agent, model: data.names[model], totals: totalsOf(billed), ...more };
+  return {
+    session,
+    day,
+    project,
+    agent,
+    model: data.names[model],
+    totals: totalsOf(billed),
+    ...more,
+  };
 }
 
 const portions = (await unpacked(data.portions)).map((row) => {
@@ -61,8 +69,9 @@ const inPeriod = (day, { from, to }) => day && !(day < from) && !(day > to);
 /** The rows that pass the filter. */
 function filtered(state, rows = portions) {
   const wanted = ["project", "agent", "model"].filter((name) => state[name]);
-  return rows.filter((row) =>
-    inPeriod(row.day, state) && wanted.every((name) => row[name] === state[name]));
+  return rows.filter(
+    (row) => inPeriod(row.day, state) && wanted.every((name) => row[name] === state[name]),
+  );
 }
 
 function sum(rows) {
@@ -71,18 +80,19 @@ function sum(rows) {
   return whole;
 }
 
-const dearestFirst = (a, b) => b.cost - a.cost || b.tokens - a.tokens;
+const byCost = (a, b) => b.cost - a.cost || b.tokens - a.tokens;
 
 /** A row `{key, portions, totals}` for each value of the field, the most expensive first. */
 function groups(rows, field) {
   return [...Map.groupBy(rows, (row) => row[field])]
     .filter(([key]) => key !== undefined)
     .map(([key, members]) => ({ key, portions: members, totals: sum(members) }))
-    .sort((a, b) => dearestFirst(a.totals, b.totals));
+    .sort((a, b) => byCost(a.totals, b.totals));
 }
 
 /** A part's share of the dollars or, where there are none, of the tokens. */
-const share = (part, whole) => (whole.cost ? part.cost / whole.cost : part.tokens / (whole.tokens || 1));
+const share = (part, whole) =>
+  whole.cost ? part.cost / whole.cost : part.tokens / (whole.tokens || 1);
 
 /** A function that gives each cause's `{tokens, cost}` in those portions, with its parts. */
 function ledger(rows) {
@@ -94,7 +104,8 @@ function ledger(rows) {
       costs[line] += row.costs[at];
     });
   }
-  for (const { index, parent } of causes.toReversed()) { // A part comes after its parent.
+  for (const { index, parent } of causes.toReversed()) {
+    // A part comes after its parent.
     tokens[parent.index] += tokens[index];
     costs[parent.index] += costs[index];
   }

@@ -3,7 +3,7 @@
 /** What `draw` returns follows any section of the same name that came with the file. */
 const PAGES = new Map([
   ["", { title: "Overview", filters: true, draw: overview }],
-  ["sessions", { title: "Sessions", filters: true, draw: (state) => underFilter(state, allSessions) }],
+  ["sessions", { title: "Sessions", filters: true, draw: sessionsPage }],
   ["session", { tab: "sessions", draw: sessionPage }],
   ["commits", { title: "Commits", filters: true, draw: commitsPage }],
   ["commit", { tab: "commits", filters: true, draw: commitPage }],
@@ -20,22 +20,40 @@ function underFilter(state, rest, by) {
   return [
     totalTiles(sum(rows), [grouped(size), size === 1 ? "session" : "sessions"]),
     dayChart(state),
-    rows.length ? rest(rows, state) : el("p", { class: "unfiltered" }, "No session passes this filter."),
+    rows.length ? rest(rows, state) : notice("No session passes this filter."),
     sameFigures(state, by),
   ];
 }
 
+function sessionsPage(state) {
+  return underFilter(state, allSessions);
+}
+
 function overview(state) {
-  const plan = data.plan && el(
-    "a", { class: "callout", href: there("plan") },
-    el("strong", {}, `The plan ${data.plan}`), el("small", {}, "For the whole report, whatever the filter"),
-  );
-  return underFilter(state, (rows) => [plan, whereItWent(rows, state), topSessions(rows, state), breakdowns(rows)]);
+  const plan =
+    data.plan &&
+    el(
+      "a",
+      { class: "callout", href: there("plan") },
+      el("strong", {}, `The plan ${data.plan}`),
+      el("small", {}, "For the whole report, whatever the filter"),
+    );
+  return underFilter(state, (rows) => [
+    plan,
+    whereItWent(rows, state),
+    topSessions(rows, state),
+    breakdowns(rows),
+  ]);
 }
 
 function tabs(current) {
   const tab = ([name, { title }]) =>
-    title && el("a", { id: `tab-${name}`, href: there(name), "aria-current": name === current && "page" }, title);
+    title &&
+    el(
+      "a",
+      { id: `tab-${name}`, href: there(name), "aria-current": name === current && "page" },
+      title,
+    );
   return [...PAGES].map(tab).filter(Boolean);
 }
 
@@ -48,24 +66,33 @@ async function draw() {
   const content = await page.draw?.(state);
   if (asked !== location.hash) return; // A later address has overtaken this one.
 
-  const subject = joined(name, state[name]);
+  const subject = joined(name, state[name], state.project, state.agent, state.model);
   const scrolled = remembered("scrolled") || (drawn === subject ? scrollY : 0);
-  const lists = new Map([...document.querySelectorAll(".scrolling > *")].map((each) => [each.id, each.parentNode.scrollTop]));
+  const lists = new Map(
+    [...document.querySelectorAll(".scrolling > *")].map((each) => [
+      each.id,
+      each.parentNode.scrollTop,
+    ]),
+  );
   drawn = subject;
   byId("tabs").replaceChildren(...tabs(page.tab ?? name));
   byId("filters").hidden = !page.filters;
   showFilters(state);
   byId("view").replaceChildren(el("div", { tabindex: -1 }, content));
-  for (const section of document.querySelectorAll("[data-page]")) section.hidden = section.dataset.page !== name;
-  for (const row of document.querySelectorAll(".scrolling tr.chosen")) reveal(row, lists.get(row.closest(".listing").id));
+  for (const section of document.querySelectorAll("[data-page]"))
+    section.hidden = section.dataset.page !== name;
+  for (const row of document.querySelectorAll(".scrolling tr.chosen"))
+    reveal(row, lists.get(row.closest(".listing").id));
   if (!focused.isConnected) successor(focused).focus({ preventScroll: true });
   scrollTo(0, scrolled);
 }
 
-/** The element that takes the focus from one that was drawn away, so that Tab goes on from there. */
+/** What takes the focus from an element that was drawn away, so that Tab goes on from there. */
 function successor(gone) {
   const twin = byId(gone.closest(".listing")?.id)?.querySelector(".chosen a");
-  const cause = gone.closest("#causes, #flame, .trail") && (byId("opened") ?? byId("causes")?.querySelector("a"));
+  const cause =
+    gone.closest("#causes, #flame, .trail") &&
+    (byId("opened") ?? byId("causes")?.querySelector("a"));
   return byId(gone.id) ?? twin ?? cause ?? byId("view").firstChild;
 }
 
@@ -84,6 +111,7 @@ addEventListener("scroll", () => {
 });
 addEventListener("click", () => remember("scrolled", scrollY), { capture: true });
 addEventListener("hashchange", draw);
-for (const code of document.querySelectorAll("[data-page] .command code")) code.after(copyButton(code));
+for (const code of document.querySelectorAll("[data-page] .command code"))
+  code.after(copyButton(code));
 buildFilters();
 await draw();

@@ -20,8 +20,11 @@ function plot({ id, label, hint, size, top, show, shapes, marks, ticks, start, d
   const readout = el("p", { class: "readout", "aria-live": "polite" }, hint);
   const drawing = svg("svg", { viewBox: `0 0 ${size} 100`, preserveAspectRatio: "none" }, shapes);
   const area = el(
-    "div", { id, class: "area", tabindex: 0, role: "application", "aria-label": `${label}. ${hint}` },
-    drawing, marks, cursor,
+    "div",
+    { id, class: "area", tabindex: 0, role: "application", "aria-label": `${label}. ${hint}` },
+    drawing,
+    marks,
+    cursor,
   );
   let at = start;
   let anchor = null; // Where a drag, or a choice with Shift, began.
@@ -57,7 +60,9 @@ function plot({ id, label, hint, size, top, show, shapes, marks, ticks, start, d
   };
   area.onpointerup = () => anchor !== null && finish();
   area.onkeydown = (event) => {
-    const step = { ArrowLeft: -1, ArrowRight: 1, PageUp: -7, PageDown: 7, Home: -size, End: size }[event.key];
+    const step = { ArrowLeft: -1, ArrowRight: 1, PageUp: -7, PageDown: 7, Home: -size, End: size }[
+      event.key
+    ];
     if (event.altKey || event.metaKey || !(step || event.key === "Enter")) return;
     event.preventDefault();
     if (!step) return finish();
@@ -66,10 +71,15 @@ function plot({ id, label, hint, size, top, show, shapes, marks, ticks, start, d
   };
 
   const scale = [1, 0.5, 0].map((part) => el("span", {}, show(top * part)));
-  const tick = ([index, text]) => el("span", { style: `left:${(100 * (index + 0.5)) / size}%` }, text);
+  const tick = ([index, text]) =>
+    el("span", { style: `left:${(100 * (index + 0.5)) / size}%` }, text);
   return el(
-    "div", { class: "plot" },
-    el("div", { class: "scale" }, scale), area, el("div", { class: "ticks" }, ticks.map(tick)), readout,
+    "div",
+    { class: "plot" },
+    el("div", { class: "scale" }, scale),
+    area,
+    el("div", { class: "ticks" }, ticks.map(tick)),
+    readout,
   );
 }
 
@@ -83,5 +93,7 @@ function roundNumbers(size) {
 /** A few evenly spaced columns to label, of so many. */
 function spaced(size) {
   const step = Math.ceil(size / 6);
-  return Array.from({ length: size }, (_, index) => index).filter((index) => index % step === step >> 1);
+  return Array.from({ length: size }, (_, index) => index).filter(
+    (index) => index % step === step >> 1,
+  );
 }

@@ -1,7 +1,7 @@
 // Lists of sessions, with what each spent under the filter and on the chosen cause.
 
 const ORDERS = {
-  cost: (a, b) => dearestFirst(a.amount, b.amount),
+  cost: (a, b) => byCost(a.amount, b.amount),
   requests: (a, b) => b.totals.requests - a.totals.requests,
   latest: (a, b) => Date.parse(b.key.started) - Date.parse(a.key.started),
 };
@@ -10,7 +10,11 @@ const sessionName = (session) => session.title || `Session ${shortId(session.id)
 const sessionLink = (session, more) =>
   link(there("session", { session: session.key, ...more }), sessionName(session));
 const sessionDetail = (session) =>
-  joined(session.agent, choices.project.length > 1 && projectName(session.project), session.title && shortId(session.id));
+  joined(
+    session.agent,
+    choices.project.length > 1 && projectName(session.project),
+    session.title && shortId(session.id),
+  );
 
 /** A row for each session, whose `amount` is what it spent on the cause. */
 function sessionRows(rows, cause) {
@@ -22,28 +26,43 @@ function sessionRows(rows, cause) {
 }
 
 function sessionTable(rows, cause, first) {
-  const dearest = rows.reduce((a, b) => (ORDERS.cost(a, b) > 0 ? b : a), rows[0]);
-  const own = { title: "On this cause", kind: "number", cell: (row) => cost(row.amount.cost, row.totals) };
+  const highest = rows.reduce((a, b) => (ORDERS.cost(a, b) > 0 ? b : a), rows[0]);
+  const own = {
+    title: "On this cause",
+    kind: "number",
+    cell: (row) => cost(row.amount.cost, row.totals),
+  };
   const all = { ...SUMS.at(-1), title: "In all", kind: "number wide" };
-  return table("sessions", [
-    { title: "Session", cell: ({ key }) => named(sessionLink(key, { cause: cause.path }), sessionDetail(key)) },
+  const columns = [
+    {
+      title: "Session",
+      cell: ({ key }) => named(sessionLink(key, { cause: cause.path }), sessionDetail(key)),
+    },
     { title: "Started", kind: "time", cell: ({ key }) => minute(key.started) },
     ...(cause === everything ? SUMS : [SUMS[0], all, own]),
-    { kind: "bar wide", cell: (row) => bar(share(row.amount, dearest.amount), cause.path[0] ?? "plain") },
-  ], rows, { first });
+    {
+      kind: "bar wide",
+      cell: (row) => bar(share(row.amount, highest.amount), cause.path[0] ?? "plain"),
+    },
+  ];
+  return table("sessions", columns, rows, { first });
 }
 
 function topSessions(rows, state) {
   const cause = causeAt(state.cause);
   return [
-    heading(cause === everything ? "The most expensive sessions" : `Sessions that spent on ${cause.name}`),
+    heading(
+      cause === everything ? "The most expensive sessions" : `Sessions that spent on ${cause.name}`,
+    ),
     sessionTable(sessionRows(rows, cause), cause, 8),
   ];
 }
 
 /** Every session, to search and to sort. */
 function allSessions(rows, state) {
-  const all = sessionRows(rows, everything).sort(Object.hasOwn(ORDERS, state.order) ? ORDERS[state.order] : ORDERS.cost);
+  const all = sessionRows(rows, everything).sort(
+    Object.hasOwn(ORDERS, state.order) ? ORDERS[state.order] : ORDERS.cost,
+  );
   function matching(text = "") {
     const words = text.toLowerCase().split(" ");
     const found = all.filter(({ key }) => {
@@ -54,12 +73,24 @@ function allSessions(rows, state) {
   }
   const list = el("div", {}, matching(state.find));
   const search = el("input", {
-    id: "find", type: "search", value: state.find, placeholder: "Find by title, id or project", "aria-label": "Find a session",
+    id: "find",
+    type: "search",
+    value: state.find,
+    placeholder: "Find by title, id or project",
+    "aria-label": "Find a session",
     oninput() {
       history.replaceState(history.state, "", here({ find: search.value }));
       list.replaceChildren(matching(search.value));
     },
   });
-  const order = menu("order", "Order", [["cost", "Most expensive first"], ["latest", "Latest first"], ["requests", "Most requests first"]]);
-  return [heading(plural(all.length, "session")), el("div", { class: "controls" }, search, order), list];
+  const order = menu("order", "Order", [
+    ["cost", "Most expensive first"],
+    ["latest", "Latest first"],
+    ["requests", "Most requests first"],
+  ]);
+  return [
+    heading(plural(all.length, "session")),
+    el("div", { class: "controls" }, search, order),
+    list,
+  ];
 }
