@@ -93,7 +93,7 @@ def causes(ledger):
 
 
 def shown_causes(page):
-    return [[name, cost, amount] for name, cost, _, _, amount, _ in rows(page, "causes")]
+    return [[name, cost, amount] for name, cost, _, _, amount, *_ in rows(page, "causes")]
 
 
 def offered(page, owner):

@@ -9,7 +9,6 @@ from agentctx.core.formats import minute
 from agentctx.views import advice, audit, ledger
 from agentctx.views.blocks import Block, Heading, Note, Paragraph, Title
 from agentctx.views.commits import BASES, FATES, SPLIT
-from agentctx.views.limits import ESTIMATED
 from agentctx.views.render import html, markup
 from agentctx.views.render.markup import Html, tag
 from agentctx.views.report import document, embedded, limits, plan
@@ -55,7 +54,7 @@ def _data(found: Explorable, redacted: bool) -> dict[str, object]:
         "demo": found["report"].get("demo", False),
         "redacted": redacted,
         "plan": advice.plan_amount(fixes) if fixes and fixes["fixes"] else None,
-        "words": {"fates": FATES, "bases": BASES, "split": SPLIT, "points": ESTIMATED},
+        "words": {"fates": FATES, "bases": BASES, "split": SPLIT},
     }
 
 

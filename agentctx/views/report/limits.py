@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agentctx.api.limits import Limits, LimitWindow
 from agentctx.api.sessions import Described
 from agentctx.views import limits as views
-from agentctx.views.blocks import Block, Paragraph
+from agentctx.views.blocks import Block
 
 
 class Window(NamedTuple):
@@ -24,9 +24,7 @@ class Window(NamedTuple):
 
 def blocks(limits: Limits) -> Iterator[Block]:
     yield from views.now(limits)
-    yield from (Paragraph(views.change(each), "warning") for each in limits["changes"])
-    yield from (Paragraph(views.summary(each), quotes=True) for each in limits["limits"])
-    yield from views.missing(limits)
+    yield from views.summaries(limits)
 
 
 def names(limits: Limits) -> list[tuple[str, str]]:

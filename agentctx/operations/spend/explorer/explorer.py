@@ -3,6 +3,7 @@
 from agentctx.api.explorer import EXPLORER, Explorable, History
 from agentctx.api.scope import ScopeParams
 from agentctx.audit.sessions import replay
+from agentctx.operations import limit_history
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend import limits
@@ -20,7 +21,8 @@ MANY = 100  # Sessions, from which on progress is shown.
 def explorer(context: Context, asked: ScopeParams) -> Explorable:
     query = AuditQuery(context, asked)
     query.prepare()
-    windows = limits.of_query(query, causes=True)
+    learned = limit_history.of_agents(context, asked.agent, query.selection.since)
+    windows = limits.described(query, learned, causes=True)
     linking, names = CommitLedger(context, query.scope, query.name), Names(query.name)
     with snapshot(context.db):
         report, found = report_of(query), query.sessions()

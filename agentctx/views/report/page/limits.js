@@ -59,8 +59,7 @@ async function limitsPage(state) {
     [...Map.groupBy(passing, (each) => each.name)].sort(([a], [b]) => a.localeCompare(b)).map(one),
     !picked && heading("No window passes this filter."),
     note(
-      data.words.points,
-      " The period and the agent choose among the windows. ",
+      "The period and the agent choose among the windows. ",
       "Each is shown whole, for all projects and models.",
     ),
     command("The same figures", ["limits", ...period, ...flag("--agent", agent)]),
