@@ -102,6 +102,16 @@ def test_gemini_never_compacts_within_its_first_prompt(home, prompts, compacts):
     )
 
 
+@pytest.mark.parametrize(("cached", "compactions"), [(104_000, 1), (8000, 0)])
+def test_a_resumed_gemini_first_counts_its_history_alone(home, cached, compactions):
+    chat = Gemini().prompt()
+    for step in range(20):
+        chat.reply({"input": 5000 * step + 9000, "cached": 5000 * step + 4000}, "glob")
+    chat.reply({"input": 109_000, "cached": 104_000}).prompt()
+    home.add(chat.reply({"input": 109_100, "cached": cached}))
+    assert home.audit("whatif", change={"compact_at": 105_000})["compactions_added"] == compactions
+
+
 def noisy_gemini(size):
     """Above 256 KiB, each result but the newest three is cut to 2 KiB and a note, three times."""
     chat, sizes, cuts = Gemini().prompt(), [], []

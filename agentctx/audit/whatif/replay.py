@@ -167,6 +167,17 @@ class Walk:
     def _startup(self, index: int) -> float:
         return max(0, self.thread.turns[index].startup - self.startup_cut)
 
+    def _uncounted(self, index: int) -> float:
+        """Return the tokens of the context that the agent leaves out when it checks its threshold.
+
+        A resumed Gemini CLI counts only its history at first. That request shows by its cache,
+        which holds the startup context and nothing more.
+        """
+        turn = self.thread.turns[index]
+        if not (self.rules.newest_share and 0 < turn.cache_read <= turn.startup):
+            return 0
+        return self._startup(index) if any(p.turn == index for p in self.thread.prompts) else 0
+
     def _follow_compaction(self, real: Compaction) -> float:
         """Compact where the agent really did. Return the change in a logged summary's cost."""
         smaller = self.startup_cut + self.history_cut
@@ -192,7 +203,8 @@ class Walk:
 
         Returns None if the turn's real cache holds for both.
         """
-        split = before > self.limit and replayed.split(index, self.rules.newest_share)
+        is_due = before - self._uncounted(index) > self.limit
+        split = is_due and replayed.split(index, self.rules.newest_share)
         compacts = bool(split and split[1] > 2 * self.cost.summary)  # That comes first.
         was_full = real.is_nearly_full()
         was, now = real.advance(index), replayed.advance(index, prunes=not compacts)
@@ -226,7 +238,7 @@ class Walk:
         cost, times, rules, counted = self.cost, self.cost_times, self.rules, before
         if rules.looks_ahead:
             counted = size + self.steps.overcount(index, rules.chars_per_token)
-        if counted <= self.limit:
+        if counted - self._uncounted(index) <= self.limit:
             return None
         if rules.newest_share and self.pruned:
             if not (split := self.pruned[1].split(index, rules.newest_share)):
