@@ -39,8 +39,12 @@ def codex_headers():
     return {f"x-codex-{name}": value for name, value in said.items()}
 
 
+def windows():
+    return json.loads(agentctx("limits", "--json"))["windows"]
+
+
 def look(when):
-    seen[when] = json.loads(agentctx("limits", "--json"))["windows"]
+    seen[when] = windows()
     seen[f"sent {when}"] = used()
 
 
@@ -57,12 +61,14 @@ else:
     lab.env["CLAUDE_CODE_OAUTH_TOKEN"] = lab.env.pop("ANTHROPIC_API_KEY")
     lab.write(".claude/settings.json", {"skipDangerousModePermissionPrompt": True})
     agentctx("connect", "claude", "--statusline", "--yes")
+    agentctx("daemon", "start")  # Alone on a busy machine, the status line gives up unrecorded.
     terminal = Terminal(lab)
     terminal.wait("bypass permissions")
     model.steps["main"] += [*lab.spelt(steps[0]), ["All read."]]
     terminal.enter("Read them.")
     terminal.wait("All read.")
     terminal.wait(f"5h {used()[300]}%")
+    terminal.wait(lambda: used()[300] in [round(each["used_percent"]) for each in windows()])
     look("before")
     model.refusal = {"type": "error", "error": {"type": "rate_limit_error", "message": "Limit"}}
     terminal.enter("One too many.")
