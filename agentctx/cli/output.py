@@ -1,22 +1,25 @@
-"""Prints a result: as JSON, or through a view. Notes about the input go to standard error."""
+"""Prints a result: as JSON, or through a view. Notes about the input go to standard error.
+
+The views are imported where they are used, since JSON from the daemon needs none of them.
+"""
 
 import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from agentctx.api.base import ACKNOWLEDGE_SKIPS, Ingested, R, SkipIds
 from agentctx.cli.dispatch import perform
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.text import safe
-from agentctx.views.blocks import Block, Line, Verbatim, View
-from agentctx.views.render import text
-from agentctx.views.scope import DEMO, no_transcripts
+
+if TYPE_CHECKING:
+    from agentctx.views.blocks import Block, View
 
 
-def present(result: R, as_json: bool, view: View[R]) -> None:
+def present(result: R, as_json: bool, view: "View[R]") -> None:
     """Print the result as JSON or through its view, and then what there is to warn of."""
     reply = cast(Ingested, result)  # All of its keys are optional.
     report = reply.get("ingest")
@@ -24,11 +27,15 @@ def present(result: R, as_json: bool, view: View[R]) -> None:
     if as_json:
         print(json.dumps(result, indent=2 if sys.stdout.isatty() else None))
     elif looked_in is None:
+        from agentctx.views.scope import DEMO
+
         if result.get("demo"):
             print(DEMO, end="\n\n")
         print_blocks(view(result))
     conclude(reply.get("notices", ()))
     if looked_in is not None:
+        from agentctx.views.scope import no_transcripts
+
         with redirect_stdout(sys.stderr if as_json else sys.stdout):
             print_blocks(no_transcripts(looked_in, "audit"))
     if report and (unseen := report["skipped"]["unseen"])["ids"]:
@@ -42,8 +49,11 @@ def present(result: R, as_json: bool, view: View[R]) -> None:
         perform(ACKNOWLEDGE_SKIPS, SkipIds(unseen["ids"]))
 
 
-def print_blocks(blocks: Iterable[Block]) -> None:
+def print_blocks(blocks: Iterable["Block"]) -> None:
     """Print the blocks. Lines and quoted text need no layout, so rich is not loaded for them."""
+    from agentctx.views.blocks import Line, Verbatim
+    from agentctx.views.render import text
+
     blocks = list(blocks)
     if not all(isinstance(block, Line | Verbatim) for block in blocks):
         from agentctx.views.render import terminal
@@ -65,8 +75,10 @@ def warn(message: str) -> None:
     print(safe(message), file=sys.stderr)
 
 
-def warn_blocks(blocks: Iterable[Block]) -> None:
+def warn_blocks(blocks: Iterable["Block"]) -> None:
     """Print the blocks as plain text on standard error, as before a question."""
+    from agentctx.views.render import text
+
     if said := text.render(blocks):
         sys.stdout.flush()
         print(said, file=sys.stderr)

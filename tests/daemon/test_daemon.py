@@ -136,7 +136,7 @@ def test_garbage_ends_only_its_own_connection(home, garbage):
             assert "error" in json.loads(connection.makefile().readline())
         except (BrokenPipeError, ConnectionResetError):
             assert len(garbage) > 16 << 20
-        assert "sqlite3" not in imported(home, "usage", "--json")
+        assert not {"sqlite3", "agentctx.views"} & imported(home, "usage", "--json")
         idle.shutdown(socket.SHUT_RDWR)
     assert daemon.poll() is None
 

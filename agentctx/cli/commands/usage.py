@@ -1,16 +1,17 @@
 """`agentctx usage`"""
 
-from typing import Annotated, Literal, get_args
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
-from agentctx.api.units import WORDS
-from agentctx.api.usage import TEAM_USAGE, USAGE, UsageParams
+from agentctx.api.usage import TEAM_USAGE, USAGE, Usage, UsageParams
 from agentctx.cli import options
 from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
 from agentctx.cli.output import present
 from agentctx.core.errors import UsageError
-from agentctx.views import units
-from agentctx.views import usage as views
+
+if TYPE_CHECKING:
+    from agentctx.views.blocks import Block
 
 Grouping = Literal[
     "day",
@@ -58,6 +59,15 @@ def usage(
     asked = UsageParams(by, since, until, agent, repo, reingest, session)
     result = perform(TEAM_USAGE if team else USAGE, asked, demo=demo, screen=not as_json)
     if words:
+        from agentctx.api.units import WORDS
+        from agentctx.views import units
+
         rows = result["rows"] if as_json else units.listed(result)
         units.add_words(rows, lambda wanted: perform(WORDS, wanted, demo=demo))
-    present(result, as_json, views.usage)
+    present(result, as_json, _view)
+
+
+def _view(result: Usage) -> Iterable["Block"]:
+    from agentctx.views import usage  # Scripts poll this command, and JSON needs no view.
+
+    return usage.usage(result)
