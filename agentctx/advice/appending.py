@@ -13,13 +13,16 @@ def with_addition(path: Path, data: bytes | None, text: str) -> bytes:
 
 
 def addition(backup: Backup) -> str:
-    """The entry that was appended, with LF line ends."""
+    """Return the entry that was appended, with LF line ends."""
     text = text_of(backup.after)
     return text[text.rindex("\n## ") + 1 :]
 
 
 def without_addition(backup: Backup, now: bytes | None) -> bytes | None:
-    """A file that we appended to, less what we appended. Git may have changed its line ends."""
+    """Return a file that we appended to, less what we appended.
+
+    Git may have changed its line ends.
+    """
     if now in (backup.after, backup.before):
         return backup.before
     if addition(backup).partition("]")[0] not in text_of(now or b""):

@@ -31,7 +31,10 @@ class Edits:
         return backup
 
     def restore(self, backup: Backup, data: bytes | None, shared: bool = False) -> None:
-        """Without data the file goes, and so does a folder that was made only for it."""
+        """Add the undoing of a change.
+
+        Without data the file goes, and so does a folder that was made only for it.
+        """
         self._wanted[path := Path(backup.path)] = data
         if backup.made_folder:
             self._own_folders.update(path.parents[: 1 + backup.made_above])

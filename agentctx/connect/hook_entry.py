@@ -22,7 +22,10 @@ class HookEntry(Entry):
         self._event = "hooks", event
 
     def is_mentioned(self) -> bool:
-        """Settings that we never touched are no concern of `disconnect`, even if broken."""
+        """Return whether the settings may hold this hook.
+
+        Settings that we never touched are no concern of `disconnect`, even if broken.
+        """
         try:
             return f" {self.verb}".encode() in self.path.read_bytes()
         except OSError:

@@ -23,7 +23,7 @@ def exact_text_of(data: bytes) -> str:
 
 
 def verbatim_text_of(data: bytes) -> str:
-    """The text with its own line ends, as `edited` hands it to a change."""
+    """Return the text with its own line ends, as `edited` hands it to a change."""
     return _decoded(data)[0]
 
 

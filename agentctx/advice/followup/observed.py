@@ -25,7 +25,10 @@ Sample = Iterable[tuple[int, float]]  # For each session, the number of its day 
 
 
 def _result_tokens(figures: SessionStats) -> float | None:
-    """Of every kind, so that output which is cut and then read from a file still counts."""
+    """Return the tokens of tool results for each request.
+
+    Of every kind, so that output which is cut and then read from a file still counts.
+    """
     rows = (row for key, row in figures.ledger.items() if _RESULTS & set(key.split(SEPARATOR)[:2]))
     return ratio(sum(row[0] for row in rows), figures.totals.requests)
 
@@ -35,7 +38,10 @@ def _context_tokens(figures: SessionStats) -> float | None:
 
 
 def _context_price(figures: SessionStats) -> float | None:
-    """In uncached tokens, so that a change of model does not move it."""
+    """Return the price of a token of context.
+
+    In uncached tokens, so that a change of model does not move it.
+    """
     t = figures.totals
     paid = t.input + 0.1 * t.cache_read + 1.25 * t.cache_write + 0.75 * t.cache_write_1h
     return ratio(100 * paid, t.input + t.cache_read + t.cache_write)
@@ -86,8 +92,10 @@ def _describe(days: list[list[float]]) -> Period:
 
 
 def _interval(a: list[float], b: list[float]) -> list[float]:
-    """For the difference in means. A few days often miss the rare dear one, and then look both
-    cheap and steady, so the later days are never taken to vary less than the earlier.
+    """Return a confidence interval for the difference in means.
+
+    A few days often miss the rare expensive one, and then look both cheap and steady, so the later
+    days are never taken to vary less than the earlier.
     """
     spread = variance(a) / len(a) + max(variance(a), variance(b)) / len(b)
     margin = t_quantile(min(len(a), len(b)) - 1, CONFIDENCE) * math.sqrt(spread)

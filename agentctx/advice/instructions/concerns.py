@@ -156,7 +156,10 @@ def _words(text: str) -> set[str]:
 
 
 def _is_english(document: Document, section: Section) -> bool:
-    """Orders are recognised only in English. A terse list has too few words to tell by itself."""
+    """Return whether the text reads as English.
+
+    Orders are recognised only in English. A terse list has too few words to tell by itself.
+    """
     own = _prose_words(document.prose[section.start : section.end])
     if sum(not word.isascii() for word in own) > ENGLISH * len(own):
         return False

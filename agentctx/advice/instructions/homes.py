@@ -72,7 +72,10 @@ def _plain(root: Path, name: str, paths: tuple[str, ...], readers: Mapping[str, 
 def _nested(
     root: Path, name: str, paths: tuple[str, ...], readers: Mapping[str, Loading]
 ) -> Home | None:
-    """One file in the folder gets the text, and the agents that look for another import it."""
+    """Return a home for the text in its own folder.
+
+    One file in the folder gets the text, and the agents that look for another import it.
+    """
     folder = common_folder(paths)
     # In a hidden folder, such as one of commands, a new file may be taken for something else.
     if not folder or "/." in f"/{folder}" or not confined(root, folder).is_dir():

@@ -92,7 +92,10 @@ def common_folder(paths: Iterable[str]) -> str:
 
 
 def as_glob(path: str) -> str:
-    """Any one character stands for those that a reader of globs would take for its own."""
+    """Return a glob that matches the path.
+
+    Any one character stands for those that a reader of globs would take for its own.
+    """
     return re.sub(r"[\[\]{},\\]|^[!#]", "?", path) + ("**" if path.endswith("/") else "")
 
 

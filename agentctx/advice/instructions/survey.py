@@ -251,7 +251,7 @@ class Survey:
 
     @cached_property
     def _prices(self) -> dict[str, float]:
-        """For each agent the price of a token, from one replay without any of its instructions."""
+        """Return each agent's price of a token, from one replay without its instructions."""
         prices = {}
         for agent, sessions in self.sessions.items():
             own = (file for file in self._files if agent in file.readers)

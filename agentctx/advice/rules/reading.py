@@ -10,7 +10,10 @@ MANY_READS = 5  # Before the first edit. With fewer, a high share only means sho
 
 
 def repeated_reads(evidence: Evidence) -> Advice | None:
-    """A session has to read a file that it goes on to edit, so only the others count."""
+    """Return advice on files that session after session reads.
+
+    A session has to read a file that it goes on to edit, so only the others count.
+    """
     reads = evidence.stats.reads()
     shared = {file: row for file, row in reads.items() if row.reference_sessions > 1}
     if not shared:

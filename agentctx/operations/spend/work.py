@@ -41,7 +41,10 @@ class _Work(NamedTuple):
 
 @handles(WORK)
 def work(context: Context, asked: WorkParams) -> WorkAudit:
-    """A commit or a pull request is taken whole, whatever the period."""
+    """Return the audit of one commit, pull request or branch.
+
+    A commit or a pull request is taken whole, whatever the period.
+    """
     scope = asked.scope
     if asked.kind != "branch":
         scope = scope._replace(days=0, since=None, until=None)
@@ -55,7 +58,10 @@ def work(context: Context, asked: WorkParams) -> WorkAudit:
 
 
 def _commit(name: str, query: AuditQuery, project: Project, rows: Rows) -> _Work:
-    """A merge stands for the commits that it brought in, and A..B for those of that range."""
+    """Return the work behind a commit.
+
+    A merge stands for the commits that it brought in, and A..B for those of that range.
+    """
     repository, history, hide = _repository(query), project.history, query.name.hide
     is_range, listed = ".." in name, {}
     if name and not name.startswith("-"):
@@ -96,7 +102,10 @@ def _pull(name: str, query: AuditQuery, project: Project, rows: Rows) -> _Work:
 
 
 def _branch(name: str, query: AuditQuery, project: Project, rows: Rows) -> _Work:
-    """The requests that ran on the branch, as in `usage`. Failing those, its commits' requests."""
+    """Return the requests that ran on the branch, as in `usage`.
+
+    Failing those, its commits' requests.
+    """
     history, commits = project.history, set[str]()
     if history and project.pulls:
         commits = {id for id, branch in project.branches.items() if branch == name}

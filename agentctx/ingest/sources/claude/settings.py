@@ -130,7 +130,10 @@ def _servers_off(config: Configuration) -> frozenset[str]:
 
 
 def _turn_server_off(config: Configuration, name: str, version: str) -> Change | Blocked:
-    """`permissions.deny` would not do: the server would start, and its instructions be sent."""
+    """Return the change that denies the server by name.
+
+    `permissions.deny` would not do: the server would start, and its instructions be sent.
+    """
     names = [own for own in config.servers if name in (own, spelt(own))]
     # One that is in no file comes from a flag, an editor or the account, and is denied by name too.
     names = names or [_unspelt(name)]

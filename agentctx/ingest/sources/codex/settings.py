@@ -110,7 +110,10 @@ def _compact(config: Layers, tokens: int) -> Change | Blocked:
 
 
 def _set(config: Layers, key: str, value: int) -> Change | Blocked:
-    """A profile is chosen by a flag, so we cannot know whether one is in use."""
+    """Return the change that sets a key, with a note on profiles that have their own.
+
+    A profile is chosen by a flag, so we cannot know whether one is in use.
+    """
     files = layers.matching(config.where.caller.location("CODEX_HOME"), "*.config.toml")
     own = [file.name.removesuffix(".config.toml") for file in files if key in load(file).values]
     note = ""
@@ -162,7 +165,10 @@ def _turn_server_off(config: Layers, name: str) -> Change | Blocked:
 
 
 def _skills_off(user: Layer) -> frozenset[str]:
-    """Only the user's own file counts, and in it a skill's last entry."""
+    """Return the skills that are turned off.
+
+    Only the user's own file counts, and in it a skill's last entry.
+    """
     states = {}
     for entry in user.items(dict, "skills", "config"):
         name = entry.get("name") or Path(str(entry.get("path")).removesuffix("SKILL.md")).name

@@ -35,7 +35,10 @@ def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
 def change(
     where: t.Where, wish: t.Wish, model: str = "", version: str = ""
 ) -> Change | Blocked | None:
-    """An extension's servers and skills are turned off by their own names, like any other."""
+    """Return the change that grants the wish, or None if there is no such setting.
+
+    An extension's servers and skills are turned off by their own names, like any other.
+    """
     config = configuration(where)
     match wish:
         case t.Compact(tokens):
@@ -89,7 +92,10 @@ def _system(file: str | Path) -> Layer:
 
 
 def _is_trusted(config: Layers, project: str) -> bool:
-    """Of the rules that cover the folder, the one with the longest path decides."""
+    """Return whether the user trusts the project's folder.
+
+    Of the rules that cover the folder, the one with the longest path decides.
+    """
     env = config.where.caller.env
     forced = env.get("GEMINI_CLI_TRUST_WORKSPACE")
     if forced == "false" or env.get("GEMINI_RESTRICTED_MODE") == "true":

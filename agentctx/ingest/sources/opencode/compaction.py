@@ -75,7 +75,10 @@ class Limits:
         return self._in_new_form(size) if config.second else self._in_old_form(size, limits)
 
     def _in_new_form(self, size: int) -> Change | Blocked:
-        """In one file, a provider's new form hides all of its old one, such as its address."""
+        """Return the change in version 2's form.
+
+        In one file, a provider's new form hides all of its old one, such as its address.
+        """
         config, own = self._config, self._config.layers.own
         if not own.table(_NEW, self._provider) and own.table(_OLD, self._provider):
             if all(name in self._in(own) for name in _OTHERS):
@@ -109,7 +112,7 @@ class Limits:
 
     @cached_property
     def _listed(self) -> dict[str, int]:
-        """The limits in version 1's copy of the catalogue of models."""
+        """Return the limits in version 1's copy of the catalogue of models."""
         caller = self._config.where.caller
         cache = caller.env.get("XDG_CACHE_HOME") or f"{caller.home}/.cache"
         catalogue = load(caller.env.get("OPENCODE_MODELS_PATH") or f"{cache}/opencode/models.json")

@@ -59,7 +59,10 @@ class Configuration:
     def change(
         self, settings: list[Setting], note: str = "", own: Layer | None = None
     ) -> Change | Blocked:
-        """OpenCode adds a schema to a file without one, after which no undo would be exact."""
+        """Return the change that writes these settings.
+
+        OpenCode adds a schema to a file without one, after which no undo would be exact.
+        """
         config = self.layers._replace(own=own or self.layers.own)
         found = config.change(settings, note=note)
         if isinstance(found, Change) and settings and "$schema" not in config.own.values:

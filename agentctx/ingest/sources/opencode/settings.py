@@ -37,7 +37,10 @@ def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
 def change(
     where: t.Where, wish: t.Wish, model: str = "", version: str = ""
 ) -> Change | Blocked | None:
-    """Its plugins are programs that work unseen, and no setting turns one off."""
+    """Return the change that grants the wish, or None if there is no such setting.
+
+    Its plugins are programs that work unseen, and no setting turns one off.
+    """
     if isinstance(wish, t.CacheLifetime | t.ConnectorsOff | t.PluginOff):
         return None
     if old := layers.too_old(TITLE, version, _SINCE):
@@ -132,7 +135,10 @@ def _old_rules(permission: dict[str, Any]) -> list[Rule]:
 
 
 def _is_denied(rules: list[Rule], skill: str) -> bool:
-    """The last rule that matches decides. A denied skill is left out of the list."""
+    """Return whether the rules deny the skill.
+
+    The last rule that matches decides. A denied skill is left out of the list.
+    """
     matching = [r for r in rules if fnmatchcase("skill", r[0]) and fnmatchcase(skill, r[1])]
     return bool(matching) and matching[-1][2] == "deny"
 

@@ -65,7 +65,10 @@ class Sessions:
         }
 
     def _requests(self, thread: Thread, whole: Replayed, served: dict[int, int]) -> Requests:
-        """`served` has the number of each request's prompt, by the request's identity."""
+        """Return a thread's requests for the context chart.
+
+        `served` has the number of each request's prompt, by the request's identity.
+        """
         steps = thread.costs.steps
         requests = [step.request for step in steps]
         return {
