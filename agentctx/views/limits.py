@@ -181,7 +181,9 @@ def split(window: LimitWindow, at: str) -> Iterator[Block]:
         (each["label"].lower().replace("mcp", "MCP"), each["points"]) for each in window["causes"]
     ]
     for lead, parts in ("By project: ", projects if projects[1:] else []), ("By cause: ", causes):
-        if listed := ", ".join(f"{key} {_points(points)}" for key, points in parts[:SESSIONS]):
+        if listed := ", ".join(
+            f"{key} {_points(points)}" for key, points in parts[:SESSIONS] if points >= 0.05
+        ):
             yield Paragraph(listed + (", ..." if parts[SESSIONS:] else ""), lead=lead, quotes=True)
 
 
@@ -192,13 +194,12 @@ def _row(window: LimitWindow, at: str) -> list[str]:
 def _staleness(window: LimitWindow, at: str) -> str:
     age = clock.instant(at) - clock.instant(window["read_at"])
     likely = window["forecast"]["used_percent"] if window["forecast"] else 0
+    said = []
+    if age > 60 * clock.MINUTE and not window["ran_out_at"]:
+        said.append(f"was read {duration(age)} ago, so it lacks any use elsewhere since")
     if likely >= window["used_percent"] + 1:
-        ending = f"With the requests since, it is at about {likely:.0f}%."
-    elif age > 60 * clock.MINUTE and not window["ran_out_at"]:
-        ending = "Any use elsewhere since then is missing."
-    else:
-        return ""
-    return f"The {name(window)} limit was read {duration(age)} ago. {ending}"
+        said.append(f"is at about {likely:.0f}% with the latest requests")
+    return f"The {name(window)} limit {', and '.join(said)}." if said else ""
 
 
 def table(windows: list[LimitWindow]) -> Table:

@@ -28,6 +28,11 @@ def test_points_that_no_request_explains_were_used_elsewhere(home):
     assert "/work" not in str(limits(home, redact=True))
 
 
+def test_a_window_that_was_opened_elsewhere_takes_nothing_from_the_first_session(home):
+    home.add(work(codex(), range(15, 60, 5)))
+    assert points(limits(home)["windows"][0]) == {"t1": 45, "elsewhere": 10}
+
+
 def test_two_accounts_keep_their_own_sessions(home):
     other = {"resets_at": RESET + 3600, "plan_type": "team"}
     home.add(work(codex("t1", 70), range(1, 21)), work(codex("t2", 71), range(2, 41, 2), **other))

@@ -65,7 +65,8 @@ def histories(windows: dict[Limit, list[Window]], requests: list[Work]) -> Itera
         weights = learn(stretches, changes.first_guess(stretches), known)
         if weights and not known:
             lagging = _stretches(done, lags=True)
-            if lags := _roughness(lagging, weights) < _roughness(stretches, weights):
+            # Where requests are all alike, both fit, and neither by a point better.
+            if lags := _roughness(lagging, weights) < _roughness(stretches, weights) - 1:
                 stretches, weights = lagging, learn(lagging, weights.changes, None) or weights
         history = History(limit, done, weights and changes.with_changes(weights, stretches, known))
         if weights := history.weights:
