@@ -155,7 +155,7 @@ def _improve(
     weights: Weights, rows: list[_Row], forgiven: float, inherited: dict[Factor, float]
 ) -> None:
     """Take one Gauss-Newton step, in which each row counts by how well it fits already."""
-    cells = {cell: weights.factors(*cell) for row in rows for cell in row.mix}
+    cells = {cell: weights.factors(*cell) for cell in {c for row in rows for c in row.mix}}
     rates = {cell: weights.rate(cell) for cell in cells}
     levels = {level: weights.product(list(level)) for level in {row.level for row in rows}}
     names = sorted({f for factors in (*cells.values(), *levels) for f in factors}, key=str)
