@@ -3,7 +3,7 @@
     python benchmarks/limits.py [--seeds N] [--first SEED]
 
 Each seed gives a steady history, one that moves to a heavier model, and one whose limits are cut.
-The method was tuned on seeds below 100.
+The method was tuned on seeds below 2000.
 """
 
 import argparse
@@ -43,7 +43,7 @@ def is_the_cut(change, subscriber):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--first", type=int, default=1000)
+    parser.add_argument("--first", type=int, default=2000)
     options = parser.parse_args()
     errors, noticed, false = defaultdict(list), [], []
     for seed in range(options.first, options.first + options.seeds):

@@ -33,6 +33,12 @@ def test_a_window_that_was_opened_elsewhere_takes_nothing_from_the_first_session
     assert points(limits(home)["windows"][0]) == {"t1": 45, "elsewhere": 10}
 
 
+def test_the_last_request_takes_only_what_was_left(home):
+    last = read(codex("last", 30).say().count(270_000, output=0), 100)
+    home.add(work(codex(), [*range(4, 97, 4), 99]), last)
+    assert points(limits(home)["windows"][0]) == {"t1": 99, "last": 1, "elsewhere": 0}
+
+
 def test_two_accounts_keep_their_own_sessions(home):
     other = {"resets_at": RESET + 3600, "plan_type": "team"}
     home.add(work(codex("t1", 70), range(1, 21)), work(codex("t2", 71), range(2, 41, 2), **other))

@@ -8,7 +8,7 @@ from operator import attrgetter, itemgetter
 
 from agentctx.audit.limits import changes, work
 from agentctx.audit.limits.weights import KNOWN_ELSEWHERE, LOOSEST, Weights, learn
-from agentctx.audit.limits.windows import Limit, Window
+from agentctx.audit.limits.windows import FULL, Limit, Window
 from agentctx.audit.limits.work import ELSEWHERE, Stretch, Work
 from agentctx.core.clock import MINUTE
 
@@ -88,7 +88,8 @@ def _split(window: Window, done: list[Work], stretches: list[Stretch], weights: 
     due: defaultdict[int, float] = defaultdict(float)
     unread, end, spare = 0.0, window.starts_at, 1.0
     risen = stretches[-1].requests if stretches else 0
-    for number, (item, points) in enumerate(weights.points(done, window.plan)):
+    counted = list(weights.points(done, window.plan))
+    for number, (item, points) in enumerate(counted):
         # A percentage that has not risen since can hide a point at most.
         spare -= 0 if number < risen else points
         if number < risen or (spare > 0 and item.at <= (window.ran_out_at or window.read_at)):
@@ -96,6 +97,9 @@ def _split(window: Window, done: list[Work], stretches: list[Stretch], weights: 
             end = item.at
         else:
             unread += points
+    if window.used == FULL and risen:  # The last request may have cost more than was left.
+        (last, points), final = counted[risen - 1], stretches[-1]
+        due[last.session] -= min(points, max(0, weights.expected(final) - final.points))
     total = sum(due.values())
     unexplained = _unexplained(window.used, total, stretches, weights) if total else window.used
     scale = (window.used - unexplained) / total if total else 0
