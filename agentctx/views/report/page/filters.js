@@ -110,12 +110,13 @@ const flag = (name, value) => (value ? [name, value] : []);
 /** The command that prints the same figures, if one does: `usage --by` that, or else the audit. */
 function sameFigures(state, by) {
   const { scope } = data;
-  const start = scope.since?.slice(0, 10);
+  const edge = scope.since?.slice(0, 10);
+  const start = scope.days ? days[0] : edge; // `--days` begins within a day, which may be empty.
   const end = scope.until?.slice(0, 10);
   const since = state.from > (start ?? "") ? state.from : start;
   const until = state.to < (end ?? "9") ? state.to : end;
   const isDated = state.from || state.to || state.model || by || !scope.days;
-  if (isDated && scope.days && since === start) {
+  if (isDated && scope.days && since === edge) {
     return note(`The report begins at ${minute(scope.since)}, so it has only part of that day.`);
   }
   const [project, agent] = [state.project ?? scope.project, state.agent ?? scope.agent];
