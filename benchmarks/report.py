@@ -16,6 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from agentctx.core import clock
 from agentctx.demo import history, story
+from agentctx.demo.subscription import Subscription
 from agentctx.demo.writers import Action, Claude, Codex
 
 SESSIONS, PROJECTS, FILES = 2000, 8, 400
@@ -25,6 +26,7 @@ STEPS = [
     ("opening a cause", "cause=file_reads"),
     ("the list of sessions", "page=sessions"),
     ("the commits", "page=commits"),
+    ("the limits", "page=limits"),
     ("the longest session", "page=session&session={longest}"),
 ]
 # Resolves once the address has been drawn, and the drawing has reached the screen.
@@ -33,6 +35,11 @@ DRAW = """hash => new Promise(done => {
   new MutationObserver(painted).observe(document.getElementById("view"), { childList: true });
   location.hash = hash;
 })"""
+
+
+class LargePlan(Subscription):
+    def charge(self, at, *tokens):
+        return super().charge(at, *(each // 10 for each in tokens))
 
 
 def main():
@@ -77,7 +84,7 @@ def tour(browser, file, **known):
 def generate(home):
     dice, now = random.Random(1), clock.now()
     words = ["".join(dice.choices("etaoinshrdlucmp", k=dice.randint(3, 9))) for _ in range(3000)]
-    done = {}
+    done, plan = {}, LargePlan(now)
     for number in range(PROJECTS):
         names = (f"src/{dice.choice(words[:20])}/{dice.choice(words)}.py" for _ in range(FILES))
         path = str(home / f"code/{words[number]}")
@@ -87,7 +94,7 @@ def generate(home):
         start = dice, now - clock.DAY - number * 365 * clock.DAY // SESSIONS, project.path
         branch = dice.choice(["main", "-".join(dice.sample(words, 2))])
         if dice.random() < 0.3:
-            (writer := Codex(*start, branch, "gpt-5.4")).start()
+            (writer := Codex(*start, branch, "gpt-5.4")).start(plan)
         else:
             (writer := Claude(*start, branch, "claude-opus-4-6")).start(story.SERVERS)
         writer.name(" ".join(dice.sample(words, 6)))
@@ -103,7 +110,7 @@ def work(writer, project, words):
     files = dice.sample(list(project.files), 40)
     for _ in range(1 + int(dice.lognormvariate(1.7, 1))):
         writer.wait(dice.choices([40, 900, 14 * 3600], [80, 18, 2])[0])
-        writer.prompt(200)
+        writer.prompt(200, "Go on")
         edited = set()
         kinds = dice.choices(["read", "shell", "edit"], [5, 5, dice.choice([0, 3])], k=9)
         for kind in kinds:
