@@ -141,8 +141,11 @@ def test_a_cause_leads_to_its_sessions_and_a_session_to_its_requests(page, owner
     (reads,) = [line for line in owner.audit()["ledger"] if line["cause"] == "file_reads"]
     assert shown_causes(page) == causes(reads["children"])[:10]
     on_reads = rows(page, "sessions")[0][4]
+    page.locator("#sessions a").first.scroll_into_view_if_needed()
+    assert (scrolled := page.evaluate("scrollY"))
     page.locator("#sessions a").first.click()
     expect(page.locator("#context")).to_be_visible()
+    assert page.evaluate("scrollY") == 0
     expect(page.locator(".trail small")).to_contain_text(on_reads)
 
     session = offered(page, owner)[1]
@@ -160,6 +163,7 @@ def test_a_cause_leads_to_its_sessions_and_a_session_to_its_requests(page, owner
     page.go_back()
     expect(page.locator("#sessions")).to_be_visible()
     expect(page.locator("#opened")).to_have_text("File reads")
+    assert page.evaluate("scrollY") == scrolled
 
 
 def test_a_prompt_has_its_cost_and_its_requests(page, owner):

@@ -58,6 +58,8 @@ function tabs(current) {
 }
 
 let drawn; // Which page is on the screen, and about what.
+let shownAddress;
+let scrolling; // The timer that notes how far the page is scrolled.
 
 async function draw() {
   const [asked, state, focused] = [location.hash, chosen(), document.activeElement];
@@ -74,7 +76,7 @@ async function draw() {
       each.parentNode.scrollTop,
     ]),
   );
-  drawn = subject;
+  [drawn, shownAddress] = [subject, asked];
   byId("tabs").replaceChildren(...tabs(page.tab ?? name));
   byId("filters").hidden = !page.filters;
   showFilters(state);
@@ -103,11 +105,11 @@ function reveal(row, before) {
   list.scrollTop = isInSight ? before : row.offsetTop - list.clientHeight / 2;
 }
 
-let scrolling;
 history.scrollRestoration = "manual"; // The browser would restore it before the page is drawn.
 addEventListener("scroll", () => {
   clearTimeout(scrolling);
-  scrolling = setTimeout(() => remember("scrolled", scrollY), 150);
+  const keep = () => location.hash === shownAddress && remember("scrolled", scrollY);
+  scrolling = setTimeout(keep, 150);
 });
 addEventListener("click", () => remember("scrolled", scrollY), { capture: true });
 addEventListener("hashchange", draw);
