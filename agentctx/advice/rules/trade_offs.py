@@ -27,7 +27,7 @@ def trade_offs(evidence: Evidence, replays: Replays) -> Iterator[Advice | None]:
     latest, title, name = replays.profiles[-LATEST:], replays.agent.title, evidence.name.model
     usual = Counter(profile.model for profile in latest).most_common(1)[0][0]
     # The rig takes the model from the user's settings, which the sessions may have overridden.
-    as_now = ["--model", usual]
+    as_now = ["--model", name(usual)]
     if model := smaller(usual, replays.prices):
         wording = f"Run {title} on {model}", f"Your latest sessions use {name(usual)}.", _SAME_WORK
         arms = [f"baseline,model={model}", *as_now]
