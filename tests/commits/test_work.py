@@ -133,6 +133,7 @@ def test_redact_hides_what_names_the_work(clone, topic):
         ("audit --pr 99", "git fetch"),
         ("audit --pr lids", "takes a pull request's number"),
         ("audit --branch nonesuch", "There is no branch"),
+        ("audit --branch *", "There is no branch"),
         ("audit --pr 1 --commit HEAD", "only one of"),
         ("audit --pr 1 --all", "about one repository"),
         ("audit --commit HEAD --repo ..", "not in a git repository"),

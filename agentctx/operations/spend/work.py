@@ -129,7 +129,8 @@ def _has_branch(query: AuditQuery, history: History | None, name: str) -> bool:
     if history:
         return name in history.tips
     repository = repository_of(query.scope.project or "", [])
-    return bool(repository and repository.git("for-each-ref", f"refs/heads/{name}"))
+    listed = repository and repository.git("for-each-ref", "--format=%(refname)", "refs/heads")
+    return f"refs/heads/{name}" in (listed or "").splitlines()
 
 
 def _repository(query: AuditQuery) -> Repository:
