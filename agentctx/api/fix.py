@@ -98,6 +98,7 @@ class PlanChange(Done):
     fixes: list[Edit]
     saving_usd: float | None  # None when it is undone.
     saving_low_usd: float | None
+    blocked: list[Finding]
 
 
 FIXES = Op("fixes", ScopeParams, Fixes)

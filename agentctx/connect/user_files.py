@@ -26,12 +26,15 @@ def read(path: Path) -> bytes | None:
 
 
 def write(path: Path, data: bytes | None, mode: int = 0o600) -> None:
-    """Replace the file's contents, or delete it if `data` is None. A new file gets the mode."""
+    """Replace the file's contents, or delete it if `data` is None. A new file gets the mode.
+
+    A link stays, and the change is made where it leads.
+    """
     if path.exists() and not os.access(path, os.W_OK):
         raise refusal(path, "is read-only")
     try:
         if data is None:
-            path.unlink(missing_ok=True)
+            path.resolve().unlink(missing_ok=True)
         else:
             write_atomically(path, data, mode)
     except OSError as error:

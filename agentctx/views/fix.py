@@ -36,9 +36,7 @@ def plan(result: ShownPlan) -> Iterator[Block]:
             Paragraph(fix["risk"], lead="Risk: ", quotes=True),
         ]
         yield Card(fix["title"], f"alone it {advice.saving(fix)}", body)
-    for each in result["blocked"]:
-        reason = Paragraph(each["blocked"] or "", quotes=True)
-        yield Card(f"Left out: {each['title']}", advice.saving(each), [reason])
+    yield from left_out(result)
     yield Gap()
     if result["fixes"]:
         yield Note(advice.REPLAYED)
@@ -47,6 +45,12 @@ def plan(result: ShownPlan) -> Iterator[Block]:
         yield Paragraph(
             _nothing(result, f"No safe setting would lower {money(result['bill_usd'])}")
         )
+
+
+def left_out(result: ShownPlan | PlanChange) -> Iterator[Block]:
+    for each in result["blocked"]:
+        reason = Paragraph(each["blocked"] or "", quotes=True)
+        yield Card(f"Left out: {each['title']}", advice.saving(each), [reason])
 
 
 def planned(edits: list[Edit], applying: bool) -> Iterator[Block]:

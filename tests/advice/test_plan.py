@@ -105,6 +105,23 @@ def test_the_plan_is_applied_whole_and_undone_byte_for_byte(team, home, original
     assert not team.run("fixes")["follow_ups"]
 
 
+def test_undo_keeps_a_link_and_deletes_the_file_that_was_made_behind_it(team, home):
+    link, target = home.path / ".claude/settings.json", home.path / "dotfile.json"
+    link.symlink_to(target)
+    team.run("apply_plan", everywhere=True)
+    assert "autoCompactWindow" in target.read_text()
+    team.run("undo_plan", everywhere=True)
+    assert link.is_symlink() and not target.exists()
+
+
+def test_applying_a_plan_says_what_it_leaves_out_and_why(team, home):
+    home.add(codex_session("c", team.path))
+    home.write(".claude/settings.json", "{ // mine\n}")
+    shown = home.cli("fix", "apply", "plan", "--all", "--yes", cwd=team.path).stdout
+    assert "Apply: Compact Codex" in shown and "Left out: Compact Claude Code" in shown
+    assert "does not parse" in " ".join(shown.split())
+
+
 def test_one_fix_of_a_plan_can_be_undone_before_the_rest(team, home):
     home.write(team.settings, OWN)
     team.run("apply_plan")

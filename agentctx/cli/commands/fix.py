@@ -60,7 +60,8 @@ def fix(
 def _change_plan(asked: api.FixParams, applying: bool, yes: bool, as_json: bool) -> None:
     op = api.APPLY_PLAN if applying else api.UNDO_PLAN
     change = perform(op, asked._replace(dry_run=True))
-    _show([*views.planned(change["fixes"], applying), *views.joint_saving(change)], as_json)
+    planned = views.planned(change["fixes"], applying)
+    _show([*planned, *views.left_out(change), *views.joint_saving(change)], as_json)
     if change["fixes"] and not asked.dry_run:
         change = perform(op, _agreed(asked, change["fixes"], yes))
     present(change, as_json, lambda done: views.plan_changed(done, applying))

@@ -6,6 +6,7 @@ from agentctx.advice.advice import Advice
 from agentctx.advice.listing import Listing
 from agentctx.advice.records import FIRST_AGENT, USER, Applied, Offer, Records
 from agentctx.api import fix as api
+from agentctx.api.advice import Finding
 from agentctx.api.scope import ScopeParams
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
@@ -38,7 +39,7 @@ def show_plan(context: Context, asked: ScopeParams) -> api.ShownPlan:
     return {
         **query.frame(empty=not listed.evidence.metrics["sessions"]),
         **listed.plan(),
-        "blocked": [each for each in listed.advised()["findings"] if each["blocked"]],
+        "blocked": _blocked(listed),
     }
 
 
@@ -72,6 +73,7 @@ def apply_plan(context: Context, asked: api.FixParams) -> api.PlanChange:
         "fixes": _apply(context, listed, chosen, asked),
         "saving_usd": plan["saving_usd"],
         "saving_low_usd": plan["saving_low_usd"],
+        "blocked": _blocked(listed),
     }
 
 
@@ -86,7 +88,13 @@ def undo_fix(context: Context, asked: api.FixParams) -> api.FixChange:
 def undo_plan(context: Context, asked: api.FixParams) -> api.PlanChange:
     project, agent = Query(context, asked.scope).project() or USER, asked.scope.agent
     edits = _undo(context, project, asked, lambda a: a.in_plan and agent in (None, a.offer.agent))
-    return {**_done(asked, project), "fixes": edits, "saving_usd": None, "saving_low_usd": None}
+    return {
+        **_done(asked, project),
+        "fixes": edits,
+        "saving_usd": None,
+        "saving_low_usd": None,
+        "blocked": [],
+    }
 
 
 def _listed(
@@ -97,6 +105,10 @@ def _listed(
     learned = limit_history.of_agents(context, asked.agent) if with_limits else {}
     with snapshot(context.db):
         return query, advice_for(query, learned=learned)
+
+
+def _blocked(listed: Listing) -> list[Finding]:
+    return [each for each in listed.advised()["findings"] if each["blocked"]]
 
 
 def _apply(
