@@ -69,7 +69,8 @@ def test_the_desktop_is_asked_without_showing_anything(home, monkeypatch):
                 "Notify",
             ):
                 calls.append(name)
-                server.send(new_method_return(call, "as", ([],)))
+                reply = ("u", (1,)) if name == "Notify" else ("as", ([],))
+                server.send(new_method_return(call, *reply))
 
     with open_dbus_connection(bus) as server:
         server.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))

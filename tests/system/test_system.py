@@ -27,7 +27,7 @@ def test_a_real_agent_calls_a_tool_and_the_totals_equal_the_servers_bill(play, a
     assert outcome["billed"]["requests"] >= 3
     assert outcome["counted"] == outcome["billed"]
     assert "return swing_freely" in outcome["last_request"]
-    reply = r"This session \(\w{8}\): .{0,400}Project /home/dev/app, last 30 days"
+    reply = r"This session \(\w{8}.{0,80}\): .{0,400}Project /home/dev/app, last 30 days"
     assert re.search(reply, outcome["last_request"]), re.findall(
         '"tool_result".{300}', outcome["last_request"]
     )

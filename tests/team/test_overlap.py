@@ -16,6 +16,8 @@ GROUPINGS = ("day", "month", "agent", "model", "branch", "session")
 def assert_same_usage(member, whole):
     for by in GROUPINGS:
         ours, theirs = member.run("team_usage", by=by), whole.run("usage", by=by)
+        for row in theirs["rows"]:
+            row.pop("title", None)  # Titles never leave a machine.
         for field in ("totals", "rows", "unmeasured_sessions", "unpriced_models"):
             assert ours[field] == theirs[field], (by, field)
     audit = member.audit("team_audit")

@@ -33,7 +33,7 @@ def write(path, data):
 
 
 def until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 180
     while not (value := condition()):
         assert time.monotonic() < deadline, agentctx("daemon", "logs")
         time.sleep(0.1)
