@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from contextlib import suppress
 
 import psutil
 from agents import environment, spelt
@@ -19,10 +18,9 @@ class Model(ScriptedModel):
 
 
 def agents_left():
-    with suppress(psutil.NoSuchProcess):
-        running = (each for each in psutil.process_iter() if each.status() != "zombie")
-        return [each for each in running if "node_modules" in " ".join(each.cmdline())]
-    return [None]
+    """Claude Code's path shows only as its program, and that of Codex's launcher as an argument."""
+    found = (each.info for each in psutil.process_iter(["exe", "cmdline"], ad_value=""))
+    return [each for each in found if "node_modules" in f"{each['exe']} {each['cmdline']}"]
 
 
 write("corpus/corpus.json", json.dumps([{"id": "t", "prompt": "Go", "answer": "42"}]).encode())
