@@ -1,11 +1,16 @@
-"""Many sessions of one agent, replayed under any scenario. A daemon remembers the outcomes."""
+"""Many sessions of one agent, replayed under any scenario. The outcomes are remembered by day."""
 
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from hashlib import blake2b
+from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
+from agentctx.advice.outcomes import recalled
 from agentctx.audit import cache
 from agentctx.audit.collect import Collector
 from agentctx.audit.selection import Selection
@@ -19,6 +24,7 @@ from agentctx.core import clock
 from agentctx.core.agents import Agent
 from agentctx.core.memo import Memo
 from agentctx.core.prices import PriceTable
+from agentctx.core.version import build
 from agentctx.store.queries import Session
 
 REMEMBERED = 5000  # Days of one project and agent.
@@ -68,6 +74,7 @@ class Replayer:
 
 
 class _Day(NamedTuple):
+    name: str  # A digest of the sessions, the prices and the program.
     profiles: list[Profile]
     outcomes: dict[tuple[Scenario, Habits, bool], Outcome]
 
@@ -79,9 +86,16 @@ class History:
     """The sessions of one agent in one project. Past days rarely change, so each is kept apart."""
 
     def __init__(
-        self, agent: Agent, sessions: list[Session], collector: Collector, selection: Selection
+        self,
+        agent: Agent,
+        sessions: list[Session],
+        collector: Collector,
+        selection: Selection,
+        file: Path,
     ) -> None:
+        """`file` keeps the outcomes from one process to the next."""
         self.agent, self.project, self.sessions = agent, sessions[0].project, sessions
+        self._file = file
         by_day: defaultdict[int, list[Session]] = defaultdict(list)
         for session in sessions:
             by_day[session.last_at // clock.DAY].append(session)
@@ -94,15 +108,18 @@ class History:
         return sorted(every, key=lambda profile: profile.last_at)
 
     def outcome(self, scenario: Scenario, habits: Habits, low: bool = False) -> Outcome:
-        total, key = Outcome(), (scenario, habits, low)
-        for day, load in self._days:
-            if (outcome := day.outcomes.get(key)) is None:
-                outcome = sum((each.outcome(*key) for each in load()), Outcome())
+        key = scenario, habits, low
+        found = [day.outcomes.get(key) for day, _ in self._days]
+        missing = [day for day, outcome in zip(self._days, found, strict=True) if outcome is None]
+        if missing:
+            name = f"{scenario._replace(drop=frozenset())} {sorted(scenario.drop)} {habits} {low}"
+            wanted = [(day.name + name, partial(_replay, load, *key)) for day, load in missing]
+            for (day, _), outcome in zip(missing, recalled(self._file, wanted), strict=True):
                 if len(day.outcomes) >= SCENARIOS:
                     day.outcomes.clear()
                 day.outcomes[key] = outcome
-            total += outcome
-        return total
+                found.append(outcome)
+        return sum(filter(None, found), Outcome())
 
     def _day(
         self, day: int, sessions: list[Session], collector: Collector, selection: Selection
@@ -122,7 +139,20 @@ class History:
         part = span[0] > first, span[1] <= last, sessions[0].id, len(sessions) > 1
         key = collector.identity, self.agent.key, self.project, day, part
         version = collector.stamp, span, [(each.id, each.revision) for each in sessions]
-        return _days.get(key, lambda: _Day([*_profiles(sessions, load())], {}), version), load
+
+        def new_day() -> _Day:
+            # A restored backup may reach the same revisions with other contents.
+            content = b"".join(msgspec.msgpack.encode(each.course) for each in load())
+            setting = ascii((build(), self.agent.key, collector.stamp, span)).encode()
+            return _Day(blake2b(setting + content).hexdigest(), [*_profiles(sessions, load())], {})
+
+        return _days.get(key, new_day, version), load
+
+
+def _replay(
+    load: Callable[[], list[Replayer]], scenario: Scenario, habits: Habits, low: bool
+) -> Outcome:
+    return sum((each.outcome(scenario, habits, low) for each in load()), Outcome())
 
 
 @lru_cache(256)

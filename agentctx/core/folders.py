@@ -43,6 +43,10 @@ class Folders(NamedTuple):
         return self.cache / "report.html"
 
     @property
+    def replays(self) -> Path:
+        return self.cache / "replays.db"
+
+    @property
     def alerts(self) -> Path:
         return self.data / "alerts.json"
 

@@ -230,3 +230,18 @@ def test_a_plan_that_has_not_acted_yet_is_followed_up_as_one(team, home):
     shown = text.render(fix.fixes(team.run("fixes")))
     assert shown.count("Too early to tell") == 1 and f"{len(applied)} fixes of the plan" in shown
     assert shlex.join(["agentctx", "fix", "undo", "plan", "--repo", str(team.path)]) in shown
+
+
+def test_the_plan_is_the_same_whatever_became_of_the_kept_replays(team, home):
+    def plan():
+        return json.loads(home.cli("fix", "plan", "--all", "--json").stdout)
+
+    first, file = plan(), home.folders.replays
+    kept = file.read_bytes()
+    assert plan() == first and file.read_bytes() == kept, "nothing was replayed again"
+    file.write_bytes(b"damaged" * 1000)
+    assert plan() == first
+    home.add(long("l0", team.path, 130))
+    grown = plan()
+    file.unlink()
+    assert plan() == grown and grown["saving_usd"] > first["saving_usd"]

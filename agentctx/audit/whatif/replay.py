@@ -4,8 +4,9 @@ The walk keeps two numbers: how much smaller than the real one the startup conte
 and how much smaller the history. Every lever moves those, so savings that overlap count once.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
-from operator import add, sub
+from operator import add, attrgetter, sub
 from typing import Any
 
 from agentctx.audit.whatif.course import Compaction, Thread
@@ -43,17 +44,17 @@ class Outcome:
     breaks_added: int = 0
 
     def __add__(self, other: "Outcome") -> "Outcome":
-        return Outcome(*map(add, self._values(), other._values()))
+        return Outcome(*map(add, self.values(), other.values()))
 
     def beyond(self, other: "Outcome") -> "Outcome":
         """Return by how much each figure is above the other's."""
-        return Outcome(*map(sub, self._values(), other._values()))
+        return Outcome(*map(sub, self.values(), other.values()))
 
-    def _values(self) -> list[Any]:
-        return [getattr(self, name) for name in _FIELDS]
+    def values(self) -> tuple[Any, ...]:
+        return _values(self)
 
 
-_FIELDS = [field.name for field in fields(Outcome)]
+_values: Callable[[Outcome], tuple[Any, ...]] = attrgetter(*(f.name for f in fields(Outcome)))
 
 
 def highest_context(threshold: int, rules: Compacting) -> float:

@@ -61,10 +61,11 @@ def replays_for(query: AuditQuery) -> list[Replays]:
     for session in query.sessions():
         grouped[session.agent][session.project].append(session)
     where, found = Where(query.context.caller, query.scope.project), []
+    file = query.context.folders.replays
     for key in (key for key in AGENTS if key in grouped):
         projects = grouped[key].values()
         histories = [
-            History(AGENTS[key], each, query.collector, query.selection) for each in projects
+            History(AGENTS[key], each, query.collector, query.selection, file) for each in projects
         ]
         if histories := [history for history in histories if history.profiles]:
             last_at = max(history.profiles[-1].last_at for history in histories)
@@ -96,7 +97,10 @@ def _later(query: AuditQuery, agent: str, last_at: int) -> list[Profile]:
     """Return the profiles of the agent's latest sessions, if they ended after that time."""
     sessions = queries.sessions(query.context.db, Scope(last_at + 1, agent=agent))
     latest = sorted(sessions, key=lambda session: session.last_at)[-LATEST:]
-    histories = (History(AGENTS[agent], [each], query.collector, EVERYTHING) for each in latest)
+    file = query.context.folders.replays
+    histories = (
+        History(AGENTS[agent], [each], query.collector, EVERYTHING, file) for each in latest
+    )
     return [profile for history in histories for profile in history.profiles]
 
 
