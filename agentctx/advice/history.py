@@ -28,7 +28,9 @@ from agentctx.core.version import build
 from agentctx.store.queries import Session
 
 REMEMBERED = 5000  # Days of one project and agent.
-SCENARIOS = 200  # For each of those days.
+HISTORIES = 500  # Sums over such days.
+SCENARIOS = 200  # For each of either.
+_Key = tuple[Scenario, Habits, bool]
 
 
 class Profile(NamedTuple):
@@ -76,10 +78,11 @@ class Replayer:
 class _Day(NamedTuple):
     name: str  # A digest of the sessions, the prices and the program.
     profiles: list[Profile]
-    outcomes: dict[tuple[Scenario, Habits, bool], Outcome]
+    outcomes: dict[_Key, Outcome]
 
 
 _days: Memo[_Day] = Memo(REMEMBERED)
+_totals: Memo[dict[_Key, Outcome]] = Memo(HISTORIES)
 
 
 class History:
@@ -100,6 +103,7 @@ class History:
         for session in sessions:
             by_day[session.last_at // clock.DAY].append(session)
         self._days = [self._day(day, by_day[day], collector, selection) for day in sorted(by_day)]
+        self._totals = _totals.get(tuple(day.name for day, _ in self._days), dict)
 
     @cached_property
     def profiles(self) -> list[Profile]:
@@ -108,7 +112,14 @@ class History:
         return sorted(every, key=lambda profile: profile.last_at)
 
     def outcome(self, scenario: Scenario, habits: Habits, low: bool = False) -> Outcome:
-        key = scenario, habits, low
+        if (total := self._totals.get(key := (scenario, habits, low))) is None:
+            if len(self._totals) >= SCENARIOS:
+                self._totals.clear()
+            total = self._totals[key] = self._sum_of_days(key)
+        return total
+
+    def _sum_of_days(self, key: _Key) -> Outcome:
+        scenario, habits, low = key
         found = [day.outcomes.get(key) for day, _ in self._days]
         missing = [day for day, outcome in zip(self._days, found, strict=True) if outcome is None]
         if missing:

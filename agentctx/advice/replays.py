@@ -1,5 +1,6 @@
 """What a change would save one agent's sessions, beyond what its present set-up saves already."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -111,7 +112,7 @@ class Replays:
 
     def _project(self, history: History) -> Project:
         settings, pinned = self.in_force, {}
-        if self.where.project is None:
+        if self.where.project is None and os.path.isdir(history.project):
             settings = self._in_force(self.where._replace(project=history.project))
             pinned = dict.fromkeys(
                 lever

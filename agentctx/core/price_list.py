@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
+from functools import lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -29,14 +30,11 @@ class PriceList:
     """Remembers its look-ups, since the library needs half a millisecond for each."""
 
     def __init__(self) -> None:
-        self._models: dict[str, ModelInfo | None] = {}
         self._converted: dict[tuple[int, ...], Schedule] = {}
 
     def schedule(self, name: str, tier: str, at: int) -> Schedule:
         """Return the model's rates at that time, or none if the model or the tier is unlisted."""
-        if name not in self._models:
-            self._models[name] = _find(name)
-        if (info := self._models[name]) is None:
+        if (info := _find(name)) is None:
             return []
         moment = clock.local(at, UTC)
         if not tier:
@@ -100,6 +98,7 @@ def _above(price: Any, size: int) -> Any:
     return max(passed)[1] if passed else price.base
 
 
+@lru_cache(1024)  # Advice asks about the same few dozen models in every query.
 def _find(name: str) -> "ModelInfo | None":
     from genai_prices.data_snapshot import get_snapshot
 

@@ -18,7 +18,6 @@ from agentctx.audit.limits.shares import Learned
 from agentctx.audit.limits.windows import WEEK
 from agentctx.audit.metrics import metrics
 from agentctx.audit.selection import EVERYTHING
-from agentctx.audit.stats import SessionStats
 from agentctx.connect import guard, settings_file, user_files
 from agentctx.core import clock
 from agentctx.core.agents import AGENTS
@@ -30,15 +29,13 @@ from agentctx.store import queries
 from agentctx.store.queries import Scope, Session
 
 
-def advice_for(
-    query: AuditQuery, stats: SessionStats | None = None, learned: Learned | None = None
-) -> Listing:
+def advice_for(query: AuditQuery, learned: Learned | None = None) -> Listing:
     """Return the advice for a prepared query. Call it within a snapshot."""
-    project, thresholds = query.scope.project, query.rules.thresholds
-    stats = stats or query.collector.total(query.sessions(), query.selection)
+    project, thresholds, sessions = query.scope.project, query.rules.thresholds, query.sessions()
+    stats = query.collector.total(sessions, query.selection)
     evidence = Evidence(stats, metrics(stats, thresholds), thresholds, query.name)
     if project is None or os.path.isdir(project):
-        evidence = evidence._replace(replays=replays_for(query), setup=_setup(query))
+        evidence = evidence._replace(replays=replays_for(query, sessions), setup=_setup(query))
     return Listing(evidence, query.asked, project, advise(evidence), _weekly(query, learned or {}))
 
 
@@ -53,12 +50,12 @@ def _weekly(query: AuditQuery, learned: Learned) -> dict[str, float]:
     return found
 
 
-def replays_for(query: AuditQuery) -> list[Replays]:
-    """Return the replays of each agent that has requests within the scope."""
+def replays_for(query: AuditQuery, sessions: list[Session]) -> list[Replays]:
+    """Return the replays of each agent that has requests among the query's sessions."""
     grouped: defaultdict[str, defaultdict[str, list[Session]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    for session in query.sessions():
+    for session in sessions:
         grouped[session.agent][session.project].append(session)
     where, found = Where(query.context.caller, query.scope.project), []
     file = query.context.folders.replays

@@ -29,7 +29,7 @@ def layer(query: AuditQuery, stats: SessionStats) -> Layer:
         "rows": [],
         "month": None,
     }
-    if not (agents := replays_for(query)):
+    if not (agents := replays_for(query, query.sessions())):
         return result
     checkout, month = checkout_of(query), _month(query, agents)
     found: dict[tuple[Path, int], list[tuple[Survey, Judged]]] = {}

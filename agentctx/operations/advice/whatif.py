@@ -33,7 +33,7 @@ def whatif(context: Context, asked: WhatIfParams) -> WhatIf:
     query = AuditQuery(context, asked.scope)
     query.prepare()
     with snapshot(context.db):
-        found, agents = query.sessions(), replays_for(query)
+        agents = replays_for(query, found := query.sessions())
         stats = query.collector.total(found, query.selection)
         profiles = [profile for each in agents for profile in each.profiles]
         parts = {name for each in profiles for name in (*each.parts, *each.used)}
@@ -70,7 +70,7 @@ def whatif(context: Context, asked: WhatIfParams) -> WhatIf:
             "mcp_servers": sorted(n[4:] for n in parts if n.startswith("mcp:") and n != "mcp:*"),
             "unseen": unseen,
             "resets": [_resets(each, scenario) for each in agents] if scenario.compact_at else [],
-            "advice": None if change else advice_for(query, stats).advised(),
+            "advice": None if change else advice_for(query).advised(),
         }
 
 

@@ -40,12 +40,13 @@ def audit(context: Context, asked: ScopeParams) -> Audit:
 
 
 def overview(query: AuditQuery, breadth: int, learned: Learned | None = None) -> Audit:
-    context, stats = query.context, query.collector.total(query.sessions(), query.selection)
+    advice = advice_for(query, learned)
+    context, stats = query.context, advice.evidence.stats
     unpriced = unpriced_models(context, query.scope) if stats.totals.unpriced_requests else []
     beside = gaps.beside_totals(context, query.scope)
     return {
         **query.frame(empty=not stats["sessions"]),
-        **explained(advice_for(query, stats, learned), beside, unpriced, breadth),
+        **explained(advice, beside, unpriced, breadth),
     }
 
 
