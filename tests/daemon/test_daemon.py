@@ -99,7 +99,9 @@ def test_a_served_command_imports_almost_nothing(home, command):
     home.add(Claude().turn())
     home.start_daemon()
     heavy = {"sqlmodel", "mcp", "sqlite3", "msgspec", "genai_prices", "structlog", "rich", "typer"}
-    assert not heavy & imported(home, *command, "--json")
+    loaded = imported(home, *command, "--json")
+    assert not heavy & loaded
+    assert command[0] != "usage" or "agentctx.views" not in loaded
 
 
 def test_the_daemon_starts_without_the_mcp_sdk_and_sqlmodel():
@@ -136,7 +138,7 @@ def test_garbage_ends_only_its_own_connection(home, garbage):
             assert "error" in json.loads(connection.makefile().readline())
         except (BrokenPipeError, ConnectionResetError):
             assert len(garbage) > 16 << 20
-        assert not {"sqlite3", "agentctx.views"} & imported(home, "usage", "--json")
+        assert "sqlite3" not in imported(home, "usage", "--json")
         idle.shutdown(socket.SHUT_RDWR)
     assert daemon.poll() is None
 
