@@ -1,9 +1,11 @@
 import gc
 import itertools
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agentctx.core import memo
 from tests.support import forks
 from tests.support.home import Home, isolated
 from tests.support.project import Project
@@ -59,3 +61,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for fixture in {"stage", "shelf", "programs"}.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(fixture))
+
+
+@pytest.fixture(autouse=True)
+def empty_memos():
+    """What one test left in memory would spare the next from writing to its cache folder."""
+    with mock.patch.object(memo, "IDLE_SECONDS", -1):
+        memo.expire()

@@ -245,3 +245,5 @@ def test_the_plan_is_the_same_whatever_became_of_the_kept_replays(team, home):
     grown = plan()
     file.unlink()
     assert plan() == grown and grown["saving_usd"] > first["saving_usd"]
+    home.cli("forget", "--project", str(team.path), "--yes")
+    assert not file.exists()

@@ -37,6 +37,7 @@ def forget(context: Context, asked: ForgetParams) -> Forgotten:
         # The store comes last, so that after a crash the same command finds its project again.
         backups.amend(context.store, partial(_in_backup, context, order, origins, found))
         forget_files.remove(leftovers)
+        context.folders.replays.unlink(missing_ok=True)
     with context.ingest.turn():
         sessions, totals = forgetting.extent(context.db, order)
         if not dry_run:

@@ -34,8 +34,6 @@ def find(context: Context, order: Order, origins: list[str | None], whole: bool)
     found = [*_digests(context, order, session, folders), *_guard_notes(context, order, folders)]
     if context.folders.report.exists():  # It is made again whenever it is opened.
         found.append(Leftover("opened report", context.folders.report))
-    if context.folders.replays.exists():
-        found.append(Leftover("sums of replays", context.folders.replays))
     # In a store, a name runs straight on into the next value.
     needle = re.compile("|".join(map(re.escape, [session.native] if session else folders)).encode())
     for path in backups.set_aside(context.store):
