@@ -11,7 +11,6 @@ from agentctx.api.scope import ScopeParams
 from agentctx.api.sessions import SESSION, Described, SessionAudit, SessionParams
 from agentctx.audit import layers, sessions, tally, waterfall
 from agentctx.audit.collect import Collector
-from agentctx.audit.limits.shares import Learned
 from agentctx.audit.sessions import Rules
 from agentctx.audit.subjects import Namer
 from agentctx.audit.tree import tree
@@ -36,11 +35,10 @@ def audit(context: Context, asked: ScopeParams) -> Audit:
     query = AuditQuery(context, asked)
     query.prepare()
     with snapshot(context.db):
-        return overview(query, BREADTH)
+        return overview(query, advice_for(query), BREADTH)
 
 
-def overview(query: AuditQuery, breadth: int, learned: Learned | None = None) -> Audit:
-    advice = advice_for(query, learned)
+def overview(query: AuditQuery, advice: Listing, breadth: int) -> Audit:
     context, stats = query.context, advice.evidence.stats
     unpriced = unpriced_models(context, query.scope) if stats.totals.unpriced_requests else []
     beside = gaps.beside_totals(context, query.scope)

@@ -93,8 +93,8 @@ def make(context: Context, days: int) -> Digest:
     start = query.scope.since
     learned = limit_history.of_agents(context, since=start)
     with snapshot(context.db):
-        made = overview(query, 1, learned)
-        offered = advice_for(query).fixes()
+        advice = advice_for(query, learned)
+        made, offered = overview(query, advice, 1), advice.fixes()
         now = grouped(context, query.scope, "project")
         before = grouped(context, Scope(start - days * clock.DAY, start), "project") if days else {}
         costliest, _ = session_list.page(context.db, query.scope, "cost", "", 0, SESSIONS)

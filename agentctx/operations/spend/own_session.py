@@ -8,6 +8,7 @@ from agentctx.audit import sessions, tally
 from agentctx.audit.tree import tree
 from agentctx.core.events import local_id
 from agentctx.operations import limit_history
+from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend import limits
@@ -33,7 +34,7 @@ def spending(context: Context, asked: SpendingParams) -> Spending:
         session = _session(found, query, own is not None) if found else None
         return {
             "session": session,
-            "project": overview(query, 1, learned),
+            "project": overview(query, advice_for(query, learned), 1),
             "limits": limits.in_brief(query, learned),
         }
 

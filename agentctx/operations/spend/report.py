@@ -7,6 +7,7 @@ from agentctx.api.scope import ScopeParams
 from agentctx.audit import sessions
 from agentctx.core import clock
 from agentctx.core.totals import Totals, dollars
+from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend import audit
@@ -33,7 +34,7 @@ def report_of(query: AuditQuery) -> Report:
     spent = ((session, stats.totals) for session, stats in each if stats.totals.requests)
     top = heapq.nlargest(CHARTED, spent, key=lambda pair: (pair[1].cost, pair[1].tokens))
     return {
-        **audit.overview(query, BREADTH),
+        **audit.overview(query, advice_for(query), BREADTH),
         "days": [{"key": day, **days[day].plain()} for day in sorted(days)],
         "sessions": [_charted(session, totals, query) for session, totals in top],
         "made_at": clock.iso(clock.now(), query.context.zone),
