@@ -43,7 +43,12 @@ class Layout:
 
     @cached_property
     def roles(self) -> dict[str, kinds.Role]:
-        return {path: kinds.role_of(path, format) for path, format in self.formats.items()}
+        roles = {path: kinds.role_of(path, format) for path, format in self.formats.items()}
+        return roles | dict.fromkeys(self.built, "foreign")
+
+    @cached_property
+    def built(self) -> set[str]:
+        return {path for path in self.formats if kinds.is_build_output(path, self.formats)}
 
     @cached_property
     def resolver(self) -> Resolver:

@@ -1,6 +1,7 @@
 """What a file is, as far as its path tells."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from typing import Literal, cast
 
@@ -53,6 +54,13 @@ _NAMES = re.compile(
     r"|\.\w+rc\.[cm]?js)"
     r"|(?P<stub>.*\.(?:pyi|d\.[cm]?ts))"
 )
+_ALWAYS_BUILT = re.compile(
+    r"/(?:\.next|\.nuxt|\.svelte-kit|_site|htmlcov|lcov-report|[\w.-]+\.egg-info)/"
+    r"|/(?:target/(?:debug|release|classes|doc)|build/(?:classes|generated)|_build/html)/"
+    r"|/build/lib[^/]*/.*\.py$|/dist/.*\.(?:[cm]?js|d\.[cm]?ts|css|html)$|\.(?:[cm]?js|ts|css)\.map$"
+)
+_COMPILED = re.compile(r"(.*?)\.(?:[cm]?js|d\.[cm]?ts|(css))")
+_OUTPUT_FOLDER = re.compile(r"(?<![^/])(?:(?:build|out|lib|esm?|cjs|types)/)+(?:src/)?")
 _AT_THE_TOP = re.compile(r"(?:setup|noxfile)\.py|[\w.-]+\.config\.[cm]?[jt]s")
 
 
@@ -84,6 +92,22 @@ def kind_of(path: str) -> str:
 
 def is_generated(path: str) -> bool:
     return path.endswith(_GENERATED)
+
+
+def is_build_output(path: str, files: Container[str] = ()) -> bool:
+    """Return whether a build made the file, so that a change belongs in another one.
+
+    `lib/` and `build/` often hold source, so a file there counts only if what it is compiled from
+    is among `files`, the repository's paths: lib/a.js does beside src/a.ts or lib/a.ts.
+    """
+    if is_generated(path) or _ALWAYS_BUILT.search(f"/{path}"):
+        return True
+    if not (compiled := _COMPILED.fullmatch(path)):
+        return False
+    stem, is_style = compiled.groups()
+    endings = ("scss", "sass", "less") if is_style else ("ts", "tsx", "mts", "cts", "coffee")
+    stems = stem, _OUTPUT_FOLDER.sub("src/", stem, count=1)
+    return any(f"{each}.{ending}" in files for each in stems for ending in endings)
 
 
 def role_of(path: str, format: str) -> Role:
