@@ -39,6 +39,7 @@ MarkerKind = Literal[
 Purpose = Literal["", "compaction", "aside"]
 
 EFFORTS = "low", "medium", "high", "xhigh", "max"  # How hard a model is told to think.
+UNEXPLAINED = 0  # Among a result's errors, a line that reports a failure and gives no reason.
 
 
 class Event(Struct, array_like=True, gc=False):
@@ -161,6 +162,7 @@ class Result(Event, tag=3):
     omitted: int = 0  # and how many characters it left out.
     commits: tuple[tuple[str, str], ...] = ()  # The branch and short id of each that git printed.
     pull: str = ""  # The pull request whose address ends the output, as "shop#12".
+    errors: tuple[int, ...] = ()  # A number for each error that the output reports.
 
 
 class Marker(Event, tag=4):

@@ -3,6 +3,7 @@
 import re
 
 from agentctx.core.events import Result
+from agentctx.ingest.sources import failures
 
 MOST = 50  # Commits in one output.
 # Begins with a literal, so that searching every result costs next to nothing.
@@ -18,7 +19,8 @@ _TAIL = 1000  # Characters at the end of the output, where the address of a new 
 
 
 def noted(result: Result, text: str) -> Result:
-    """Return the result, with what its text says of commits and pull requests."""
+    """Return the result, with what its text says of commits, pull requests and errors."""
+    result.errors = failures.errors_in(text, result.failed)
     if _HINT.search(text):
         result.commits = tuple(_COMMIT.findall(text)[:MOST])
     if ("/pull/" in (tail := text[-_TAIL:]) or "/merge_requests/" in tail) and (
