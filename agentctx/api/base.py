@@ -92,11 +92,20 @@ class Unlogged(TypedDict):
     searches: int
 
 
+class Omitted(TypedDict):
+    """What one agent does not record, and the fields of the totals that are too low for it."""
+
+    agent: str
+    note: str
+    classes: list[str]
+
+
 class BesideTotals(TypedDict):
     """What a reader must know about the totals that these fields stand beside."""
 
     unlogged_usd: float | None
     unlogged: Unlogged | None
+    not_recorded: list[Omitted]
     learned_models: list[str]
     unmatched_prices: list[str]
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypedDict
 
-from agentctx.api.base import IngestReport, Op, Reply
+from agentctx.api.base import IngestReport, Omitted, Op, Reply
 
 
 class SourcesParams(NamedTuple):
@@ -19,6 +19,7 @@ class Root(TypedDict):
 
 class Sources(Reply, IngestReport):
     roots: list[Root]
+    not_recorded: list[Omitted]  # Of the agents that have transcripts.
     store: str
     settings: str
 

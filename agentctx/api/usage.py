@@ -65,6 +65,7 @@ class RateLimit(TypedDict):
 class UsageExtras(Ingested, total=False):
     rate_limits: list[RateLimit]
     team: Coverage
+    incomplete: dict[str, list[str]]  # By a row's key: fields that one of its agents omits.
     fates: list[FateRow]  # With `--by commit` or `pr`.
 
 

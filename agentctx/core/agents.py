@@ -138,6 +138,13 @@ class GuardHooks(NamedTuple):
     without_handoff: str = "/clear again"
 
 
+class Omits(NamedTuple):
+    """What an agent is billed for, and does not write down."""
+
+    note: str  # A sentence, which stands beside all totals that include the agent.
+    classes: tuple[str, ...] = ()  # Fields of the totals that are too low, such as "output".
+
+
 class Agent(NamedTuple):
     key: str
     title: str
@@ -155,6 +162,7 @@ class Agent(NamedTuple):
     ignore_file: str = ""  # In a repository: what the agent must not read.
     asking: tuple[str, ...] = ()  # Its tools that wait for the user's answer.
     overrides: tuple[str, ...] = ()  # The variables that its `settings.py` looks at.
+    omits: Omits | None = None
 
 
 # Limits were observed in Claude Code 2.1.358, and in Codex 0.177.3, which reads through its shell.

@@ -86,6 +86,17 @@ def daily_usage(db: Store, scope: Scope, zone: tzinfo) -> list[tuple[int | str, 
         days.append((first, Totals._make(sums)))
 
 
+def has_usage(db: Store, scope: Scope) -> bool:
+    """Return whether the scope, which names an agent, has a request."""
+    found = db.execute(
+        "SELECT 1 FROM thread CROSS JOIN thread AS main ON main.id = thread.session"
+        " CROSS JOIN rollup ON rollup.thread = thread.id WHERE thread.agent = :agent"
+        f" AND {IN_SCOPE} AND bucket >= :since AND bucket < :until LIMIT 1",
+        scope._asdict(),
+    )
+    return found.fetchone() is not None
+
+
 def stored_requests(db: Store) -> int:
     return int(db.execute("SELECT total(requests) FROM rollup").fetchone()[0])
 

@@ -1,13 +1,13 @@
 """The list of sessions, and `audit --session`: each thread's requests, then the calls to blame."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from os.path import basename
 
 from agentctx.api.sessions import SessionAudit, SessionList, ThreadTurns, ToolCall, Turn
 from agentctx.core.formats import count, minute, money, plural, session_name, shorten
 from agentctx.views import ledger
 from agentctx.views.blocks import Block, Gap, Heading, Note, Paragraph, Table, Title
-from agentctx.views.totals import cost, headline, sums
+from agentctx.views.totals import cost, headline, incomplete, sums, token_classes
 
 BLAMED = 10
 
@@ -35,7 +35,8 @@ def session(result: SessionAudit) -> Iterator[Block]:
     for thread in result["threads"]:
         yield Heading(thread_title(thread))
         if thread["requests"]:
-            yield waterfall([row for each in thread["requests"] for row in request_rows(each)])
+            rows = (request_rows(each, incomplete(result)) for each in thread["requests"])
+            yield waterfall([row for each in rows for row in each])
         yield Table((), [[activity(call)] for call in thread["calls_without_usage"]], align="<")
     if result["waste"]:
         yield Gap()
@@ -68,7 +69,7 @@ def waterfall(rows: list[list[str]]) -> Table:
     return Table(header, rows, align=">>>>>>><", flexible=7)
 
 
-def request_rows(request: Turn) -> Iterator[list[str]]:
+def request_rows(request: Turn, lacking: Container[str]) -> Iterator[list[str]]:
     """Yield the request's row of the waterfall, and a row for each further call that it made."""
     notes = [activity(call) for call in request["calls"]] or [""]
     if request["purpose"] != "turn":
@@ -79,8 +80,8 @@ def request_rows(request: Turn) -> Iterator[list[str]]:
         notes = [label + extra, *filter(None, notes)]
     delta = request["delta"]
     change = "" if delta is None else f"+{count(delta)}" if delta >= 0 else count(delta)
-    billed = request["input"], request["cache_read"], request["cache_write"], request["output"]
-    yield [str(request["turn"]), *map(count, billed), count(request["context"]), change, notes[0]]
+    billed = token_classes(request, lacking)
+    yield [str(request["turn"]), *billed, count(request["context"]), change, notes[0]]
     for note in notes[1:]:
         yield [""] * 7 + [note]
 

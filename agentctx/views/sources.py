@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentctx.api.sources import Sources
-from agentctx.views.blocks import Block, Gap, Heading, Line, Paragraph, Table
+from agentctx.views.blocks import Block, Gap, Heading, Line, Note, Paragraph, Table
 
 
 def sources(result: Sources) -> Iterator[Block]:
@@ -17,6 +17,7 @@ def sources(result: Sources) -> Iterator[Block]:
     yield Gap()
     yield Line(f"Store:    {result['store']}")
     yield Line(f"Settings: {result['settings']}")
+    yield from (Note(each["note"]) for each in result["not_recorded"])
     skipped = result["skipped"]
     if skipped["files"]:
         yield Heading(f"Skipped: {reasons(skipped['reasons'])}")

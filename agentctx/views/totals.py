@@ -1,10 +1,14 @@
 """The words for totals and what qualifies them, which many views share."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from typing import TYPE_CHECKING
 
-from agentctx.api.base import Coverage, Qualified, Unlogged
+from agentctx.api.base import BesideTotals, Coverage, Qualified, Unlogged
 from agentctx.core.formats import count, minute, money, plural, spend
 from agentctx.core.totals import PlainTotals
+
+if TYPE_CHECKING:
+    from agentctx.api.sessions import Turn
 
 
 def tokens(totals: PlainTotals) -> int:
@@ -25,6 +29,25 @@ def sums(totals: PlainTotals) -> list[str]:
     return [f"{totals['requests']:,}", count(tokens(totals)), spend(totals)]
 
 
+def incomplete(result: BesideTotals) -> set[str]:
+    """Return the classes of tokens that some agent in the totals does not record in full."""
+    return {name for each in result["not_recorded"] for name in each["classes"]}
+
+
+def token_classes(usage: "PlainTotals | Turn", lacking: Container[str]) -> list[str]:
+    """Return the cells for the four classes. One that is `lacking` is a lower bound, or unknown."""
+    counts = {
+        "input": usage["input"],
+        "cache_read": usage["cache_read"],
+        "cache_write": usage["cache_write"],
+        "output": usage["output"],
+    }
+    return [
+        count(number) if name not in lacking else f"{count(number)}+" if number else "n/a"
+        for name, number in counts.items()
+    ]
+
+
 def headline(totals: PlainTotals, sessions: int | None = None) -> str:
     within = "" if sessions is None else f" in {plural(sessions, 'session')}"
     if not totals["requests"]:
@@ -41,6 +64,7 @@ def caveats(result: Qualified, unmeasured: int) -> Iterator[str]:
     if (usd := result["unlogged_usd"] or 0) >= 0.005 and result["unlogged"]:
         parts = ", ".join(_unlogged(result["unlogged"]))
         yield f"Not logged, so not in the total: about {money(usd)} for {parts}."
+    yield from (each["note"] for each in result["not_recorded"])
     if learned := result["learned_models"]:
         yield (
             "Not listed yet, so learned from the agent's own cost records: the price of "

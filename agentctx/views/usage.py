@@ -1,6 +1,6 @@
 """`usage`: a table of tokens and cost, or of five-hour windows."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import cast
 
 from agentctx.api.units import UNITS
@@ -9,7 +9,7 @@ from agentctx.core.formats import count, minute, money, plural, session_name, sp
 from agentctx.core.totals import PlainTotals
 from agentctx.views import units
 from agentctx.views.blocks import Block, Gap, Note, Paragraph, Table, Title
-from agentctx.views.totals import caveats, sums, team_coverage
+from agentctx.views.totals import caveats, incomplete, sums, team_coverage, token_classes
 
 
 def usage(result: Usage) -> Iterator[Block]:
@@ -34,10 +34,11 @@ def usage(result: Usage) -> Iterator[Block]:
         yield from commits.usage(result)
     elif rows:
         first = "Week of" if result["by"] == "week" else result["by"].capitalize()
+        marks = result.get("incomplete", {})
         yield Table(
             [first, "Requests", "Input", "Cache rd", "Cache wr", "Output", "Cost"],
-            [_cells(row["key"], row) for row in rows],
-            _cells("Total", totals) if totals["requests"] else (),
+            [_cells(row["key"], row, marks.get(row["key"], ())) for row in rows],
+            _cells("Total", totals, incomplete(result)) if totals["requests"] else (),
         )
         yield Gap()
     else:
@@ -61,11 +62,10 @@ def _sessions(rows: list[SessionRow], totals: PlainTotals) -> Table:
     return Table(["Session", "Requests", "Tokens", "Cost"], cells, footer)
 
 
-def _cells(key: str, totals: PlainTotals) -> list[str]:
+def _cells(key: str, totals: PlainTotals, lacking: Container[str]) -> list[str]:
     if not totals["requests"]:
         return [key, "-", "-", "-", "-", "-", "not recorded"]
-    classes = totals["input"], totals["cache_read"], totals["cache_write"], totals["output"]
-    return [key, f"{totals['requests']:,}", *map(count, classes), spend(totals)]
+    return [key, f"{totals['requests']:,}", *token_classes(totals, lacking), spend(totals)]
 
 
 def _windows(rows: list[Window], totals: PlainTotals) -> Iterator[Block]:

@@ -7,15 +7,18 @@ from agentctx.api.sources import SOURCES, Root, Sources, SourcesParams
 from agentctx.core.projects import storable
 from agentctx.ingest import discovery
 from agentctx.operations.base import Context, handles
+from agentctx.operations.spend import gaps
 from agentctx.store import database, read_offsets
 
 
 @handles(SOURCES)
 def sources(context: Context, asked: SourcesParams) -> Sources:
+    report, roots = context.catch_up(asked.reingest), list(map(_root, context.roots))
     return {
         **Reply(),
-        **context.catch_up(asked.reingest),
-        "roots": list(map(_root, context.roots)),
+        **report,
+        "roots": roots,
+        "not_recorded": gaps.omitted({root["agent"] for root in roots if root["transcripts"]}),
         "store": storable(str(context.store)),
         "settings": storable(str(context.folders.settings)),
     }

@@ -1,6 +1,9 @@
 """What stands beside a report's totals: prices that were learned, and cost that was not logged."""
 
-from agentctx.api.base import BesideTotals
+from collections.abc import Container
+
+from agentctx.api.base import BesideTotals, Omitted
+from agentctx.core.agents import AGENTS
 from agentctx.core.price_list import bare
 from agentctx.core.totals import dollars
 from agentctx.operations.base import Context
@@ -20,14 +23,36 @@ def beside(context: Context, scope: Scope, missing: unlogged.Unlogged) -> Beside
             "compactions": missing.compactions,
             "searches": missing.searches,
         },
+        "not_recorded": omitted(_agents(context, scope)),
         "learned_models": _learned(context, scope),
         "unmatched_prices": _unmatched(context),
     }
 
 
-def unknown() -> BesideTotals:
-    """Return the same fields for a team's totals. The server is told neither."""
-    return {"unlogged_usd": None, "unlogged": None, "learned_models": [], "unmatched_prices": []}
+def unknown(agents: Container[str] = ()) -> BesideTotals:
+    """Return the same fields for a team's totals. Of them, the server knows only the agents."""
+    return {
+        "unlogged_usd": None,
+        "unlogged": None,
+        "not_recorded": omitted(agents),
+        "learned_models": [],
+        "unmatched_prices": [],
+    }
+
+
+def omitted(agents: Container[str]) -> list[Omitted]:
+    """Return what these agents do not record."""
+    return [
+        {"agent": key, "note": agent.omits.note, "classes": list(agent.omits.classes)}
+        for key, agent in AGENTS.items()
+        if agent.omits and key in agents
+    ]
+
+
+def _agents(context: Context, scope: Scope) -> list[str]:
+    """Return the agents that omit something and have a request in the scope."""
+    omitting = (key for key, agent in AGENTS.items() if agent.omits and scope.agent in (None, key))
+    return [key for key in omitting if queries.has_usage(context.db, scope._replace(agent=key))]
 
 
 def _learned(context: Context, scope: Scope) -> list[str]:

@@ -83,6 +83,8 @@ def usage_in(context: Context, scope: Scope, by: str, session: str | None) -> Us
             "unpriced_models": unpriced,
             **UsageExtras(),
         }
+        if by in (*PERIODS, *queries.COLUMNS):
+            mark_incomplete(result, lambda agent: grouped(context, scope._replace(agent=agent), by))
         if by in COMMITTED:
             linked = ledger.rows()
             result["rows"] = [*linked.commits()] if by == "commit" else [*linked.pulls()]
@@ -104,6 +106,14 @@ def as_rows(by: str, groups: dict[str, Totals], unmeasured: Counter[str]) -> lis
         else Row(key=key, **rows[key].plain())
         for key in order
     ]
+
+
+def mark_incomplete(result: Usage, groups_of: Callable[[str], dict[str, Totals]]) -> None:
+    """Note for each row the classes of tokens that one of its agents does not record in full."""
+    for omitted in (each for each in result["not_recorded"] if each["classes"]):
+        marks = result.setdefault("incomplete", {})
+        for key in groups_of(omitted["agent"]):
+            marks[key] = sorted({*marks.get(key, ()), *omitted["classes"]})
 
 
 def grouped(context: Context, scope: Scope, by: str) -> dict[str, Totals]:

@@ -40,15 +40,19 @@ def team_usage(context: Context, asked: UsageParams) -> Usage:
         groups = _grouped(context, server, scope, by)
         totals, silent = add_up(groups.values()), queries.unmeasured(server, scope, by)
         models = _grouped(context, server, scope, "model") if totals.unpriced_requests else {}
-        return {
+        result: Usage = {
             "by": by,
             "totals": totals.plain(),
-            **gaps.unknown(),
+            **gaps.unknown(groups if by == "agent" else _grouped(context, server, scope, "agent")),
             "rows": usage.as_rows(by, groups, silent),
             "unmeasured_sessions": silent.total(),
             "unpriced_models": usage.unpriced_among(models),
             **UsageExtras(team=access.coverage(context, server)),
         }
+        usage.mark_incomplete(
+            result, lambda agent: _grouped(context, server, scope._replace(agent=agent), by)
+        )
+        return result
 
 
 @handles(TEAM_AUDIT)
@@ -63,8 +67,9 @@ def team_audit(context: Context, asked: ScopeParams) -> TeamAudit:
         if not stats["sessions"]:
             frame["sessions_elsewhere"] = scoping.wider(scope, partial(queries.sessions, server))
         team = access.coverage(context, server)
+        beside = gaps.unknown(_grouped(context, server, scope, "agent"))
     unpriced = usage.unpriced_among(models)
-    result = explained(findings_in(stats, context.settings.audit, name), gaps.unknown(), unpriced)
+    result = explained(findings_in(stats, context.settings.audit, name), beside, unpriced)
     result["metrics"]["repeated_files"] = None  # It takes the files' names.
     team["server"] = name.hide("server", team["server"])
     for each in team["machines"]:

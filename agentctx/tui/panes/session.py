@@ -17,7 +17,7 @@ from agentctx.tui.rows import Rows
 from agentctx.views import sessions as views
 from agentctx.views.blocks import Line, Title, Tone
 from agentctx.views.render.terminal import Page
-from agentctx.views.totals import headline
+from agentctx.views.totals import headline, incomplete
 
 
 class Session(Pane[SessionAudit]):
@@ -59,7 +59,7 @@ class Session(Pane[SessionAudit]):
             title = "Wasteful calls, with estimated costs" if result["waste"] else "No waste found."
             self.rows.fill(views.waste(result), range(len(result["waste"])))
         else:
-            self._fill_waterfall(thread)
+            self._fill_waterfall(thread, incomplete(result))
         name = session_name(result["session"]["id"], result["session"]["title"])
         origin = Line(f"{name}, {views.origin(result)}", "quiet")
         self._summary.update(Page([Title(headline(result["totals"])), origin, Title(title)]))
@@ -68,13 +68,13 @@ class Session(Pane[SessionAudit]):
         self.on_rows_moved()
         return None
 
-    def _fill_waterfall(self, thread: ThreadTurns) -> None:
+    def _fill_waterfall(self, thread: ThreadTurns, lacking: set[str]) -> None:
         """Fill the rows. A row's key is its request's number, and its line within the request."""
         rows: dict[tuple[int, int], list[str]] = {}
         tones: list[Tone] = []
         for request in thread["requests"]:
             wasteful = any(call["waste"] for call in request["calls"])
-            for line, cells in enumerate(views.request_rows(request)):
+            for line, cells in enumerate(views.request_rows(request, lacking)):
                 rows[request["turn"], line] = cells
                 tones.append("bad" if request["cache_break"] else "warning" if wasteful else "")
         for line, call in enumerate(thread["calls_without_usage"]):
