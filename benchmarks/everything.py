@@ -20,15 +20,21 @@ import measure
 
 HERE = Path(__file__).resolve().parent
 DOCS = HERE.parent / "docs/reference/measurements.md"
-CCUSAGE, CRAM, DJANGO, CLICK = "ccusage@20.0.24", "cram-ai==0.11.2", "Django==3.2", "click==8.1.7"
+CCUSAGE, CODEBURN = "ccusage@20.0.24", "codeburn@0.9.15"
+AGENTSVIEW, CRAM = "agentsview==0.46.1", "cram-ai==0.11.2"
+DJANGO, CLICK = "Django==3.2", "click==8.1.7"
 
 # Each table: its script, and that script's arguments given the inputs.
 TABLES = {
-    "scale-public": ("scale", lambda x: [x.corpus("public"), *x.peers]),
-    "scale-long": ("scale", lambda x: [x.corpus("long"), *x.peers]),
-    "growth": ("growth", lambda x: [x.corpus("public"), "--larger", x.corpus("public", 10_000)]),
+    "scale-public": ("scale", lambda x: [x.corpus("public"), *x.ccusage]),
+    "scale-git-sync": ("scale", lambda x: [x.corpus("git-sync"), *x.ccusage]),
+    "peers": ("peers", lambda x: [x.sample("git-sync"), *x.ccusage, *x.peers]),
+    "footprint": ("footprint", lambda x: [x.corpus("public"), "--installed", x.installed()]),
+    "growth": ("growth", lambda x: x.tenfold),
+    "growth-audit": ("growth", lambda x: [*x.tenfold, "--audit"]),
+    "growth-session": ("growth", lambda x: [x.empty()]),
     "serving": ("serving", lambda x: [x.corpus("public")]),
-    "statusline": ("statusline", lambda x: [x.corpus("long")]),
+    "statusline": ("statusline", lambda x: [x.corpus("git-sync")]),
     "dashboard": ("dashboard", lambda x: [x.empty()]),
     "report": ("report", lambda x: [x.empty()]),
     "team": ("team", lambda x: []),
@@ -72,16 +78,18 @@ class Inputs:
         return Path(tempfile.mkdtemp(dir=self._scratch), "home")
 
     def sample(self, name):
+        if name == "git-sync":  # Its transcripts name its own path, so it is made in place.
+            return kept if (kept := self._work / name).exists() else self.real_team(kept)
         if not (home := self._shared / "data/homes" / name).is_dir():
             sys.exit(f"There is no sample home {home}. Give --shared its folder.")
         return home
 
-    def real_team(self):
+    def real_team(self, home=None):
         """Return a new home with the sessions that the git-sync team has published."""
         if not self._git_sync:
             sys.exit("Give --git-sync a full clone of github.com/entireio/git-sync.")
         lay_out = [sys.executable, self._shared / "tools/field_home.py", self._git_sync]
-        home = self.empty()
+        home = home or self.empty()
         with home.with_name("truth.json").open("w") as truth:
             subprocess.run([*lay_out, home, "--name", "git-sync"], check=True, stdout=truth)
         return home
@@ -111,13 +119,35 @@ class Inputs:
         unpack = [sys.executable, "-m", "tarfile", "--extract", archive]
         return next(self._made(f"{name}.source", lambda folder: [*unpack, folder]).iterdir())
 
+    def installed(self):
+        """Return a folder with today's agentctx and what it needs, as pip installs them."""
+        install = [sys.executable, "-m", "pip", "install", "--quiet", HERE.parent, "--target"]
+        subprocess.run([*install, folder := self.empty()], check=True, stdout=sys.stderr)
+        return folder
+
+    def from_npm(self, wanted):
+        npm = ["npm", "install", "--silent", "--ignore-scripts", wanted, "--prefix"]
+        return self._made(wanted, lambda folder: [*npm, folder]) / "node_modules"
+
+    @cached_property
+    def tenfold(self):
+        return [self.corpus("public"), "--larger", self.corpus("public", 10_000)]
+
+    @cached_property
+    def ccusage(self):
+        (program,) = self.from_npm(CCUSAGE).glob("@ccusage/*/bin/ccusage")
+        program.chmod(0o755)
+        return ["--ccusage", program]
+
     @cached_property
     def peers(self):
-        npm = ["npm", "install", "--silent", "--ignore-scripts", CCUSAGE, "--prefix"]
-        installed = self._made(CCUSAGE, lambda folder: [*npm, folder])
-        (ccusage,) = installed.glob("node_modules/@ccusage/*/bin/ccusage")
-        ccusage.chmod(0o755)
-        return ["--ccusage", ccusage, "--cram", self.package(CRAM, "--compile")]
+        """codeburn needs Node 22.13 or later on the PATH."""
+        return [
+            *("--node", shutil.which("node") or sys.exit("codeburn needs Node.")),
+            *("--codeburn", self.from_npm(CODEBURN) / "codeburn/dist/cli.js"),
+            *("--agentsview", self.package(AGENTSVIEW) / "agentsview/bin/agentsview"),
+            *("--cram", self.package(CRAM, "--compile")),
+        ]
 
 
 def scores(script, arguments):

@@ -1,61 +1,80 @@
-"""Time and memory as the input grows: ten times the history, one huge transcript, and appends.
+"""Time and memory as the input grows. Exits 1 if a target is missed.
 
-The first home must be a scratch one with a large history, and --larger one with ten times that.
+Given --larger, a scratch home with ten times the history of the first, it compares the two.
+Otherwise it makes one huge transcript in the home, and measures that and appends to it.
 """
 
 import argparse
 import os
 import statistics
 import sys
-import tempfile
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import measure
+import psutil
 from measure import AGENTCTX, MB
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.support.transcripts import Claude
 
-SLACK = 1.1  # Single timings vary by more than this, so each is the better of two.
+SLACK = 1.1  # Room for the noise of single timings.
 FLAT = 1.5
 APPENDS = 40
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--larger", type=Path)
+    parser.add_argument("--larger", type=lambda text: Path(text).resolve())
+    parser.add_argument("--audit", action="store_true", help="of the audit, instead of usage")
     args, card = measure.scratch_home(parser), measure.Scorecard()
     if args.larger:
-        compare(card, "10 GB of history, against 1 GB", args.home, args.larger)
-    with tempfile.TemporaryDirectory() as name:
-        homes = {mb: Path(name, str(mb)) for mb in (1, 100, 200, 2000)}
-        paths = {mb: one_session(home, mb) for mb, home in homes.items()}
-        compare(card, "one 2 GB transcript, against 200 MB", homes[200], homes[2000])
-        small, large = (appending(homes[mb], paths[mb]) for mb in (1, 100))
+        query = ("audit", "--all") if args.audit else ("usage",)
+        compare(card, f"first {query[0]}", args.home, args.larger, query)
+        small, large = (served(home, query) for home in (args.home, args.larger))
+        card.ratio(f"{query[0]} --json, daemon up", (large, small), 2)
+        return card.missed
+    homes = {mb: args.home / str(mb) for mb in (1, 100, 200, 2000)}
+    paths = {mb: one_session(home, mb) for mb, home in homes.items()}
+    compare(card, "one 2 GB transcript, against 200 MB", homes[200], homes[2000], ("usage",))
+    small, large = (appending(homes[mb], paths[mb]) for mb in (1, 100))
     for what, mine, base in zip(("until stored", "processor time"), large, small, strict=True):
         detail = f"{1000 * mine:.1f} ms against {1000 * base:.1f} ms for 1 MB"
         card.add(f"append to 100 MB: {what}", mine / base, "x", FLAT, detail)
     return card.missed
 
 
-def compare(card, name, small, large):
-    (size, took, memory), (more, longer, most) = ingest(small), ingest(large)
+def compare(card, name, small, large, query):
+    (size, took, memory), (more, longer, most) = first(small, query), first(large, query)
     detail = f"{longer:.1f} s against {took:.1f} s"
     card.add(f"{name}: time a byte", longer / more / (took / size), "x", SLACK, detail)
     card.add(f"{name}: memory", most / memory, "x", FLAT, f"{most:.0f} MB against {memory:.0f} MB")
 
 
-def ingest(home):
-    def seconds():
-        measure.forget_store(home)
-        uncache(home)
-        return measure.run(home, AGENTCTX, "usage", "--json")[0]
-
-    took = min(seconds(), seconds())
+def first(home, query):
     measure.forget_store(home)
-    return measure.transcript_bytes(home), took, measure.peak_memory(home, AGENTCTX, "usage")
+    uncache(home)
+    return measure.transcript_bytes(home), *measure.time_and_memory(
+        home, AGENTCTX, *query, "--json"
+    )
+
+
+def served(home, query):
+    """The median time. The daemon's workers are ended, as they would take minutes to finish."""
+
+    def once():
+        return measure.run(home, AGENTCTX, *query, "--json")[0]
+
+    with measure.daemon(home) as daemon:
+        once()
+        time.sleep(8)  # By now it has started the backup and the sessions' figures.
+        for worker in daemon.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
+        once()
+        return measure.median(once, 11)
 
 
 def uncache(home):

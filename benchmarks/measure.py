@@ -67,7 +67,8 @@ def until(condition, seconds=300):
 
 
 def forget_store(home):
-    shutil.rmtree(store_of(home).parent, ignore_errors=True)
+    for folder in (store_of(home).parent, Path(home, ".cache/agentctx")):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def store_of(home):
@@ -96,16 +97,29 @@ def appends(home, path, count):
             yield until(lambda before=before: stored() > before)
 
 
-def peak_memory(home, *command):
-    """The largest sum of resident memory over the process and its children, in MB."""
-    peak = 0
+def time_and_memory(home, *command):
+    """The seconds that it took, and the most MB that it and its children held at once."""
+    peak, started = 0, time.perf_counter()
     with psutil.Popen(command, env=environment(home), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.02)
-    return peak / MB
+            time.sleep(0.05)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - started, peak / MB
+
+
+def until_quiet(daemon):
+    """Waits for two seconds in which the daemon has no worker and does next to nothing."""
+
+    def is_quiet():
+        before, had_workers = sum(daemon.cpu_times()[:4]), daemon.children()
+        time.sleep(2)
+        return sum(daemon.cpu_times()[:4]) - before < 0.1 and not (had_workers or daemon.children())
+
+    until(is_quiet, 3600)
 
 
 @contextmanager

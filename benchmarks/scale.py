@@ -5,20 +5,18 @@ The home folder must be a scratch one: its store is deleted, and a transcript is
 
 import argparse
 import sys
-import time
 from pathlib import Path
 
 import measure
-from measure import AGENTCTX, beside, run
+from measure import AGENTCTX, MB, beside, run
 
-IDLE = 120  # Seconds, long enough to include full scans.
+HEAVY_USE = 2000 * 365 * 5  # Requests: 2,000 on every day of five years.
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ccusage", required=True, type=lambda text: Path(text).resolve())
-    parser.add_argument("--cram", type=Path, help="a folder that cram-ai was installed into")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     args = measure.scratch_home(parser)
     home, rounds, card = args.home, args.rounds, measure.Scorecard()
 
@@ -28,49 +26,45 @@ def main():
     def timed(*command):
         return lambda: run(home, AGENTCTX, *command)[0]
 
-    def first_ingest():
-        measure.forget_store(home)
-        return timed("usage", "--json")()
+    def first(*command):
+        return lambda: measure.forget_store(home) or timed(*command)()
 
-    ccusage()  # Fills the page cache for both.
     measure.forget_store(home)
-    card.add("first ingest, memory", measure.peak_memory(home, AGENTCTX, "usage"), " MB", 300)
-    card.ratio("first ingest", beside(rounds, first_ingest, ccusage), 1.5)
-    card.ratio("usage --json, daemon down", beside(rounds, timed("usage", "--json"), ccusage), 0.6)
-    audit = timed("audit", "--all", "--json")
-    card.ratio("first audit, which replays every session", beside(1, audit, ccusage))
-    if args.cram:
-        measure.forget_store(home)
-        card.ratio(
-            "ingest and first audit, against cram-ai", (audit(), cram_audit(home, args.cram))
-        )
-    size = measure.store_of(home).stat().st_size
-    share = 100 * size / measure.transcript_bytes(home)
-    card.add("store, of the transcripts' size", share, "%", 10, f"{size / measure.MB:.0f} MB")
-    card.ratio("audit --all --json, daemon down", beside(rounds, audit, ccusage))
+    memory = measure.time_and_memory(home, AGENTCTX, "usage")[1]  # It fills the page cache too.
+    card.add("first usage, memory", memory, " MB", 300)
+    card.ratio("first usage", beside(rounds, first("usage", "--json"), ccusage), 1.2)
+    theirs = measure.median(ccusage)
+    whole = first("audit", "--all", "--days", "0", "--json")()
+    card.ratio("first audit --all --days 0, with its plan", (whole, theirs), 4)
+    store(card, home)
 
-    with measure.daemon(home) as process:
-        card.ratio(
-            "usage --json, daemon up", beside(rounds, timed("usage", "--json"), ccusage), 0.05
-        )
-        card.ratio("usage as a table, daemon up", beside(rounds, timed("usage"), ccusage), 0.05)
-        card.ratio("audit --all --json, daemon up", beside(rounds, audit, ccusage), 0.1)
+    usage, audit = timed("usage", "--json"), timed("audit", "--all", "--json")
+    card.ratio("usage --json, daemon down", (measure.median(usage), theirs), 0.6)
+    card.ratio("audit --all --json, daemon down", (measure.median(audit), theirs))
+    with measure.daemon(home) as daemon:
+        usage(), audit(), measure.until_quiet(daemon)
+        theirs = measure.median(ccusage)
+        for name, query, most in (
+            ("usage --json", usage, 0.04),
+            ("usage as a table", timed("usage"), 0.04),
+            ("audit --all --json", audit, 0.07),
+        ):
+            card.ratio(f"{name}, daemon up", (measure.median(query, 11), theirs), most)
         live = home / ".claude/projects/live.jsonl"
         card.add("append to stored, slowest of 20", max(measure.appends(home, live, 20)), " s", 1)
         live.unlink()
-        before = sum(process.cpu_times()[:4])
-        time.sleep(IDLE)
-        card.add("idle CPU", 100 * (sum(process.cpu_times()[:4]) - before) / IDLE, "%", 0.5)
-        card.add("idle memory", process.memory_info().rss / measure.MB, " MB", 120)
     return card.missed
 
 
-def cram_audit(home, folder):
-    """Its first, with a store of its own that is not kept."""
-    variables = {"PYTHONPATH": str(folder), "CRAM_AUDIT_DB": ":memory:"}
-    return run(home, sys.executable, folder / "bin/cram", "audit", "--all", "--json", **variables)[
-        0
-    ]
+def store(card, home):
+    """The store's size with every session's figures in it, and what that means for five years."""
+    size = sum(path.stat().st_size for path in measure.store_of(home).parent.glob("store.db*"))
+    requests = measure.agentctx(home, "usage")["totals"]["requests"]
+    share = 100 * size / measure.transcript_bytes(home)
+    card.add("store, of the transcripts' size", share, "%", 10, f"{size / MB:.0f} MB")
+    card.add("store, for each request", size / requests, " bytes", None, f"{requests:,} requests")
+    years = size / requests * HEAVY_USE / (1000 * MB)
+    card.add("store, after five years", years, " GB", None, "at 2,000 requests every day")
 
 
 if __name__ == "__main__":
