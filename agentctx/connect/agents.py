@@ -2,25 +2,17 @@
 
 import shutil
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from agentctx.client import address
-from agentctx.client.bridge import WORKSPACE
-from agentctx.core.agents import AGENTS
+from agentctx.core.agents import AGENTS, McpConfig
 from agentctx.core.caller import Caller
 
 
 class Config(NamedTuple):
     path: Path
-    section: str
-    lenient: bool  # The agent accepts comments in its JSON.
-    extra: dict[str, Any]  # Fields of a new entry besides the command.
+    shape: McpConfig
     folder: Path  # Exists once the agent has been used.
-    joined: bool = False  # The command and its arguments are one list.
-    repo: str = ""  # Stands for the open folder, if the agent starts its servers elsewhere.
-
-    def entry(self, argv: list[str]) -> dict[str, Any]:
-        return {"command": argv} if self.joined else {"command": argv[0], "args": argv[1:]}
 
 
 class ClaudeFiles(NamedTuple):
@@ -48,12 +40,8 @@ def configs(caller: Caller) -> dict[str, Config]:
             max((Path(caller.place(file)) for file in mcp.files), key=_claim)
             if len(mcp.files) > 1
             else Path(caller.place(mcp.files[0])),
-            mcp.section,
-            mcp.has_comments,
-            {"type": mcp.type} if mcp.type else {},
+            mcp,
             Path(caller.place(agent.folder)),
-            mcp.joined,
-            WORKSPACE if mcp.starts_elsewhere else "",
         )
         for key, agent in AGENTS.items()
         if (mcp := agent.mcp)

@@ -10,8 +10,11 @@ from agentctx.connect.entry import Entry
 from agentctx.connect.registration import Registration
 from agentctx.connect.restore_hook import RestoreHook
 from agentctx.connect.status_line import StatusLine
+from agentctx.core.agents import AGENTS
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
+
+_SHOWN = {"type", "command", "args"} | {each.mcp.within for each in AGENTS.values() if each.mcp}
 
 
 class Wishes(NamedTuple):
@@ -134,4 +137,4 @@ def _public(entry: object) -> object:
     """Return the entry in a form that may be shown, as its variables may be secret."""
     if not isinstance(entry, dict):
         return entry
-    return {key: value for key, value in entry.items() if key in ("type", "command", "args")}
+    return {key: _public(value) for key, value in entry.items() if key in _SHOWN}

@@ -1,9 +1,11 @@
 """Our entry among one agent's MCP servers."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from agentctx.client.bridge import WORKSPACE
 from agentctx.connect import json_text
 from agentctx.connect.agents import Config
 from agentctx.connect.entry import NAME, Document, Entry
@@ -11,9 +13,9 @@ from agentctx.connect.entry import NAME, Document, Entry
 
 class Registration(Entry):
     def __init__(self, config: Config, records: Path, tools: str | None = None) -> None:
-        super().__init__(config.path, records, config.lenient)
-        self._config, self._section, self._tools = config, config.section, tools
-        self.label = f"{config.section}.{NAME}"
+        super().__init__(config.path, records, config.shape.has_comments)
+        self._shape, self._section, self._tools = config.shape, config.shape.section, tools
+        self.label = f"{self._section}.{NAME}"
 
     def is_mentioned(self) -> bool:
         """Return whether the file names us. Any other is no concern of `doctor`, even if broken."""
@@ -27,17 +29,22 @@ class Registration(Entry):
         return [str(word) for word in argv[: argv.index("mcp")]] if argv else []
 
     def wanted(self, launcher: list[str]) -> Document:
-        current = self.current()
+        current, shape = self.current(), self._shape
         argv = ["mcp"] if current is None else self._our_command(current)
         argv = argv[argv.index("mcp") :]
-        if self._config.repo and not any(str(word).startswith("--repo") for word in argv):
-            argv += ["--repo", self._config.repo]
+        if shape.starts_elsewhere and not any(str(word).startswith("--repo") for word in argv):
+            argv += ["--repo", WORKSPACE]
         if self._tools:
             pairs = zip(["", *argv], argv, strict=False)
             argv = [b for a, b in pairs if a != "--tools" and not b.startswith("--tools")]
             argv += ["--tools", self._tools]
-        base = self._config.extra if current is None else current
-        return dict(base | self._config.entry([*launcher, *argv]))
+        argv = [*launcher, *argv]
+        command = {"command": argv} if shape.joined else {"command": argv[0], "args": argv[1:]}
+        if current is None:
+            new = ({"type": shape.type} if shape.type else {}) | command
+            return ({shape.within: new} if shape.within else new) | dict(shape.extra)
+        holder = self._holder(current)
+        return dict(current | (command if holder is current else {shape.within: holder | command}))
 
     def restored(self) -> Any:
         if (current := self.current()) is not None:
@@ -57,8 +64,8 @@ class Registration(Entry):
         current, path = self._find(document), [self._section, NAME]
         if current is None:
             text = self._syntax.put(text, path, wanted)
-        for key in [key for key in wanted if current and current.get(key) != wanted[key]]:
-            text = self._syntax.put(text, [*path, key], wanted[key])
+        for keys, value in _differences(current, wanted) if current else ():
+            text = self._syntax.put(text, [*path, *keys], value)
         document.setdefault(self._section, {})[NAME] = wanted
         return str(text)
 
@@ -74,12 +81,25 @@ class Registration(Entry):
         """Return the document without an empty section, which says the same as none."""
         return {self._section: {}} | document
 
+    def _holder(self, entry: Document) -> Document:
+        """Return the table that has the command. One written by hand may lack the inner table."""
+        inner = entry.get(self._shape.within)
+        return inner if isinstance(inner, dict) else entry
+
     def _our_command(self, entry: Any) -> list[str]:
-        parts = (
-            [entry.get(key, []) for key in ("command", "args")] if isinstance(entry, dict) else []
-        )
+        holder = self._holder(entry) if isinstance(entry, dict) else {}
+        parts = [holder.get(key, []) for key in ("command", "args")]
         argv = [word for part in parts for word in (part if isinstance(part, list) else [part])]
         launcher = argv[: argv.index("mcp")] if "mcp" in argv else []
         if not launcher or os.path.basename(str(launcher[-1])) != NAME:
             raise self._refusal(f"has another program's server under the name `{NAME}`")
         return argv
+
+
+def _differences(current: Document, wanted: Document) -> Iterator[tuple[list[str], Any]]:
+    """Yield the keys that lead to each value that has to change, with its new value."""
+    for key, value in wanted.items():
+        if isinstance(value, dict) and isinstance(current.get(key), dict):
+            yield from (([key, *keys], new) for keys, new in _differences(current[key], value))
+        elif current.get(key) != value:
+            yield [key], value

@@ -28,7 +28,10 @@ _OTHER_INDICATORS = {name: each.signs[-1] for name, each in INSTRUCTIONS.items()
 
 
 def chosen(workspace: Workspace, wanted: str) -> list[str]:
-    """Return the targets in a list with commas. Every file is checked before any is written."""
+    """Return the targets in a list with commas, one for each file.
+
+    Every file is checked before any is written.
+    """
     names = []
     for name in filter(None, map(str.strip, wanted.split(","))):
         if name == "all":
@@ -38,10 +41,12 @@ def chosen(workspace: Workspace, wanted: str) -> list[str]:
         else:
             known = ", ".join(workspace.targets)
             raise UsageError(f"There is no target called {name}. Use one of {known}, or all.")
-    for name in names:
+    by_file: dict[str, str] = {}
+    for name in (_stand_in(workspace, name) or name for name in names):
         file = _file(workspace, name)
         edited(file, workspace.data(file) or b"", partial(_with_block, name, file, ""))
-    return list(dict.fromkeys(names))
+        by_file.setdefault(file, name)
+    return list(by_file.values())
 
 
 def deliver(workspace: Workspace, name: str, brief: str) -> str:
@@ -105,13 +110,23 @@ def _with_block(name: str, file: str, body: str, text: str, newline: str) -> str
     return blocks.with_block(text, newline, file, body, old=blocks.CRAM)
 
 
-def _detected(workspace: Workspace) -> list[str]:
-    def exists(name: str) -> bool:
-        try:
-            return bool(name) and confined(workspace.root, name).exists()
-        except (Refused, OSError):
-            return False
+def _exists(workspace: Workspace, name: str) -> bool:
+    try:
+        return bool(name) and confined(workspace.root, name).exists()
+    except (Refused, OSError):
+        return False
 
+
+def _stand_in(workspace: Workspace, name: str) -> str:
+    """Return the target that the agent reads for want of its own, which a new file would hide."""
+    own = None if name in workspace.settings.targets else INSTRUCTIONS[name]
+    if not (own and own.stand_in) or _exists(workspace, own.file):
+        return ""
+    return own.stand_in if _exists(workspace, INSTRUCTIONS[own.stand_in].file) else ""
+
+
+def _detected(workspace: Workspace) -> list[str]:
+    exists = partial(_exists, workspace)
     found = [
         name
         for name, target in workspace.targets.items()

@@ -28,14 +28,17 @@ class McpConfig(NamedTuple):
     has_comments: bool = True  # It accepts them in JSON.
     joined: bool = False  # The command and its arguments are one list.
     starts_elsewhere: bool = False  # Its servers must be told the open folder.
+    within: str = ""  # The table of an entry that has the type and the command, if there is one.
+    extra: tuple[tuple[str, object], ...] = ()  # More fields of a new entry.
 
 
 class Instructions(NamedTuple):
-    """The file in a repository that an agent reads when it starts."""
+    """The file in a repository that an agent reads when it starts. Agents may share one."""
 
     file: str
     signs: tuple[str, ...]  # Any of these in a repository shows that the agent is used there.
     front_matter: str = ""  # Without it, the agent does not load the file by itself.
+    stand_in: str = ""  # The agent whose file it reads only while its own is missing.
 
 
 class Pruning(NamedTuple):
@@ -303,6 +306,7 @@ _ROWS = (
             "local",
             joined=True,
         ),
+        instructions=Instructions("AGENTS.md", (".opencode", "opencode.json"), stand_in="claude"),
         limits=OutputLimits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000, caps_mcp=True, note=125),
         compaction=Compacting(
             100_000,
@@ -349,4 +353,11 @@ else:  # Options and settings are checked against these.
 
 def of_client(name: str) -> Agent | None:
     """Return the agent that an MCP client with this name is, if we know it."""
-    return next((agent for agent in _ROWS if agent.key in name.lower()), None)
+    return next(iter(named_in(name)), None)
+
+
+def named_in(text: str) -> list[Agent]:
+    """Return the agents whose keys a text has. A short key must be a word, unlike in "api"."""
+    text = text.lower()
+    words = "".join(each if each.isalpha() else " " for each in text).split()
+    return [agent for agent in _ROWS if agent.key in (text if len(agent.key) > 3 else words)]

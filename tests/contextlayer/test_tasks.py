@@ -122,6 +122,17 @@ def test_targets_get_a_managed_block_and_keep_the_rest(project):
     assert "no target called vim" in project.cli("task", "x", "--target", "vim", code=2).stderr
 
 
+def test_agents_that_share_a_file_get_one_block_and_no_new_file_hides_a_stand_in(project):
+    project.write({"CLAUDE.md": "Mine\n"})
+    assert project.json("task", "open_lid", "--target", "opencode")["written"] == ["CLAUDE.md"]
+    project.write({"AGENTS.md": "Ours\n"})
+    assert project.json("task", "x", "--target", "codex,opencode")["written"] == ["AGENTS.md"]
+    project.init().run("task", text="open_lid", target="codex")
+    project.run("task", text="cool_down", target="opencode")
+    agents = (project.root / "AGENTS.md").read_text()
+    assert agents.count("# Task: ") == 1 and "# Task: cool_down" in agents
+
+
 @pytest.mark.parametrize(
     "file",
     [

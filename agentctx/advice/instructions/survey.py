@@ -19,7 +19,7 @@ from agentctx.advice.instructions.sections import Section
 from agentctx.advice.replays import Replays
 from agentctx.api.layer import Verdict
 from agentctx.core import tokens
-from agentctx.core.agents import AGENTS
+from agentctx.core.agents import AGENTS, named_in
 from agentctx.core.errors import AgentctxError
 from agentctx.core.git import ignoring
 from agentctx.core.memo import Memo
@@ -28,7 +28,7 @@ from agentctx.ingest import parsers
 ENOUGH = 10  # Sessions, to tell what is rare.
 RARE = 0.2  # Of the sessions.
 SMALLEST = 150  # Tokens. The pointer that takes a section's place has about 40.
-_FOR_AGENTS = re.compile("|".join([*AGENTS, "agent", "instruction", "rules", "context"]), re.I)
+_FOR_AGENTS = re.compile("agent|instruction|rules|context", re.I)
 
 _concerns: Memo[list[Concern]] = Memo(32)
 _estimate = lru_cache(256)(tokens.estimate)
@@ -150,7 +150,7 @@ class Survey:
         size = sum(each.tokens for each in document.within(section))
         checks: dict[Verdict, Callable[[], bool]] = {  # The cheapest first.
             "in use": lambda: self._touched(file, concern.paths) > RARE * sessions,
-            "document": lambda: not _FOR_AGENTS.search(str(file.path.relative_to(self.root))),
+            "document": lambda: not _is_for_agents(str(file.path.relative_to(self.root))),
             "encoding": lambda: not file.is_unicode,
             "early": lambda: sessions < ENOUGH,
             "small": lambda: (
@@ -258,3 +258,7 @@ class Survey:
             sent = sum(self._sent(f, each, agent) for f in own for each in f.document.sections)
             prices[agent] = sessions.token_price(round(sent))
         return prices
+
+
+def _is_for_agents(path: str) -> bool:
+    return bool(_FOR_AGENTS.search(path) or named_in(path))
