@@ -11,7 +11,7 @@ import msgspec
 from agentctx.core import clock
 from agentctx.core.totals import Totals
 from agentctx.store import damage, dirty, quotas, titles, traces
-from agentctx.store.database import Store
+from agentctx.store.database import Store, writing
 
 _MEMBERS = """
     SELECT thread.id FROM thread JOIN thread AS main ON main.id = thread.session
@@ -65,9 +65,7 @@ def origins_of(db: Store, project: str | None) -> list[str | None]:
 
 def place_order(db: Store, order: Order, origins: list[str | None]) -> None:
     """Keep the order for each of these origins. It takes effect at the next `recompute`."""
-    from agentctx.store import tables
-
-    with tables.writing(db) as session:
+    with writing(db):
         for each in (order._replace(project=origin) for origin in origins):
             threads = f"{_MEMBERS} AND (:project IS NULL OR main.origin = :project)"
             terms = each._asdict()
@@ -79,10 +77,11 @@ def place_order(db: Store, order: Order, origins: list[str | None]) -> None:
             ).fetchall()
             db.execute(_LOOKS, terms)
             kept = each._replace(project=each.project and traces.hashed(each.project))
-            for row in [kept, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)]:
-                session.add(tables.Forgetting(**row._asdict()))
+            db.executemany(
+                "INSERT INTO forgetting (project, session, since, until) VALUES (?, ?, ?, ?)",
+                [kept, *(Order(None, id, 0, clock.FOREVER) for (id,) in undated)],
+            )
             dirty.mark_where(db, f"id IN ({threads})", terms)
-        session.flush()
         quotas.forget_threadless(db)
         db.execute("DELETE FROM quota_rate")
 

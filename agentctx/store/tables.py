@@ -1,16 +1,11 @@
 """The schema's one definition. After a change, `scripts/migration` writes the SQL for it.
 
 Add a column at the end of its table. In a released table it needs a default, or must allow None.
-Ingest and the reports use the sqlite3 driver: importing SQLModel takes longer than they may.
+The program itself uses the sqlite3 driver, so neither this file nor SQLModel is installed with it.
 Times are milliseconds since 1970, and costs are picodollars.
 """
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from sqlalchemy.pool import StaticPool
-from sqlmodel import Field, Index, Session, SQLModel, UniqueConstraint, create_engine, text
+from sqlmodel import Field, Index, SQLModel, UniqueConstraint, text
 
 from agentctx.core.totals import Totals
 
@@ -327,12 +322,3 @@ class Exclusion(SQLModel, table=True):
     folder: str = Field(primary_key=True)
     origin: str = Field(primary_key=True)
     remote: str = Field(primary_key=True)
-
-
-@contextmanager
-def writing(db: sqlite3.Connection) -> Iterator[Session]:
-    """Yield a session in one transaction. The connection must not be in one already."""
-    engine = create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool)
-    with Session(engine) as session, session.begin():
-        session.connection().exec_driver_sql("BEGIN IMMEDIATE")
-        yield session
