@@ -64,17 +64,19 @@ class Evidence(TypedDict):
     session: str
     at: str
     failed: str
-    worked: str
+    worked: str  # The retry.
+    outcome: Literal["worked", "other error"]
 
 
 class LearnedGotcha(TypedDict):
-    id: str  # The same for the same remedy, whichever sessions show it.
+    id: str
     text: str
     sessions: int
     failures: int
     wasted_tokens: int  # Billed for the requests that made the failed calls, cached ones included.
     evidence: list[Evidence]  # The latest first.
     status: Status
+    error: NotRequired[str]  # What the remedy cures, while a transcript has the words.
     entry: NotRequired[str]  # Its id and its file, once it is approved.
     file: NotRequired[str]
 

@@ -43,6 +43,11 @@ class Folders(NamedTuple):
         return self.cache / "report.html"
 
     @property
+    def lessons(self) -> Path:
+        """Return the folder that has what each session teaches about commands."""
+        return self.cache / "lessons"
+
+    @property
     def replays(self) -> Path:
         return self.cache / "replays.db"
 

@@ -64,6 +64,8 @@ def details(note: api.NoteEntry) -> Iterator[str]:
 
 def evidence(lesson: api.LearnedGotcha) -> Iterator[str]:
     """Yield what the failures behind a learned gotcha cost, and the latest examples."""
+    if "error" in lesson:
+        yield f"Error: {lesson['error']}"
     yield (
         f"{plural(lesson['failures'], 'failure')} in {plural(lesson['sessions'], 'session')}, "
         f"in requests of {lesson['wasted_tokens']:,} billed tokens, cached ones included."
@@ -71,7 +73,8 @@ def evidence(lesson: api.LearnedGotcha) -> Iterator[str]:
     for each in lesson["evidence"]:
         yield f"{each['at'][:10]}, session {each['session'][:8]}"
         yield f"failed: {shorten(each['failed'], 200)}"
-        yield f"worked: {shorten(each['worked'], 200)}"
+        label = "worked" if each["outcome"] == "worked" else "got further"
+        yield f"{label}: {shorten(each['worked'], 200)}"
 
 
 def _entries(notes: list[api.NoteEntry]) -> Iterator[Block]:

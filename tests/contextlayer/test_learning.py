@@ -4,7 +4,7 @@ from agentctx.core.caller import Caller
 from agentctx.operations import base
 from agentctx.operations.context import gotchas
 from tests.support.agent import Agent
-from tests.support.transcripts import Claude
+from tests.support.transcripts import Claude, Codex
 
 TEXT = "If `pytest` fails, run it with `PYTHONPATH=src`"
 
@@ -54,7 +54,25 @@ def test_a_lesson_has_no_secrets_and_is_forgotten_with_its_sessions(project):
     assert "API_TOKEN" in str(pending(project))
     assert "hunter2" not in str(pending(project))
     project.run("forget", session="a")
+    assert not project.home.folders.lessons.exists()
     assert pending(project) == []
+
+
+def test_a_sandbox_lesson_is_learned_through_polls_and_names_its_error(project):
+    project.init()
+    denied = "open /home/u/Library/Caches/go-build/6d/6d1f-a: operation not permitted"
+    for id, verb in ("a", "test"), ("b", "list"):
+        session = Codex(id, project.root).say("Check it.", "user")
+        session.run(f"go {verb} ./...", 100, f"Process exited with code 1\n{denied}")
+        retry = f"env GOCACHE=/tmp/go-build go {verb} ./..."
+        session.run(retry, 200, "Process running with session ID 7").run("pwd", 300)
+        project.home.add(session)
+        assert pending(project) == []  # It has not ended yet.
+        project.home.add(session.run("", 400, tool="write_stdin", session_id=7))
+    [lesson] = pending(project)
+    assert lesson["text"] == "If `go` fails, run it with `GOCACHE=/tmp/go-build`"
+    project.cli("gotchas", "approve", lesson["id"])
+    assert "- **Error:** operation not permitted\n" in project.text("GOTCHAS.md")
 
 
 def outdated(project):

@@ -1,41 +1,45 @@
 """Gotchas learned from sessions. They reach the repository, and so agents, only once approved."""
 
-from collections.abc import Iterator
+import os
+import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from agentctx.api import notes as api
 from agentctx.api.context import InRepo
 from agentctx.api.notes import LearnedGotcha
-from agentctx.audit import corrections
-from agentctx.audit.corrections import Correction
-from agentctx.audit.lessons import find_lessons
+from agentctx.audit.learning.lessons import Lesson, presentable
 from agentctx.contextlayer import notes, verdicts
 from agentctx.contextlayer.workspace import Workspace
-from agentctx.core.errors import UsageError
-from agentctx.core.files import write_atomically
-from agentctx.core.projects import storable
+from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.formats import shorten
+from agentctx.core.memo import Memo
 from agentctx.operations.base import Context, handles
-from agentctx.operations.context import checkouts, decisions
-from agentctx.store import queries, timelines
-from agentctx.store.database import fact, snapshot
+from agentctx.operations.context import checkouts, decisions, learned
+from agentctx.store import queries, read_offsets
+
+SOURCE = "learned from sessions, "  # And then the id.
+LONGEST_ERROR = 120  # Characters.
+
+_PARTICULAR = re.compile(r"""[^\s'"]*[/@][^\s'":]*""")  # A path or an address.
+_quotes: Memo[str] = Memo(64)
 
 
 def lessons(context: Context, repo: str | None = None) -> list[LearnedGotcha]:
-    """Read new transcripts, and return the pending lessons, the most expensive first."""
+    """Read new transcripts, and return the pending lessons with the errors that they cure."""
     workspace = checkouts.workspace(context, repo)
     context.catch_up()
-    return pending(context, workspace)
+    found = _unjudged(context, workspace)
+    for each in found:
+        if quote := _quote(context, each):
+            each.gotcha["error"] = quote
+    return [each.gotcha for each in found]
 
 
 def pending(context: Context, workspace: Workspace) -> list[LearnedGotcha]:
-    """Return the pending lessons. They are not stored, so `forget` takes their evidence too."""
-    found = find_lessons(_corrections(context, workspace), context.caller.home, context.zone)
-    if not found:
-        return []
-    judged = verdicts.judged(workspace)
-    recorded = {note.field("source") for note in notes.read(workspace, notes.GOTCHAS)}
-    return [each for each in found if each["id"] not in judged and _source(each) not in recorded]
+    """Return the pending lessons, the most expensive first, going by the store alone."""
+    return [each.gotcha for each in _unjudged(context, workspace)]
 
 
 def entry_for(context: Context, id: str, repo: str | None = None) -> tuple[Path, str]:
@@ -70,29 +74,30 @@ def review_lessons(context: Context, params: api.ReviewParams) -> api.LearnedGot
     return {"learned": list(chosen.values())}
 
 
-def _corrections(context: Context, workspace: Workspace) -> Iterator[tuple[str, Correction]]:
-    """Yield each correction with its session's id.
+def _unjudged(context: Context, workspace: Workspace) -> list[Lesson]:
+    if not (found := learned.lessons(context, workspace)):
+        return []
+    sources = (note.field("source") for note in notes.read(workspace, notes.GOTCHAS))
+    judged = verdicts.judged(workspace) | {each.removeprefix(SOURCE) for each in sources}
+    return [each for each in found if judged.isdisjoint(each.ids)]
 
-    Most sessions have none. A cache names those, so that they are replayed only once.
-    """
-    db, cache = context.db, context.folders.cache / "lessons" / workspace.key
-    stamp = f"{corrections.VERSION}:{fact(db, 'identity')}"
-    known: list[str] = []
-    with suppress(OSError):
-        known = cache.read_text(errors="replace").split()
-    skipped, without_any = set(known if known[:1] == [stamp] else ()), []
-    for session in queries.sessions(db, queries.Scope(project=storable(workspace.project))):
-        found = []
-        if (name := f"{session.id}:{session.revision}:{session.last_at}") not in skipped:
-            with snapshot(db):
-                threads = timelines.load(db, session.id)
-            found = [each for thread in threads for each in corrections.find_corrections(thread)]
-        if not found:
-            without_any.append(name)
-        yield from ((session.native, each) for each in found)
-    if without_any:
-        with suppress(OSError):
-            write_atomically(cache, "\n".join([stamp, *without_any]).encode(), 0o600, durable=False)
+
+def _quote(context: Context, lesson: Lesson) -> str:
+    """Return the words of a lesson's error. The store has none, so a transcript must be there."""
+    from agentctx.ingest import conversations  # `status` and the audit read no transcript.
+    from agentctx.ingest.sources import failures
+
+    def search(native: str) -> str:
+        with suppress(AgentctxError):
+            session = queries.find_session(context.db, native)
+            for path in filter(os.path.isfile, read_offsets.files_of(context.db, session.id)):
+                for entry in conversations.read(Path(os.fsdecode(path)), native).entries:
+                    if entry.call and (words := failures.reported(entry.text).get(lesson.error)):
+                        return shorten(_PARTICULAR.sub("…", presentable(words)), LONGEST_ERROR)
+        return ""
+
+    quotes = (_quotes.get((each, lesson.error), partial(search, each)) for each in lesson.witnesses)
+    return next(filter(None, quotes), "")
 
 
 def _find(known: list[LearnedGotcha], wanted: str) -> LearnedGotcha:
@@ -102,10 +107,8 @@ def _find(known: list[LearnedGotcha], wanted: str) -> LearnedGotcha:
     raise UsageError(f"No learned gotcha {wanted} is pending. `agentctx gotchas` lists them.")
 
 
-def _source(lesson: LearnedGotcha) -> str:
-    return f"learned from sessions, {lesson['id']}"
-
-
 def _fields(context: Context, lesson: LearnedGotcha) -> dict[str, str]:
     """Return an entry's fields. It applies to all tasks, and its evidence stays private."""
-    return {"Date": decisions.day(context), "File / area": "*", "Source": _source(lesson)}
+    fields = {"Date": decisions.day(context), "File / area": "*"}
+    fields |= {"Error": lesson["error"]} if "error" in lesson else {}
+    return fields | {"Source": SOURCE + lesson["id"]}

@@ -1,5 +1,6 @@
 """Removes a project, a session or a period from the store, its backups and our other files."""
 
+import shutil
 from functools import partial
 
 from agentctx.api.store import FORGET, ForgetParams, Forgotten
@@ -38,6 +39,7 @@ def forget(context: Context, asked: ForgetParams) -> Forgotten:
         backups.amend(context.store, partial(_in_backup, context, order, origins, found))
         forget_files.remove(leftovers)
         context.folders.replays.unlink(missing_ok=True)
+        shutil.rmtree(context.folders.lessons, ignore_errors=True)
     with context.ingest.turn():
         sessions, totals = forgetting.extent(context.db, order)
         if not dry_run:

@@ -95,7 +95,6 @@ def _of_project(context: Context, folders: list[str]) -> Iterator[Leftover]:
     for key in map(key_of, folders):
         for kind, folder in (
             ("index", ours.cache / "index"),
-            ("learned gotchas", ours.cache / "lessons"),
             ("learned gotchas", ours.data / "lessons"),
             ("enrolment", ours.enrolled),
         ):

@@ -5,7 +5,7 @@ Each input is also tried many times over, so that libFuzzer's time limit catches
 
 import shlex
 
-from agentctx.audit import command_diff
+from agentctx.audit.learning import command_diff, runs
 from agentctx.core import shell
 from agentctx.core.masking import commands, masked
 from agentctx.core.shell_syntax import pipelines
@@ -38,7 +38,7 @@ def check(data):
         for target in effect.targets:
             assert target.path and shell.locate(target.path, CWD)
             assert -(2**63) < target.start < 2**63 and 0 <= target.end < 2**63
-        if run := command_diff.parse(command, CWD, CWD):
+        for run in line.runs if (line := runs.parse(command, CWD, CWD)) else ():
             assert command_diff.difference(run, run, CWD) is None
         assert command is text or len(command) <= commands.LONGEST + 1
 

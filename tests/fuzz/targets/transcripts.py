@@ -16,7 +16,8 @@ from pathlib import Path
 
 from agentctx.advice.history import Replayer
 from agentctx.advice.listing import findings_in
-from agentctx.audit import corrections, layers, sessions, tally, waterfall
+from agentctx.audit import layers, sessions, tally, waterfall
+from agentctx.audit.learning import corrections
 from agentctx.audit.selection import EVERYTHING
 from agentctx.audit.subjects import Namer
 from agentctx.audit.whatif import habits

@@ -1,0 +1,1 @@
+"""What a project's sessions teach about running its commands."""
