@@ -3,14 +3,13 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from hashlib import blake2b
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from agentctx.advice.outcomes import recalled
+from agentctx.advice.outcomes import OutcomeFile, Outcomes
 from agentctx.audit import cache
 from agentctx.audit.collect import Collector
 from agentctx.audit.selection import Selection
@@ -18,7 +17,7 @@ from agentctx.audit.whatif.course import Compaction, Course
 from agentctx.audit.whatif.cuts import cuts_of
 from agentctx.audit.whatif.habits import Habits
 from agentctx.audit.whatif.pricing import FAST_TIERS, PricedThread, Terms, terms_of
-from agentctx.audit.whatif.replay import Outcome, Walk
+from agentctx.audit.whatif.replay import Outcome, add_up, outcome_of
 from agentctx.audit.whatif.scenario import Scenario
 from agentctx.core import clock
 from agentctx.core.agents import Agent
@@ -65,20 +64,24 @@ class Replayer:
         self._priced: dict[tuple[int, Terms], PricedThread] = {}
 
     def outcome(self, scenario: Scenario, habits: Habits, low: bool = False) -> Outcome:
-        total, agent = Outcome(), self._agent
+        return add_up(self.by_thread(scenario, habits, low))
+
+    def by_thread(self, scenario: Scenario, habits: Habits, low: bool) -> Iterator[Outcome]:
+        agent = self._agent
         for index, thread in enumerate(self.course.threads):
             key = index, terms_of(scenario, thread)
-            if key not in self._priced:
-                self._priced[key] = PricedThread(thread, key[1], self._prices, self._selection)
+            if (priced := self._priced.get(key)) is None:
+                priced = self._priced[key] = PricedThread(
+                    thread, key[1], self._prices, self._selection
+                )
             cuts = cuts_of(thread, scenario, agent.limits, self.course.effort, low)
-            total += Walk(thread, self._priced[key], cuts, scenario, agent, habits, low).run()
-        return total
+            yield outcome_of(thread, priced, cuts, scenario, agent, habits, low)
 
 
 class _Day(NamedTuple):
-    name: str  # A digest of the sessions, the prices and the program.
+    name: bytes  # A digest of the sessions, the prices and the program.
     profiles: list[Profile]
-    outcomes: dict[_Key, Outcome]
+    outcomes: Outcomes
 
 
 _days: Memo[_Day] = Memo(REMEMBERED)
@@ -94,9 +97,8 @@ class History:
         sessions: list[Session],
         collector: Collector,
         selection: Selection,
-        file: Path,
+        file: OutcomeFile,
     ) -> None:
-        """`file` keeps the outcomes from one process to the next."""
         self.agent, self.project, self.sessions = agent, sessions[0].project, sessions
         self._file = file
         by_day: defaultdict[int, list[Session]] = defaultdict(list)
@@ -119,18 +121,19 @@ class History:
         return total
 
     def _sum_of_days(self, key: _Key) -> Outcome:
-        scenario, habits, low = key
-        found = [day.outcomes.get(key) for day, _ in self._days]
-        missing = [day for day, outcome in zip(self._days, found, strict=True) if outcome is None]
-        if missing:
-            name = f"{scenario._replace(drop=frozenset())} {sorted(scenario.drop)} {habits} {low}"
-            wanted = [(day.name + name, partial(_replay, load, *key)) for day, load in missing]
-            for (day, _), outcome in zip(missing, recalled(self._file, wanted), strict=True):
+        if unknown := {day.name: day for day, _ in self._days if not day.outcomes}:
+            for name, outcomes in self._file.read(list(unknown)).items():
+                unknown[name].outcomes.update(outcomes)
+        digest, found = _digest(*key), []
+        for day, load in self._days:
+            if (outcome := day.outcomes.get(digest)) is None:
                 if len(day.outcomes) >= SCENARIOS:
                     day.outcomes.clear()
-                day.outcomes[key] = outcome
-                found.append(outcome)
-        return sum(filter(None, found), Outcome())
+                outcome = add_up(each for session in load() for each in session.by_thread(*key))
+                day.outcomes[digest] = outcome
+                self._file.note(day.name, day.outcomes)
+            found.append(outcome)
+        return add_up(found)
 
     def _day(
         self, day: int, sessions: list[Session], collector: Collector, selection: Selection
@@ -155,15 +158,17 @@ class History:
             # A restored backup may reach the same revisions with other contents.
             content = b"".join(msgspec.msgpack.encode(each.course) for each in load())
             setting = ascii((build(), self.agent.key, collector.stamp, span)).encode()
-            return _Day(blake2b(setting + content).hexdigest(), [*_profiles(sessions, load())], {})
+            return _Day(
+                blake2b(setting + content).digest()[:16], [*_profiles(sessions, load())], {}
+            )
 
         return _days.get(key, new_day, version), load
 
 
-def _replay(
-    load: Callable[[], list[Replayer]], scenario: Scenario, habits: Habits, low: bool
-) -> Outcome:
-    return sum((each.outcome(scenario, habits, low) for each in load()), Outcome())
+@lru_cache(2 * SCENARIOS)
+def _digest(scenario: Scenario, habits: Habits, low: bool) -> bytes:
+    name = ascii((scenario._replace(drop=frozenset()), sorted(scenario.drop), habits, low))
+    return blake2b(name.encode(), digest_size=12).digest()
 
 
 @lru_cache(256)

@@ -4,10 +4,8 @@ The file holds only digests and numbers. If it cannot be used, the days are repl
 """
 
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
-from functools import partial
-from hashlib import blake2b
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -15,45 +13,54 @@ import msgspec
 from agentctx.audit.whatif.replay import Outcome
 from agentctx.core.folders import make_private
 
-MOST = 200_000  # Outcomes. The oldest make room.
-_TABLE = "CREATE TABLE IF NOT EXISTS outcome (key BLOB UNIQUE, value BLOB)"
-_decode = msgspec.msgpack.Decoder(tuple[int | float, ...]).decode
+MOST = 5000  # Days. Those that were written longest ago make room.
+_TABLE = "CREATE TABLE IF NOT EXISTS day (name BLOB UNIQUE, outcomes BLOB)"
 
-Wanted = tuple[str, Callable[[], Outcome]]  # All that an outcome depends on, and its replay.
-
-
-def recalled(file: Path, wanted: Sequence[Wanted]) -> list[Outcome]:
-    """Return each outcome from the file, or else replay it and keep it there."""
-    keys = [blake2b(ascii(name).encode(), digest_size=16).digest() for name, _ in wanted]
-    known: dict[bytes, Outcome] = {}
-    _use(file, partial(_read, keys, known))
-    new = {key: replay() for key, (_, replay) in zip(keys, wanted, strict=True) if key not in known}
-    if new:
-        _use(file, partial(_write, new))
-    return [new[key] if key in new else known[key] for key in keys]
+Outcomes = dict[bytes, Outcome]  # One day's, by a digest of the scenario.
+_decode = msgspec.msgpack.Decoder(Outcomes).decode
 
 
-def _read(keys: list[bytes], found: dict[bytes, Outcome], db: sqlite3.Connection) -> None:
-    for key in keys:
-        for (value,) in db.execute("SELECT value FROM outcome WHERE key = ?", [key]):
-            found[key] = Outcome(*_decode(value))  # type: ignore[arg-type]
+class OutcomeFile:
+    """A day's name is a digest of all that its outcomes depend on. `close` writes what is new."""
 
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._changed: dict[bytes, Outcomes] = {}
 
-def _write(new: dict[bytes, Outcome], db: sqlite3.Connection) -> None:
-    rows = [(key, msgspec.msgpack.encode(each.values())) for key, each in new.items()]
-    db.executemany("INSERT OR REPLACE INTO outcome VALUES (?, ?)", rows)
-    db.execute("DELETE FROM outcome WHERE rowid <= last_insert_rowid() - ?", [MOST])
+    def read(self, names: list[bytes]) -> dict[bytes, Outcomes]:
+        found = {}
+        with self._unless_unusable(), self._opened() as db:
+            for name in names:
+                for (packed,) in db.execute("SELECT outcomes FROM day WHERE name = ?", [name]):
+                    found[name] = _decode(packed)
+        return found
 
+    def note(self, name: bytes, outcomes: Outcomes) -> None:
+        self._changed[name] = outcomes
 
-def _use(file: Path, act: Callable[[sqlite3.Connection], None]) -> None:
-    with suppress(OSError, OverflowError):
-        try:
-            make_private(file.parent)
-            with closing(sqlite3.connect(file, timeout=0.2)) as db, db:
-                db.execute("PRAGMA synchronous = OFF")
-                db.execute(_TABLE)
-                act(db)
-        except sqlite3.OperationalError:  # It is busy, read-only or on a full disk.
-            pass
-        except (sqlite3.DatabaseError, msgspec.DecodeError, TypeError):
-            file.unlink()
+    def close(self) -> None:
+        if self._changed:
+            with self._unless_unusable(), self._opened() as db:
+                rows = [
+                    (name, msgspec.msgpack.encode(each)) for name, each in self._changed.items()
+                ]
+                db.executemany("INSERT OR REPLACE INTO day VALUES (?, ?)", rows)
+                db.execute("DELETE FROM day WHERE rowid <= last_insert_rowid() - ?", [MOST])
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        make_private(self._path.parent)
+        with closing(sqlite3.connect(self._path, timeout=0.2)) as db, db:
+            db.execute("PRAGMA synchronous = OFF")
+            db.execute(_TABLE)
+            yield db
+
+    @contextmanager
+    def _unless_unusable(self) -> Iterator[None]:
+        with suppress(OSError, OverflowError):
+            try:
+                yield
+            except sqlite3.OperationalError:  # It is busy, read-only or on a full disk.
+                pass
+            except (sqlite3.DatabaseError, msgspec.DecodeError, TypeError):
+                self._path.unlink()

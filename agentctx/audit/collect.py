@@ -1,7 +1,7 @@
 """Statistics for many sessions, from stored summaries wherever those are still good."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from threading import Lock
 
@@ -20,10 +20,12 @@ from agentctx.core.events import fingerprint
 from agentctx.store import summaries, timelines
 from agentctx.store.database import ReadOnly, Store, fact, snapshot
 from agentctx.store.queries import Scope, Session
+from agentctx.store.summaries import Part
 
 VERSION = 6  # Raise this whenever the same events would give other figures.
 REMEMBERED = 100_000  # Table rows that a daemon keeps in sums by day.
-BATCH = 40  # Sessions summarised between two writes.
+BATCH = 20  # Sessions summarised between two writes.
+AUDITED: tuple[Part, ...] = "figures", "course"  # What an audit and its plan need.
 
 _decode = msgspec.msgpack.Decoder(SessionStats).decode
 _decode_course = msgspec.msgpack.Decoder(Course).decode
@@ -99,24 +101,35 @@ class Collector:
         _trim()
         return merge(parts)
 
-    def stale(self, scope: Scope) -> list[Session]:
-        return summaries.lacking(self._db, scope, self.stamp)
+    def stale(self, scope: Scope, parts: Sequence[Part] = AUDITED) -> list[Session]:
+        return summaries.lacking(self._db, scope, self.stamp, parts)
 
-    def prepare(self, scope: Scope) -> None:
-        """Work out and store missing summaries, a few at a time. Call it outside a snapshot."""
-        stale = [] if isinstance(self._db, ReadOnly) else self.stale(scope)
-        for start in range(0, len(stale), BATCH):
-            if len(stale) > BATCH:
+    def prepare(self, scope: Scope, parts: Sequence[Part] = AUDITED) -> None:
+        """Work out and store the missing parts of summaries. Call it outside a snapshot."""
+        self.summarise(self.stale(scope, parts), parts)
+
+    def summarise(self, stale: list[Session], parts: Sequence[Part]) -> None:
+        """Store the sessions' summaries a few at a time, except where another process has."""
+        db = self._db
+        for start in range(0, 0 if isinstance(db, ReadOnly) else len(stale), BATCH):
+            if len(stale) > 2 * BATCH:
                 self._progress(start, len(stale))
-            with snapshot(self._db):
-                done = list(map(self._summarised, stale[start : start + BATCH]))
-            summaries.save(self._db, done, self.stamp)
+            with snapshot(db):
+                batch = stale[start : start + BATCH]
+                left = [each for each in batch if not summaries.has(db, each, self.stamp, parts)]
+                done = [(session, self._parts(session, parts)) for session in left]
+            summaries.save(db, done, self.stamp)
 
-    def _summarised(self, session: Session) -> tuple[Session, list[bytes]]:
-        replayed, pack = sessions.replay(self._db, session, self.prices), msgspec.msgpack.encode
-        parts = tally.tally(replayed, self._rules), trace(replayed), trail_of(replayed)
-        units = units_of([each.timeline for each in replayed.threads], session.agent, self.prices)
-        return session, list(map(pack, (*parts, units)))
+    def _parts(self, session: Session, parts: Sequence[Part]) -> dict[Part, bytes]:
+        replayed = sessions.replay(self._db, session, self.prices)
+        threads = [each.timeline for each in replayed.threads]
+        makers: dict[Part, Callable[[], object]] = {
+            "figures": lambda: tally.tally(replayed, self._rules),
+            "course": lambda: trace(replayed),
+            "trail": lambda: trail_of(replayed),
+            "units": lambda: units_of(threads, session.agent, self.prices),
+        }
+        return {part: msgspec.msgpack.encode(makers[part]()) for part in parts}
 
 
 def _within(session: Session, selection: Selection) -> bool:

@@ -81,13 +81,19 @@ class Window:
                 if end <= read:
                     break
                 start = end - piece.size
-                if hourly <= start and end <= written and intact <= start:  # The usual case.
+                if intact <= start and written <= start:  # The usual cases: all at one rate.
+                    piece.cost += piece.size * (rates.input - base)
+                elif intact <= start and end <= hourly:
+                    piece.cost += piece.size * (rates.cache_write_1h - base)
+                elif intact <= start and hourly <= start and end <= written:
                     piece.cost += piece.size * (rates.cache_write - base)
                 else:
-                    uncached = max(start, read)
-                    own = min(max(uncached, intact), end)
+                    uncached = start if start > read else read
+                    own = uncached if uncached > intact else intact if intact < end else end
                     piece.tokens -= own - uncached
-                    piece.cost += _paid(request, rates, own, end) - (end - uncached) * base
+                    piece.cost -= (end - uncached) * base
+                    if own < end:
+                        piece.cost += _paid(request, rates, own, end)
                 end = start
         return _paid(request, rates, read, intact) if rebuilt else 0
 
@@ -117,6 +123,8 @@ class Window:
 
 def shares(total: int, weights: list[int]) -> list[int]:
     """Return whole numbers in proportion to the weights that add up to the total."""
+    if len(weights) == 1:
+        return [total if weights[0] else 0]
     left = sum(weights)
     parts = []
     for weight in weights:
@@ -130,8 +138,15 @@ def _paid(request: Request, rates: Rates, start: int, end: int) -> int:
 
     A prompt is laid out as cache reads, one-hour writes, five-minute writes, then the rest.
     """
-    hour = min(max(request.cache_read + request.cache_write_1h, start), end)
-    written = min(max(request.cache_read + request.cache_write, start), end)
+    hour, written = (
+        request.cache_read + request.cache_write_1h,
+        request.cache_read + request.cache_write,
+    )
+    if written <= start:
+        return (end - start) * rates.input
+    # Calls of min and max would take longer than all the rest.
+    hour = start if hour < start else hour if hour < end else end
+    written = written if written < end else end
     return (
         (hour - start) * rates.cache_write_1h
         + (written - hour) * rates.cache_write

@@ -159,6 +159,7 @@ class Agent(NamedTuple):
     limits: OutputLimits | None = None
     compaction: Compacting = Compacting()
     guard: GuardHooks | None = None
+    skims: bool = False  # Its parser can take the usage alone, in far less time.
     logs_servers: bool = False  # Its transcripts show which MCP servers and skills were loaded.
     reads_skills: bool = False  # Its model loads a skill by reading the file, not with a tool.
     has_runner: bool = False  # The referee can run it.
@@ -176,6 +177,7 @@ _ROWS = (
         "Claude Code",
         parser_version=2,
         folder="$CLAUDE_CONFIG_DIR|~/.claude",
+        skims=True,
         variables=(Variable("CLAUDE_CONFIG_DIR", "Where Claude Code keeps its files"),),
         mcp=McpConfig(
             ("$CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json",),
@@ -221,6 +223,7 @@ _ROWS = (
         "Codex",
         parser_version=2,
         folder="$CODEX_HOME",
+        skims=True,
         variables=(Variable("CODEX_HOME", "Where Codex keeps its files", ".codex"),),
         mcp=McpConfig(("$CODEX_HOME/config.toml",), "mcp_servers", has_comments=False),
         guard=GuardHooks(

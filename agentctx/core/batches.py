@@ -26,6 +26,7 @@ class Task(Struct, array_like=True):
     reading: int | None = None  # The earlier reading of this file, perhaps under another name.
     bookmark: Bookmark | None = None  # None asks for all of the file to be read again.
     outdated: Bookmark | None = None  # How far an older version of the parser had read.
+    skim: bool = False  # Take only what `usage` needs, and leave the rest for a later reading.
 
     @property
     def path(self) -> str:

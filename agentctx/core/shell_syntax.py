@@ -15,6 +15,7 @@ _TOKEN = re.compile(
 )
 _QUOTED = re.compile(r"""'([^']*)'?|"((?>[^"\\]+|\\.)*+)"?|\\(.)""", re.S)
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_TO_FILE = {">", ">>", "1>", "1>>", "&>", "&>>", ">|"}
 _KEYWORDS = {"if", "then", "else", "elif", "do", "while", "until", "!", "{", "}", "fi", "done"}
 _WRAPPERS = {"sudo", "env", "time", "command", "exec", "nice", "nohup", "timeout", "builtin"}
 
@@ -35,17 +36,17 @@ def pipelines(command: str) -> list[list[Simple]]:
     words: list[str] = []
     streams: dict[str, str] = {}
     redirect = ""
-    for token in _TOKEN.finditer(command + "\n"):
-        text = token[token.lastindex or 0]
-        if token.lastgroup == "word":
-            word = unquoted(text)
+    for _, redirection, text, word in _TOKEN.findall(command + "\n"):
+        if word:
+            if "'" in word or '"' in word or "\\" in word:
+                word = _QUOTED.sub(_unquote, word)
             if redirect:
                 streams[redirect], redirect = word, ""
             else:
                 words.append(word)
-        elif token.lastgroup == "redirect":
-            redirect = ">" if text in (">", ">>", "1>", "1>>", "&>", "&>>", ">|") else text
-        elif token.lastgroup == "operator":
+        elif redirection:
+            redirect = ">" if redirection in _TO_FILE else redirection
+        elif text:  # An operator.
             _finish(found[-1], words, streams)
             words, streams, redirect = [], {}, ""
             if text in "()":
@@ -76,7 +77,7 @@ def leads(word: str, wrapped: bool) -> bool:
     """Return whether a word precedes the program: a keyword, variable, wrapper or option."""
     if wrapped and (word[:1] == "-" or word[:1].isdigit()):
         return True  # The wrapper's own option, or timeout's duration.
-    return word in _WRAPPERS or word in _KEYWORDS or bool(_ASSIGNMENT.match(word))
+    return word in _WRAPPERS or word in _KEYWORDS or ("=" in word and bool(_ASSIGNMENT.match(word)))
 
 
 def _unquote(match: re.Match[str]) -> str:

@@ -1,6 +1,5 @@
 """Brings the store up to date with the transcripts on disk. A second run changes nothing."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,26 +7,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentctx.core import locks
-from agentctx.core.agents import AGENTS
 from agentctx.core.batches import Batch, Task
 from agentctx.core.errors import AgentctxError
 from agentctx.core.memo import Memo
 from agentctx.core.prices import PriceTable
+from agentctx.ingest import planning
 from agentctx.ingest.discovery import Scan
 from agentctx.store import read_offsets, writer
 from agentctx.store.database import Store, writing
 from agentctx.store.recompute import recompute
 
-PARSERS = {key: agent.parser_version for key, agent in AGENTS.items()}
 HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
-LONG = 200 << 20  # Bytes. An agent that asks meanwhile is not kept waiting for so much.
 STALLED_SECONDS = 90
 COMMIT_SECONDS = 0.4
 RECOMPUTE_SHARE = 0.5  # Of the time at most, or one long thread would take quadratic time.
 
 Progress = Callable[[int, int], None]  # How much is done, and how much there is.
 
-_last_comparison: Memo[bool] = Memo(1)
+_last_comparison: Memo[bool] = Memo(4)
 
 
 @dataclass(frozen=True)
@@ -38,12 +35,18 @@ class Ingest:
     home: str
     progress: Progress
 
-    def catch_up(self, scan: Scan, *, again: bool = False, partial: bool = False) -> int:
-        """Read what is new, or with `again` everything, and return the number of files."""
+    def catch_up(
+        self, scan: Scan, *, again: bool = False, partial: bool = False, skim_before: int = 0
+    ) -> int:
+        """Read what is new, or with `again` everything, and return the number of files.
+
+        Of a long backlog, files that were last written before `skim_before` are only skimmed.
+        """
         tasks = []
-        if again or self._is_behind(scan, partial):
+        if again or self._is_behind(scan, partial, skim_before):
             with self.turn() as lock:
-                tasks = _plan(self.db, scan, self._known(scan, partial), again)
+                known = self._known(scan, partial)
+                tasks = planning.plan(self.db, scan, known, again, skim_before)
                 self._read(tasks, lock)
                 self.recompute()
         else:
@@ -77,28 +80,26 @@ class Ingest:
         """Return the progress, from 0 to 1, of a long read by another process, if any."""
         with locks.opened(f"{self.store}.lock") as lock:
             done, total = (0, 0) if lock.acquire(shared=True) else _progress_in(lock.note())
-        return done / total if total > LONG else None
+        return done / total if total > planning.LONG else None
 
     def is_far_behind(self, scan: Scan, partial: bool = False) -> bool:
         if not self._is_behind(scan, partial):
             return False
-        known, failing = self._known(scan, partial), read_offsets.failing(self.db)
-        left = 0
-        for path, (agent, size, _) in scan.files.items():
-            old = known.get(path)
-            if path not in failing:
-                left += max(0, size - old[0] if old and old[2] == PARSERS[agent] else size)
-        return left > LONG
+        left = planning.unread(scan, self._known(scan, partial))
+        return (
+            sum(left[path] for path in left.keys() - read_offsets.failing(self.db)) > planning.LONG
+        )
 
-    def _is_behind(self, scan: Scan, partial: bool) -> bool:
+    def _is_behind(self, scan: Scan, partial: bool, skim_before: int = 0) -> bool:
         """Return whether any file differs from the store. The last answer is remembered."""
 
         def compare() -> bool:
-            return _differs(scan, self._known(scan, partial))
+            return bool(planning.unread(scan, self._known(scan, partial), skim_before))
 
         if partial:
             return compare()
-        return _last_comparison.get(self.store, compare, (read_offsets.state(self.db), scan.files))
+        state = read_offsets.state(self.db), scan.files
+        return _last_comparison.get((self.store, skim_before), compare, state)
 
     def _known(self, scan: Scan, partial: bool) -> dict[bytes, read_offsets.Known]:
         return read_offsets.known(self.db, scan.files, only_those=partial)
@@ -119,7 +120,7 @@ class Ingest:
                         break
                     for batch in group or ():
                         task = tasks[batch.task]
-                        task.reading = writer.store(self.db, task, batch, PARSERS[task.agent])
+                        task.reading = writer.store(self.db, task, batch, planning.parser_of(task))
                         rest = 0 if batch.done else max(0, task.size - batch.progress)
                         done += max(0, left[batch.task] - rest)
                         left[batch.task] = min(rest, left[batch.task])
@@ -146,36 +147,3 @@ def _groups(tasks: list[Task], sizes: list[int]) -> Iterator[list[Batch]]:
         from agentctx.ingest.reader import read
 
         yield from ([batch] for index, task in enumerate(tasks) for batch in read(index, task))
-
-
-def _differs(scan: Scan, known: dict[bytes, read_offsets.Known]) -> bool:
-    return any(
-        path not in known or known[path][:3] != (size, mtime_ns, PARSERS[agent])
-        for path, (agent, size, mtime_ns) in scan.files.items()
-    )
-
-
-def _plan(db: Store, scan: Scan, known: dict[bytes, read_offsets.Known], again: bool) -> list[Task]:
-    vanished = {_identity(path): path for path in known.keys() - scan.files.keys()}
-    tasks = []
-    for path, (agent, size, mtime_ns) in sorted(scan.files.items()):
-        old = known.get(path)
-        if old and not again and old[:3] == (size, mtime_ns, PARSERS[agent]):
-            continue
-        # A new time without a new size is an edit in place, perhaps far from either end.
-        edited = old is not None and old[0] == size and path.endswith((b".jsonl", b".record"))
-        if old is None and (moved := vanished.pop(_identity(path), None)):
-            old = None if os.path.lexists(moved) else known[moved]
-        task = Task(agent, path, size, mtime_ns, old and old[3])
-        if old and not (again or edited) and old[2] == PARSERS[agent]:
-            task.bookmark = read_offsets.bookmark(db, old[3])
-        elif old and old[2] != PARSERS[agent] and not (edited and old[1] != mtime_ns):
-            task.outdated = read_offsets.bookmark(db, old[3])
-        tasks.append(task)
-    return tasks
-
-
-def _identity(path: bytes) -> bytes:
-    """Return what stays the same when a transcript is archived or compressed."""
-    name = os.path.basename(path).removesuffix(b".zst")
-    return name if name.endswith(b".jsonl") else path

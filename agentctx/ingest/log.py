@@ -20,16 +20,21 @@ _reading = attrgetter("name", "minutes", "resets_at", "used_percent", "refused",
 
 
 class ThreadLog:
-    __slots__ = ("add", "costs", "events", "quotas", "requests", "thread", "whole")
+    __slots__ = ("add", "costs", "events", "quotas", "requests", "skim", "thread", "whole")
 
-    def __init__(self, thread: Thread, whole: bool) -> None:
+    def __init__(self, thread: Thread, whole: bool, skim: bool) -> None:
         self.thread = thread
         self.whole = whole
+        self.skim = skim
         self.requests: dict[int, Request] = {}
         self.events: list[Activity] = []
         self.costs: list[CostRecord] = []
         self.quotas: dict[object, Quota] = {}
         self.add = self.events.append
+
+    def wants_events(self) -> bool:
+        """Return whether events are worth making. A skim needs one, to show that a thread began."""
+        return not (self.skim and self.events)
 
     def read_limit(self, quota: Quota) -> None:
         """Note a reading of a limit. An equal one widens the span of the first."""
@@ -59,7 +64,8 @@ class ThreadLog:
 
 
 class Log:
-    def __init__(self) -> None:
+    def __init__(self, skim: bool = False) -> None:
+        self.skim = skim  # Requests, titles and readings are needed as ever, but no other events.
         self._threads: dict[str, ThreadLog] = {}
         self.ancestors: list[Thread] = []  # Threads that the transcript only describes.
         self._titles: dict[str, Title] = {}
@@ -82,7 +88,7 @@ class Log:
         """Return the thread's log. With `whole`, it replaces what this file gave before."""
         found = self._threads.get(thread.native)
         if found is None:
-            found = self._threads[thread.native] = ThreadLog(thread, whole)
+            found = self._threads[thread.native] = ThreadLog(thread, whole, self.skim)
         return found
 
     def rows(self) -> list[ThreadRows]:

@@ -31,7 +31,7 @@ def _batches(index: int, task: Task, resources: ExitStack) -> Iterator[Batch]:
         state, restart = b"", task.reading is not None
     supersedes = restart and _still_holds(task, resources)
     while True:
-        log = Log()
+        log = Log(task.skim)
         state = parsers.parse(task.agent)(transcript, state, log)
         mark = Bookmark(transcript.position, transcript.seal, state, dict(transcript.skipped))
         done, progress, damage = not transcript.more, transcript.progress, transcript.damage

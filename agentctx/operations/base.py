@@ -42,6 +42,7 @@ class Context:
     store: Path
     db: database.Store
     progress: Progress
+    at_end: ExitStack = field(default_factory=ExitStack)  # `opened` closes it.
     warnings: list[str] = field(default_factory=list)  # They reach the result as `notices`.
     hurried: bool = False  # An agent is waiting, and a daemon does the long reads.
     _scan: discovery.Scan | None = None  # Taken for the next `catch_up`.
@@ -107,13 +108,16 @@ class Context:
         self._scan = discovery.scan(self.roots)
         return 0.0 if self.ingest.is_far_behind(self._scan) else None
 
-    def catch_up(self, again: bool = False) -> IngestReport:
-        """Read what is new on disk, and return what a report should say about its input."""
+    def catch_up(self, again: bool = False, skim_before: int = 0) -> IngestReport:
+        """Read what is new on disk, and return what a report should say about its input.
+
+        With `skim_before`, usage may be all that is stored of older files. See `skims.py`.
+        """
         scan, self._scan = self._scan or discovery.scan(self.roots), None
         if again or not isinstance(self.db, database.ReadOnly):
             repositories.keep_up(self.db, self.caller.home)
             with titles.restoring(self.db, self.settings.titles) as lacks_titles:
-                self.ingest.catch_up(scan, again=again or lacks_titles)
+                self.ingest.catch_up(scan, again=again or lacks_titles, skim_before=skim_before)
             self.prices.learn(self.ingest.prices.learned)
         else:
             self.warn(f"This may not be up to date. {database.read_only(self.store)}")
@@ -161,4 +165,4 @@ def opened(caller: Caller, folders: Folders, progress: Progress = unwatched) -> 
         remasking.bring_up_to_date(db, store, folders)
         if not loaded.titles:
             titles.turn_off(db, store, folders)
-        yield Context(caller, folders, loaded, store, db, progress)
+        yield Context(caller, folders, loaded, store, db, progress, stack)

@@ -1,18 +1,20 @@
 """Which history an audit-like operation is about, and the means to look at it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from agentctx.api.scope import Covered, Elsewhere, Scoped, ScopeParams
-from agentctx.audit.collect import Collector
+from agentctx.audit.collect import AUDITED, Collector
 from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Rules
 from agentctx.audit.subjects import Namer
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
+from agentctx.operations import skims, summarising
 from agentctx.operations.base import Context
 from agentctx.store import queries
 from agentctx.store.queries import Scope, Session
+from agentctx.store.summaries import Part
 
 
 class Query:
@@ -47,20 +49,25 @@ class Query:
 class AuditQuery(Query):
     """A query of this machine's store. Making one brings the store up to date."""
 
-    def __init__(self, context: Context, asked: ScopeParams) -> None:
+    def __init__(self, context: Context, asked: ScopeParams, skims_earlier: bool = False) -> None:
+        """With `skims_earlier`, the sessions of other times and projects may lack their events."""
         super().__init__(context, asked)
-        self.ingest = context.catch_up(asked.reingest)
+        self.ingest = context.catch_up(asked.reingest, self.selection.since if skims_earlier else 0)
         if asked.redact:
             self.ingest["skipped"]["files"] = []
         self.scope = Scope(*self.selection[:2], self.project(), asked.agent)
+        if skims_earlier and self.scope.project:  # Its lessons come from sessions of any age.
+            skims.complete(context, Scope(project=self.scope.project))
+        if skims_earlier:
+            skims.complete(context, Scope(self.scope.since))
         self.rules = Rules(context.prices, context.settings.audit)
         self.collector = Collector(context.db, self.rules, context.progress)
 
     def sessions(self) -> list[Session]:
         return queries.sessions(self.context.db, self.scope)
 
-    def prepare(self) -> None:
-        self.collector.prepare(self.scope)
+    def prepare(self, parts: Sequence[Part] = AUDITED) -> None:
+        summarising.prepare(self.context, self.scope, parts)
 
     @cached_property
     def name(self) -> Namer:

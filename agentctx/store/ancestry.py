@@ -4,7 +4,7 @@ Codex's forks and subagents replay their ancestors' counters. Siblings can reach
 requests of their own, so equal counters make a copy only along a line of descent.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import groupby
 from operator import itemgetter
@@ -26,14 +26,21 @@ class Copy(NamedTuple):
     inherited: bool
 
 
-_RIVALS = f"""
-    SELECT counters, tree.family, thread, reading, key, sighting.family, at, copied, own, inherited
-    FROM (
-        SELECT DISTINCT counters FROM {dirty.SIGHTINGS} WHERE counters != 0 AND EXISTS (
-            SELECT 1 FROM sighting WHERE counters = one.counters AND counters != 0
-            AND thread != one.thread)
-    ) CROSS JOIN sighting USING (counters) JOIN thread AS tree ON tree.id = thread
-    WHERE sighting.counters != 0 ORDER BY 1, 2, tree.opened_at, tree.native
+_FAMILIES = """
+    SELECT DISTINCT family FROM thread AS one WHERE dirty = 1
+    AND EXISTS (SELECT 1 FROM thread WHERE family = one.family AND id != one.id)
+"""
+# The copies of counters that several threads of one family have, and that a dirty row has.
+_RIVALS = """
+    WITH member AS (
+        SELECT counters, thread, reading, key, sighting.family, at, copied, own, inherited,
+            opened_at, native, dirty AND at >= dirty_since AS is_dirty
+        FROM thread AS tree INDEXED BY thread_family CROSS JOIN sighting ON thread = tree.id
+        WHERE tree.family = ? AND counters != 0)
+    SELECT counters, thread, reading, key, family, at, copied, own, inherited FROM member
+    WHERE counters IN (
+        SELECT counters FROM member GROUP BY 1 HAVING min(thread) != max(thread) AND max(is_dirty))
+    ORDER BY counters, opened_at, native
 """
 _ABOVE = """
     SELECT above.id FROM thread JOIN thread AS above ON above.agent = thread.agent
@@ -58,8 +65,7 @@ def resolve(db: Store) -> None:
     dirty.mark_where(db, _FORK_OF_NEWCOMER)
     lines = _Lines(db)
     changes = []
-    for (counters, tree), rows in groupby(db.execute(_RIVALS), key=itemgetter(0, 1)):
-        copies = [Copy._make(row[2:]) for row in rows]
+    for tree, counters, copies in _rivals(db):
         query = "SELECT 1 FROM forgotten WHERE key = ? AND family = ?"
         forgotten = bool(db.execute(query, (counters, tree)).fetchone())
         makers = find_makers(copies, lines.ancestors, lines.is_orphan, forgotten)
@@ -76,6 +82,12 @@ def resolve(db: Store) -> None:
         [(inherited, family, *copy[:3]) for inherited, family, copy in changes],
     )
     dirty.mark(db, {copy.thread for _, _, copy in changes})
+
+
+def _rivals(db: Store) -> Iterator[tuple[int, int, list[Copy]]]:
+    for (tree,) in db.execute(_FAMILIES).fetchall():
+        for counters, rows in groupby(db.execute(_RIVALS, (tree,)), key=itemgetter(0)):
+            yield tree, counters, [Copy._make(row[1:]) for row in rows]
 
 
 def find_makers(

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import groupby
+from math import inf
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -60,7 +61,7 @@ def resolve(db: Store) -> None:
         copies = {_Copy._make(row[2:9]): row[9:] for row in group}
         newest: dict[int, int] = {}
         for copy in copies:
-            newest[copy.thread] = max(copy.parser, newest.get(copy.thread, 0))
+            newest[copy.thread] = max(copy.parser, newest.get(copy.thread, copy.parser))
         current = [copy for copy in copies if copy.parser == newest[copy.thread]]
         original = min(
             (copy for copy in current if not copy.inherited),
@@ -68,7 +69,8 @@ def resolve(db: Store) -> None:
             default=None,
         )
         # What an older parser read of a copy must not undo a correction of the original.
-        trusted = [copy for copy in current if original and copy.parser >= original.parser]
+        least = abs(original.parser) if original else inf  # A skim's number is below zero.
+        trusted = [copy for copy in current if abs(copy.parser) >= least]
         fullest = _fullest([copies[copy] for copy in trusted]) if trusted else ()
         for copy, before in copies.items():
             after = fullest if copy in trusted else before

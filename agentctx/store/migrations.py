@@ -104,6 +104,7 @@ RELEASED = [
 # What `tables.py` has beyond the released steps. `scripts/migration` writes it.
 ADDITIONS = """
     ALTER TABLE reading ADD COLUMN supersedes BOOLEAN DEFAULT 0 NOT NULL;
+    CREATE INDEX reading_skimmed ON reading (id) WHERE parser < 0;
     ALTER TABLE thread ADD COLUMN remote VARCHAR DEFAULT '' NOT NULL;
     ALTER TABLE thread ADD COLUMN origin VARCHAR DEFAULT '' NOT NULL;
     CREATE INDEX thread_family ON thread (family);
@@ -122,7 +123,6 @@ ADDITIONS = """
     ALTER TABLE sighting ADD COLUMN unlogged_summary INTEGER DEFAULT 0 NOT NULL;
     ALTER TABLE sighting ADD COLUMN unlogged_searches INTEGER DEFAULT 0 NOT NULL;
     ALTER TABLE sighting ADD COLUMN cwd VARCHAR DEFAULT '' NOT NULL;
-    CREATE INDEX sighting_counters ON sighting (counters) WHERE counters != 0;
     CREATE TABLE unlogged (thread INTEGER NOT NULL, bucket INTEGER NOT NULL, responses INTEGER NOT
         NULL, compactions INTEGER NOT NULL, searches INTEGER NOT NULL, cost INTEGER NOT NULL,
         PRIMARY KEY (thread, bucket)) WITHOUT ROWID;

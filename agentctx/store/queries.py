@@ -101,6 +101,14 @@ def stored_requests(db: Store) -> int:
     return int(db.execute("SELECT total(requests) FROM rollup").fetchone()[0])
 
 
+def requests_of(db: Store, found: list[Session]) -> int:
+    query = """
+        SELECT total(requests) FROM json_each(?) AS wanted
+        CROSS JOIN thread ON session = wanted.value CROSS JOIN rollup ON rollup.thread = thread.id
+    """
+    return int(db.execute(query, [str([session.id for session in found])]).fetchone()[0])
+
+
 def sessions(db: Store, scope: Scope, condition: str = "1") -> list[Session]:
     """Return the sessions with activity in the scope, oldest first."""
     rows = db.execute(

@@ -10,6 +10,7 @@ from agentctx.core.batches import Bookmark
 from agentctx.core.events import fingerprint
 from agentctx.core.skips import UNKNOWN, may_hide_usage
 from agentctx.store.database import Store
+from agentctx.store.queries import IN_SCOPE, Scope
 from agentctx.store.traces import hashed_path
 
 EXAMPLES = 20
@@ -17,7 +18,7 @@ _FLAWED = """
     reading INDEXED BY reading_flawed
     WHERE (skipped IS NOT NULL OR error IS NOT NULL) AND path IS NOT NULL
 """
-
+_SKIMMED = "reading INDEXED BY reading_skimmed WHERE parser < 0"
 
 Known = tuple[int, int, int, int]  # Size, time, parser and id. There are too many to name them.
 
@@ -43,6 +44,23 @@ def state(db: Store) -> tuple[object, ...]:
     """Return a value that differs whenever `known` may, even after restoring a backup."""
     query = "SELECT count(*), sum(size), sum(parser), sum(mtime_ns % 1000000007) FROM reading"
     return tuple(db.execute(f"{query} WHERE path IS NOT NULL").fetchone())
+
+
+def skimmed(db: Store) -> list[tuple[str, bytes]]:
+    """Return the agent and the path of each file that was only skimmed, the newest first."""
+    query = f"SELECT agent, path FROM {_SKIMMED} AND path IS NOT NULL ORDER BY mtime_ns DESC"
+    return db.execute(query).fetchall()
+
+
+def skimmed_within(db: Store, scope: Scope) -> list[tuple[str, bytes | None, int]]:
+    """Return the agent, the path and the session of each skim that holds part of the scope."""
+    return db.execute(
+        f"SELECT DISTINCT main.agent, path, main.id FROM (SELECT id, path FROM {_SKIMMED}) AS skim"
+        " CROSS JOIN segment ON reading = skim.id CROSS JOIN thread ON thread.id = segment.thread"
+        f" CROSS JOIN thread AS main ON main.id = thread.session AND {IN_SCOPE}"
+        " AND main.last_at >= :since AND main.first_at < :until",
+        scope._asdict(),
+    ).fetchall()
 
 
 def failing(db: Store) -> set[bytes]:

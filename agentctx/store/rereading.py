@@ -17,6 +17,10 @@ _OTHER_COPIES = """
     id IN (SELECT other.thread FROM sighting AS one JOIN sighting AS other USING (key)
         WHERE one.thread = :thread AND one.reading = :old AND other.thread != :thread)
 """
+_SPENT_SKIM = """
+    DELETE FROM reading WHERE id = :old AND parser < 0
+    AND NOT EXISTS (SELECT 1 FROM segment WHERE reading = :old)
+"""
 
 
 def retire(db: Store, new: int) -> None:
@@ -37,4 +41,5 @@ def retire(db: Store, new: int) -> None:
                 db.execute(f"DELETE FROM {table} WHERE thread = ? AND reading = ?", (thread, old))
             dirty.mark(db, [thread])
         old, also = db.execute(link, (old,)).fetchone()
+        db.execute(_SPENT_SKIM, terms)
         supersedes = supersedes and also

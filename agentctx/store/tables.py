@@ -27,7 +27,7 @@ class Reading(SQLModel, table=True):
     path: bytes | None = Field(unique=True)  # None once other content has taken the file's place.
     size: int  # Size and time of the file when it was read to its end, else -1.
     mtime_ns: int
-    parser: int
+    parser: int  # Its version. Below zero if it only skimmed the file.
     position: int  # In uncompressed bytes.
     seal: int  # Checksum of the first bytes and of those just before the position.
     state: bytes  # The parser's.
@@ -39,6 +39,7 @@ class Reading(SQLModel, table=True):
         Index(
             "reading_flawed", "id", sqlite_where=text("skipped IS NOT NULL OR error IS NOT NULL")
         ),
+        Index("reading_skimmed", "id", sqlite_where=text("parser < 0")),
     )
 
 
@@ -129,7 +130,6 @@ class Sighting(SQLModel, table=True):
     __table_args__ = (
         Index("sighting_key", "key", "family"),
         Index("sighting_time", "thread", "at"),
-        Index("sighting_counters", "counters", sqlite_where=text("counters != 0")),
         CLUSTERED,
     )
 

@@ -1,8 +1,9 @@
 """Loads a session's threads as ordered events, each event once and each call with its result."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from operator import attrgetter
 
 from agentctx.core import shell
@@ -124,6 +125,7 @@ def _assemble(timeline: Timeline, turns: list[_Turn]) -> Timeline:
     events = timeline.events
     items: set[int] = set()
     inherited: set[int] = set()
+    classify = cache(shell.classify)  # A thread runs many commands again.
     for turn in turns:
         if not turn.counted:
             timeline.markers += (
@@ -143,7 +145,7 @@ def _assemble(timeline: Timeline, turns: list[_Turn]) -> Timeline:
                 if event.id in timeline.calls or event.id in inherited:
                     continue
                 timeline.calls[event.id] = event
-                _classify(event, timeline)
+                _classify(event, timeline, classify)
             elif isinstance(event, Result):
                 if event.id in timeline.results or event.id in inherited:
                     continue
@@ -156,10 +158,10 @@ def _assemble(timeline: Timeline, turns: list[_Turn]) -> Timeline:
     return timeline
 
 
-def _classify(call: Call, timeline: Timeline) -> None:
+def _classify(call: Call, timeline: Timeline, classify: Callable[[str, str], shell.Effect]) -> None:
     """Classify a shell call. Done on loading, a better classifier also serves old history."""
     if call.kind in ("shell", "poll"):
-        effect = shell.classify(call.command, call.cwd)
+        effect = classify(call.command, call.cwd)
         timeline.names[call.id] = effect.name
         if call.kind == "shell":
             call.kind, call.targets = effect.kind, effect.targets

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from agentctx.core import locks
-from agentctx.ingest.catchup import LONG
+from agentctx.ingest.planning import LONG
 from tests.faults.killing import has_state, workers
 from tests.support.agent import Agent
 from tests.support.home import until

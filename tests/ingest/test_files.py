@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from agentctx.ingest import catchup, transcript
+from agentctx.ingest import catchup, planning, transcript
 from agentctx.ingest.transcript import zstd
 from tests.support.home import git, repository
 from tests.support.transcripts import Claude, Codex, Gemini, actions, mixed_history
@@ -60,7 +60,7 @@ def test_reingest_and_a_new_parser_change_nothing_and_leave_no_copies(home, monk
     home.add(*mixed_history())
     before = home.timelines(), home.sql("SELECT count(*) FROM sighting")
     home.totals(reingest=True)
-    monkeypatch.setitem(catchup.PARSERS, "claude", 99)
+    monkeypatch.setitem(planning.PARSERS, "claude", 99)
     assert (home.timelines(), home.sql("SELECT count(*) FROM sighting")) == before
     assert home.sql("SELECT count(*) FROM reading WHERE parser = 99 AND path NOT NULL") == [(3,)]
 

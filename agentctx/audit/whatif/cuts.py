@@ -46,8 +46,9 @@ def cuts_of(
     if scenario.trim_reads and thread.main and thread.turns:
         cuts[len(thread.turns) // 2].requests += scenario.trim_reads * (LOW_END if low else 1)
     if scenario.cap_result or (scenario.cap_output and limits):
-        for number in range(len(thread.outputs)):
-            _cap(cuts, thread, number, scenario, limits, low)
+        for number, output in enumerate(thread.outputs):
+            if scenario.cap_result or output.chars > (scenario.cap_output or 0):
+                _cap(cuts, thread, number, scenario, limits, low)
     if scenario.undo_cap_output and limits:
         usual = scenario.usual_uncut
         _uncap(cuts, thread, scenario.undo_cap_output, usual, limits, LOW_END if low else 1)

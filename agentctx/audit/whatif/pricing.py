@@ -1,7 +1,9 @@
 """What each turn costs under a scenario's models and cache lifetimes, at its real size."""
 
+from functools import cached_property
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from agentctx.audit import cache
@@ -24,7 +26,7 @@ class Terms(NamedTuple):
     fast: bool | None = None
 
 
-class Price(NamedTuple):
+class Price(Struct, frozen=True, gc=False):
     """One turn's, in picodollars. The rates hold for a context above `floor`, up to `ceiling`."""
 
     floor: int
@@ -62,13 +64,20 @@ class PricedThread:
             turn.cache_write_1h or "claude" in turn.model for turn in thread.turns
         )
         self._caches = any(turn.cache_read for turn in thread.turns)
+        self._latest: dict[int, Price] = {}  # By turn, at another size than its own.
+        self._swaps = bool(terms.model or terms.successors or terms.fast is not None)
         self._turns = self._with_lifetime(thread.turns) if has_choice else thread.turns
-        self.turns = [
-            self.at_size(index, turn.context) if self._book(turn, changed) else FREE
-            for index, (turn, changed) in enumerate(zip(thread.turns, self._turns, strict=True))
-        ]
+        self._counts = list(map(self._book, thread.turns, self._turns))
         for usage in (*thread.asides, *(u for each in thread.compactions for u in each.logged)):
             self._book(usage, usage)
+
+    @cached_property
+    def turns(self) -> list[Price]:
+        """Each turn's price. A scenario that leaves the context as it was needs only the sums."""
+        return [
+            self._price(turn, turn.context) if counts else FREE
+            for turn, counts in zip(self._turns, self._counts, strict=True)
+        ]
 
     def cost_of(self, usage: Usage) -> int:
         rates = self._rates(usage, usage.context)
@@ -76,12 +85,17 @@ class PricedThread:
 
     def at_size(self, index: int, context: int) -> Price:
         """Return the turn's price at the rates for a context of this size."""
-        turn, ceiling = self._turns[index], UNLIMITED
+        price = self._latest.get(index)
+        if price is None or not price.floor < context <= price.ceiling:
+            price = self._latest[index] = self._price(self._turns[index], context)
+        return price
+
+    def _price(self, turn: Turn, context: int) -> Price:
+        ceiling = UNLIMITED
         for above, rates in self._prices.schedule_for(*self._model(turn), turn.at):
             if context > above or above < 0:
-                return _price(
-                    turn, rates, above if above > 0 else -UNLIMITED, ceiling, self._caches
-                )
+                floor = above if above > 0 else -UNLIMITED
+                return _price(turn, rates, floor, ceiling, self._caches)
             ceiling = above
         return FREE
 
@@ -92,12 +106,14 @@ class PricedThread:
         """Add a request to the sums, and return whether it counts."""
         if not self._is_selected(real):
             return False
-        old = self._prices.rates_for(real.model, real.tier, real.at, real.context)
-        if not (old and (new := self._rates(changed, changed.context))):
+        old = new = self._prices.rates_for(real.model, real.tier, real.at, real.context)
+        if self._swaps:
+            new = self._rates(changed, changed.context)
+        if not (old and new):
             self.unpriced += 1
             return False
-        self.actual += old.cost(real)
-        self.repriced += new.cost(changed)
+        self.actual += (cost := old.cost(real))
+        self.repriced += cost if new is old and changed is real else new.cost(changed)
         self.requests += bool(real.output or isinstance(real, Turn))
         return True
 
@@ -106,6 +122,8 @@ class PricedThread:
 
     def _model(self, usage: Usage) -> tuple[str, str]:
         """Return the model and the tier that the request would have had."""
+        if not self._swaps:
+            return usage.model, usage.tier
         terms, tier = self._terms, usage.tier
         model = terms.model or self._successors.get(usage.model, usage.model)
         if terms.model:

@@ -4,10 +4,12 @@ The walk keeps two numbers: how much smaller than the real one the startup conte
 and how much smaller the history. Every lever moves those, so savings that overlap count once.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from operator import add, attrgetter, sub
+from collections.abc import Iterable
+from operator import add, sub
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from agentctx.audit.whatif.course import Compaction, Thread
 from agentctx.audit.whatif.cuts import LOW_END, Cut, Cuts
@@ -27,8 +29,7 @@ PUTS_OFF = 0.1  # A context that is smaller by this share reaches the agent's ow
 FULL = 0.8  # Of a thread's peak. An earlier compaction was not set off by the context's size.
 
 
-@dataclass(slots=True)
-class Outcome:
+class Outcome(Struct, array_like=True, gc=False):
     """Costs are picodollars. Outcomes add up."""
 
     actual: int = 0
@@ -51,10 +52,35 @@ class Outcome:
         return Outcome(*map(sub, self.values(), other.values()))
 
     def values(self) -> tuple[Any, ...]:
-        return _values(self)
+        return astuple(self)
 
 
-_values: Callable[[Outcome], tuple[Any, ...]] = attrgetter(*(f.name for f in fields(Outcome)))
+def add_up(outcomes: Iterable[Outcome]) -> Outcome:
+    return Outcome(*map(sum, zip(*map(astuple, outcomes), strict=True)))
+
+
+def outcome_of(
+    thread: Thread,
+    priced: PricedThread,
+    cuts: Cuts,
+    scenario: Scenario,
+    agent: Agent,
+    habits: Habits,
+    low: bool,
+) -> Outcome:
+    """Return the thread's outcome. Most scenarios leave most threads alone, and need no walk."""
+    outcome = Outcome(priced.actual, priced.repriced, priced.requests, priced.unpriced)
+    outcome.breaks_avoided, outcome.breaks_added = priced.breaks_avoided, priced.breaks_added
+    limit = max(scenario.compact_at or UNLIMITED, agent.compaction.lowest)
+    fresh = thread.main and (scenario.fresh_after_commit or scenario.fresh_after_pause)
+    if (
+        cuts
+        or thread.peak > limit
+        or scenario.undo_compact_at
+        or (fresh and any(p.turn for p in thread.prompts))
+    ):
+        _Walk(thread, priced, cuts, scenario, agent, habits, low, outcome).run()
+    return outcome
 
 
 def highest_context(threshold: int, rules: Compacting) -> float:
@@ -68,7 +94,7 @@ def is_set_off_by(compaction: Compaction, threshold: int, rules: Compacting) -> 
     return not compaction.by_hand and compaction.before >= threshold - STEP and bool(is_near)
 
 
-class Walk:
+class _Walk:
     def __init__(
         self,
         thread: Thread,
@@ -78,6 +104,7 @@ class Walk:
         agent: Agent,
         habits: Habits,
         low: bool,
+        outcome: Outcome,
     ) -> None:
         self.thread, self.priced, self.cuts = thread, priced, cuts
         self.scenario, self.rules, self.habits = scenario, agent.compaction, habits
@@ -86,9 +113,7 @@ class Walk:
         # A small cut would move each compaction by chance alone, and that would drown its saving.
         if 0 < (trimmed := sum(cut.startup for cut in cuts.values())) < SMALL_CUT:
             self.limit -= trimmed
-        self.outcome = Outcome(priced.actual, priced.repriced, priced.requests, priced.unpriced)
-        self.outcome.breaks_avoided = priced.breaks_avoided
-        self.outcome.breaks_added = priced.breaks_added
+        self.outcome = outcome
         self.outcome.results_capped = sum(priced.turns[turn] is not FREE for turn in cuts.capped)
         self.startup_cut = self.history_cut = 0.0
         self.has_reset = False  # Since the last real compaction.
@@ -100,29 +125,39 @@ class Walk:
             real = PrunedHistory(thread, Steps(thread, Cuts()), pruning)
             self.pruned = real, PrunedHistory(thread, self.steps, pruning)
 
-    def run(self) -> Outcome:
+    def run(self) -> None:
         thread, scenario, cuts = self.thread, self.scenario, self.cuts
         fresh = thread.main and (scenario.fresh_after_commit or scenario.fresh_after_pause)
-        if not (cuts or fresh or scenario.undo_compact_at or thread.peak > self.limit):
-            return self.outcome
         compactions = {each.turn: each for each in thread.compactions}
         prompts = {each.turn: each.after_commit for each in thread.prompts}
         eventful = {*compactions, *thread.shrinks, *(prompts if fresh else ())}
         if self.pruned:
             eventful.update(range(len(thread.turns)))
+        eventful.update(cuts)
         change = startup = history = 0.0
-        limit = self.limit
-        for index, (turn, price) in enumerate(zip(thread.turns, self.priced.turns, strict=True)):
+        limit, least = self.limit, self._least_kept()
+        for index, (turn, real) in enumerate(zip(thread.turns, self.priced.turns, strict=True)):
             size = turn.context - startup - history
-            is_far = size + turn.context - turn.carried <= limit  # Even by the agent's own count.
-            is_plain = is_far and price.floor < size <= price.ceiling
-            if is_plain and index not in eventful and index not in cuts:
+            if index not in eventful and (
+                size + turn.context - turn.carried <= limit  # Even by the agent's own count.
+                or turn.startup - startup + least > WORTH_IT * size
+            ):
+                price = real
+                if not price.floor < size <= price.ceiling:
+                    price = self.priced.at_size(index, int(size))
+                    change += price.cost - real.cost
                 change -= startup * price.startup + history * price.history
                 continue
-            change += self._turn(index, compactions.get(index), prompts.get(index)) - price.cost
-            startup, history, limit = self.startup_cut, self.history_cut, self.limit
+            change += self._turn(index, compactions.get(index), prompts.get(index)) - real.cost
+            startup, history = self.startup_cut, self.history_cut
+            limit, least = self.limit, self._least_kept()
+            if index in compactions:  # Leaving one out also takes out the re-reading after it.
+                eventful.update(cuts)
         self.outcome.replayed += round(change)
-        return self.outcome
+
+    def _least_kept(self) -> float:
+        """Return the tokens above the startup context that any compaction would leave."""
+        return self.cost.kept + self.cost_times * self.cost.reread
 
     def _turn(self, index: int, real: Compaction | None, after_commit: bool | None) -> float:
         """Return what the turn would have cost, with any reset before it.
@@ -143,7 +178,7 @@ class Walk:
         size = turn.context - self.startup_cut - self.history_cut - cut.startup - cut.history
         price = self._price(index, size)
         if rewritten is not None and turn.cache_read >= turn.startup:
-            price = price._replace(history=price.cached)  # Pruning explains what was not cached.
+            price = replace(price, history=price.cached)  # Pruning explains what was not cached.
         sent = price.cost - turn.output * price.output - (cut.startup + cut.history) * price.fresh
         sent -= self.startup_cut * price.startup + self.history_cut * price.history
         sent += (rewritten or 0) * (price.fresh - price.history)
@@ -236,6 +271,8 @@ class Walk:
 
         `before` is the context of the turn before, and `size` that of this one.
         """
+        if self.limit > UNLIMITED / 2:  # No threshold is in force.
+            return None
         cost, times, rules, counted = self.cost, self.cost_times, self.rules, before
         if rules.looks_ahead:
             counted = size + self.steps.overcount(index, rules.chars_per_token)

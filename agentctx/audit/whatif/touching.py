@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from agentctx.core.events import Item, Request
@@ -14,12 +15,15 @@ _PATH = re.compile(r"(?<=\bcd )[\w./@-]+|(?<![\w./@-])(?!-)[\w@-]*[./][\w./@-]+"
 def touched(timeline: Timeline) -> Iterator[str]:
     """Yield what the thread read, edited or named in a command, from the top of its checkout."""
     top = f"{timeline.checkout}/"
+    named: defaultdict[str, set[str]] = defaultdict(set)  # By folder. Most come many times.
+    commands: defaultdict[str, set[str]] = defaultdict(set)
     for call in timeline.calls.values():
-        named = [call.cwd, *(target.path for target in call.targets)]
+        named[call.cwd].update([target.path for target in call.targets])
         if call.id in timeline.names:
-            named += _PATH.findall(call.command)
-        for each in filter(None, named):
-            if (path := os.path.normpath(os.path.join(call.cwd or top, each))).startswith(top):
+            commands[call.cwd].add(call.command)
+    for cwd, paths in named.items():
+        for each in filter(None, {cwd, *paths, *_PATH.findall("\n".join(commands[cwd]))}):
+            if (path := os.path.normpath(os.path.join(cwd or top, each))).startswith(top):
                 yield path.removeprefix(top)
 
 

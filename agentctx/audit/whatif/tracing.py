@@ -245,6 +245,7 @@ def _orientation(thread: sessions.Thread) -> tuple[int, int] | None:
 def _used(thread: sessions.Thread) -> set[str]:
     """Return the servers, skills and kinds of subagent that the thread made use of."""
     used = {f"skill:{each.label}" for each in thread.timeline.markers if each.kind == "skill"}
+    texts = []
     for event in thread.timeline.events:
         if isinstance(event, Item) and event.kind == "skills" and not event.listed:
             used.add(f"skill:{event.label}")
@@ -255,6 +256,8 @@ def _used(thread: sessions.Thread) -> set[str]:
                 used.add(f"{event.kind}:{event.command}")
             elif "mcpresource" in event.tool.lower().replace("_", ""):
                 used.add(ANY_SERVER)
-            for text in (event.command, *(target.path for target in event.targets)):
-                used.update(f"skill:{name}" for name in _SKILL_FILE.findall(text))
+            texts.append(event.command)
+            texts += [target.path for target in event.targets]
+    if "/SKILL.md" in (text := "\n".join(texts)):
+        used.update(f"skill:{name}" for name in _SKILL_FILE.findall(text))
     return used

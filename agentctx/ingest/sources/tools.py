@@ -88,6 +88,11 @@ class Tools:
         return (max(start, 1), end) if end or start > 1 else (0, 0)
 
 
+def size_of_call(tool: str, args: Any) -> int:
+    """Return the size that `Tools.call` would give, without making the call."""
+    return len(_encode(args)) + len(tool)
+
+
 def edits(paths: list[str], cwd: str) -> tuple[Target, ...]:
     return tuple(Target("edit", locate(path, cwd)) for path in paths)
 

@@ -9,6 +9,7 @@ from agentctx.advice.evidence import Evidence, Setup
 from agentctx.advice.history import History, Profile
 from agentctx.advice.instructions import restoring
 from agentctx.advice.listing import Listing
+from agentctx.advice.outcomes import OutcomeFile
 from agentctx.advice.present import LATEST
 from agentctx.advice.records import USER, Applied, Records
 from agentctx.advice.replays import Replays
@@ -58,7 +59,8 @@ def replays_for(query: AuditQuery, sessions: list[Session]) -> list[Replays]:
     for session in sessions:
         grouped[session.agent][session.project].append(session)
     where, found = Where(query.context.caller, query.scope.project), []
-    file = query.context.folders.replays
+    file = OutcomeFile(query.context.folders.replays)
+    query.context.at_end.callback(file.close)
     for key in (key for key in AGENTS if key in grouped):
         projects = grouped[key].values()
         histories = [
@@ -66,7 +68,7 @@ def replays_for(query: AuditQuery, sessions: list[Session]) -> list[Replays]:
         ]
         if histories := [history for history in histories if history.profiles]:
             last_at = max(history.profiles[-1].last_at for history in histories)
-            later = _later(query, key, last_at)
+            later = _later(query, key, last_at, file)
             found.append(Replays(histories, later, where, query.context.prices))
     return found
 
@@ -90,11 +92,10 @@ def is_still_set(applied: Applied) -> bool:
     return True
 
 
-def _later(query: AuditQuery, agent: str, last_at: int) -> list[Profile]:
+def _later(query: AuditQuery, agent: str, last_at: int, file: OutcomeFile) -> list[Profile]:
     """Return the profiles of the agent's latest sessions, if they ended after that time."""
     sessions = queries.sessions(query.context.db, Scope(last_at + 1, agent=agent))
     latest = sorted(sessions, key=lambda session: session.last_at)[-LATEST:]
-    file = query.context.folders.replays
     histories = (
         History(AGENTS[agent], [each], query.collector, EVERYTHING, file) for each in latest
     )

@@ -15,7 +15,7 @@ from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
 from agentctx.core.totals import Totals
 from agentctx.ingest import discovery
-from agentctx.ingest.catchup import PARSERS
+from agentctx.ingest.planning import PARSERS
 from agentctx.operations import base
 from agentctx.operations.doctor import integrity
 from agentctx.operations.doctor.finding import Blocked, Finding

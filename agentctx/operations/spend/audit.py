@@ -10,13 +10,11 @@ from agentctx.api.schedule import SUMMARISE, Summarised, SummariseParams
 from agentctx.api.scope import ScopeParams
 from agentctx.api.sessions import SESSION, Described, SessionAudit, SessionParams
 from agentctx.audit import layers, sessions, tally, waterfall
-from agentctx.audit.collect import Collector
-from agentctx.audit.sessions import Rules
 from agentctx.audit.subjects import Namer
 from agentctx.audit.tree import tree
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
-from agentctx.operations import limit_history
+from agentctx.operations import limit_history, skims, summarising
 from agentctx.operations.advice import instructions
 from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
@@ -26,16 +24,19 @@ from agentctx.operations.spend.usage import unpriced_models
 from agentctx.store import queries
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope, Session
+from agentctx.store.summaries import PARTS
 
 BREADTH = 10  # Children shown for each line of the ledger.
 
 
 @handles(AUDIT)
 def audit(context: Context, asked: ScopeParams) -> Audit:
-    query = AuditQuery(context, asked)
+    query = AuditQuery(context, asked, skims_earlier=True)
     query.prepare()
     with snapshot(context.db):
-        return overview(query, advice_for(query), BREADTH)
+        result = overview(query, advice_for(query), BREADTH)
+    skims.complete_later(context)
+    return result
 
 
 def overview(query: AuditQuery, advice: Listing, breadth: int) -> Audit:
@@ -132,10 +133,9 @@ def _last(query: AuditQuery) -> Session:
 @handles(SUMMARISE)
 def summarise(context: Context, asked: SummariseParams) -> Summarised:
     """Store the statistics that audits will need, and return how many sessions lacked them."""
-    rules = Rules(context.prices, context.settings.audit)
-    collector = Collector(context.db, rules, context.progress)
-    stale = collector.stale(Scope())
+    collector = summarising.collector_of(context)
+    stale = collector.stale(Scope(), PARTS)
     if not asked.dry_run:
-        collector.prepare(Scope())
+        collector.summarise(stale, PARTS)
         limit_history.keep_up(context)
     return {"sessions": len(stale)}

@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from agentctx.audit.collect import Collector
 from agentctx.audit.commits import project as linking
 from agentctx.audit.commits.project import Project
 from agentctx.audit.commits.rows import Rows
-from agentctx.audit.sessions import Rules
 from agentctx.audit.subjects import Namer
 from agentctx.core.git.command import GitError
 from agentctx.core.git.repository import Repository
+from agentctx.operations import summarising
 from agentctx.operations.base import Context
 from agentctx.store import queries
 from agentctx.store.queries import Scope, Session
@@ -22,10 +21,9 @@ class CommitLedger:
 
     def __init__(self, context: Context, scope: Scope, name: Namer | None = None) -> None:
         self._context, self._scope, self._name = context, scope, name or Namer(set())
-        rules = Rules(context.prices, context.settings.audit)
-        self._collector = Collector(context.db, rules, context.progress)
+        self._collector = summarising.collector_of(context)
         for path in self._paths():
-            self._collector.prepare(Scope(project=path))
+            summarising.prepare(context, Scope(project=path), ["trail"])
 
     def rows(self) -> Rows:
         projects = [self._project(path) for path in self._paths()]

@@ -10,6 +10,7 @@ from agentctx.audit.selection import Selection
 from agentctx.audit.stats import SessionStats, merge
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
+from agentctx.operations import summarising
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
 from agentctx.store import queries
@@ -30,7 +31,7 @@ def compare(context: Context, asked: CompareParams) -> Comparison:
             "branch:NAME or path:FOLDER where a name could be either."
         )
     for _, narrowed, _ in sides:
-        query.collector.prepare(narrowed)
+        summarising.prepare(query.context, narrowed)
     groups: list[Group] = []
     samples: list[list[SessionStats]] = []
     with snapshot(context.db):

@@ -6,12 +6,11 @@ from operator import sub
 
 from agentctx.api.units import PromptRow, Unit, UnitRow, prompt_key
 from agentctx.api.usage import REST, Row
-from agentctx.audit.collect import Collector
 from agentctx.audit.selection import Selection
-from agentctx.audit.sessions import Rules
 from agentctx.audit.units.costs import Units, Used
 from agentctx.core import clock
 from agentctx.core.totals import Totals, add_up
+from agentctx.operations import summarising
 from agentctx.operations.base import Context
 from agentctx.store import queries
 from agentctx.store.queries import Scope, Session
@@ -22,9 +21,8 @@ class UnitLedger:
 
     def __init__(self, context: Context, scope: Scope) -> None:
         self._context, self._scope = context, scope
-        rules = Rules(context.prices, context.settings.audit)
-        self._collector = Collector(context.db, rules, context.progress)
-        self._collector.prepare(scope)
+        self._collector = summarising.collector_of(context)
+        summarising.prepare(context, scope, ["units"])
 
     def rows(self, unit: Unit, totals: Totals) -> list[Row]:
         """Return the rows, the most expensive first, and then one for the rest of the totals."""

@@ -18,6 +18,7 @@ from agentctx.api.usage import (
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.totals import Totals, add_up
+from agentctx.operations import skims
 from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import five_hour_windows, gaps
 from agentctx.store import queries, titles
@@ -43,7 +44,8 @@ def usage(context: Context, asked: UsageParams) -> Usage:
     if by in TEAM_ONLY:
         raise UsageError(f"--by {by} is about a team. Add --team.")
     start, end = clock.period(since, until, context.zone)
-    report = context.catch_up(reingest)
+    report = context.catch_up(reingest, 0 if by in (*UNITS, *COMMITTED) else clock.FOREVER)
+    skims.complete_later(context)
     scope = Scope(start, end, None if repo is None else context.place(repo).project, agent)
     return {**usage_in(context, scope, by, session), "ingest": report}
 

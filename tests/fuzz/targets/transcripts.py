@@ -29,7 +29,7 @@ from agentctx.core.batches import Task
 from agentctx.core.prices import PriceTable
 from agentctx.core.settings import Settings
 from agentctx.ingest import reader
-from agentctx.ingest.catchup import PARSERS
+from agentctx.ingest.planning import PARSERS
 from agentctx.ingest.sources.opencode import events as opencode  # noqa: F401
 from agentctx.operations.spend import gaps
 from agentctx.operations.spend.audit import explained

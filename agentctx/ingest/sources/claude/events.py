@@ -140,9 +140,12 @@ class _Parser(Parser[State]):
                 self._assistant(line, message, strand, out, copied)
             elif line.type == "user":
                 strand.answered = True
-                self._user(line, message, strand, out)
+                if out.wants_events() or line.is_compact_summary:
+                    self._user(line, message, strand, out)
         elif line.attachment and line.attachment.type == "model_call":
             self._side_call(line.attachment, out)
+        elif not out.wants_events():
+            return
         elif line.attachment:
             pieces = list(injected.attached(line, line.attachment))
             self._add(out, line, pieces, injected.listed(line.attachment))
@@ -180,22 +183,18 @@ class _Parser(Parser[State]):
             out.read_limit(refusal)
         if message.model == "<synthetic>":
             return
-        marks = fields.changed_marks(
-            strand.marks,
-            version=line.version,
-            effort=line.effort,
-            serving=line.attribution_skill or ("" if "serving" in strand.marks else None),
-            subagent=line.attribution_agent or (None if strand.key else self._kind(strand)),
-        )
-        for mark in marks:
-            out.add(Marker(self._next(), self.state.at, *mark))
+        if wants_events := out.wants_events():
+            self._mark(line, strand, out)
         request = self._request(out, message.usage or Usage(), message.model)
         _identify(strand, message.id or line.request_id or line.uuid or "", line, request)
         for block in message.blocks():
             if block.type == "tool_use":
-                at, cwd = self.state.at, self.state.cwd
-                call, size = TOOLS.call(self._next(), at, block.id, block.name, block.input, cwd)
-                out.add(call)
+                if wants_events:
+                    at, cwd, id = self.state.at, self.state.cwd, block.id
+                    call, size = TOOLS.call(self._next(), at, id, block.name, block.input, cwd)
+                    out.add(call)
+                else:
+                    size = tools.size_of_call(block.name, block.input)
                 strand.expected += billing.PER_CALL + billing.PER_CHARACTER * size
                 strand.searches += block.name == "WebSearch"
             elif block.text:
@@ -217,6 +216,17 @@ class _Parser(Parser[State]):
                 out.bill(extra)
         out.bill(request)
         strand.last = request
+
+    def _mark(self, line: Line, strand: Strand, out: ThreadLog) -> None:
+        marks = fields.changed_marks(
+            strand.marks,
+            version=line.version,
+            effort=line.effort,
+            serving=line.attribution_skill or ("" if "serving" in strand.marks else None),
+            subagent=line.attribution_agent or (None if strand.key else self._kind(strand)),
+        )
+        for mark in marks:
+            out.add(Marker(self._next(), self.state.at, *mark))
 
     def _kind(self, strand: Strand) -> object:
         """Return the subagent's kind, which older versions write only in a file beside this one."""

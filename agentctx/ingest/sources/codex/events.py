@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from agentctx.ingest.sources.codex.records import (
     Line,
     Metadata,
     Naming,
+    Outline,
     Payload,
     Usage,
 )
@@ -69,12 +71,12 @@ def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
             log.title(named.id, instant(named.updated_at), named.thread_name)
         return b""
     parser = _Parser(transcript, fields.restore(state, State), log)
-    parser.feed(transcript.records(Line))
+    parser.feed(transcript.records(Line[Outline] if log.skim else Line[Payload]))
     return fields.save(parser.state)
 
 
 class _Parser(Parser[State]):
-    def feed(self, lines: Iterable[Line]) -> None:
+    def feed(self, lines: Iterable[Line[Any]]) -> None:
         """Log the lines' events. For speed, the many lines that say nothing leave first."""
         state, out, stamp = self.state, None, None
         for line in lines:
@@ -83,7 +85,11 @@ class _Parser(Parser[State]):
                 if kind not in BOOKKEEPING:
                     self.transcript.skip_unknown(kind)
                 continue
-            if kind == "event_msg" and self._is_idle(payload):
+            if (
+                kind == "event_msg"
+                and payload.type not in _EVENTS
+                and (payload.type != "token_count" or self._is_idle(payload))
+            ):
                 continue
             if line.timestamp != stamp or out is None:  # Records are written several at a time.
                 stamp = line.timestamp
@@ -93,7 +99,16 @@ class _Parser(Parser[State]):
                 out = self.log.for_thread(state.thread or self._open(meta))
             if state.copy and not state.copy.over:
                 state.copy.note(state.at, line.ordinal, payload.turn_id)
-            if kind == "session_meta":
+                if kind in ("response_item", "compacted") and state.copy.is_marked():
+                    if not state.inherits:
+                        state.inherits = True
+                        self._add(out, "inherited", 0)
+                    continue
+            if kind == "response_item":
+                self._item(payload, out, line.metadata)
+            elif kind == "event_msg":
+                self._event(payload, out)
+            elif kind == "session_meta":
                 self._ancestor(payload, out.thread)
             elif kind == "turn_context":
                 state.model = payload.model or state.model
@@ -101,31 +116,21 @@ class _Parser(Parser[State]):
                 state.cwd = payload.cwd or state.cwd
                 out.thread.cwd = out.thread.cwd or state.cwd
                 self._mark(out, effort=payload.effort)
-            elif kind in ("response_item", "compacted") and self._is_hidden():
-                if not state.inherits:
-                    state.inherits = True
-                    self._add(out, "inherited", 0)
-            elif kind == "response_item":
-                self._item(payload, out, line.metadata)
-            elif kind == "event_msg":
-                self._event(payload, out)
             elif kind == "token_usage_record":
                 self._usage_record(payload, out)
             elif kind == "compacted":
                 self._compacted(payload, out)
 
-    def _is_idle(self, event: Payload) -> bool:
-        """Return whether an event says nothing new. Counters are repeated at will."""
-        if event.type != "token_count":
-            return event.type not in _EVENTS
+    def _is_idle(self, event: Outline) -> bool:
+        """Return whether a token count says nothing new. Counters are repeated at will."""
         return self._repeats_counters(event) and not limits.has_readings(event)
 
-    def _repeats_counters(self, event: Payload) -> bool:
+    def _repeats_counters(self, event: Outline) -> bool:
         total = event.info and event.info.total_token_usage
         return event.info is None or (total is not None and total == self.state.total)
 
-    def _open(self, meta: Payload | None) -> Thread:
-        state, meta = self.state, meta or Payload()
+    def _open(self, meta: Outline | None) -> Thread:
+        state, meta = self.state, meta or Outline()
         name = os.path.basename(self.transcript.path).partition(".")[0][-36:]
         state.cwd = meta.cwd or ""
         state.branch = (meta.git and meta.git.branch) or ""
@@ -148,7 +153,7 @@ class _Parser(Parser[State]):
             self._add(self.log.for_thread(thread), "inherited", 0)
         return thread
 
-    def _ancestor(self, meta: Payload, own: Thread) -> None:
+    def _ancestor(self, meta: Outline, own: Thread) -> None:
         """Note an ancestor that a copy describes, as the ancestor's own file may be gone."""
         if meta.id and meta.id != own.native:
             own.forked_from = own.forked_from or meta.id
@@ -169,7 +174,7 @@ class _Parser(Parser[State]):
         for mark in fields.changed_marks(self.state.marks, **now):
             out.add(Marker(self._next(), self.state.at, *mark))
 
-    def _event(self, payload: Payload, out: ThreadLog) -> None:
+    def _event(self, payload: Outline, out: ThreadLog) -> None:
         state = self.state
         if payload.type == "token_count":
             if payload.info and not self._repeats_counters(payload):
@@ -178,8 +183,9 @@ class _Parser(Parser[State]):
             if not (state.copy and (state.copy.is_evident(state.at) or state.copy.is_marked())):
                 for reading in limits.in_event(payload, state.at):
                     out.read_limit(reading)
-        elif payload.type == "item_completed" and payload.item and not self._is_hidden():
-            if call := state.calls.acted(self._next(), state.at, payload.item, state.cwd):
+        elif payload.type == "item_completed":
+            item = payload.item if isinstance(payload, Payload) and not self._is_hidden() else None
+            if item and (call := state.calls.acted(self._next(), state.at, item, state.cwd)):
                 out.add(call)
         elif payload.type == "task_started":
             # A fork taken in mid-response holds the start of a response that is not its own.
@@ -189,34 +195,46 @@ class _Parser(Parser[State]):
         elif settings := payload.thread_settings:
             state.model, state.tier = settings.model or state.model, settings.service_tier or ""
 
-    def _item(self, payload: Payload, out: ThreadLog, metadata: Metadata | None) -> None:
+    def _item(self, payload: Outline, out: ThreadLog, metadata: Metadata | None) -> None:
+        """Follow where responses begin and end, which decides what the counters mean."""
         kind, state = payload.type, self.state
         if kind.endswith("_output"):
             state.billed_ahead = state.may_summarise = False
-            state.seq += 1
-            cap = (metadata and metadata.fallback_token_limit_override) or 0
-            out.events += state.calls.end(state.seq, state.at, payload, cap)
+            if isinstance(payload, Payload):
+                cap = (metadata and metadata.fallback_token_limit_override) or 0
+                out.events += state.calls.end(self._next(), state.at, payload, cap)
         elif kind == "reasoning" or kind.endswith("_call") or payload.role == "assistant":
             if not (state.opening or state.billed_ahead):
-                state.opening = state.seq = state.seq + 1
-            if kind in ("reasoning", "message"):
-                size = len(fields.text_of(payload.content)) if payload.content else 0
-            else:
-                state.seq += 1
-                call, size = state.calls.begin(state.seq, state.at, payload, state.cwd)
-                if call:
-                    out.add(call)
-                state.searches += kind == "web_search_call" and _is_search(payload.action)
-            if state.opening:
-                state.visible += size
-        elif kind == "additional_tools":
+                state.opening = self._next()
+            if kind == "web_search_call":
+                state.searches += _is_search(payload.action)
+            if isinstance(payload, Payload):
+                self._response(payload, out)
+        else:
+            state.billed_ahead &= kind != "message"
+            if isinstance(payload, Payload):
+                self._input(payload, out)
+
+    def _response(self, payload: Payload, out: ThreadLog) -> None:
+        state = self.state
+        if payload.type in ("reasoning", "message"):
+            size = len(fields.text_of(payload.content)) if payload.content else 0
+        else:
+            call, size = state.calls.begin(self._next(), state.at, payload, state.cwd)
+            if call:
+                out.add(call)
+        if state.opening:
+            state.visible += size
+
+    def _input(self, payload: Payload, out: ThreadLog) -> None:
+        kind, state = payload.type, self.state
+        if kind == "additional_tools":
             for group in payload.tools if isinstance(payload.tools, list) else ():
                 name = str(group.get("name")) if isinstance(group, dict) else ""
                 self._add(out, "tools", len(msgspec.json.encode(group)), tools.server_of(name))
         elif kind == "agent_message":
             self._add(out, "injected", len(fields.text_of(payload.content)), "subagent_message")
         elif kind == "message":
-            state.billed_ahead = False
             for item_kind, size, label in _items(payload, state.system):
                 texts = (part.text or "" for part in payload.parts() if label == _SKILLS[0])
                 listing = next((text for text in texts if text.startswith(f"<{label}")), "")
@@ -225,7 +243,7 @@ class _Parser(Parser[State]):
                 if named := _SKILL.match(part.text or ""):
                     out.add(Marker(self._next(), state.at, "skill", named[1]))
 
-    def _usage_record(self, payload: Payload, out: ThreadLog) -> None:
+    def _usage_record(self, payload: Outline, out: ThreadLog) -> None:
         state = self.state
         if usage := payload.usage:
             state.model = payload.model or state.model
@@ -281,7 +299,7 @@ class _Parser(Parser[State]):
         state.last, state.usage, state.last_total = request, usage, total
         state.opening = state.visible = state.searches = 0
 
-    def _compacted(self, payload: Payload, out: ThreadLog) -> None:
+    def _compacted(self, payload: Outline, out: ThreadLog) -> None:
         state = self.state
         summary = fields.size_of(payload.message)
         named = state.last and state.last.key == fingerprint(payload.compaction_response_id or "")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agentctx.core.caller import Caller
 from agentctx.core.clock import instant
 from agentctx.core.events import Quota
-from agentctx.ingest.sources.codex.records import Payload
+from agentctx.ingest.sources.codex.records import Outline
 
 SOURCE = (
     "Codex notes one with each response when it is signed in with a ChatGPT plan (`codex login`). "
@@ -14,12 +14,12 @@ SOURCE = (
 MAIN = "codex"
 
 
-def has_readings(event: Payload) -> bool:
+def has_readings(event: Outline) -> bool:
     """Return whether a token count has any. Without a plan, the object is there but empty."""
     return bool(event.rate_limits and (event.rate_limits.primary or event.rate_limits.secondary))
 
 
-def in_event(event: Payload, at: int) -> Iterator[Quota]:
+def in_event(event: Outline, at: int) -> Iterator[Quota]:
     if not (said := event.rate_limits):
         return
     name = "" if said.limit_id == MAIN else (said.limit_id or "")[:80]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from agentctx.core.clock import instant
 from agentctx.core.events import Thread
 from agentctx.core.git.identity import remote_name
-from agentctx.ingest.sources.codex.records import Payload
+from agentctx.ingest.sources.codex.records import Outline
 
 # Milliseconds. A copy is written in one go, whereas a model takes longer than this to answer.
 BURST = 500
@@ -15,7 +15,7 @@ PAUSE = 1500
 _TIME_IN_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-")  # A UUID of version 7.
 
 
-def thread_of(meta: Payload, name: str, at: int) -> Thread:
+def thread_of(meta: Outline, name: str, at: int) -> Thread:
     """Return the thread that a `session_meta` record describes. Each version has its fields."""
     native = meta.id or name
     source = meta.source.get("subagent") if isinstance(meta.source, dict) else None
@@ -35,7 +35,7 @@ def thread_of(meta: Payload, name: str, at: int) -> Thread:
     )
 
 
-def kind_of(meta: Payload) -> object:
+def kind_of(meta: Outline) -> object:
     """Return a subagent's role or job, or None for a thread of the user's."""
     source = meta.source.get("subagent") if isinstance(meta.source, dict) else None
     if not isinstance(source, dict):

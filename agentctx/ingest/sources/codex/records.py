@@ -1,6 +1,6 @@
 """The parts of Codex's records that we use."""
 
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from msgspec.structs import astuple
 
@@ -108,7 +108,9 @@ class ThreadSettings(Record):
     service_tier: str | None = None
 
 
-class Payload(Record):
+class Outline(Record):
+    """A payload without what was said or done, which is all that a skim decodes."""
+
     type: str = ""
     # session_meta and turn_context
     id: str | None = None
@@ -131,26 +133,29 @@ class Payload(Record):
     thread_settings: ThreadSettings | None = None
     # response_item
     role: str | None = None
-    content: str | list[Part] | None = None
-    name: str | None = None
-    namespace: str | None = None
-    call_id: str | None = None
-    arguments: Any = None
-    input: Any = None
     action: Any = None
-    output: str | list[Part] | dict[str, Any] | None = None
-    tools: Any = None
     # usage, events and compaction
     response_id: str | None = None
     usage: Usage | None = None
     thread_token_usage: Cumulative | None = None
     info: Info | None = None
     rate_limits: RateLimits | None = None
-    item: Action | None = None
     message: Any = None
     compaction_response_id: str | None = None
     thread_id: Any = None
     thread_name: Any = None
+
+
+class Payload(Outline):
+    content: str | list[Part] | None = None
+    name: str | None = None
+    namespace: str | None = None
+    call_id: str | None = None
+    arguments: Any = None
+    input: Any = None
+    output: str | list[Part] | dict[str, Any] | None = None
+    tools: Any = None
+    item: Action | None = None
 
     def parts(self) -> list[Part]:
         return [Part(text=self.content)] if isinstance(self.content, str) else self.content or []
@@ -173,9 +178,12 @@ class Metadata(Record):
     fallback_token_limit_override: int | None = None
 
 
-class Line(Record):
+P = TypeVar("P", bound=Outline)
+
+
+class Line(Record, Generic[P]):
     type: str = ""
     timestamp: Stamp = None
     ordinal: int | None = None
-    payload: Payload | None = None
+    payload: P | None = None
     metadata: Metadata | None = None

@@ -13,6 +13,7 @@ from agentctx.operations.spend.explorer.names import Names
 from agentctx.operations.spend.explorer.sessions import Sessions
 from agentctx.operations.spend.report import report_of
 from agentctx.store.database import snapshot
+from agentctx.store.summaries import PARTS
 
 MANY = 100  # Sessions, from which on progress is shown.
 
@@ -20,7 +21,7 @@ MANY = 100  # Sessions, from which on progress is shown.
 @handles(EXPLORER)
 def explorer(context: Context, asked: ScopeParams) -> Explorable:
     query = AuditQuery(context, asked)
-    query.prepare()
+    query.prepare(PARTS)
     learned = limit_history.of_agents(context, asked.agent, query.selection.since)
     windows = limits.described(query, learned, causes=True)
     linking, names = CommitLedger(context, query.scope, query.name), Names(query.name)

@@ -1,0 +1,98 @@
+"""Reads in full what was only skimmed: at once where an answer needs it, else in the background.
+
+Agents delete old transcripts, so the rest cannot wait for the first question about it.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from agentctx.core import locks, worker
+from agentctx.core.caller import MEMORY, Caller
+from agentctx.core.folders import Folders
+from agentctx.ingest import discovery
+from agentctx.ingest.catchup import HEAVY
+from agentctx.ingest.discovery import Scan
+from agentctx.operations import base
+from agentctx.store import read_offsets
+from agentctx.store.database import ReadOnly
+from agentctx.store.queries import Scope
+
+PAUSE_SECONDS = 0.03  # Between two turns, so that a command that waits gets the lock.
+
+
+def complete(context: base.Context, scope: Scope) -> int:
+    """Read the scope's skimmed files, and return how many of its sessions still lack events."""
+    if not (skimmed := read_offsets.skimmed_within(context.db, scope)):
+        return 0
+    if not isinstance(context.db, ReadOnly):
+        context.ingest.catch_up(_found([each[:2] for each in skimmed]), partial=True)
+    return len({session for *_, session in read_offsets.skimmed_within(context.db, scope)})
+
+
+def complete_later(context: base.Context) -> None:
+    """Leave a process to read all skimmed files, unless one is at it or none are left."""
+    if context.caller.store() == MEMORY or isinstance(context.db, ReadOnly):
+        return
+    if not any(os.path.exists(path) for _, path in read_offsets.skimmed(context.db)):
+        return
+    with locks.opened(_lock_of(context.store)) as lock:
+        if not lock.acquire():
+            return
+    subprocess.run(
+        worker.command(__name__),
+        input=pickle.dumps((context.caller, context.folders, context.store)),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        process_group=0,
+        check=False,
+    )
+
+
+def _complete_all(caller: Caller, folders: Folders, store: Path) -> None:
+    """Read a few files in each turn, on one core. Stop if the store is deleted meanwhile."""
+    with locks.opened(path := _lock_of(store)) as lock:
+        if not lock.acquire():
+            return
+        with base.opened(caller, folders) as context:
+            scan = _found(read_offsets.skimmed(context.db))
+        for few in _portions(scan):
+            if not (lock.is_at(path) and store.exists()):
+                return
+            with base.opened(caller, folders) as context:
+                context.ingest.catch_up(few, partial=True)
+            time.sleep(PAUSE_SECONDS)
+        os.unlink(path)
+
+
+def _found(files: Sequence[tuple[str, bytes | None]]) -> Scan:
+    scan = Scan({}, {})
+    for agent, path in files:
+        if path:
+            discovery.add_file(agent, path, scan)
+    return scan
+
+
+def _portions(scan: Scan) -> Iterator[Scan]:
+    few, size = Scan({}, {}), 0
+    for path, found in scan.files.items():
+        if size and size + found.size > HEAVY:
+            yield few
+            few, size = Scan({}, {}), 0
+        few.files[path], size = found, size + found.size
+    yield few
+
+
+def _lock_of(store: Path) -> str:
+    return f"{store}.skims.lock"
+
+
+if __name__ == "__main__":
+    arguments = pickle.load(sys.stdin.buffer)
+    if not os.fork():  # The command goes on, and has no child to wait for.
+        os.nice(19)
+        _complete_all(*arguments)
