@@ -26,6 +26,8 @@ from agentctx.daemon.listener import Listener
 from agentctx.daemon.memory import Trimmer
 from agentctx.daemon.transcript_watcher import TranscriptWatcher
 from agentctx.daemon.worker_jobs import BackupJob, PushJob, SummaryJob
+from agentctx.ingest import discovery
+from agentctx.ingest.watched import Watched
 from agentctx.operations import table
 from agentctx.service.spec import WAITING, run_command
 
@@ -98,6 +100,8 @@ def _take(lock: locks.Lock) -> None:
 def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
     installed, runner, trimmer = _installation(), jobs.JobRunner(), Trimmer()
     Repository.use_library = False
+    if sys.platform == "linux" and caller.env.get("AGENTCTX_WATCH") != "0":
+        discovery.quick_scan = Watched().scan
     serve = partial(requests.serve, own=caller, build=build(), under=under)
     watcher = TranscriptWatcher(caller, user_folders())
     summaries, pushes, backups = SummaryJob(caller), PushJob(caller), BackupJob(caller)

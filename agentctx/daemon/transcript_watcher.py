@@ -92,7 +92,7 @@ class TranscriptWatcher:
             self._roots, self._may_notify = opened.roots, opened.settings.notify.desktop
             self._events.follow(self._roots)
             self._events.take()
-            scan = discovery.scan(self._roots)
+            scan = discovery.scan(self._roots, afresh=True)
             before = self._busy
             self._remember(scan.files)
             looking = time.thread_time() - started

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -39,15 +40,39 @@ def transcript_roots(caller: Caller, settings: Settings) -> list[Root]:
     return sorted(set(found))
 
 
-def scan(places: list[Root]) -> Scan:
-    result = Scan({}, {})
+# The daemon puts `watched.Watched.scan` here, which has the same result at less cost.
+quick_scan: Callable[[list[Root], bool], Scan] | None = None
+
+
+def scan(places: list[Root], afresh: bool = False) -> Scan:
+    """Return the transcripts as they are now. With `afresh`, no file event is relied on.
+
+    The result may be shared with other callers, and must not be changed.
+    """
+    return quick_scan(places, afresh) if quick_scan else full_scan(places)
+
+
+def full_scan(places: list[Root]) -> Scan:
+    return with_folders(places)[0]
+
+
+def with_folders(places: list[Root]) -> tuple[Scan, list[bytes]]:
+    """Return a full scan, and the folders and links through which a new transcript can appear."""
+    result, folders = Scan({}, {}), []
+
+    def visit_and_note(agent: str, folder: bytes, into: Scan) -> Listing:
+        listing = visit(agent, folder, into)
+        folders.extend([folder, *listing.links])
+        return listing
+
     for agent, path in places:
         raw = os.fsencode(path)
+        folders += [raw, os.path.dirname(raw)]
         if os.path.isdir(raw):
-            _walk(agent, raw, result)
+            walk(agent, raw, result, visit_and_note)
         else:
             add_file(agent, raw, result)
-    return result
+    return result, folders
 
 
 def add_file(agent: str, path: bytes, into: Scan) -> None:
@@ -83,12 +108,15 @@ def owner(path: bytes, places: list[Root]) -> tuple[str, bytes] | None:
     return None
 
 
-def _walk(agent: str, top: bytes, into: Scan) -> None:
+def walk(
+    agent: str, top: bytes, into: Scan, visit: Callable[[str, bytes, Scan], "Listing"]
+) -> None:
+    """Visit the folder and those below it, following each link that leads somewhere new."""
     folders, followed = [top], [os.path.realpath(top) + b"/"]
     while folders:
         folder = folders.pop()
         try:
-            listing = _visit(agent, folder, into)
+            listing = visit(agent, folder, into)
         except OSError as error:
             if not isinstance(error, FileNotFoundError):
                 into.closed[folder] = error.strerror or "unreadable"
@@ -101,12 +129,12 @@ def _walk(agent: str, top: bytes, into: Scan) -> None:
                 folders.append(link)
 
 
-def _visit(agent: str, folder: bytes, into: Scan) -> "_Listing":
+def visit(agent: str, folder: bytes, into: Scan) -> "Listing":
     """Add a folder's transcripts to the scan. Only their sizes and times are read anew."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         contents = os.listdir(descriptor), os.fstat(descriptor).st_mtime_ns
-        listing = _listings.get((agent, folder), lambda: _Listing(agent, folder), contents)
+        listing = _listings.get((agent, folder), lambda: Listing(agent, folder), contents)
         try:
             into.files.update(listing.logs_now(descriptor))
             rest = listing.others
@@ -119,7 +147,7 @@ def _visit(agent: str, folder: bytes, into: Scan) -> "_Listing":
     return listing
 
 
-class _Listing:
+class Listing:
     def __init__(self, agent: str, folder: bytes) -> None:
         self.folders: list[bytes] = []
         self.links: list[bytes] = []
@@ -150,5 +178,5 @@ class _Listing:
         return found
 
 
-_listings: Memo[_Listing] = Memo(20_000)
+_listings: Memo[Listing] = Memo(20_000)
 _stamp = attrgetter("st_size", "st_mtime_ns")

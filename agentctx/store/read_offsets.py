@@ -8,7 +8,9 @@ from collections.abc import Collection
 from agentctx.api.base import Skipped, SkippedFile
 from agentctx.core.batches import Bookmark
 from agentctx.core.events import fingerprint
+from agentctx.core.memo import Memo
 from agentctx.core.skips import UNKNOWN, may_hide_usage
+from agentctx.store import unchanged
 from agentctx.store.database import Store
 from agentctx.store.queries import IN_SCOPE, Scope
 from agentctx.store.traces import hashed_path
@@ -21,6 +23,8 @@ _FLAWED = """
 _SKIMMED = "reading INDEXED BY reading_skimmed WHERE parser < 0"
 
 Known = tuple[int, int, int, int]  # Size, time, parser and id. There are too many to name them.
+
+_states: Memo[tuple[object, ...]] = Memo(1)
 
 
 def known(db: Store, paths: Collection[bytes], only_those: bool = False) -> dict[bytes, Known]:
@@ -43,7 +47,8 @@ def known(db: Store, paths: Collection[bytes], only_those: bool = False) -> dict
 def state(db: Store) -> tuple[object, ...]:
     """Return a value that differs whenever `known` may, even after restoring a backup."""
     query = "SELECT count(*), sum(size), sum(parser), sum(mtime_ns % 1000000007) FROM reading"
-    return tuple(db.execute(f"{query} WHERE path IS NOT NULL").fetchone())
+    query += " WHERE path IS NOT NULL"
+    return unchanged.answer(db, _states, None, lambda: tuple(db.execute(query).fetchone()))
 
 
 def skimmed(db: Store) -> list[tuple[str, bytes]]:

@@ -87,8 +87,9 @@ def test_results_are_the_same_with_the_daemon_down_up_or_just_killed(home):
     home.start_daemon()
 
 
-def test_a_query_is_fresh_without_waiting_for_the_watcher(home):
-    home.start_daemon(env={"AGENTCTX_WATCH": "0"})
+@pytest.mark.parametrize("watch", ["0", "1"])
+def test_a_query_is_fresh_without_waiting_for_the_watcher(home, watch):
+    home.start_daemon(env={"AGENTCTX_WATCH": watch})
     for count in (1, 2, 3):
         home.add(Claude(f"s{count}").turn())
         assert home.json("usage")["totals"]["requests"] == count

@@ -8,12 +8,16 @@ from typing import NamedTuple
 from agentctx.core.caller import Caller
 
 
+def no_companions(path: bytes) -> list[bytes]:
+    return []
+
+
 class Places(NamedTuple):
     roots: Callable[[Caller], list[str]]  # Folders or databases, also those that do not exist yet.
     within: Callable[[str], list[str]]  # The same, below a home of the agent's that the user names.
     holds: Callable[[bytes], object]  # Whether a path below a root is a transcript.
     # Files that can change while the transcript itself does not.
-    companions: Callable[[bytes], list[bytes]] = lambda path: []
+    companions: Callable[[bytes], list[bytes]] = no_companions
     skips: Callable[[bytes], object] = lambda folder: (
         False
     )  # Whether a folder holds no transcripts.

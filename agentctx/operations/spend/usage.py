@@ -17,11 +17,12 @@ from agentctx.api.usage import (
 )
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
+from agentctx.core.memo import Memo
 from agentctx.core.totals import Totals, add_up
 from agentctx.operations import skims
 from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import five_hour_windows, gaps
-from agentctx.store import queries, titles
+from agentctx.store import queries, titles, unchanged
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope
 
@@ -37,6 +38,10 @@ TEAM_ONLY = ("user", "host")
 
 Source = Callable[[str], list[tuple[int | str, Totals]]]
 
+# These have few rows, and depend on neither the clock nor git.
+_REMEMBERED = (*PERIODS, "agent", "model", "project", "branch")
+_answers: Memo[Usage] = Memo(4)
+
 
 @handles(USAGE)
 def usage(context: Context, asked: UsageParams) -> Usage:
@@ -47,7 +52,12 @@ def usage(context: Context, asked: UsageParams) -> Usage:
     report = context.catch_up(reingest, 0 if by in (*UNITS, *COMMITTED) else clock.FOREVER)
     skims.complete_later(context)
     scope = Scope(start, end, None if repo is None else context.place(repo).project, agent)
-    return {**usage_in(context, scope, by, session), "ingest": report}
+    work = partial(usage_in, context, scope, by, session)
+    if by not in _REMEMBERED:
+        return {**work(), "ingest": report}
+    given = context.settings, context.caller.env, context.zone
+    found = unchanged.answer(context.db, _answers, (scope, by, session), work, given)
+    return {**found, "ingest": report}
 
 
 def usage_in(context: Context, scope: Scope, by: str, session: str | None) -> Usage:
