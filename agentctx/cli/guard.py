@@ -10,14 +10,17 @@ import os
 import sys
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
 
-from agentctx.core.agents import AGENTS, END, START, GuardHooks
-from agentctx.guard import notes, tail
+from agentctx.core.hook_events import END, START
+from agentctx.guard import notes, rows, tail
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from agentctx.api.base import Op, P, R
     from agentctx.api.guard import HookSession, Moment
+    from agentctx.core.agents import GuardHooks
 
 TIMEOUT_SECONDS = 3.0
 HANDOFF_TIMEOUT_SECONDS = 8.0  # A handoff reads a whole transcript, and has no second chance.
@@ -51,14 +54,16 @@ def _give_up(seconds: float, finishing: _thread.LockType) -> None:
 class Hook:
     """One event of one session. It raises if the event is not one that an agent would send."""
 
-    def __init__(self, event: dict[str, Any], agent: str, settings: str, process: str = "") -> None:
-        hooks, self._session = AGENTS[agent].guard, event["session_id"]
+    def __init__(
+        self, event: "dict[str, Any]", agent: str, settings: str, process: str = ""
+    ) -> None:
+        self._notes, self._now = notes.Notes(os.path.expanduser("~"), agent), int(time.time() * 1e3)
+        hooks, self._session = rows.hooks_of(agent, self._notes.path(".hooks")), event["session_id"]
         if not hooks or not notes.is_plain_id(self._session):
             raise ValueError("not a session that can be guarded")
         self._hooks: GuardHooks = hooks
         self._event, self._agent, self._settings, self._process = event, agent, settings, process
         self._name, self._transcript = event["hook_event_name"], event.get("transcript_path") or ""
-        self._notes, self._now = notes.Notes(os.path.expanduser("~"), agent), int(time.time() * 1e3)
         self._note = self._saved = self._notes.load(self._session)
 
     def timeout(self) -> float:

@@ -4,10 +4,7 @@ import gc
 import os
 import sys
 
-from agentctx.cli import fast_parser, verbs
 from agentctx.core.errors import AgentctxError
-from agentctx.core.text import safe
-from agentctx.core.version import VERSION
 
 # The spellings that other typer programs have taught people.
 _ALIASES = {
@@ -57,7 +54,18 @@ def _run(args: list[str]) -> None:
 
         # No parser sees this line. Each costs time, and an agent takes their exit code 2 for a no.
         guard.run(args[2:])
-        return
+    elif args == ["statusline"]:
+        from agentctx.cli.commands.statusline import statusline
+
+        statusline()
+    else:
+        _run_verb(args)
+    sys.stdout.flush()
+
+
+def _run_verb(args: list[str]) -> None:
+    from agentctx.cli import fast_parser, verbs
+
     args = [*_ALIASES.get(args[0], args[:1]), *args[1:]] if args else args
     verb, names, rest = verbs.find(args)
     if args[:1] == ["__complete"]:
@@ -74,10 +82,11 @@ def _run(args: list[str]) -> None:
         from agentctx.cli.app import build
 
         build("".join(names[:1]))([*names, *rest], prog_name="agentctx")
-    sys.stdout.flush()
 
 
 def _fail(message: str, code: int) -> None:
+    from agentctx.core.text import safe
+
     print("agentctx:", "\n".join(map(safe, message.split("\n"))), file=sys.stderr)
     sys.exit(code)
 
@@ -87,6 +96,7 @@ def _record_crash() -> str:
 
     from agentctx.core.folders import user_folders
     from agentctx.core.masking import masked
+    from agentctx.core.version import VERSION
 
     path = user_folders().logs / "crash.log"
     try:

@@ -8,10 +8,11 @@ from pathlib import Path
 from agentctx.connect import agents, shell_command
 from agentctx.connect.entry import NAME, Document
 from agentctx.connect.hook_entry import HookEntry
-from agentctx.core.agents import AGENTS, END, START, GuardHooks
+from agentctx.core.agents import AGENTS, GuardHooks
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import user_folders
+from agentctx.core.hook_events import END, START
 
 TIMEOUT_SECONDS = 10  # The hook gives up by itself before.
 END_TIMEOUT_SECONDS = 3  # An agent may warn of a longer one there.

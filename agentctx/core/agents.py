@@ -116,9 +116,6 @@ class Compacting(NamedTuple):
     newer_cost: tuple[tuple[int, ...], ResetCost] | None = None
 
 
-START, END = "SessionStart", "SessionEnd"  # Every agent that has hooks calls these events so.
-
-
 class GuardHooks(NamedTuple):
     """Where the guard's hooks go, and what the agent lets them do."""
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
-from agentctx.core.totals import PlainTotals
+TYPE_CHECKING = False  # The status line does without typing.
+if TYPE_CHECKING:
+    from agentctx.core.totals import PlainTotals
 
 
 def count(number: float) -> str:
@@ -19,7 +21,7 @@ def money(usd: float) -> str:
     return f"{'-' if usd < 0 else ''}${abs(usd):,.2f}"
 
 
-def spend(totals: PlainTotals) -> str:
+def spend(totals: "PlainTotals") -> str:
     """Return the cost, with a "+" if some requests have no price."""
     if not totals["unpriced_requests"]:
         return money(totals["cost_usd"])

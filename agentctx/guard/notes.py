@@ -5,9 +5,9 @@ import os
 import re
 import zlib
 from contextlib import suppress
-from typing import NamedTuple
 
 from agentctx.client import address
+from agentctx.guard.records import NamedTuple
 
 KEPT = 14 * 86_400_000  # Milliseconds.
 JUST_NOW = 30_000

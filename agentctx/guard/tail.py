@@ -5,10 +5,15 @@ import os
 import re
 from contextlib import suppress
 from datetime import datetime
-from typing import Any, NamedTuple
 
-from agentctx.core.agents import GuardHooks
 from agentctx.guard.notes import Note
+from agentctx.guard.records import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from agentctx.core.agents import GuardHooks
 
 LARGE = 80_000  # Tokens. A fresh start soon has half as many again.
 GROWTH = 1.5  # By which a context must grow before the guard speaks of it again.
@@ -25,7 +30,7 @@ class Tail(NamedTuple):
     mentions_commit: bool = False  # Since the last prompt. It may have failed, or be mere talk.
 
 
-def read(path: str, hooks: GuardHooks, offset: int) -> Tail:
+def read(path: str, hooks: "GuardHooks", offset: int) -> Tail:
     """Return what the transcript's end shows. `offset` is its size at the last prompt."""
     if not os.path.isfile(path):
         return Tail()
@@ -57,7 +62,7 @@ def may_be_news(tail: Tail, note: Note, now: int) -> bool:
     return not is_known and (tail.mentions_commit or now - tail.at > tail.lifetime)
 
 
-def _last_request(data: bytes, hooks: GuardHooks) -> tuple[int, int, int] | None:
+def _last_request(data: bytes, hooks: "GuardHooks") -> tuple[int, int, int] | None:
     """Return the last request's time, context and lifetime. Inside a text, quotes are escaped."""
     key, end = f'"{hooks.usage[-1]}"'.encode(), len(data)
     while (found := data.rfind(key, 0, end)) >= 0:
@@ -74,7 +79,7 @@ def _last_request(data: bytes, hooks: GuardHooks) -> tuple[int, int, int] | None
     return None
 
 
-def _at(value: Any, path: tuple[str, ...]) -> Any:
+def _at(value: "Any", path: tuple[str, ...]) -> "Any":
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value

@@ -2,15 +2,18 @@
 
 import time
 
-from agentctx.api.statusline import StatusLine
 from agentctx.core.formats import count, money, shorten, spend
 from agentctx.core.text import shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentctx.api.statusline import StatusLine
 
 LONGEST_ALERT = 120
 _CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def line(said: dict[str, object], known: StatusLine, now: float) -> str:
+def line(said: dict[str, object], known: "StatusLine", now: float) -> str:
     """Return the line. `said` is from Claude Code, in any shape, and `known` from the store."""
     parts = [
         _session(said, known),
@@ -24,7 +27,7 @@ def line(said: dict[str, object], known: StatusLine, now: float) -> str:
     return " | ".join(filter(None, parts))
 
 
-def _session(said: dict[str, object], known: StatusLine) -> str:
+def _session(said: dict[str, object], known: "StatusLine") -> str:
     totals, theirs = known.get("session"), _number(said, "cost", "total_cost_usd")
     if totals and (totals["requests"] > totals["unpriced_requests"] or not theirs):
         return f"session {spend(totals)}"

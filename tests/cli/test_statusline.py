@@ -1,9 +1,11 @@
 import json
-from datetime import datetime
+import os
+from datetime import UTC, datetime
+from functools import partial
 
 import pytest
 
-from agentctx.client import daemon_process
+from agentctx.client import daemon_process, last_status
 from agentctx.core import caller, clock, locks
 from agentctx.core.folders import user_folders
 from agentctx.store import alerts
@@ -51,6 +53,52 @@ def test_the_daemon_gives_the_same_line_and_the_command_loads_no_library(home):
     assert traced.startswith("session $0.60 ")
     loaded = {row.rpartition("|")[2].strip() for row in traced.splitlines()}
     assert not loaded & {"sqlite3", "msgspec", "rich", "typer", "platformdirs", "dataclasses"}
+
+
+def elsewhere_today(home):
+    home.add(Claude("s3", at=datetime.now(UTC).isoformat()).reply(input=100_000, output=0))
+
+
+CHANGES = {
+    "a reply": (lambda home, ours: home.add(ours.reply(input=100_000, output=0)), "session $0.60"),
+    "a subagent": (
+        lambda home, ours: home.add(ours.subagent("a").reply(input=100_000, output=0)),
+        "session $0.60",
+    ),
+    "a session": (lambda home, _: elsewhere_today(home), "today $0.30"),
+    "settings": (lambda home, _: home.configure("not toml ["), BARE),
+    "the store": (lambda home, _: home.sql("UPDATE rollup SET cost = 2 * cost"), "session $0.60"),
+}
+
+
+def keep_figures(home):
+    """Draw the line until its figures are kept, for which no folder may have just changed."""
+    for _ in range(2):  # The first call makes folders.
+        for path in [home.path, *home.path.rglob("*")]:
+            os.utime(path, (1e9, 1e9))
+        assert show(home).startswith("session $0.30 | today $0.00 ")
+    kept = last_status.path(str(home.path))
+    assert os.path.exists(kept)
+    return kept
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_kept_figures_give_way_to_any_change(home, change):
+    home.add(ours := Claude().reply(input=100_000, output=0))
+    keep_figures(home)
+    make, expected = CHANGES[change]
+    make(home, ours)
+    assert expected in show(home)
+
+
+def test_a_line_that_is_only_drawn_again_loads_next_to_nothing(home):
+    home.add(Claude().reply(input=100_000, output=0))
+    kept = keep_figures(home)
+    traced = partial(show, home, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    until(lambda: " agentctx.core.agents\n" not in traced())  # The variable makes another occasion.
+    assert traced().startswith("session $0.30 | today $0.00 ")
+    home.cli("forget", "--session", "s1", "--yes")
+    assert not os.path.exists(kept)
 
 
 def test_broken_settings_show_no_error(home):

@@ -75,3 +75,7 @@ def test_a_prompt_with_nothing_to_say_loads_no_store(home):
     done = home.cli("hook", "guard", "claude", os.devnull, input=given, env=timed)
     assert "agentctx.guard.tail" in done.stderr
     assert not any(name in done.stderr for name in ("sqlite3", "msgspec", "agentctx.operations"))
+    home.cli("hook", "guard", "claude", os.devnull, input=given)
+    done = home.cli("hook", "guard", "claude", os.devnull, input=given, env=timed)
+    assert "agentctx.guard.tail" in done.stderr
+    assert not any(name in done.stderr for name in (" typing\n", "agentctx.core.agents"))

@@ -7,20 +7,22 @@ import sys
 import time
 from contextlib import suppress
 
-from agentctx.api.statusline import STATUSLINE, StatusLine, StatusLineParams
-from agentctx.cli.dispatch import ask_daemon
-from agentctx.client import remote
-from agentctx.core import caller
+from agentctx.client import last_status
 from agentctx.views.statusline import last_context, line
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentctx.api.statusline import StatusLine
+
 TIMEOUT_SECONDS = 3.0  # After this, the line has only what Claude Code itself has said.
+LARGEST = 16 << 20  # Bytes of input.
 
 
 def statusline() -> None:
     """One line for Claude Code: costs, limits, context size, the cache's time, and any alert."""
     event: object = None
     with suppress(Exception):  # No fault of ours may show in the user's session.
-        event = None if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read(remote.LARGEST))
+        event = None if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read(LARGEST))
     said = event if isinstance(event, dict) else {}
     # A thread, because no signal interrupts SQLite while it waits for another writer.
     speaking = _thread.allocate_lock()
@@ -32,16 +34,23 @@ def statusline() -> None:
     print(line(said, known, time.time()))
 
 
-def _ask(said: dict[str, object]) -> StatusLine:
+def _ask(said: dict[str, object]) -> "StatusLine":
     named = said.get("session_id"), said.get("transcript_path")
     session, transcript = (value if isinstance(value, str) else "" for value in named)
-    context = int(last_context(said.get("context_window")))
-    asked = StatusLineParams(session, transcript, False, said.get("rate_limits"), context)
+    limits, context = said.get("rate_limits"), int(last_context(said.get("context_window")))
+    occasion = last_status.occasion((session, limits, context))
+    if known := last_status.load(os.path.expanduser("~"), occasion):
+        return known
+    from agentctx.api.statusline import STATUSLINE, StatusLineParams
+    from agentctx.cli.dispatch import ask_daemon
+    from agentctx.core import caller
+
+    asked = StatusLineParams(session, transcript, False, limits, context)
     if known := ask_daemon(STATUSLINE, asked._replace(followed=True)):
         return known
-    from agentctx.operations import table
+    from agentctx.operations.spend.statusline import work_out_and_keep
 
-    return table.call(STATUSLINE, asked, caller.current())
+    return work_out_and_keep(caller.current(), asked, occasion)
 
 
 def _give_up(said: dict[str, object], speaking: _thread.LockType) -> None:

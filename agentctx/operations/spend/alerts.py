@@ -30,6 +30,16 @@ def current(context: Context, session_native: str) -> str:
     return min(found, key=lambda alert: KINDS.index(alert.kind)).line if found else ""
 
 
+def may_show(context: Context) -> bool:
+    """Return whether any alert has yet to end. The clock alone can then change `current`."""
+    try:
+        return any(
+            clock.now() < each.alert.until for each in alert_store.load(context.folders).raised
+        )
+    except OSError:
+        return True
+
+
 @handles(ALERTS)
 def alerts(context: Context, _: NoParams) -> Alerts:
     return _listing(context, alert_store.load(context.folders))

@@ -1,15 +1,20 @@
 """What the store adds to the status line: the session's cost, today's, and the current alert."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 
 from agentctx.api.statusline import STATUSLINE, StatusLine, StatusLineParams
-from agentctx.core import clock
+from agentctx.client import last_status
+from agentctx.core import clock, stamps, version
+from agentctx.core.caller import Caller
 from agentctx.core.events import Quota
+from agentctx.core.folders import user_folders
 from agentctx.core.prices import NONE
 from agentctx.core.projects import storable
 from agentctx.core.totals import add_up
-from agentctx.ingest import discovery
-from agentctx.operations.base import Context, handles
+from agentctx.ingest import discovery, parsers
+from agentctx.operations.base import Context, handles, opened
 from agentctx.operations.spend import alerts
 from agentctx.store import queries, quotas, rollups
 from agentctx.store.database import ReadOnly, snapshot, writing
@@ -18,10 +23,41 @@ from agentctx.store.queries import Scope
 
 @handles(STATUSLINE)
 def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
-    session, transcript, followed, *_ = asked
+    scan = _own(context, asked.transcript) if asked.followed else discovery.scan(context.roots)
+    return _figures(context, asked, scan)
+
+
+def work_out_and_keep(caller: Caller, asked: StatusLineParams, occasion: int) -> StatusLine:
+    """Return the figures without a daemon, and keep them with the stamps of what they rest on."""
+    started = stamps.now()
+    with opened(caller, user_folders()) as context:
+        scan, folders = discovery.with_folders(context.roots)
+        known = _figures(context, asked, scan)
+    others = {
+        path: stamps.of(path) for path in [*folders, *_settings_and_companions(context, scan)]
+    }
+    files = {path: (found.size, found.mtime_ns) for path, found in scan.files.items()} | others
+    is_sure = not scan.closed and all(stamps.is_settled(each, started) for each in others.values())
+    if is_sure and not alerts.may_show(context):
+        with suppress(OSError):
+            last_status.save(caller.home, occasion, known, str(context.store), files)
+    return known
+
+
+def _settings_and_companions(context: Context, scan: discovery.Scan) -> Iterator[bytes]:
+    """Yield the files that can change the figures, other than folders and plain transcripts."""
+    yield from map(bytes, [context.folders.settings, context.folders.alerts])
+    yield from map(os.fsencode, [version.__file__, "/etc/localtime"])
+    for path, found in scan.files.items():
+        if not path.endswith(b".jsonl"):
+            yield from [path, *parsers.places(found.agent).companions(path)]
+
+
+def _figures(context: Context, asked: StatusLineParams, scan: discovery.Scan) -> StatusLine:
+    session = asked.session
     day = clock.local(clock.now(), context.zone).date().isoformat()
     today = Scope(*clock.period(day, day, context.zone))
-    scan = _own(context, transcript) if followed else _recent(context, session, today.since)
+    scan = scan if asked.followed else _recent(scan, session, today.since)
     context.ingest.catch_up(scan, partial=True)
     if context.prices.overrides != NONE:
         rollups.shadow(context.db, context.prices)
@@ -75,12 +111,12 @@ def _own(context: Context, transcript: str) -> discovery.Scan:
     return scan
 
 
-def _recent(context: Context, session: str, since: int) -> discovery.Scan:
+def _recent(scan: discovery.Scan, session: str, since: int) -> discovery.Scan:
     """Return today's transcripts and the session's. Older ones can wait for another command."""
     name = os.fsencode(f"/{session}")
     files = {
         path: found
-        for path, found in discovery.scan(context.roots).files.items()
+        for path, found in scan.files.items()
         if found.mtime_ns >= since * 10**6 or (session and name in path)
     }
     return discovery.Scan(files, {})

@@ -2,8 +2,10 @@
 
 import shutil
 from functools import partial
+from pathlib import Path
 
 from agentctx.api.store import FORGET, ForgetParams, Forgotten
+from agentctx.client import last_status
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.prices import PriceTable
@@ -40,6 +42,7 @@ def forget(context: Context, asked: ForgetParams) -> Forgotten:
         forget_files.remove(leftovers)
         context.folders.replays.unlink(missing_ok=True)
         shutil.rmtree(context.folders.lessons, ignore_errors=True)
+        Path(last_status.path(context.caller.home)).unlink(missing_ok=True)
     with context.ingest.turn():
         sessions, totals = forgetting.extent(context.db, order)
         if not dry_run:
