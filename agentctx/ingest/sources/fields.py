@@ -8,7 +8,9 @@ from typing import Annotated, Any, TypeVar, cast
 import msgspec
 from msgspec import Meta, Struct
 
-from agentctx.core.events import MarkerKind, Request
+from agentctx.core.events import CostRecord, MarkerKind, Request
+from agentctx.core.price_list import bare
+from agentctx.core.totals import PICO
 from agentctx.ingest import decoding
 
 S = TypeVar("S", bound=Struct)
@@ -21,6 +23,7 @@ Percent = Annotated[float, Meta(ge=0, le=1000)] | None  # Of a limit, which paid
 ExitCode = Annotated[int, Meta(ge=-(2**32), le=2**32)] | None  # Windows has unsigned ones.
 Stamp = str | float | None
 
+LONG_CONTEXT = 200_000  # Tokens. The cost of a larger request may rest on other rates.
 USUAL_SUMMARY = 3500  # Tokens, where the transcript does not show the summary.
 _SKILL = re.compile(r"^- ([\w.:-]{1,80}?)(?::[ \n].*|:?$)(?:\n(?!- |#|<).+)*", re.M)
 _IMAGES = {"image", "input_image", "image_url", "document"}
@@ -71,6 +74,15 @@ def before_compaction(last: Request, summary_chars: int) -> Request:
     """
     summary = int(summary_chars / 3.5) or USUAL_SUMMARY
     return msgspec.structs.replace(last, unlogged_summary=2 * summary)
+
+
+def cost_records(request: Request, dollars: float | None) -> list[CostRecord]:
+    """Return what the agent says that the request cost, if its usual prices can be told from it."""
+    if not dollars or request.context > LONG_CONTEXT:
+        return []
+    sent = request.input, request.cache_read, request.cache_write, request.cache_write_1h
+    cost = round(dollars * PICO)
+    return [CostRecord(request.at, bare(request.model), *sent, request.output, 0, cost)]
 
 
 def skills_in(listing: str) -> dict[str, int]:

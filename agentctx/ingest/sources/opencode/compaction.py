@@ -22,9 +22,8 @@ _SHARE, _LEAST_BUFFER = 0.15, 16_000  # In version 2.
 
 def switched_off(config: Configuration) -> tuple[str, Layer] | None:
     """Return the setting that turns automatic compaction off, and its source."""
-    name = "OPENCODE_DISABLE_AUTOCOMPACT"
-    if not config.second and is_on(config.where.caller.env.get(name)):
-        return name, Layer("your environment", {})
+    if not config.second and is_on(config.variable(config.names.no_compaction)):
+        return config.names.no_compaction, Layer("your environment", {})
     for layer in reversed(config.layers.all):
         if (auto := layer.get(bool, "compaction", "auto")) is not None:
             return None if auto else ("compaction.auto", layer)
@@ -45,6 +44,10 @@ class Limits:
                 if _is_buffer(shared.get(key)):
                     self._buffer = shared[key]
 
+    @property
+    def window(self) -> int | None:
+        return (self._listed | self._given).get("context")
+
     def threshold(self) -> int | None:
         if not self._given and self._buffer is None:
             return None
@@ -59,7 +62,7 @@ class Limits:
             return off[1].overrides(f"`{off[0]}`")
         if not self._provider:
             return Blocked(
-                "OpenCode compacts by each model's limits, and the provider of "
+                f"{config.title} compacts by each model's limits, and the provider of "
                 f"{self._model or 'your model'} is not known. Run a session with it first."
             )
         limits = self._listed | self._given
@@ -92,16 +95,17 @@ class Limits:
 
     def _in_old_form(self, size: int, limits: dict[str, int]) -> Change | Blocked:
         """Version 1 refuses to start if a file has one limit without the other two."""
-        missing = [name for name in _OTHERS if name not in self._in(self._config.layers.own)]
+        config = self._config
+        missing = [name for name in _OTHERS if name not in self._in(config.layers.own)]
         if not all(name in limits for name in missing):
             return Blocked(
-                f"OpenCode 1 needs all the limits of {self._model} at once, and its list of models "
-                "does not have them. Run `opencode models --refresh`."
+                f"{config.title} needs all the limits of {self._model} at once, and its list of "
+                f"models does not have them. Run `{config.key} models --refresh`."
             )
         values = {name: limits[name] for name in missing} | {"input": size}
-        note = "OpenCode 1 needs the model's other limits repeated, at their present values."
+        note = f"{config.title} needs the model's other limits repeated, at their present values."
         settings = [Setting(self._path(_OLD, name), value) for name, value in values.items()]
-        return self._config.change(settings, note if missing else "")
+        return config.change(settings, note if missing else "")
 
     def _path(self, form: str, *names: str) -> list[str]:
         return [form, self._provider, "models", self._model, "limit", *names]
@@ -113,9 +117,11 @@ class Limits:
     @cached_property
     def _listed(self) -> dict[str, int]:
         """Return the limits in version 1's copy of the catalogue of models."""
-        caller = self._config.where.caller
-        cache = caller.env.get("XDG_CACHE_HOME") or f"{caller.home}/.cache"
-        catalogue = load(caller.env.get("OPENCODE_MODELS_PATH") or f"{cache}/opencode/models.json")
+        config, caller = self._config, self._config.where.caller
+        cache = config.variable(config.names.cache) or f"{caller.home}/.cache"
+        catalogue = load(
+            config.variable(config.names.models) or f"{cache}/{config.key}/models.json"
+        )
         return _sizes(catalogue.table(self._provider, "models", self._model, "limit"))
 
     def _threshold(self, limits: dict[str, int]) -> int | None:

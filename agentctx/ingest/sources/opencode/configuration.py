@@ -7,8 +7,10 @@ import os
 import sqlite3
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from agentctx.connect.settings_file import Setting
+from agentctx.core.agents import AGENTS
 from agentctx.ingest.sources import layers
 from agentctx.ingest.sources.layers import Layer, Layers, load, load_inside
 from agentctx.ingest.sources.opencode.paths import PLACES
@@ -16,7 +18,6 @@ from agentctx.ingest.sources.tuning import Blocked, Change, Where
 from agentctx.ingest.transcript import Transcript
 
 _NAMES = "opencode.json", "opencode.jsonc"
-_SCHEMA = Setting(["$schema"], "https://opencode.ai/config.json")
 _PROVIDERS = (
     "SELECT json_extract(model, '$.providerID') FROM session_v2"
     " WHERE json_extract(model, '$.id') = ? ORDER BY time_updated DESC LIMIT 1",
@@ -25,36 +26,55 @@ _PROVIDERS = (
 )
 
 
+class Variables(NamedTuple):
+    """The names of the variables that change the settings."""
+
+    file: str = "OPENCODE_CONFIG"
+    folder: str = "OPENCODE_CONFIG_DIR"
+    no_project: str = "OPENCODE_DISABLE_PROJECT_CONFIG"
+    no_compaction: str = "OPENCODE_DISABLE_AUTOCOMPACT"
+    models: str = "OPENCODE_MODELS_PATH"
+    cache: str = "XDG_CACHE_HOME"
+
+
 class Configuration:
     """Version 2 reads most of version 1's keys as well as its own, but merges files otherwise."""
 
+    key, schema, places = "opencode", "https://opencode.ai/config.json", PLACES
+    names = Variables()
+
     def __init__(self, where: Where, version: str) -> None:
-        self.where, env = where, where.caller.env
-        known = version[:1].isdecimal() and not version.startswith("0.0.0")
-        self.second = (
-            not version.startswith(("0.", "1."))
-            if known
-            else bool(self._ask("SELECT id FROM session_v2 LIMIT 1"))
-        )
-        folder, moved = (
-            where.caller.place("$XDG_CONFIG_HOME/opencode"),
-            env.get("OPENCODE_CONFIG_DIR"),
-        )
-        user = _pair(moved if moved and self.second else folder)
-        found = user[:] if self.second else [load(f"{folder}/config.json", comments=True), *user]
-        if file := env.get("OPENCODE_CONFIG"):
-            found.append(load(where.caller.absolute(file), comments=True))
-        self.choices = user  # The files that a change may go into.
-        if where.project and not layers.is_on(env.get("OPENCODE_DISABLE_PROJECT_CONFIG")):
-            names = *_NAMES, *(f".opencode/{name}" for name in _NAMES)
-            self.choices = [load_inside(where.project, name, comments=True) for name in names]
-            found += self.choices
-        self.ignores_project = bool(where.project) and self.choices is user
-        if not self.second:
-            found += _pair(f"{where.caller.home}/.opencode") + (_pair(moved) if moved else [])
-        found += _pair(layers.system_folder("etc/opencode", "opencode"), managed=True)
+        self.where, self.title = where, AGENTS[self.key].title
+        self.second = self.is_second(version)
+        is_off = layers.is_on(self.variable(self.names.no_project))
+        self.ignores_project = bool(where.project) and is_off
+        found, self.choices = self.files(None if is_off else where.project)
         existing = [layer for layer in self.choices if os.path.lexists(layer.name)]
         self.layers = Layers(where, found, existing[-1] if existing else self.choices[0])
+
+    def variable(self, name: str) -> str | None:
+        return self.where.caller.env.get(name)
+
+    def is_second(self, version: str) -> bool:
+        if version[:1].isdecimal() and not version.startswith("0.0.0"):
+            return not version.startswith(("0.", "1."))
+        return bool(self._ask("SELECT id FROM session_v2 LIMIT 1"))
+
+    def files(self, project: str | None) -> tuple[list[Layer], list[Layer]]:
+        """Return all the files, the weakest first, and those that a change may go into."""
+        caller = self.where.caller
+        folder, moved = caller.place("$XDG_CONFIG_HOME/opencode"), self.variable(self.names.folder)
+        choices = _pair(moved if moved and self.second else folder)
+        found = ([] if self.second else [load(f"{folder}/config.json", comments=True)]) + choices
+        if file := self.variable(self.names.file):
+            found.append(load(caller.absolute(file), comments=True))
+        if project:
+            names = *_NAMES, *(f".opencode/{name}" for name in _NAMES)
+            choices = [load_inside(project, name, comments=True) for name in names]
+            found += choices
+        if not self.second:
+            found += _pair(f"{caller.home}/.opencode") + (_pair(moved) if moved else [])
+        return found + _pair(layers.system_folder("etc/opencode", "opencode"), True), choices
 
     def change(
         self, settings: list[Setting], note: str = "", own: Layer | None = None
@@ -66,7 +86,7 @@ class Configuration:
         config = self.layers._replace(own=own or self.layers.own)
         found = config.change(settings, note=note)
         if isinstance(found, Change) and settings and "$schema" not in config.own.values:
-            return found._replace(settings=[_SCHEMA, *settings])
+            return found._replace(settings=[Setting(["$schema"], self.schema), *settings])
         return found
 
     def provider(self, model: str) -> str:
@@ -78,7 +98,7 @@ class Configuration:
         return provider if default == model else ""
 
     def _ask(self, query: str, *given: str) -> str:
-        databases = (path for path in PLACES.roots(self.where.caller) if os.path.isfile(path))
+        databases = (path for path in self.places.roots(self.where.caller) if os.path.isfile(path))
         for path in databases:
             with suppress(OSError, sqlite3.Error), ExitStack() as resources:
                 row = Transcript(path, 0, resources).database().execute(query, given).fetchone()

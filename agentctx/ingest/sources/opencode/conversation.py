@@ -23,11 +23,19 @@ _ANSWERS = re.compile(r"User has answered your questions: (.*)\. You can now con
 
 
 def recognises(source: Source) -> bool:
+    if is_kilos(source):
+        return False
     if source.tables:
         return {"session", "message", "part"} <= source.tables or "session_v2" in source.tables
     session = source.document
     named = str(session.get("id") or source.name).startswith("ses")
     return named and "created" in decoded(session.get("time"))
+
+
+def is_kilos(source: Source) -> bool:
+    """Return whether the database is that of Kilo, a fork, going by its name or its own tables."""
+    names = source.name, *source.tables
+    return "part" in source.tables and any(name.startswith("kilo") for name in names)
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -87,7 +95,7 @@ def _response(message: Message, parts: list[Part], by_hand: bool, draft: Draft) 
 
 
 def _tool(name: str, state: ToolState, draft: Draft) -> None:
-    entry = draft.tool("", records.tool_name(name), state.input)
+    entry = draft.tool("", name, state.input)
     entry.text, entry.failed, _ = state.outcome()
     if found := _FEEDBACK.fullmatch(state.error or ""):
         draft.feedback(found[1])

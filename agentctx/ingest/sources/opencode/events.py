@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from agentctx.core.clock import instant
 from agentctx.core.events import (
-    CostRecord,
     Item,
     Marker,
     Purpose,
@@ -18,12 +17,11 @@ from agentctx.core.events import (
     Thread,
     fingerprint,
 )
-from agentctx.core.price_list import bare
-from agentctx.core.totals import PICO
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, git_output
 from agentctx.ingest.sources.opencode.records import (
     TOOLS,
+    BuiltIn,
     Counts,
     Message,
     Part,
@@ -31,14 +29,12 @@ from agentctx.ingest.sources.opencode.records import (
     ToolState,
     files_in,
     parts_of,
-    tool_name,
 )
 from agentctx.ingest.sources.opencode.tables import Tables
 from agentctx.ingest.transcript import Transcript
 
 BATCH = 5000  # Messages.
 REASONING_APART = (1, 3, 16)  # The first release whose output count never includes reasoning.
-LONG_CONTEXT = 200_000  # Tokens. The cost of a larger request may rest on other rates.
 _UNTITLED = re.compile(r"New session - \d{4}-")
 
 
@@ -57,16 +53,16 @@ class State(Struct, array_like=True):
     titled: set[int] = set()  # Fingerprints of the titles that have been logged.
 
 
-def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
+def parse(transcript: Transcript, state: bytes, log: Log, tools: BuiltIn = TOOLS) -> bytes:
     restored = fields.restore(state, State)
     if transcript.path.endswith(".json"):
-        _from_files(transcript, restored, log)
+        _from_files(transcript, restored, log, tools)
     else:
-        _from_database(transcript, restored, log)
+        _from_database(transcript, restored, log, tools)
     return fields.save(restored)
 
 
-def _from_database(transcript: Transcript, state: State, log: Log) -> None:
+def _from_database(transcript: Transcript, state: State, log: Log, tools: BuiltIn) -> None:
     db = transcript.database()
     db.execute("BEGIN")  # A session's totals and its rows must be of one moment.
     tables, room = Tables(db, transcript.skipped), BATCH
@@ -81,7 +77,7 @@ def _from_database(transcript: Transcript, state: State, log: Log) -> None:
         session = tables.session(id)
         # Rows change in place. If none is newer, older ones were imported.
         for message, parts in tables.messages(id, old.updated if mark.updated > old.updated else 0):
-            _message(session, message, parts, transcript, log)
+            _message(session, message, parts, transcript, log, tools)
             room -= 1
         mark.new_rows = tables.new_rows(id)
         mark.reverted = old.reverted or tables.new_rows(id, old.new_rows[1])[0] < old.new_rows[0]
@@ -96,7 +92,7 @@ def _from_database(transcript: Transcript, state: State, log: Log) -> None:
     db.execute("ROLLBACK")
 
 
-def _from_files(transcript: Transcript, state: State, log: Log) -> None:
+def _from_files(transcript: Transcript, state: State, log: Log, tools: BuiltIn) -> None:
     if (session := transcript.document(Session)) is None:
         return
     storage = transcript.path.rpartition("/session/")[0]
@@ -108,7 +104,7 @@ def _from_files(transcript: Transcript, state: State, log: Log) -> None:
         id = os.path.basename(path).removesuffix(".json")
         if id not in state.finished and (message := transcript.document(Message, path)):
             message.id = id
-            _message(session, message, parts_of(transcript, storage, id), transcript, log)
+            _message(session, message, parts_of(transcript, storage, id), transcript, log, tools)
             if path not in paths[-2:]:
                 state.finished.add(id)
 
@@ -128,7 +124,12 @@ def _thread(session: Session, at: int) -> Thread:
 
 
 def _message(
-    session: Session, message: Message, parts: list[Part | None], transcript: Transcript, log: Log
+    session: Session,
+    message: Message,
+    parts: list[Part | None],
+    transcript: Transcript,
+    log: Log,
+    tools: BuiltIn,
 ) -> None:
     """Log a message's events. They are numbered from its time, as it comes again as it grows."""
     opened_at = instant(session.time.created)
@@ -142,7 +143,7 @@ def _message(
         release = tuple(map(int, re.findall(r"\d{1,6}", session.version or "")[:3]))
         # Builds of other channels call themselves 0.0.0-something, whatever their age.
         old_rule = bool(release) and release != (0, 0, 0) and release < REASONING_APART
-        _response(message, numbered, at, out, old_rule)
+        _response(message, numbered, at, out, old_rule, tools)
         return
     if session.version:
         out.add(Marker(at * 4096 - 4095, at, "version", session.version[:40]))
@@ -159,7 +160,12 @@ def _message(
 
 
 def _response(
-    message: Message, parts: list[tuple[int, Part]], at: int, out: ThreadLog, old_rule: bool
+    message: Message,
+    parts: list[tuple[int, Part]],
+    at: int,
+    out: ThreadLog,
+    old_rule: bool,
+    tools: BuiltIn,
 ) -> None:
     steps: list[tuple[int, Counts, float | None]] = []
     visible: defaultdict[int, int] = defaultdict(int)
@@ -170,16 +176,14 @@ def _response(
             steps.append((start, part.tokens, part.cost))
             start = seq
         elif part.state and part.state.status != "pending":
-            visible[len(steps)] += _tool(part.tool, part.state, message.id, seq, at, out)
+            visible[len(steps)] += _tool(part.tool, part.state, message.id, seq, at, out, tools)
     # The message repeats its steps' usage.
     whole = start, message.tokens or Counts(), message.cost
     for index, (seq, counts, cost) in enumerate(steps or [whole]):
         request = _request(message, index, counts, seq, at, old_rule)
         request.visible = visible[index]
         out.bill(request)
-        if cost and request.context <= LONG_CONTEXT:
-            usage = request.input, request.cache_read, request.cache_write, 0, request.output
-            out.costs.append(CostRecord(at, bare(request.model), *usage, 0, round(cost * PICO)))
+        out.costs += fields.cost_records(request, cost)
     if message.summary is True and steps:
         id = fingerprint(message.id)
         out.add(Item(start + 1, at, "compaction", id=id))
@@ -202,10 +206,10 @@ def _request(
     return Request(seq, at, key, model, *usage, 0, output, purpose=purpose)
 
 
-def _tool(name: str, state: ToolState, message: str, seq: int, at: int, out: ThreadLog) -> int:
-    call, size = TOOLS.call(
-        seq, at, f"{message} {seq}", tool_name(name), state.input, out.thread.cwd
-    )
+def _tool(
+    name: str, state: ToolState, message: str, seq: int, at: int, out: ThreadLog, tools: BuiltIn
+) -> int:
+    call, size = tools.call(seq, at, f"{message} {seq}", name, state.input, out.thread.cwd)
     out.add(call)
     if state.status in ("completed", "error"):
         text, failed, code = state.outcome()

@@ -11,8 +11,13 @@ _NAME, _STAND_IN = "AGENTS.md", "CLAUDE.md"  # Only version 1 takes the second.
 
 
 def loading(where: Where, version: str) -> Loading:
-    config, root = Configuration(where, version), Path(where.project or "")
-    user = Path(where.caller.place(f"$XDG_CONFIG_HOME/opencode/{_NAME}"))
+    return loaded(Configuration(where, version))
+
+
+def loaded(config: Configuration) -> Loading:
+    """Return what is loaded under this configuration, which may be that of a fork."""
+    where, root = config.where, Path(config.where.project or "")
+    user = Path(where.caller.place(f"$XDG_CONFIG_HOME/{config.key}/{_NAME}"))
     patterns = [
         each
         for each in config.layers.items(str, "instructions")

@@ -5,12 +5,28 @@ from typing import Any
 
 from msgspec import field
 
+from agentctx.core.events import Call, CallKind
 from agentctx.ingest.sources.fields import Dollars, ExitCode, Record, Stamp, Tokens, Total
 from agentctx.ingest.sources.tools import Tools
 from agentctx.ingest.transcript import Transcript
 
-TOOLS = Tools({"search": "codesearch", "edit": "patch"}, {"patch": "patchText", "name": "id"})
-_BUILT_IN = {"apply_patch", "plan_enter", "plan_exit"}  # Other names with "_" are server_tool.
+
+class BuiltIn(Tools):
+    """OpenCode's tools, and those that a fork adds. Any other name with "_" is SERVER_TOOL."""
+
+    def __init__(self, added: dict[CallKind, str]) -> None:
+        own: dict[CallKind, str] = {"search": "codesearch", "edit": "patch"}
+        both = {kind: f"{own.get(kind, '')} {added.get(kind, '')}" for kind in own | added}
+        super().__init__(both, {"patch": "patchText", "name": "id"})
+        self._own = {"apply_patch", "plan_enter", "plan_exit", *" ".join(added.values()).split()}
+
+    def call(self, seq: int, at: int, id: str, tool: str, args: Any, cwd: str) -> tuple[Call, int]:
+        if "_" in tool and tool not in self._own and not tool.startswith("mcp__"):
+            tool = "mcp__" + tool.replace("_", "__", 1)  # As other agents spell it.
+        return super().call(seq, at, id, tool, args, cwd)
+
+
+TOOLS = BuiltIn({})
 
 
 class Cache(Record):
@@ -92,10 +108,3 @@ def files_in(transcript: Transcript, folder: str) -> list[str]:
 def parts_of(transcript: Transcript, storage: str, message: str) -> list[Part | None]:
     paths = files_in(transcript, f"{storage}/part/{message}")
     return [transcript.document(Part, path) for path in paths]
-
-
-def tool_name(name: str) -> str:
-    """Return the name as other agents spell it, which marks an MCP server's tools."""
-    if "_" in name and name not in _BUILT_IN and not name.startswith("mcp__"):
-        return "mcp__" + name.replace("_", "__", 1)
-    return name

@@ -12,14 +12,23 @@ from agentctx.ingest.sources.opencode import compaction
 from agentctx.ingest.sources.opencode.configuration import Configuration
 from agentctx.ingest.sources.tuning import Blocked, Change
 
-TITLE = "OpenCode"
 _SINCE = "1.15.0"  # Older releases refuse to start with a key that they do not know.
 _CAP = "tool_output", "max_bytes"
 Rule = tuple[str, str, Any]  # Patterns for a tool and for what it is used on, and the answer.
 
 
 def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
-    config = Configuration(where, version)
+    return held(Configuration(where, version), model)
+
+
+def change(
+    where: t.Where, wish: t.Wish, model: str = "", version: str = ""
+) -> Change | Blocked | None:
+    return granted(Configuration(where, version), wish, model, version)
+
+
+def held(config: Configuration, model: str) -> t.InForce:
+    """Return what is in force under this configuration, which may be that of a fork."""
     servers, rules = _servers(config), _rules(config, config.layers.all)
     denied = (name for _, name, _ in rules if "*" not in name and _is_denied(rules, name))
     return t.InForce(
@@ -34,8 +43,8 @@ def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
     )
 
 
-def change(
-    where: t.Where, wish: t.Wish, model: str = "", version: str = ""
+def granted(
+    config: Configuration, wish: t.Wish, model: str, version: str
 ) -> Change | Blocked | None:
     """Return the change that grants the wish, or None if there is no such setting.
 
@@ -43,11 +52,10 @@ def change(
     """
     if isinstance(wish, t.CacheLifetime | t.ConnectorsOff | t.PluginOff):
         return None
-    if old := layers.too_old(TITLE, version, _SINCE):
+    if old := layers.too_old(config.title, version, _SINCE):
         return old
-    config = Configuration(where, version)
     if config.ignores_project:
-        return Layer("your environment", {}).overrides("`OPENCODE_DISABLE_PROJECT_CONFIG`")
+        return Layer("your environment", {}).overrides(f"`{config.names.no_project}`")
     match wish:
         case t.Compact(tokens):
             return compaction.Limits(config, model).change(tokens)
@@ -94,7 +102,7 @@ def _turn_server_off(config: Configuration, given: str) -> Change | Blocked:
     servers = _servers(config)
     name = next((own for own in servers if given in (own, _spelt(own))), None)
     if name is None:
-        return layers.unknown_server(TITLE, given)
+        return layers.unknown_server(config.title, given)
     if _is_off(servers[name]):
         return config.change([])
     for layer in config.layers.stronger():
@@ -158,13 +166,13 @@ def _deny_skills(config: Configuration, names: tuple[str, ...]) -> Change | Bloc
             if names and (blanket := config.layers.strongest(str, *place)):
                 return Blocked(
                     f'This change would replace `"{place[-1]}": "{blanket}"` in your settings for '
-                    f'OpenCode. Write that as `"{place[-1]}": {{"*": "{blanket}"}}` first.'
+                    f'{config.title}. Write that as `"{place[-1]}": {{"*": "{blanket}"}}` first.'
                 )
     changed = own._replace(values=layers.merged([own.values, added]))
     after = _rules(config, [changed if each is own else each for each in config.layers.all])
     if not all(_is_denied(after, name) for name in names):
         return Blocked(
-            "A later rule under `permission` in OpenCode's settings would allow these skills "
-            "again. Move that rule above those for skills first."
+            f"A later rule under `permission` in {config.title}'s settings would allow these "
+            "skills again. Move that rule above those for skills first."
         )
     return config.change(settings)
