@@ -52,6 +52,7 @@ TABLES = {
     "levers": ("levers", lambda x: [x.real_team()]),
     "realised": ("realised", lambda x: [x.real_team()]),
     "predictions": ("predictions", lambda x: [x.stage()]),
+    "agents": ("more_agents", lambda x: [x.stage()]),
     "links": ("links", lambda x: [x.real_team()]),
     "followups": ("followups", lambda x: []),
     "soak": ("soak", lambda x: [x.empty()]),

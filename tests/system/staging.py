@@ -11,6 +11,10 @@ from tests.support.packages import make_venv
 HERE = Path(__file__).resolve().parent
 AGENTS = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"]
 MORE_AGENTS = ["@google/gemini-cli@0.72.0", "opencode-ai@1.19.5"]  # These go into `more`.
+FURTHER_AGENTS = [  # These go into `further`, with the Node.js that they need.
+    *("@github/copilot@1.0.102", "@earendil-works/pi-coding-agent@1.10.0", "@kilocode/cli@7.7.7"),
+    *("@qwen-code/qwen-code@0.24.4", "cline@3.0.76", "@moonshot-ai/kimi-code@2.1.0", "node@22"),
+]
 
 
 def fill(folder):
@@ -32,3 +36,4 @@ if __name__ == "__main__":
     fill(stage)
     install(stage, *AGENTS)
     install(stage / "more", *MORE_AGENTS)
+    install(stage / "further", *FURTHER_AGENTS)

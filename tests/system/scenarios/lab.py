@@ -77,11 +77,11 @@ class Lab:
             session = self.ask(f"Do job {next(self._numbers)}.", self.spelt(steps), session)
         return self.model.ledger[first:]
 
-    def ask(self, prompt, steps=(), session=None):
+    def ask(self, prompt, steps=(), session=None, forks=False):
         """Send a prompt, which the model answers with the agent's own calls. Return the session."""
         self.model.steps["main"] += steps
         done = subprocess.run(
-            self.agent.command(prompt, session, self.model_name),
+            (self.agent.fork if forks else self.agent.command)(prompt, session, self.model_name),
             cwd=self.project,
             env=self.env | {"PWD": str(self.project)},
             stdin=subprocess.DEVNULL,

@@ -1,7 +1,9 @@
 """How each real agent is pointed at the metered model, started, resumed and given tool calls."""
 
 import json
+import os
 import re
+import uuid
 
 from agents import CODEX, QUIET
 from metered_model import SUBAGENT
@@ -9,6 +11,8 @@ from steps import STAGE
 
 _BIN = STAGE / "node_modules/.bin"
 _MORE = STAGE / "more/node_modules/.bin"  # See `tests/system/staging.py`.
+FURTHER = STAGE / "further/node_modules/.bin"
+NEW_NODE = {"PATH": f"{FURTHER}:{os.environ['PATH']}"}  # Those agents need the Node.js there.
 _TASK = f"{SUBAGENT} Look around."
 
 
@@ -28,6 +32,9 @@ class Claude:
 
     def session(self, output):
         return re.search(r'"(?:session_id|thread_id|sessionID)": ?"([\w-]+)"', output)[1]
+
+    def fork(self, prompt, session, model):
+        """Return the command that goes on in a copy of the session, if the lab knows one."""
 
     def read(self, path):
         return "Read", {"file_path": path}
@@ -188,10 +195,106 @@ class OpenCode2(OpenCode):
         return [[("subagent", {"description": "Look", "prompt": _TASK, "agent": "general"})]]
 
 
+class Kilo(OpenCode):
+    key, version, program = "kilo", "7.7.7", (FURTHER / "kilo", "run")
+
+    def files(self, url):
+        files = {
+            path.replace("opencode", "kilo"): text for path, text in super().files(url).items()
+        }
+        return {path: text.replace("opencode.ai", "app.kilo.ai") for path, text in files.items()}
+
+    def environment(self, url):
+        own = {
+            name.replace("OPENCODE", "KILO"): on for name, on in super().environment(url).items()
+        }
+        return NEW_NODE | own | {"KILO_TELEMETRY_LEVEL": "off"}
+
+    def fork(self, prompt, session, model):
+        return [*self.command(prompt, session, model), "--fork"]
+
+
+class Copilot(Claude):
+    key, model, version = "copilot", "claude-sonnet-4.5", "1.0.102"
+
+    def environment(self, url):
+        provider = {"TYPE": "anthropic", "BASE_URL": url, "API_KEY": "dummy"}
+        access = {f"COPILOT_PROVIDER_{name}": value for name, value in provider.items()}
+        return NEW_NODE | access | {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
+
+    def command(self, prompt, session, model):
+        self.latest = session or str(uuid.uuid4())
+        flags = ["--model", model, "--allow-all", "--session-id", self.latest]
+        return [FURTHER / "copilot", "-p", prompt, *flags]
+
+    def session(self, output):
+        return self.latest
+
+    def read(self, path):
+        return "view", {"path": path}
+
+    def write(self, path, text):
+        return "create", {"path": path, "file_text": text}
+
+    def shell(self, command):
+        return "bash", {"command": command, "description": "Run"}
+
+    def mcp(self, server, tool, given):
+        return f"{server}-{tool}", given
+
+    def delegate(self):
+        given = {"description": "Look", "prompt": _TASK, "name": "look", "mode": "sync"}
+        return [[("task", given | {"agent_type": "general-purpose"})]]
+
+
+class Pi(Claude):
+    key, model, version = "pi", "claude-sonnet-4-6", "1.10.0"
+
+    def files(self, url):
+        provider = {"baseUrl": url, "apiKey": "dummy", "api": "anthropic-messages"}
+        provider["models"] = [{"id": self.model, "contextWindow": 10**6}]
+        return {
+            ".pi/agent/models.json": json.dumps({"providers": {"lab": provider}}),
+            ".pi/agent/settings.json": json.dumps({"defaultProjectTrust": "always"}),
+        }
+
+    def environment(self, url):
+        return NEW_NODE | {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}
+
+    def command(self, prompt, session, model, how="--session"):
+        flags = ["--model", f"lab/{model}", "--mode", "json", *([how, session] if session else [])]
+        return [FURTHER / "pi", "-p", prompt, *flags]
+
+    def fork(self, prompt, session, model):
+        return self.command(prompt, session, model, "--fork")
+
+    def session(self, output):
+        return json.loads(output.partition("\n")[0])["id"]
+
+    def read(self, path):
+        return "read", {"path": path}
+
+    def write(self, path, text):
+        return "write", {"path": path, "content": text}
+
+    def shell(self, command):
+        return "bash", {"command": command}
+
+    def mcp(self, server, tool, given):
+        code = f"return await tools.mcp__{server}__{tool}({json.dumps(given)})"
+        return "codemode", {"code": code}
+
+    def delegate(self):
+        return []  # It has no subagents.
+
+
 AGENTS = {
     "claude": Claude(),
     "codex": Codex(),
     "gemini": Gemini(),
     "opencode": OpenCode(),
     "opencode2": OpenCode2(),
+    "copilot": Copilot(),
+    "pi": Pi(),
+    "kilo": Kilo(),
 }

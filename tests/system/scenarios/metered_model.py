@@ -17,6 +17,7 @@ import model_replies
 SUBAGENT = "[[subagent]]"  # In a subagent's prompt. Its summaries repeat it.
 _HEADING = "## Objective"
 _ASKS_FOR_SUMMARY = re.compile(
+    "The messages above are (a conversation to summarize|NEW conversation|earlier context)|"
     "create a detailed summary of|CONTEXT CHECKPOINT COMPACTION|Here is the conversation so far"
     "|(generate the updated|evaluate the) <state_snapshot>|You MUST summarize the conversation"
     "|Update the existing checkpoint"

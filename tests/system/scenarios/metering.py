@@ -15,6 +15,7 @@ PRICES = {
     "claude-sonnet-5-6": (2, 0.1, 2.5, 4, 10, None),
     "claude-sonnet-4-6": (3, 0.3, 3.75, 6, 15, None),
     "claude-sonnet-4-5": (3, 0.3, 3.75, 6, 15, 200_000),
+    "claude-sonnet-4.5": (3, 0.3, 3.75, 6, 15, 200_000),
     "claude-haiku-5-5": (0.1, 0.01, 0.125, 0.2, 0.5, None),  # Only titles, which are short.
     "gpt-6.3-astra": (8, 0.4, 10, 10, 40, 272_000),
     "gemini-3.1-pro-preview": (2, 0.2, 2, 2, 12, 200_000),
