@@ -25,6 +25,11 @@ UNSEEN_STARTUP = key("startup", "system prompt and tools, not itemised")
 INHERITED = key("startup", "history inherited from another session")
 KEPT = key("compaction", "kept or reloaded")
 UNEXPLAINED = key("unattributed", "growth that the transcript does not show")
+PURPOSES = {  # Of requests that are no turns.
+    "compaction": key("compaction", "summarising"),
+    "aside": key("subagents", "side calls"),
+    "averaged": key("unattributed", "usage that is recorded only as a run's total"),
+}
 _GROUPS = {
     "system": "system prompt",
     "tools": "tool schemas",

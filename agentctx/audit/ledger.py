@@ -115,10 +115,8 @@ class _Replay:
 
     def _side_request(self, step: RequestCost) -> None:
         if step.selected:
-            request, compacts = step.request, step.request.purpose == "compaction"
-            piece = self._slice(
-                key("compaction", "summarising") if compacts else key("subagents", "side calls")
-            )
+            request = step.request
+            piece = self._slice(causes.PURPOSES[request.purpose])
             piece.tokens = request.tokens
             piece.cost = (rates := step.rates or FREE).cost(request)
             piece.new_tokens, piece.new_cost = request.output, request.output * rates.output

@@ -166,6 +166,19 @@ class Agent(NamedTuple):
     omits: Omits | None = None
 
 
+_OPENCODE_LIMITS = OutputLimits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000, caps_mcp=True, note=125)
+# A summary that is written from excerpts, after which the newest steps stay whole.
+_FROM_EXCERPTS = ResetCost(
+    kept=4000,
+    cached=1,
+    resent=0,
+    uncached=0,
+    sends_pending=False,
+    excerpt=2000,
+    newest_steps=UNLIMITED,
+    newest_tokens=15_000,
+)
+
 # Limits were observed in Claude Code 2.1.358, and in Codex 0.177.3, which reads through its shell.
 # For Gemini CLI and OpenCode, those on lines are from their documentation.
 _ROWS = (
@@ -307,19 +320,10 @@ _ROWS = (
             joined=True,
         ),
         instructions=Instructions("AGENTS.md", (".opencode", "opencode.json"), stand_in="claude"),
-        limits=OutputLimits(50_000, 2000, 5, UNLIMITED, 50_000, 50_000, caps_mcp=True, note=125),
+        limits=_OPENCODE_LIMITS,
         compaction=Compacting(
             100_000,
-            ResetCost(
-                kept=4000,
-                cached=1,
-                resent=0,
-                uncached=0,
-                sends_pending=False,
-                excerpt=2000,
-                newest_steps=UNLIMITED,
-                newest_tokens=15_000,
-            ),
+            _FROM_EXCERPTS,
             looks_ahead=False,
             newer_cost=((2,), ResetCost(5500, cached=1, resent=0.6)),
         ),
@@ -328,6 +332,65 @@ _ROWS = (
             *("OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_DISABLE_AUTOCOMPACT"),
             *("OPENCODE_MODELS_PATH", "XDG_CACHE_HOME"),
         ),
+    ),
+    Agent(
+        "copilot",
+        "Copilot CLI",
+        parser_version=1,
+        folder="$COPILOT_HOME",
+        variables=(Variable("COPILOT_HOME", "Where Copilot CLI keeps its files", ".copilot"),),
+        mcp=McpConfig(
+            ("$COPILOT_HOME/mcp-config.json",),
+            "mcpServers",
+            "local",
+            has_comments=False,
+            extra=(("tools", ["*"]),),
+        ),
+        instructions=Instructions(".github/copilot-instructions.md", (".github",)),
+        limits=OutputLimits(20_480, UNLIMITED, 0, 20_480, 20_480, 900),
+        compaction=Compacting(67_000, ResetCost(4500, cached=1, newest_steps=1)),
+        asking=("ask_user",),
+        overrides=(
+            "COPILOT_BACKGROUND_COMPACTION_THRESHOLD",
+            "COPILOT_LARGE_OUTPUT_THRESHOLD_BYTES",
+        ),
+        omits=Omits("Copilot CLI does not record how long it caches, so five minutes are assumed."),
+    ),
+    Agent(
+        "pi",
+        "pi",
+        parser_version=1,
+        folder="$PI_CODING_AGENT_DIR",
+        variables=(
+            Variable("PI_CODING_AGENT_DIR", "Where pi keeps its files", ".pi/agent"),
+            Variable("PI_CODING_AGENT_SESSION_DIR", "Where pi keeps its sessions, if elsewhere"),
+        ),
+        mcp=McpConfig(("$PI_CODING_AGENT_DIR/mcp.json",), "mcpServers", has_comments=False),
+        instructions=Instructions("AGENTS.md", (".pi",), stand_in="claude"),
+        limits=OutputLimits(51_200, 2000, 0, UNLIMITED, 51_200, 51_200, note=110),
+        compaction=Compacting(67_000, _FROM_EXCERPTS._replace(newest_tokens=20_000)),
+        reads_skills=True,
+    ),
+    Agent(
+        "kilo",
+        "Kilo",
+        parser_version=1,
+        folder="$XDG_CONFIG_HOME/kilo",
+        variables=(Variable("KILO_DB", "Kilo's database", is_folder=False),),
+        mcp=McpConfig(
+            ("$XDG_CONFIG_HOME/kilo/kilo.json", "$XDG_CONFIG_HOME/kilo/kilo.jsonc"),
+            "mcp",
+            "local",
+            joined=True,
+        ),
+        instructions=Instructions("AGENTS.md", (".kilo", "kilo.json"), stand_in="claude"),
+        limits=_OPENCODE_LIMITS,
+        compaction=Compacting(100_000, _FROM_EXCERPTS, looks_ahead=False),
+        overrides=(
+            *("KILO_CONFIG", "KILO_CONFIG_DIR", "KILO_MODELS_PATH", "XDG_CACHE_HOME"),
+            *("KILO_DISABLE_PROJECT_CONFIG", "KILO_DISABLE_AUTOCOMPACT"),
+        ),
+        omits=Omits("Kilo does not record the requests for its sessions' titles."),
     ),
 )
 AGENTS = {agent.key: agent for agent in _ROWS}
@@ -341,7 +404,6 @@ INSTRUCTIONS = {agent.key: agent.instructions for agent in _ROWS if agent.instru
         (".windsurf", ".windsurfrules"),
         "---\ntrigger: always_on\n---\n",
     ),
-    "copilot": Instructions(".github/copilot-instructions.md", (".github",)),
 }
 
 if TYPE_CHECKING:

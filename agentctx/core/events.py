@@ -36,7 +36,7 @@ MarkerKind = Literal[
     "subagent",  # The thread's kind.
     "command",  # The user's command that the whole thread carries out.
 ]
-Purpose = Literal["", "compaction", "aside"]
+Purpose = Literal["", "compaction", "aside", "averaged"]  # The last is a share of a run's totals.
 
 EFFORTS = "low", "medium", "high", "xhigh", "max"  # How hard a model is told to think.
 UNEXPLAINED = 0  # Among a result's errors, a line that reports a failure and gives no reason.

@@ -19,6 +19,9 @@ FILES = {
     ),
     "cursor": (".cursor/mcp.json", '{"name":"Zoë","mcpServers":{}}'),
     "gemini": (".gemini/settings.json", '{ // Zoë\n\t"url": "http://a/*b*/" /* mine */\n}\n'),
+    "copilot": (".copilot/mcp-config.json", '{"name": "Zoë"}'),
+    "pi": (".pi/agent/mcp.json", '{\n\t"name": "Zoë",\n\t"mcpServers": {}\n}'),
+    "kilo": (".config/kilo/kilo.json", '{ // Zoë\n  "mcp": {"other": {}}\n}\n'),
     "opencode": (
         ".config/opencode/opencode.jsonc",
         '{\n  // Zoë\n  "mcp": {\n    "other": {},\n  },\n}\n',

@@ -5,6 +5,7 @@ import pytest
 from agentctx.connect import agents
 from agentctx.connect.registration import Registration
 from agentctx.core import caller
+from agentctx.core.agents import AGENTS
 from tests.doctor.support import examine, expect, follow
 from tests.support.home import PROGRAM
 
@@ -19,7 +20,7 @@ def script(home, name, text):
     return path
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "cursor", "gemini", "opencode"])
+@pytest.mark.parametrize("agent", AGENTS)
 def test_a_registration_whose_program_has_moved_is_repointed(home, agent):
     config = agents.configs(caller.current())[agent]
     entry = Registration(config, agents.records(str(home.path)), "all")

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from agentctx.core import clock
 from agentctx.core.agents import AGENTS
 from agentctx.demo import story
+from tests.support.event_logs import copilot, pi
 from tests.support.home import samples, until
 from tests.support.transcripts import Claude, actions, jsonl, mixed_history
 
-FILES = [(each.name, each.data) for each in mixed_history()]
+FILES = [(each.name, each.data) for each in (*mixed_history(), copilot(), pi())]
 
 
 def history(home):
@@ -63,10 +64,8 @@ def test_files_in_any_order_and_in_parts_give_the_rows_of_one_pass(home, files, 
 ODD = st.sampled_from([None, -1, 1e308, 2**70, True, "", "x", "\0", [], [[]], [1], {}, {"type": 1}])
 
 
-@given(st.data())
-def test_a_field_of_any_type_fails_no_file(home, data):
-    name, whole = data.draw(st.sampled_from(FILES))
-    records = [json.loads(line) for line in whole.splitlines()]
+def spoilt(records, data):
+    """Return the records, each with an odd value in one place."""
     for record in records:
         holder, key = record, data.draw(st.sampled_from(sorted(record)))
         while holder[key] and isinstance(holder[key], dict | list) and data.draw(st.integers(0, 4)):
@@ -74,8 +73,15 @@ def test_a_field_of_any_type_fails_no_file(home, data):
             keys = sorted(holder) if isinstance(holder, dict) else range(len(holder))
             key = data.draw(st.sampled_from(keys))
         holder[key] = data.draw(ODD)
+    return records
+
+
+@given(st.data())
+def test_a_field_of_any_type_fails_no_file(home, data):
+    name, whole = data.draw(st.sampled_from(FILES))
+    records = [json.loads(line) for line in whole.splitlines()]
     scratch = home.another()
-    scratch.write(name, jsonl(records))
+    scratch.write(name, jsonl(spoilt(records, data)))
     assert "unreadable file" not in scratch.skipped()
     assert scratch.audit()["totals"] == scratch.totals()
 

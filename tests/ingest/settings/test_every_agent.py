@@ -30,6 +30,7 @@ FILES = {
         "app/opencode.json",
         "root/etc/opencode/opencode.json",
     ],
+    "kilo": [".config/kilo/kilo.json", "app/kilo.json", "root/etc/kilo/kilo.json"],
 }
 PLACES = {
     "claude": """autoCompactWindow modelSettings.m.autoCompactWindow bashOutputMaxChars
@@ -42,6 +43,8 @@ PLACES = {
     "opencode": """compaction.reserved compaction.buffer compaction.auto tool_output.max_bytes
         provider.p.models.m.limit.input providers.p.models.m.limit.context mcp.a.type mcp.a.enabled
         mcp.servers.a.type permission.skill.a permission.* permissions""",
+    "kilo": """compaction.reserved compaction.auto tool_output.max_bytes mcp.a.type mcp.a.enabled
+        provider.p.models.m.limit.input permission.skill.a""",
 }
 GRANTED = {
     t.Compact(100_000): lambda force: force.threshold == 100_000 and not force.never_compacts,
@@ -60,10 +63,11 @@ def trusting(agent, key, version="", settings=None):
     made = agent(key, "m", version)
     made.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     limit = {"context": 400_000, "output": 64_000}
-    made.write(".cache/opencode/models.json", {"p": {"models": {"m": {"limit": limit}}}})
+    made.write(f".cache/{key}/models.json", {"p": {"models": {"m": {"limit": limit}}}})
     usual = {
         "codex": {"projects": {str(made.project): {"trust_level": "trusted"}}},
         "opencode": {"model": "p/m"},
+        "kilo": {"model": "p/m"},
     }
     files = dict(settings or {})
     files[FILES[key][0]] = files.get(FILES[key][0], {}) | usual.get(key, {})
@@ -139,8 +143,7 @@ def test_the_home_folder_is_no_project(agent, key):
 
 
 def test_the_variables_that_are_looked_at_travel_with_the_caller(monkeypatch):
-    assert [key for key in AGENTS if parsers.settings(key)] == list(FILES)
-    for key in FILES:
+    for key in filter(parsers.settings, AGENTS):
         files = Path(parsers.settings(key).__file__).parent.glob("*.py")
         source = "".join(
             f.read_text() for f in files if f.stem in ("settings", "compaction", "configuration")

@@ -1,0 +1,38 @@
+"""The settings that change Copilot CLI's bill. See `tuning.Tuner`.
+
+Both are variables, which none of its files can hold, so a change says what to set.
+"""
+
+import re
+
+from agentctx.ingest.sources import tuning as t
+from agentctx.ingest.sources.copilot.paths import PLACES
+from agentctx.ingest.sources.recent import last_match
+
+_SHARE, _CAP = "COPILOT_BACKGROUND_COMPACTION_THRESHOLD", "COPILOT_LARGE_OUTPUT_THRESHOLD_BYTES"
+_BY_HAND = "Copilot CLI has only a variable for this. Add `export {}={}` to your shell's profile."
+
+
+def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
+    share, cap = (where.caller.env.get(name, "").strip() for name in (_SHARE, _CAP))
+    window = _window(where, model) if re.fullmatch(r"0?\.[0-9]{1,9}", share) else 0
+    return t.InForce(
+        threshold=round(window * float(share)) or None if window else None,
+        cap=int(cap) if re.fullmatch(r"[1-9][0-9]{0,11}", cap) else None,
+    )
+
+
+def change(where: t.Where, wish: t.Wish, model: str = "", version: str = "") -> t.Blocked | None:
+    if isinstance(wish, t.Cap):
+        reads = "It then reads longer files in parts too, which the saving leaves out."
+        return t.Blocked(f"{_BY_HAND.format(_CAP, wish.characters)} {reads}")
+    if isinstance(wish, t.Compact) and wish.tokens < (window := _window(where, model)):
+        share = f"That is a share of each model's window, here {window:,} tokens."
+        return t.Blocked(f"{_BY_HAND.format(_SHARE, round(wish.tokens / window, 3))} {share}")
+    return None
+
+
+def _window(where: t.Where, model: str) -> int:
+    """Return the most that Copilot CLI last allowed a request to the model, or 0."""
+    logged = rf'"model": ?"{re.escape(model)}",[^{{}}\n]{{0,2000}}?"maxPromptTokens": ?(\d{{1,9}})'
+    return int(last_match(PLACES.roots(where.caller), ["*/events.jsonl"], logged) or 0)

@@ -1,0 +1,1 @@
+"""Kilo, a fork of OpenCode 1. Its modules hold only what differs from that."""
