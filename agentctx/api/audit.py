@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from agentctx.api.advice import Advised
-from agentctx.api.base import Coverage, Op, Qualified
+from agentctx.api.base import Coverage, Op, Qualified, Reply
 from agentctx.api.scope import Scoped, ScopeParams
 
 
@@ -77,9 +77,32 @@ class Audit(Scoped, Explained):
     pass
 
 
+class LatestHistory(TypedDict):
+    """Where to look when a scope is empty: the 30 days that end with the latest session."""
+
+    since: str | None  # None if they are the last 30 days.
+    last_day: str
+    all_projects: bool
+
+
+class LatestAudit(LatestHistory):
+    audit: Audit
+
+
+class FirstAudit(Audit):
+    """An audit for which the user named no period."""
+
+    latest: NotRequired[LatestAudit]  # Only if the last 30 days are empty.
+
+
+class Latest(Reply):
+    found: LatestHistory | None  # None if the scope has sessions, or there are none at all.
+
+
 class TeamAudit(Audit):
     team: Coverage
 
 
 AUDIT = Op("audit", ScopeParams, Audit)
+LATEST_HISTORY = Op("latest_history", ScopeParams, Latest)
 TEAM_AUDIT = Op("team_audit", ScopeParams, TeamAudit, runs="caller")

@@ -39,7 +39,7 @@ _MODULES = {
     "setup.models": "models",
     "setup.sources": "acknowledge_skips sources",
     "spend.alerts": "alerts mute_alerts unmute_alerts",
-    "spend.audit": "audit layer session summarise",
+    "spend.audit": "audit latest_history layer session summarise",
     "spend.compare": "compare",
     "spend.digest": "digest past_digests",
     "spend.export": "export",

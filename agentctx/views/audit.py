@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agentctx.api.audit import Audit, Explained, TeamAudit
+from agentctx.api.audit import Audit, Explained, FirstAudit, LatestHistory, TeamAudit
 from agentctx.core.formats import count, decimal, money, percent, plural
 from agentctx.views import advice, ledger
 from agentctx.views.blocks import Block, Gap, Heading, Note, Paragraph, Table, Title
@@ -10,12 +10,42 @@ from agentctx.views.scope import no_sessions, scope
 from agentctx.views.totals import headline, is_priced, team_coverage
 
 
-def audit(result: Audit) -> Iterator[Block]:
+def audit(result: Audit, with_metrics: bool = True) -> Iterator[Block]:
     yield title(result)
-    yield from overview(result, "with --report")
-    if result["metrics"]["sessions"]:
+    yield from overview(result, "with --report", with_metrics=with_metrics)
+    if result["metrics"]["sessions"] and with_metrics:
         yield Note("Look closer with --layer NAME, --session last or --report report.html.")
     yield from advice.plan(result)
+
+
+def or_latest(result: FirstAudit, with_metrics: bool = True) -> Iterator[Block]:
+    """Yield the audit or, if it is empty, that of the latest history."""
+    if latest := result.get("latest"):
+        why = instead(latest, asked_for_all=result["scope"]["project"] is None)
+        yield Paragraph(f"{why} {_more(result)}".strip(), "warning")
+        yield Gap()
+    yield from audit(latest["audit"] if latest else result, with_metrics)
+
+
+def instead(latest: LatestHistory, asked_for_all: bool) -> str:
+    """Return why other history is shown than the last 30 days of this project."""
+    if not latest["since"]:
+        return "This folder has no sessions, so this is the latest history of all projects."
+    shown = f"the 30 days up to {latest['last_day']}"
+    if latest["all_projects"] and not asked_for_all:
+        return (
+            f"This folder has no sessions, so this is the latest history of all projects: {shown}."
+        )
+    return f"The last 30 days have no sessions, so this is the latest history: {shown}."
+
+
+def _more(result: FirstAudit) -> str:
+    latest, counts = result["latest"], result["sessions_elsewhere"]
+    flags, sessions = "--days 0", counts["at_other_times"]
+    if latest["all_projects"]:
+        flags, sessions = "--all --days 0", counts["in_all"]
+    is_more = sessions > latest["audit"]["metrics"]["sessions"]
+    return f"`{flags}` covers all {plural(sessions, 'session')}." if is_more else ""
 
 
 def title(result: Audit) -> Title:
@@ -29,7 +59,9 @@ def team_audit(result: TeamAudit) -> Iterator[Block]:
         yield Note(team_coverage(result["team"]))
 
 
-def overview(result: Audit, in_full: str, short: bool = True) -> Iterator[Block]:
+def overview(
+    result: Audit, in_full: str, short: bool = True, with_metrics: bool = True
+) -> Iterator[Block]:
     """Yield the audit below its title. `in_full` says where all the findings are."""
     if "sessions_elsewhere" in result:
         yield Paragraph(no_sessions(result["sessions_elsewhere"]))
@@ -40,7 +72,8 @@ def overview(result: Audit, in_full: str, short: bool = True) -> Iterator[Block]
         yield ledger.table(result, short)
         yield from ledger.carrying(result)
     yield from advice.top(result, in_full)
-    yield from metrics(result)
+    if with_metrics:
+        yield from metrics(result)
     yield Gap()
     yield from ledger.notes(result)
     if any(each["saving_usd"] for each in result["findings"]):

@@ -81,7 +81,7 @@ def test_wrong_usage_exits_with_2_and_a_remedy(home, command, hint):
 
 def test_an_empty_audit_says_which_flags_would_find_something(home):
     home.add(Claude().turn())
-    assert "`--all --days 0` would cover 1 session" in home.cli("audit").stdout
+    assert "`--all --days 0` would cover 1 session" in home.cli("audit", "--days", "30").stdout
 
 
 def test_a_long_first_ingest_shows_a_progress_bar_on_a_terminal(home):

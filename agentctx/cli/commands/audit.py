@@ -6,10 +6,10 @@ from agentctx.api.audit import AUDIT, TEAM_AUDIT
 from agentctx.api.commits import Kind, WorkParams
 from agentctx.api.layer import LAYER, LayerName, LayerParams
 from agentctx.api.scope import ScopeParams
-from agentctx.cli import options
+from agentctx.cli import first_audit, options
 from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
-from agentctx.cli.output import open_in_browser, present
+from agentctx.cli.output import open_in_browser, present, warn
 from agentctx.core.errors import UsageError
 from agentctx.views import audit as views
 
@@ -24,7 +24,14 @@ def complete(args: list[str]) -> list[str]:
 
 
 def audit(
-    days: options.Days = 30,
+    days: Annotated[
+        int | None,
+        Option(
+            min=0,
+            metavar="N",
+            help="How far back to look; 0 is all time. Default: 30, or else the latest history.",
+        ),
+    ] = None,
     since: options.Since = None,
     until: options.Until = None,
     everywhere: options.All = False,
@@ -67,7 +74,7 @@ def audit(
     as_json: options.Json = False,
 ) -> None:
     """What you spent, on what, and what to change."""
-    if open_report and report is None:
+    if is_own_page := open_report and report is None:
         from agentctx.core.folders import make_private, user_folders
 
         make_private(user_folders().cache)
@@ -88,8 +95,10 @@ def audit(
         options.refuse_beside_team(**dict.fromkeys(work, True))
         options.refuse_beside_team(session=session, layer=layer, compare=compare, report=report)
         options.refuse_beside_team(demo=demo, reingest=reingest)
-    scope = ScopeParams(days, since, until, everywhere, repo, agent, reingest, redact)
-    screen = not as_json
+    scope = ScopeParams(
+        30 if days is None else days, since, until, everywhere, repo, agent, reingest, redact
+    )
+    screen, may_move = not as_json, (days, since, until) == (None, None, None) and not demo
     if work:
         from agentctx.cli import work_audit
 
@@ -97,6 +106,9 @@ def audit(
     elif report is not None:
         from agentctx.cli.report import write_report
 
+        if is_own_page and may_move and (latest := first_audit.latest_history(scope)):
+            warn(views.instead(latest, everywhere))
+            scope = first_audit.moved(scope, latest)
         write_report(report, scope, demo, as_json)
     elif session is not None:
         from agentctx.api.sessions import SESSION, SessionParams
@@ -117,6 +129,8 @@ def audit(
         present(compared, as_json, comparisons.compare)
     elif team:
         present(perform(TEAM_AUDIT, scope), as_json, views.team_audit)
+    elif may_move:
+        present(first_audit.audit_or_latest(scope, screen), as_json, views.or_latest)
     else:
         present(perform(AUDIT, scope, demo=demo, screen=screen), as_json, views.audit)
     if open_report and report:

@@ -1,9 +1,10 @@
 """The audit, one of its layers, or one session. All of them read the same statistics."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 
 from agentctx.advice.listing import Listing, findings_in
-from agentctx.api.audit import AUDIT, Audit, Explained
+from agentctx.api.audit import AUDIT, LATEST_HISTORY, Audit, Explained, Latest
 from agentctx.api.base import BesideTotals, Ingested
 from agentctx.api.layer import LAYER, Layer, LayerParams
 from agentctx.api.schedule import SUMMARISE, Summarised, SummariseParams
@@ -18,7 +19,7 @@ from agentctx.operations import limit_history, skims, summarising
 from agentctx.operations.advice import instructions
 from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
-from agentctx.operations.scoping import AuditQuery
+from agentctx.operations.scoping import AuditQuery, Query
 from agentctx.operations.spend import gaps
 from agentctx.operations.spend.usage import unpriced_models
 from agentctx.store import queries
@@ -90,6 +91,10 @@ def session(context: Context, asked: SessionParams) -> SessionAudit:
     query = AuditQuery(context, asked.scope._replace(days=0, since=None, until=None))
     with snapshot(context.db):
         found = _last(query) if asked.id == "last" else queries.find_session(context.db, asked.id)
+        if found is None:
+            raise UsageError(
+                "No session is stored yet. `agentctx sources` shows where agentctx looks."
+            )
         replayed = sessions.replay(context.db, found, context.prices)
         during = Scope(found.first_at - clock.BUCKET, found.last_at + 1, session=found.id)
         beside = gaps.beside_totals(context, during)
@@ -119,15 +124,31 @@ def describe(found: Session, name: Namer, context: Context) -> Described:
     }
 
 
-def _last(query: AuditQuery) -> Session:
+def _last(query: AuditQuery) -> Session | None:
     """Return this repository's latest session that did anything, or failing that any project's."""
     found = query.sessions()
     if not found and query.asked.repo is None:
         found = queries.sessions(query.context.db, Scope(agent=query.asked.agent))
     found.sort(key=lambda session: -session.last_at)
-    for latest, _ in query.collector.each(found, query.selection):
-        return latest
-    raise UsageError("No session is stored yet. `agentctx sources` shows where agentctx looks.")
+    return next((latest for latest, _ in query.collector.each(found, query.selection)), None)
+
+
+@handles(LATEST_HISTORY)
+def latest_history(context: Context, asked: ScopeParams) -> Latest:
+    start, query = Query(context, asked).selection[0], AuditQuery(context, asked._replace(days=0))
+    with snapshot(context.db):
+        last = _last(query)
+    if last is None or (last.last_at >= start and query.scope.project in (None, last.project)):
+        return {"found": None}
+    day = clock.local(last.last_at, context.zone).date()
+    first_day = day - timedelta(asked.days - 1)
+    return {
+        "found": {
+            "since": first_day.isoformat() if last.last_at < start else None,
+            "last_day": day.isoformat(),
+            "all_projects": query.scope.project != last.project,
+        }
+    }
 
 
 @handles(SUMMARISE)
