@@ -157,6 +157,9 @@ class Agent(NamedTuple):
     compaction: Compacting = Compacting()
     guard: GuardHooks | None = None
     skims: bool = False  # Its parser can take the usage alone, in far less time.
+    skills: str = ""  # The user's folder of skills, if ours has been seen to work there.
+    tools_beside_skill: str = ""  # A smaller profile, where `core` would pass 600 tokens with it.
+    session_variable: str = ""  # In its shell: the session's id, or "1" if it names none.
     logs_servers: bool = False  # Its transcripts show which MCP servers and skills were loaded.
     reads_skills: bool = False  # Its model loads a skill by reading the file, not with a tool.
     has_runner: bool = False  # The referee can run it.
@@ -205,6 +208,8 @@ _ROWS = (
             own_prompts=("<task-notification>",),
             off_switch=("", "disableAllHooks", True),
         ),
+        skills="$CLAUDE_CONFIG_DIR/skills|~/.claude/skills",
+        session_variable="CLAUDE_CODE_SESSION_ID",
         instructions=Instructions("CLAUDE.md", ("CLAUDE.md", ".claude")),
         limits=OutputLimits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200, failure=10_000),
         asking=("AskUserQuestion", "ExitPlanMode"),
@@ -245,6 +250,8 @@ _ROWS = (
             shares_process=True,
             without_handoff="begin with /new",
         ),
+        skills="~/.agents/skills",
+        session_variable="CODEX_THREAD_ID",
         instructions=Instructions("AGENTS.md", ("AGENTS.md",)),
         asking=("request_user_input",),
         limits=OutputLimits(40_000, UNLIMITED, 0, UNLIMITED, 40_000, 40_000, caps_mcp=True),
@@ -289,6 +296,9 @@ _ROWS = (
             off_switch=("hooksConfig", "enabled", False),
             handoff_with_prompt=True,
         ),
+        skills="$GEMINI_CLI_HOME/.agents/skills",
+        tools_beside_skill="lean",
+        session_variable="GEMINI_CLI",
         instructions=Instructions("GEMINI.md", ("GEMINI.md", ".gemini")),
         limits=OutputLimits(
             *(40_000, 2000, 0, UNLIMITED, 40_000, 40_000),
@@ -396,6 +406,7 @@ _ROWS = (
 AGENTS = {agent.key: agent for agent in _ROWS}
 VARIABLES = {variable.name: variable for agent in _ROWS for variable in agent.variables}
 ASKING = {tool for agent in _ROWS for tool in agent.asking}
+SESSION_VARIABLES = {agent.session_variable: agent for agent in _ROWS if agent.session_variable}
 OVERRIDES = frozenset(name for agent in _ROWS for name in agent.overrides)
 # Every file that a brief can be written to, with those of editors whose transcripts are not read.
 INSTRUCTIONS = {agent.key: agent.instructions for agent in _ROWS if agent.instructions} | {

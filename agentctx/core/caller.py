@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from agentctx.core.agents import OVERRIDES, VARIABLES
+from agentctx.core.agents import OVERRIDES, SESSION_VARIABLES, VARIABLES
 from agentctx.core.errors import AgentctxError
 
 # Variables that move our folders or an agent's, each with its default below the home folder.
@@ -74,7 +74,7 @@ def current() -> Caller:
     env = {
         name: value
         for name, value in os.environ.items()
-        if name in (*LOCATIONS, *OVERRIDES, "TZ", "TIKTOKEN_CACHE_DIR")
+        if name in (*LOCATIONS, *OVERRIDES, *SESSION_VARIABLES, "TZ", "TIKTOKEN_CACHE_DIR")
         or name.startswith(("AGENTCTX_", "CRAM_", "AICONTEXT_"))
     }
     return Caller(cwd, os.path.normpath(home), env)

@@ -247,3 +247,13 @@ def test_the_plan_is_the_same_whatever_became_of_the_kept_replays(team, home):
     assert plan() == grown and grown["saving_usd"] > first["saving_usd"]
     home.cli("forget", "--project", str(team.path), "--yes")
     assert not file.exists()
+
+
+def test_an_agent_of_the_users_cannot_apply_a_fix(home):
+    home.add(long("s1"))
+    apply = "fix", "apply", "plan", "--all", "--days", "0", "--yes"
+    for inside in ({"CLAUDE_CODE_SESSION_ID": "s1"}, {"GEMINI_CLI": "1"}):
+        assert "only the user applies" in home.cli(*apply, env=inside, code=1).stderr
+    assert not (settings := home.path / ".claude/settings.json").exists()
+    home.cli(*apply, env={"CLAUDE_CODE_SESSION_ID": "of another home"})
+    assert settings.exists()

@@ -9,6 +9,7 @@ from agentctx.api import fix as api
 from agentctx.api.advice import Finding
 from agentctx.api.scope import ScopeParams
 from agentctx.core import clock
+from agentctx.core.agents import SESSION_VARIABLES
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.operations import limit_history
 from agentctx.operations.advice import follow_ups
@@ -16,6 +17,7 @@ from agentctx.operations.advice.changes import Changes, rebased
 from agentctx.operations.advice.gathering import advice_for, is_still_set
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery, Query
+from agentctx.store import queries
 from agentctx.store.database import snapshot
 
 
@@ -114,6 +116,8 @@ def _blocked(listed: Listing) -> list[Finding]:
 def _apply(
     context: Context, listed: Listing, chosen: list[Advice], asked: api.FixParams
 ) -> list[api.Edit]:
+    if chosen and asked.approved is None and not asked.dry_run:
+        _refuse_agents(context)
     records, changes = Records(context.folders), Changes(context)
     project, now = listed.project or USER, clock.now()
     with records.changing():
@@ -140,6 +144,17 @@ def _apply(
                 records.remove(applied)
             raise
     return edits
+
+
+def _refuse_agents(context: Context) -> None:
+    """Raise if one of the user's agents runs this command. Its `--yes` is not the user's."""
+    for name, agent in SESSION_VARIABLES.items():
+        session = context.caller.env.get(name, "")
+        if session == "1" or (session and queries.session_of(context.db, session)):
+            raise AgentctxError(
+                f"Nothing was changed: this runs inside {agent.title}, and only the user applies a "
+                "fix. Give the user this command, for their own terminal."
+            )
 
 
 def _undo(
