@@ -53,6 +53,7 @@ TABLES = {
     "realised": ("realised", lambda x: [x.real_team()]),
     "predictions": ("predictions", lambda x: [x.stage()]),
     "agents": ("more_agents", lambda x: [x.stage()]),
+    "startup": ("startup", lambda x: [x.stage()]),
     "links": ("links", lambda x: [x.real_team()]),
     "followups": ("followups", lambda x: []),
     "soak": ("soak", lambda x: [x.empty()]),

@@ -15,6 +15,7 @@ class Sides(TypedDict, total=False):
 
 class Edit(Sides):
     path: str
+    needed: bool  # It differs from what is wanted, or did.
     changed: bool
 
 
@@ -22,6 +23,10 @@ class Extras(TypedDict, total=False):
     hook: Edit
     statusline: Edit
     guard: list[Edit]  # One for each event.
+    skill: Edit
+    by_plugin: list[
+        str
+    ]  # The parts that were not added, as the plugin gives them. "" is the server.
 
 
 class AgentEdits(Edit, Extras):

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from agentctx.audit import call_analysis
 from agentctx.audit.ledger import CHARS_PER_TOKEN, FREE, RequestCost
 from agentctx.audit.sessions import Replayed, Thread
+from agentctx.client import claude_plugin
 from agentctx.core.events import Call, Item
 from agentctx.store.reader_calls import ReaderCall
 
@@ -170,9 +171,8 @@ class _ThreadBalance:
         """Book the tools' schemas in full from the first request, even if the agent defers some."""
         servers = {call.server for call in self._timeline.calls.values() if _TOOL.search(call.tool)}
         items = (event for event in self._timeline.events if isinstance(event, Item))
-        sizes = [
-            i.size for i in items if i.kind == "tools" and i.label in {"agentctx", *servers} - {""}
-        ]
+        ours = {"agentctx", claude_plugin.SERVER, *servers} - {""}
+        sizes = [i.size for i in items if i.kind == "tools" and i.label in ours]
         if not (servers or sizes or self._timeline.main):
             return
         starts = [index for index, step in enumerate(self._turns) if step.compacted or not index]

@@ -8,7 +8,7 @@ from agentctx.cli import declarations, verbs
 
 CLOSING = """
 `agentctx VERB --help` explains a verb, and --version shows the version.
-New here? Run `agentctx audit`, or `agentctx audit --demo`."""
+New here? Run `agentctx setup`, or only look: `agentctx audit`."""
 
 
 def show_overview() -> None:

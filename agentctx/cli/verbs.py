@@ -7,12 +7,12 @@ from types import ModuleType
 
 # As `--help` shows them. The first group is for a newcomer, and stays at five.
 GROUPS = {
-    "Start here": "audit usage fix init daemon",
+    "Start here": "setup audit usage fix init",
     "Follow the spending": "limits whatif digest alerts statusline export team ui",
     "Give agents context": "task add continue sync status decide decisions gotcha gotchas hook",
     "Read and carry less": "read log search policy route handoff",
     "Measure what helps": "savings benchmark rig improve counterfactual",
-    "Set up": "connect disconnect mcp models config completion doctor sources store forget",
+    "Set up": "daemon connect disconnect mcp models config completion doctor sources store forget",
 }
 NAMES = " ".join(GROUPS.values()).split()
 

@@ -57,3 +57,17 @@ def _claim(path: Path) -> tuple[bool, bool]:
 
 def is_present(agent: str, config: Config) -> bool:
     return config.path.exists() or config.folder.exists() or shutil.which(agent) is not None
+
+
+def found(caller: Caller) -> list[str]:
+    """Return the agents that are used on this machine, also those that cannot be connected."""
+    known = configs(caller)
+    return [
+        key
+        for key, agent in AGENTS.items()
+        if (
+            is_present(key, known[key])
+            if key in known
+            else Path(caller.place(agent.folder)).exists()
+        )
+    ]

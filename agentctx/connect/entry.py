@@ -9,7 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentctx.connect import json_text, toml_text, user_files
+from agentctx.connect import json_text, leftovers, toml_text, user_files
+from agentctx.connect.leftovers import Origin
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
@@ -28,6 +29,7 @@ class Undo(NamedTuple):
     original: str  # In Latin-1, which has a character for every byte.
     made: list[str]  # The file and folders that did not exist, innermost first.
     depth: int  # How many of the tables and lists around the entry were there before.
+    blank: str | None = None  # The file, if it had no settings.
 
 
 class Entry(ABC):
@@ -72,6 +74,10 @@ class Entry(ABC):
     def _comparable(self, document: Document) -> Document:
         return document
 
+    def is_users(self) -> bool:
+        """Return whether the user has their own, where the agent takes only one."""
+        return False
+
     def current(self) -> Any:
         return self._find(self._parsed(self._read()))
 
@@ -85,9 +91,8 @@ class Entry(ABC):
         changed = self._checked(data, text, document)
 
         undo = self._undo()
-        missing = [str(p) for p in [self.path, *self.path.parents] if not p.exists()]
         if current is None or undo is None:
-            undo = _splice(data, changed, missing, depth)
+            undo = _splice(data, changed, list(map(str, leftovers.missing(self.path))), depth)
         elif undo.after == _hash(data):
             undo = _splice(_undone(data, undo), changed, undo.made, undo.depth)
         make_private(self._record.parent)
@@ -101,28 +106,30 @@ class Entry(ABC):
             return self._find(self._parsed(_undone(data, undo)))
         return None
 
-    def is_last_change(self) -> bool:
-        """Return whether the file is just as this entry left it."""
+    def lateness(self) -> tuple[bool, int]:
+        """Return a value that is greatest for the entry that was last added to its file.
+
+        That entry left the file as it is, or failing that, found most of its place ready.
+        """
         with suppress(AgentctxError):
-            return (undo := self._undo()) is not None and undo.after == _hash(self._read())
-        return False
+            if undo := self._undo():
+                return undo.after == _hash(self._read()), undo.depth
+        return False, 0
 
     def disconnect(self) -> None:
-        data, undo = self._read(), self._undo()
-        if not undo or undo.after != _hash(data) or (undo.made and self.path.is_symlink()):
+        data, undo, records = self._read(), self._undo(), self._record.parent
+        if undo and undo.after == _hash(data) and not (undo.made and self.path.is_symlink()):
+            left = _undone(data, undo)
+        else:
             document = self._parsed(data)
             with self._editing():
                 text = self._remove(
                     _text(data), document, undo.depth if undo else self._depth(document)
                 )
-            user_files.write(self.path, self._checked(data, text, document))
-        elif undo.made:
-            user_files.write(self.path, None)
-            for folder in undo.made[1:]:
-                with suppress(OSError):
-                    os.rmdir(folder)
-        else:
-            user_files.write(self.path, _undone(data, undo))
+            left = self._checked(data, text, document)
+        origin = Origin(list(map(Path, undo.made)), undo.blank) if undo else Origin()
+        user_files.write(self.path, leftovers.settled(records, self.path, left, origin))
+        leftovers.hand_over(records, self.path, origin)
         self._record.unlink(missing_ok=True)
 
     @contextmanager
@@ -177,7 +184,8 @@ def _splice(before: bytes, after: bytes, made: list[str], depth: int) -> Undo:
     start = _shared(before, after)
     tail = _shared(before[start:][::-1], after[start:][::-1])
     original = before[start : len(before) - tail].decode("latin-1")
-    return Undo(_hash(after), start, len(after) - tail, original, made, depth)
+    blank = None if made else leftovers.blank(before)
+    return Undo(_hash(after), start, len(after) - tail, original, made, depth, blank)
 
 
 def _shared(a: bytes, b: bytes) -> int:

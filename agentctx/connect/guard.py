@@ -5,6 +5,7 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
+from agentctx.client import claude_plugin
 from agentctx.connect import agents, shell_command
 from agentctx.connect.entry import NAME, Document
 from agentctx.connect.hook_entry import HookEntry
@@ -76,6 +77,8 @@ def entries(agent: str, caller: Caller) -> list[GuardHook]:
 
 def is_guarded(agent: str, caller: Caller) -> bool:
     """Return whether the guard is connected to the agent's prompts. It reads one small file."""
+    if claude_plugin.is_enabled(agent, caller):
+        return True
     with suppress(AgentctxError):
         return any(each.is_mentioned() and each.launcher() for each in entries(agent, caller)[:1])
     return False

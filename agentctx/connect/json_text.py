@@ -76,12 +76,16 @@ def append(text: str, path: Sequence[str | int], item: Any) -> str:
     return _with_last(text, holder, [item])
 
 
+def _margin(text: str, holder: _Value) -> str:
+    """Return a line break, with the indentation of the line in which the holder begins."""
+    line = text[text.rfind("\n", 0, holder.start) + 1 : holder.start]
+    return ("\r\n" if "\r\n" in text else "\n") + line[: len(line) - len(line.lstrip(" \t"))]
+
+
 def _laid_out(text: str, holder: _Value, value: Any) -> tuple[str, str]:
     """Return the holder's margin, and the one member of `value`, indented like the rest."""
-    newline = "\r\n" if "\r\n" in text else "\n"
     unit = found[1] if (found := re.search(r'^([ \t]+)"', text, re.M)) else "  "
-    line = text[text.rfind("\n", 0, holder.start) + 1 : holder.start]
-    margin = newline + line[: len(line) - len(line.lstrip(" \t"))]
+    margin = _margin(text, holder)
     lines = json.dumps(value, indent=unit, ensure_ascii=False).split("\n")[1:-1]
     return margin, margin + margin.join(lines)
 
@@ -121,7 +125,10 @@ def _without(text: str, holder: _Value, name: str | int) -> str:
         return before + text[member.value.end : member.comma] + text[member.comma + 1 :]
     if comma := holder.last_comma:
         before = before[:comma] + before[comma + 1 :]
-    return before + text[member.value.end :]
+    after = text[member.value.end :]
+    if len(before) == holder.start + 1 and text[member.value.end : holder.end].count("\n") == 1:
+        after = after.removeprefix(_margin(text, holder))  # It is empty, so it closes at once.
+    return before + after
 
 
 def _at(text: str, path: Sequence[str | int]) -> _Value:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,11 @@ class StatusLine(Entry):
             return shell_command.is_ours(self.current(), _VERB)
         except AgentctxError:
             return self._record.exists()
+
+    def is_users(self) -> bool:
+        with suppress(AgentctxError):
+            return self.current() is not None and not self.launcher()
+        return False
 
     def is_edited(self) -> bool:
         """Return whether the status line calls us in a command that the user has made their own."""
@@ -82,7 +88,10 @@ class StatusLine(Entry):
         return 0
 
     def _put(self, text: str, document: Document, wanted: Document) -> str:
-        document[_KEY] = wanted
+        current, document[_KEY] = document.get(_KEY), wanted
+        command = {"command": wanted.get("command")} if isinstance(wanted, dict) else {}
+        if isinstance(current, dict) and current | command == wanted:
+            return json_text.put(text, [_KEY, "command"], wanted["command"])  # The layout stays.
         return json_text.put(text, [_KEY], wanted)
 
     def _remove(self, text: str, document: Document, depth: int) -> str:

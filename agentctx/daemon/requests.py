@@ -26,7 +26,7 @@ SILENCE_SECONDS = 30  # A client's time for a line, until it is known to speak M
 
 class Binding(msgspec.Struct):
     repo: str
-    tools: Literal["core", "all"] = "core"
+    tools: Literal["core", "all", "lean", "plugin"] = "core"
     pinned: bool = False  # The user has named the repository.
 
 

@@ -25,7 +25,7 @@ class Conversations(Protocol):
 
 
 class Limits(Protocol):
-    SOURCE: str  # Where readings come from, and how to get them.
+    source: Callable[["Caller"], str]  # Where readings come from, and how to get them.
     cached: Callable[["Caller"], "list[Quota]"]  # The readings outside the transcripts.
 
 

@@ -91,11 +91,30 @@ class Control:
         changed = [write_atomically(path, data) for path, data in plan.files.items()]
         if plan.manager:
             self._manager.enable(self._home)
-        running = daemon_process.inquire(self._caller)
-        under = plan.manager or "detached"
-        if any(changed) or not running or not running["accepted"] or running["under"] != under:
+        if any(changed) or not self.is_in_place(plan):
             self.stop()
         return self.start()
+
+    def files(self) -> dict[Path, bytes]:
+        """Return the service's files that we have written."""
+        return {
+            path: path.read_bytes() for path in filter(_is_ours, self._manager.paths(self._home))
+        }
+
+    def is_in_place(self, plan: Plan) -> bool:
+        """Return whether this installation's daemon runs as planned, and sees our folders."""
+        if not plan.files.items() <= self.files().items() or not daemon_process.pid(self._home):
+            return False
+        running = daemon_process.inquire(self._caller) or {}
+        return bool(running.get("accepted") and running["under"] == (plan.manager or "detached"))
+
+    def replace(self, files: dict[Path, bytes]) -> None:
+        """Stop the daemon, and give its service these files."""
+        self.stop()
+        for path, data in files.items():
+            write_atomically(path, data)
+        if self._is_managed():
+            self._manager.enable(self._home)
 
     def start(self) -> int:
         with suppress(FileNotFoundError):
@@ -138,7 +157,7 @@ class Control:
         self.stop()
         if managed:
             self._manager.disable(self._home)
-        ours = list(filter(_is_ours, self._manager.paths(self._home)))
+        ours = list(self.files())
         for path in ours:
             for link in [path, *path.parent.glob(f"*.wants/{path.name}")]:
                 link.unlink()

@@ -8,8 +8,11 @@ from agentctx.core.agents import AGENTS
 from agentctx.views.blocks import Block, Line, Paragraph
 
 
-def proposed(name: str, label: str, edit: Edit, is_pending: bool) -> Iterator[Block]:
-    if not is_pending:
+def proposed(name: str, label: str, edit: Edit, by_plugin: bool) -> Iterator[Block]:
+    if by_plugin:
+        yield Line(f"{name}: connected by the plugin.")
+        return
+    if not edit["needed"]:
         yield Line(f"{name}: {'already' if edit['after'] else 'not'} connected.")
         return
     yield Line(f"{name}: {label} in {edit['path']}")
@@ -20,9 +23,7 @@ def proposed(name: str, label: str, edit: Edit, is_pending: bool) -> Iterator[Bl
 
 def done(result: Connections, adding: bool) -> Iterator[Block]:
     if agents := [
-        row["agent"]
-        for row in result["agents"]
-        if any(edit and edit["changed"] for edit in _edits(row))
+        row["agent"] for row in result["agents"] if any(edit["changed"] for _, edit in edits(row))
     ]:
         verb = "Connected" if adding else "Disconnected"
         yield Line(f"{verb} {', '.join(agents)}. It takes effect in the next session.")
@@ -48,5 +49,8 @@ def no_guard(agent: str) -> str:
     return f"{AGENTS[agent].title} has no command hooks that the guard can use."
 
 
-def _edits(row: AgentEdits) -> list[Edit | None]:
-    return [row, row.get("hook"), row.get("statusline"), *row.get("guard", ())]
+def edits(row: AgentEdits) -> list[tuple[str, Edit]]:
+    """Return each edit of an agent's files, after the name of its part."""
+    found = [("", row), ("hook", row.get("hook")), ("statusline", row.get("statusline"))]
+    found += [*(("guard", edit) for edit in row.get("guard", ())), ("skill", row.get("skill"))]
+    return [(part, edit) for part, edit in found if edit]

@@ -27,7 +27,7 @@ def test_help_opens_with_five_verbs_and_fits_80_columns(capsys, monkeypatch):
     text = capsys.readouterr().out
     first = text.partition("Start here\n")[2].partition("\n\n")[0]
     named = [line.split()[0] for line in first.splitlines() if line[2] != " "]
-    assert named == ["audit", "usage", "fix", "init", "daemon"]
+    assert named == ["setup", "audit", "usage", "fix", "init"]
     assert max(map(len, text.splitlines())) <= 80
 
 

@@ -79,7 +79,8 @@ def test_an_old_hook_gets_the_new_launcher_and_keeps_the_users_additions(home):
 def test_files_and_folders_that_were_made_go_again(home, env):
     (row,) = json.loads(connect(home, "--json", env=env).stdout)["agents"]
     path = home.path / env.get("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"
-    assert row["hook"] == {"path": str(path), "changed": True, "before": None, "after": OURS}
+    edit = {"path": str(path), "needed": True, "changed": True, "before": None, "after": OURS}
+    assert row["hook"] == edit
     assert row["after"]["args"] == ["mcp"] and groups(path)
     home.cli("disconnect", "claude", "--yes", env=env)
     assert [each.name for each in home.path.iterdir()] == [".local"]

@@ -23,6 +23,8 @@ def fill(folder):
     hand_over(folder / "venv")  # So that the user can keep the bytecode of what it imports.
     shutil.copytree(HERE / "scenarios", folder, dirs_exist_ok=True)
     shutil.copy(HERE / "sandbox", folder)
+    for part in (".claude-plugin", "plugin"):
+        shutil.copytree(HERE.parents[1] / part, folder / "market" / part, dirs_exist_ok=True)
     shutil.copy(HERE.parent / "support/transcripts.py", folder)
 
 

@@ -6,16 +6,18 @@ from agentctx.advice.actions import Action
 from agentctx.advice.advice import Advice, Waste
 from agentctx.advice.evidence import Evidence
 from agentctx.advice.records import FIRST_AGENT
+from agentctx.client import claude_plugin
 from agentctx.connect.entry import NAME
 from agentctx.core.formats import count, plural
 
 GOTCHAS = 3
+OURS = {NAME, claude_plugin.SERVER}
 
 
 def own_tools(evidence: Evidence, findings: Mapping[str, Advice]) -> Iterator[Advice]:
     replays = next((each for each in evidence.replays if each.agent.key == FIRST_AGENT), None)
     reading = [id for id in ("repeated-reads", "oversized-results") if id in findings]
-    if replays and reading and NAME not in replays.in_force.servers:
+    if replays and reading and OURS.isdisjoint(replays.in_force.servers):
         yield findings[reading[0]]._replace(
             title=f"Give {replays.agent.title} the smart readers",
             fix="Connect agentctx, whose tools return only the wanted part of a file.",

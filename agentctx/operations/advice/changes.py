@@ -14,7 +14,7 @@ from agentctx.advice.instructions import moving, restoring
 from agentctx.advice.records import Applied, Backup
 from agentctx.api.context import InRepo, SetupParams
 from agentctx.client import daemon_process
-from agentctx.connect import agents, settings_file, user_files
+from agentctx.connect import agents, leftovers, settings_file, user_files
 from agentctx.connect.registration import Registration
 from agentctx.core.errors import AgentctxError
 from agentctx.operations.base import Context
@@ -78,7 +78,12 @@ class Changes:
                 f"{left} out of its {path.name} yourself."
             )
         now = self._edits.read(path)
-        if (wanted := _without(applied, backup, now)) == now:
+        wanted = _without(applied, backup, now)
+        if settings:
+            records, origin = agents.records(context.caller.home), _origin(backup)
+            wanted = leftovers.settled(records, path, wanted, origin)
+            self._steps.append(partial(leftovers.hand_over, records, path, origin))
+        if wanted == now:
             return backup.path, []
         self._edits.restore(backup, wanted)
         if settings:
@@ -123,8 +128,15 @@ def rebased(other: Applied, undone: Applied) -> Applied:
         before, after = (_without(undone, ours, data) for data in (theirs.before, theirs.after))
     except AgentctxError:
         return other
-    made = theirs.made_folder or ours.made_folder
-    return replace(other, backup=Backup(theirs.path, before, after or b"", made))
+    made, above = theirs.made_folder or ours.made_folder, max(theirs.made_above, ours.made_above)
+    return replace(other, backup=Backup(theirs.path, before, after or b"", made, above))
+
+
+def _origin(backup: Backup) -> leftovers.Origin:
+    path = Path(backup.path)
+    folders = path.parents[: 1 + backup.made_above] if backup.made_folder else ()
+    made = [path, *folders] if backup.before is None else []
+    return leftovers.Origin(made, leftovers.blank(backup.before))
 
 
 def _without(applied: Applied, backup: Backup, data: bytes | None) -> bytes | None:

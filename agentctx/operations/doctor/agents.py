@@ -1,19 +1,22 @@
 """Checks each agent's registration, and the MCP server behind the bridge."""
 
 import json
+import shutil
 import uuid
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from agentctx.client import mcp_connection, remote
-from agentctx.connect import agents
+from agentctx.client import claude_plugin, mcp_connection, remote
+from agentctx.connect import agents, parts
 from agentctx.connect.entry import Entry
 from agentctx.connect.registration import Registration
 from agentctx.connect.restore_hook import RestoreHook
 from agentctx.connect.shell_command import is_launcher
+from agentctx.connect.skill import Skill
 from agentctx.connect.status_line import StatusLine
 from agentctx.core import processes
+from agentctx.core.agents import AGENTS
 from agentctx.core.caller import MEMORY
 from agentctx.core.errors import AgentctxError
 from agentctx.core.version import VERSION
@@ -76,6 +79,8 @@ def registrations(environment: Environment) -> Findings:
         connect = f"agentctx connect {name}"
         if server := _entry(environment, Registration(config, records), name, connect):
             found.append(server)
+        elif claude_plugin.is_enabled(name, environment.caller):
+            found.append(Finding("ok", "Connected by the plugin.", subject=name))
         elif agents.is_present(name, config):
             found.append(Finding("skipped", f"Not connected. `{connect}` does that.", subject=name))
     settings = agents.claude_files(environment.caller).settings
@@ -88,6 +93,28 @@ def registrations(environment: Environment) -> Findings:
         ):
             found.append(extra)
     yield from found or [Finding("skipped", "No agent was found.")]
+    yield from _skills(environment)
+
+
+def _skills(environment: Environment) -> Findings:
+    """Check that each skill of ours is today's, and is not there twice."""
+    home, caller = environment.home, environment.caller
+    skills = ((name, parts.skill(name, caller)) for name in reversed(AGENTS))
+    for name, skill in {skill.path: (name, skill) for name, skill in skills if skill}.values():
+        if not (skill.is_mentioned() and (launcher := skill.launcher())):
+            continue
+        subject, fix = f"{name}'s skill", "Run `agentctx doctor --fix`."
+        if claude_plugin.is_enabled(name, caller):
+            yield Finding("warn", "The plugin has it too.", fix, partial(_remove, skill), subject)
+        elif skill.current() != skill.wanted(launcher) or not shutil.which(launcher[0]):
+            yield Finding(
+                "warn", "It is out of date.", fix, partial(_repoint, skill, home), subject
+            )
+
+
+def _remove(skill: Skill) -> str:
+    skill.disconnect()
+    return f"Removed {skill.path}."
 
 
 def _entry(environment: Environment, entry: Entry, subject: str, connect: str) -> Finding | None:
@@ -110,6 +137,6 @@ def _entry(environment: Environment, entry: Entry, subject: str, connect: str) -
     return Finding("ok", f"Connected{how}.", subject=subject)
 
 
-def _repoint(entry: Entry, home: str) -> str:
+def _repoint(entry: parts.Piece, home: str) -> str:
     entry.connect(launcher := spec.launcher(home))
     return f"Pointed {entry.label} in {entry.path} at {launcher[0]}."

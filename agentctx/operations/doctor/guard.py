@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
+from agentctx.client import claude_plugin
 from agentctx.connect import guard
 from agentctx.connect.guard import GuardHook
 from agentctx.core.agents import AGENTS, GuardHooks
@@ -20,9 +21,12 @@ def guards(environment: Environment) -> Findings:
     is_connected = False
     for key, agent in AGENTS.items():
         entries = guard.entries(key, environment.caller)
-        if not agent.guard or not any(entry.is_mentioned() for entry in entries):
-            continue
-        if finding := _examined(environment, key, agent.guard, entries):
+        finding = None
+        if agent.guard and any(entry.is_mentioned() for entry in entries):
+            finding = _examined(environment, key, agent.guard, entries)
+        elif claude_plugin.is_enabled(key, environment.caller):
+            finding = Finding("ok", "Connected by the plugin.")
+        if finding:
             is_connected = True
             yield finding._replace(subject=key)
     if is_connected:

@@ -8,6 +8,7 @@ from agentctx.audit import savings as weighing
 from agentctx.audit import sessions, subjects, waste
 from agentctx.audit.savings import Balance
 from agentctx.audit.stats import SessionStats
+from agentctx.client import claude_plugin
 from agentctx.core.totals import dollars
 from agentctx.operations.base import Context, handles
 from agentctx.operations.scoping import AuditQuery
@@ -15,7 +16,7 @@ from agentctx.store import reader_calls as records
 from agentctx.store.database import snapshot
 from agentctx.store.reader_calls import ReaderCall
 
-OUR_SERVER = subjects.subject("server", "agentctx")
+OURS = [subjects.subject("server", name) for name in ("agentctx", claude_plugin.SERVER)]
 
 
 @handles(SAVINGS)
@@ -46,7 +47,7 @@ def savings(context: Context, params: ScopeParams) -> Savings:
 
 
 def _schemas(figures: SessionStats) -> list[int]:
-    return [entry.cost for entry in waste.entries(figures, "server") if entry.subject == OUR_SERVER]
+    return [entry.cost for entry in waste.entries(figures, "server") if entry.subject in OURS]
 
 
 def _gross(calls: list[ReaderCall]) -> Gross:

@@ -191,8 +191,11 @@ def _ranked(points: Mapping[str, float]) -> list[tuple[str, float]]:
 
 
 def _missing(context: Context, agent: str, histories: list[History]) -> Iterator[Missing]:
-    title, source = AGENTS[agent].title, parsers.limits(agent)
-    remedy, latest = source.SOURCE if source else "", quotas.latest(context.db, agent)
+    title, reader = AGENTS[agent].title, parsers.limits(agent)
+    remedy, latest = (
+        reader.source(context.caller) if reader else "",
+        quotas.latest(context.db, agent),
+    )
     if not histories:
         what = f"No reading of {title}'s limits is stored."
         if latest:

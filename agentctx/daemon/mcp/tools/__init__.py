@@ -8,10 +8,17 @@ from agentctx.daemon.mcp.tools import context, handoff, readers, usage
 from agentctx.daemon.mcp.tools.tool import Tool
 
 TOOLS = context.TOOLS | readers.TOOLS | usage.TOOLS | handoff.TOOLS
+_CORE = {name for name, tool in TOOLS.items() if tool.core}
+_PROFILES = {
+    "core": _CORE,
+    "all": set(TOOLS),
+    "lean": {"get_context", "read_smart"},
+    "plugin": _CORE | {"get_usage"},
+}
 
 
 def offered(profile: str) -> dict[str, Tool]:
-    return {name: tool for name, tool in TOOLS.items() if tool.core or profile == "all"}
+    return {name: tool for name, tool in TOOLS.items() if name in _PROFILES[profile]}
 
 
 def instructions(profile: str) -> str:

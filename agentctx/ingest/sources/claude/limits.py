@@ -13,10 +13,6 @@ from agentctx.core.events import Quota
 if TYPE_CHECKING:
     from agentctx.ingest.sources.claude.records import QuotaLimits
 
-SOURCE = (
-    "With a subscription, Claude Code hands one to the status line after each response: run "
-    "`agentctx connect claude --statusline`. Typing /usage in Claude Code gives a single one."
-)
 _MINUTES = {"five_hour": 300, "seven_day": 10_080}
 _KINDS = {"session": "five_hour", "weekly_all": "seven_day", "weekly_scoped": "seven_day"}
 
@@ -30,6 +26,23 @@ class _State(msgspec.Struct, rename="camel"):
     """The one part of `.claude.json` that is decoded."""
 
     cached_usage_utilization: _Cache
+
+
+def source(caller: Caller) -> str:
+    from agentctx.connect import parts  # The status line, which imports this, has no use for it.
+
+    line, how = parts.status_line(caller), "Run `agentctx connect claude --statusline`."
+    if line.is_mentioned() or line.is_edited():
+        how = (
+            "Yours is connected, so readings come as you work in a terminal. Sessions in an "
+            "editor, with `-p` or on an API key give none."
+        )
+    elif line.is_users():
+        how = "Have your own pass its input on, as docs/guides/statusline.md shows."
+    return (
+        "With a subscription, Claude Code hands a reading to the status line after each response. "
+        f"{how} Typing /usage in Claude Code gives a single one."
+    )
 
 
 def in_status_line(rate_limits: object, at: int) -> list[Quota]:

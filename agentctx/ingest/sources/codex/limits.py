@@ -7,11 +7,14 @@ from agentctx.core.clock import instant
 from agentctx.core.events import Quota
 from agentctx.ingest.sources.codex.records import Outline
 
-SOURCE = (
-    "Codex notes one with each response when it is signed in with a ChatGPT plan (`codex login`). "
-    "An API key has no such limits."
-)
 MAIN = "codex"
+
+
+def source(caller: Caller) -> str:
+    return (
+        "Codex notes one with each response when it is signed in with a ChatGPT plan "
+        "(`codex login`). An API key has no such limits."
+    )
 
 
 def has_readings(event: Outline) -> bool:
