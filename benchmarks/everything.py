@@ -46,6 +46,7 @@ TABLES = {
     "logs": ("logs", lambda x: [x.empty()]),
     "routing": ("routing", lambda x: []),
     "alerts": ("alerts", lambda x: [x.sample("long"), x.sample("public")]),
+    "gotchas": ("gotchas", lambda x: [x.sample(n) for n in ("git-sync", "long", "public")]),
     "guard": ("guard", lambda x: [x.real_team()]),
     "limits": ("limits", lambda x: []),
     "verdicts": ("verdicts", lambda x: []),

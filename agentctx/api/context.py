@@ -87,13 +87,13 @@ class FileSize(TypedDict):
 
 
 class OutdatedNote(TypedDict):
-    """An entry that names a file or a symbol which a commit has removed or renamed."""
+    """An entry that names a file or a symbol which is gone, or a path that never was there."""
 
     file: str
     id: str
     title: str
     name: str
-    commit: str
+    commit: str  # Empty if no recent one removed it.
     renamed_to: str | None
 
 

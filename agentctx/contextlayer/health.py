@@ -86,6 +86,7 @@ def _sizes(workspace: Workspace, thorough: bool) -> Iterator[FileSize]:
     }
     budgets |= {tasks.CURRENT: limits.task, SYMBOLS: None} if thorough else {}
     texts = {file: workspace.text(workspace.own(file)) for file in budgets}
+    texts |= {kind.file: notes.in_force(workspace, kind) for kind in notes.KINDS}
     if not thorough:
         texts = {
             f: t for f, t in texts.items() if tokens.estimate(t) > SURELY_WITHIN * (budgets[f] or 0)

@@ -6,12 +6,14 @@ import tomllib
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from agentctx.contextlayer import automation
+from agentctx.contextlayer.automation import Task
 from agentctx.reading import kinds
 
-MOST = 40
-_TASKS = "build test lint typecheck check format fmt dev start run install".split()
+MOST = 120
 
 
 @dataclass
@@ -19,8 +21,11 @@ class Manifest:
     name: str = ""
     description: str = ""
     dependencies: list[str] = field(default_factory=list)
-    commands: list[str] = field(default_factory=list)
-    entries: list[str] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)  # Those that are usual for its kind.
+    tasks: list[Task] = field(default_factory=list)
+    in_ci: list[str] = field(default_factory=list)
+    programs: dict[str, str] = field(default_factory=dict)  # What each name runs.
+    main: str = ""  # The file that importing the package loads.
 
 
 # The way from the manifest to a file of this name beside it or at the top: "./", "../" or "".
@@ -28,12 +33,27 @@ Locate = Callable[[str], str]
 
 
 def is_manifest(path: str) -> bool:
-    is_shallow = path.count("/") <= 3
-    return is_shallow and _reader(path) is not None and kinds.role_of(path, "") == "config"
+    if _reader(path) is None:
+        return False
+    folder = folder_of(path)
+    return folder.count("/") <= 3 and kinds.role_of(f"{folder}a.go", "go") == "source"
+
+
+def lists_dependencies(path: str) -> bool:
+    """Return whether the file is a package's manifest, and not that of a task runner or of CI."""
+    name = path.rpartition("/")[2]
+    return name in _READERS and name not in automation.TASK_FILES and is_manifest(path)
+
+
+def folder_of(path: str) -> str:
+    """Return the folder that a manifest speaks for, with its slash."""
+    if found := automation.MISE_CONFIG.fullmatch(path) or automation.MISE_TASK.fullmatch(path):
+        return found[1]
+    return "" if automation.CI.fullmatch(path) else path[: path.rfind("/") + 1]
 
 
 def manifest_paths(paths: Collection[str]) -> list[str]:
-    return sorted(filter(is_manifest, paths), key=lambda path: (path.count("/"), path))[:MOST]
+    return sorted(filter(is_manifest, paths), key=lambda p: (folder_of(p).count("/"), p))[:MOST]
 
 
 def read(path: str, text: str, paths: Collection[str]) -> Manifest:
@@ -45,11 +65,17 @@ def read(path: str, text: str, paths: Collection[str]) -> Manifest:
 
     with suppress(ValueError, TypeError, AttributeError, KeyError, RecursionError):
         if reader:
-            return reader(text, locate)
+            return reader(text.replace("\r\n", "\n"), locate)
     return Manifest()
 
 
 def _reader(path: str) -> Callable[[str, Locate], Manifest] | None:
+    if "mise" in path and automation.MISE_CONFIG.fullmatch(path):
+        return _with_tasks(automation.mise)
+    if "mise" in path and automation.MISE_TASK.fullmatch(path):
+        return _with_tasks(partial(automation.mise_file, path))
+    if path.endswith("ml") and automation.CI.fullmatch(path):
+        return lambda text, locate: Manifest(in_ci=automation.ci_commands(text))
     is_dotnet = path.endswith("proj") and ".cs" in path
     return _dotnet if is_dotnet else _READERS.get(path.rpartition("/")[2])
 
@@ -70,7 +96,7 @@ def _pyproject(text: str, locate: Locate) -> Manifest:
     tools = whole.get("tool", {})
     project = whole.get("project") or tools.get("poetry", {})
     found = _described(project, project.get("dependencies", []))
-    found.entries = [f"`{name}` runs {code}" for name, code in project.get("scripts", {}).items()]
+    found.programs = _texts(project.get("scripts", {}))
     run = "uv run " if locate("uv.lock") else "poetry run " if locate("poetry.lock") else ""
     install = "uv sync" if locate("uv.lock") else "poetry install" if run else "pip install -e ."
     found.commands = _applicable(
@@ -94,7 +120,7 @@ def _setuptools(text: str, locate: Locate) -> Manifest:
     )
     found = _described({key: values[0] for key, values in stated.items() if values}, listed)
     scripts = re.findall(r"""^[ \t"']+([\w-]+) ?= ?([\w.]+:[\w.]+)["',]*$""", text, re.M)
-    found.entries = [f"`{name}` runs {code}" for name, code in scripts]
+    found.programs = dict(scripts)
     found.commands = _applicable({"pip install -e .": found.name, "pytest": "tool:pytest" in text})
     return found
 
@@ -104,13 +130,28 @@ def _package(text: str, locate: Locate) -> Manifest:
     found = _described(package, package.get("dependencies", {}))
     locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
     tool = next((tool for lock, tool in locks.items() if locate(lock)), "npm")
-    found.commands = [f"{tool} run {name}" for name in _TASKS if name in package.get("scripts", {})]
+    found.tasks = _scripts(f"{tool} run", package.get("scripts", {}))
     programs = package.get("bin", {})
-    programs = {found.name: programs} if isinstance(programs, str) else programs
-    found.entries = [f"`{name}` runs {file}" for name, file in programs.items()]
-    if "main" in package:
-        found.entries.append(f"The main file of {found.name or 'the package'} is {package['main']}")
+    found.programs = _texts({found.name: programs} if isinstance(programs, str) else programs)
+    main = package.get("exports") or package.get("main") or ""
+    while isinstance(main, dict) and main:
+        main = main.get(".") or next(iter(main.values()))
+    found.main = main if isinstance(main, str) else ""
     return found
+
+
+def _scripts(runner: str, scripts: dict[str, Any]) -> list[Task]:
+    """Return the scripts that people run. The package manager runs the others around them."""
+    hooked = {*scripts, "install", "pack", "publish", "publishOnly", "pare", "version"}
+    return [
+        automation.task(runner, name, None, body)
+        for name, body in scripts.items()
+        if not (name.startswith(("pre", "post")) and re.sub("^(?:pre|post)", "", name) in hooked)
+    ]
+
+
+def _texts(table: dict[str, Any]) -> dict[str, str]:
+    return {name: value for name, value in table.items() if isinstance(value, str)}
 
 
 def _cargo(text: str, locate: Locate) -> Manifest:
@@ -119,14 +160,16 @@ def _cargo(text: str, locate: Locate) -> Manifest:
     stated = {k: v for k, v in crate.get("package", {}).items() if isinstance(v, str)}
     found = _described(stated, crate.get("dependencies", {}), shared)
     found.commands = ["cargo build", "cargo test"]
+    if "package" in crate and crate.get("workspace", {}).get("members"):
+        found.commands[1] += " --workspace"  # Else only the root crate is tested.
     return found
 
 
 def _composer(text: str, locate: Locate) -> Manifest:
     package = json.loads(text)
     found = _described(package, package.get("require", {}))
-    scripts = [f"composer {name}" for name in _TASKS if name in package.get("scripts", {})]
-    found.commands = ["composer install", *scripts]
+    found.commands = ["composer install"]
+    found.tasks = _scripts("composer", package.get("scripts", {}))
     if "phpunit" in text:
         found.commands.append("vendor/bin/phpunit")
     return found
@@ -146,12 +189,8 @@ def _by_pattern(name: str, dependency: str, *commands: str) -> Callable[[str, Lo
     return reader
 
 
-def _recipes(program: str) -> Callable[[str, Locate], Manifest]:
-    def reader(text: str, locate: Locate) -> Manifest:
-        defined = re.findall(r"^([\w-]+)[^:=\n]{0,80}:(?!=)", text, re.M)
-        return Manifest(commands=[f"{program} {name}" for name in _TASKS if name in defined])
-
-    return reader
+def _with_tasks(tasks_in: Callable[[str], list[Task]]) -> Callable[[str, Locate], Manifest]:
+    return lambda text, locate: Manifest(tasks=tasks_in(text))
 
 
 def _gemfile(text: str, locate: Locate) -> Manifest:
@@ -200,7 +239,6 @@ _READERS: dict[str, Callable[[str, Locate], Manifest]] = {
         "cmake -B build && cmake --build build",
         "ctest --test-dir build",
     ),
-    "Makefile": _recipes("make"),
-    "justfile": _recipes("just"),
+    **{name: _with_tasks(tasks_in) for name, tasks_in in automation.TASK_FILES.items()},
     "Dockerfile": _by_pattern("", r"^FROM (?:--\S+ )?([\w./-]+)", "docker build ."),
 }

@@ -42,6 +42,18 @@ def read(workspace: Workspace, kind: Kind) -> list[Note]:
     return parse(_text(workspace, workspace.own(kind.file)))
 
 
+def in_force(workspace: Workspace, kind: Kind, titles: bool = False) -> str:
+    """Return the file without its pending and rejected entries, or with only their `titles`."""
+    text = _text(workspace, workspace.own(kind.file))
+    lines = dict(enumerate(text.split("\n"), 1))
+    for note in (each for each in parse(text) if each.status != "accepted"):
+        # A title with no tag would read as if it were in force.
+        stays = titles and re.search(r"\[(?:PENDING|REJECTED)\]", lines.get(note.start, ""), re.I)
+        for number in range(note.start + 1 if stays else note.start, note.end + 1):
+            lines.pop(number, None)
+    return "\n".join(lines.values())
+
+
 def _text(workspace: Workspace, name: str) -> str:
     """Return the file's text with LF line ends. In Markdown a lone CR ends a line too."""
     return workspace.text(name).replace("\r", "\n")

@@ -1,8 +1,9 @@
-"""Decisions and gotchas that name a file or a symbol which a commit has removed or renamed."""
+"""Decisions and gotchas that name a file or a symbol which is gone, or never was there."""
 
 import os
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
@@ -24,11 +25,13 @@ _SYMBOL = re.compile(r"[A-Za-z_]\w+(?:\.[A-Za-z_]\w*)*", re.A)
 # What no word of a sentence looks like.
 _LOOKS_LIKE_CODE = re.compile(r"\w[/_]|\w\.\w|[a-z][A-Z]")
 
+_NEVER = Removal("", 0, "")
+
 _gone: Memo[dict[str, Removal]] = Memo(64)
 
 
 def entries(workspace: Workspace, head: str) -> list[OutdatedNote]:
-    """Return the outdated entries. A name that git never had, such as a library's, is fine."""
+    """Return the outdated entries. In their text, a name that git never had is fine."""
     named = [
         (kind.file, note, name, stated)
         for kind in notes.KINDS
@@ -42,6 +45,8 @@ def entries(workspace: Workspace, head: str) -> list[OutdatedNote]:
     names = {name for name in names if not _is_there(workspace, name.lstrip("/"))}
     version = head, names, workspace.settings.sync.exclude
     gone = _gone.get(workspace.root, lambda: _removed(workspace, head, names), version)
+    unknown = unknown_paths(workspace, [note for _, note, name, _ in named if name in names])
+    gone = dict.fromkeys(unknown, _NEVER) | gone
     return [
         {
             "file": file,
@@ -52,8 +57,44 @@ def entries(workspace: Workspace, head: str) -> list[OutdatedNote]:
             "renamed_to": shown(was.successor) or None,
         }
         for file, note, name, stated in named
-        if (was := gone.get(name)) and (stated or _predates(workspace, file, note, was))
+        if (was := gone.get(name))
+        and (stated or (was.commit and _predates(workspace, file, note, was)))
     ]
+
+
+def unknown_paths(workspace: Workspace, written: list[Note]) -> dict[str, str]:
+    """Return the missing paths that the entries are about, each with the one that may be meant."""
+    stated = {name for note in written for name, is_stated in _names(note).items() if is_stated}
+    wanted = [name for name in sorted(stated) if _is_missing_path(workspace, name)]
+    if not wanted or not (repository := workspace.repository):
+        return {}
+    files = repository.git("ls-files", "-z", "-co", "--exclude-standard").split("\0")
+    listing = "".join(f"/{path}/\n" for path in files)
+    ignored = "--no-literal-pathspecs", "check-ignore"
+    return {
+        name: _likely(name, files)
+        for name in wanted
+        if _between_slashes(name) not in listing
+        # A file that a build makes is missing from a fresh clone.
+        and not repository.git(*ignored, f"./{name.lstrip('/')}", check=False)
+    }
+
+
+def _is_missing_path(workspace: Workspace, name: str) -> bool:
+    """Return whether the name is a path and is not at the top. "CI/CD" or "net/http" is no path."""
+    first, slash, _ = (path := name.lstrip("/")).partition("/")
+    if not _NAME.fullmatch(path) or _is_there(workspace, path):
+        return False
+    has_ending = "." in path.rpartition("/")[2] and kinds.format_of(path)
+    return bool(has_ending or path.endswith("/") or (slash and _is_there(workspace, first)))
+
+
+def _likely(name: str, files: list[str]) -> str:
+    """Return the file that a path with a slip in it may mean, or an empty string."""
+    folder, _, last = name.rpartition("/")
+    moved = [path for path in files if path.rpartition("/")[2] == last]
+    beside = {path.rpartition("/")[2]: path for path in files if path.rpartition("/")[0] == folder}
+    return "".join([*moved, *map(beside.__getitem__, get_close_matches(last, beside, 1, 0.8))][:1])
 
 
 def _is_there(workspace: Workspace, name: str) -> bool:

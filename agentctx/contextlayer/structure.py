@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,6 +42,7 @@ class Structure:
     paths: list[str]  # Those that are part of the project.
     manifests: dict[str, Manifest]
     stamp: Stamp
+    texts: Callable[[Collection[str]], dict[str, str]]  # Reads files of the commit.
 
 
 def hashed(path: str) -> int:
@@ -53,16 +55,20 @@ def structure_at(
     repository = workspace.require_repository()
     tree = staged or repository.files(commit)
     paths = sorted(filter(workspace.includes, tree))
-    chosen = manifests.manifest_paths(paths)
-    blobs = repository.blobs([tree[path] for path in chosen], LARGEST)
-    read = {p: manifests.read(p, text_of(blobs.get(tree[p]) or b""), tree) for p in chosen}
+
+    def texts(wanted: Collection[str]) -> dict[str, str]:
+        blobs = repository.blobs([tree[path] for path in wanted], LARGEST)
+        return {path: text_of(blobs.get(tree[path]) or b"") for path in wanted}
+
+    written = texts(manifests.manifest_paths(paths))
+    read = {path: manifests.read(path, text, tree) for path, text in written.items()}
     files = 0
     for path in paths:
         files ^= hashed(path)
     stamp = Stamp(files, hashed(ascii(read)) >> 32)
     if not staged:
         _stamps.get(workspace.root, lambda: stamp, _version(workspace, commit))
-    return Structure(tree, paths, read, stamp)
+    return Structure(tree, paths, read, stamp, texts)
 
 
 def stamp_of(workspace: Workspace, commit: str) -> Stamp:

@@ -38,4 +38,5 @@ def search(query: str, catalog: Catalog, index: Index) -> str:
 
 def _by_file(catalog: Catalog, index: Index) -> dict[str, str]:
     names = index.symbols(catalog.paths)
-    return {path: names[e.id] for path, e in sorted(catalog.entries.items()) if names[e.id]}
+    written = sorted(catalog.entries.keys() - catalog.layout.built)
+    return {path: listed for path in written if (listed := names[catalog.entries[path].id])}

@@ -90,6 +90,19 @@ def current_map(workspace: Workspace) -> str:
     return _with_map("", "\n", name, drawn)
 
 
+def served_map(workspace: Workspace, usual: list[tuple[str, int]]) -> str:
+    """Return HEAD's map, and after it the commands that worked in this user's sessions.
+
+    Those are private and differ from person to person, so they never reach the file.
+    """
+    text = current_map(workspace)
+    if not usual or not (repository := workspace.repository):
+        return text
+    return text + architecture.from_sessions(
+        usual, structure.structure_at(workspace, repository.head()), text
+    )
+
+
 def _with_map(text: str, newline: str, name: str, drawn: str) -> str:
     return blocks.with_block(text or "# Architecture\n", newline, name, drawn)
 

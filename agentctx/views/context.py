@@ -92,7 +92,8 @@ def outdated(notes: list[api.OutdatedNote]) -> Iterator[str]:
     for each in notes[:MOST_OUTDATED]:
         entry = each["id"] or f'"{shorten(each["title"], 60)}" in {each["file"]}'
         fate = f"renamed to {each['renamed_to']}" if each["renamed_to"] else "removed"
-        yield f"{entry} names {each['name']}, which commit {each['commit'][:7]} {fate}."
+        fate = f"commit {each['commit'][:7]} {fate}" if each["commit"] else "does not exist"
+        yield f"{entry} names {each['name']}, which {fate}."
     if len(notes) > MOST_OUTDATED:
         yield f"`agentctx status --json` has {len(notes) - MOST_OUTDATED} more."
     if notes:

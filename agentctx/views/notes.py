@@ -33,7 +33,7 @@ def mined(result: api.Mined) -> Iterator[Block]:
     else:
         yield Line("Nothing was added.")
     if result["more"]:
-        yield Line(f"{result['more']} older ones are left for another run.")
+        yield Line(f"{result['more']} older commits are left for another run.")
 
 
 def gotchas(result: api.Gotchas) -> Iterator[Block]:

@@ -147,6 +147,40 @@ def test_decisions_are_mined_from_history_once(project):
     assert project.json("decisions", "--mine")["decisions"] == []
 
 
+def test_renames_and_small_edits_are_not_mined(project):
+    calls = "".join(f"old_name({n})\n" for n in range(70))
+    project.init().commit({"kettle/calls.py": calls})
+    renamed = calls.replace("old_name", "new_name")
+    project.commit({"kettle/calls.py": renamed}, "Replace old_name with new_name\n\nClearer.")
+    project.commit({"kettle/calls.py": renamed + "a = 1\n"}, "Use 1 instead of 2")
+    project.commit({"kettle/calls.py": "table = []\n"}, kept := "Replace the calls with a table")
+    project.commit({"pyproject.toml": "[project]\n"}, swap := "Use dataclasses instead of attrs")
+    project.commit({"README.md": "3.12"}, policy := "Drop support for Python 3.9")
+    mined = project.run("mine", dry_run=True)["decisions"]
+    assert [each["title"] for each in mined] == [kept, swap, policy]
+
+
+def test_only_entries_in_force_count_against_the_budget(project):
+    project.init().run("decide", text="Celsius only")
+    used = project.run("health")["budgets"][1]["tokens"]
+    project.run("decide", text="Kelvin", reason="Absolute. " * 390, by_agent=True)
+    assert project.run("health")["budgets"][1]["tokens"] <= used + 1
+    served = project.run("document", name="DECISIONS.md")["text"]
+    assert "Celsius only" in served and "[PENDING] Kelvin" in served and "Absolute" not in served
+    project.run("review", ids=["2"], approve=True)
+    assert project.run("health")["budgets"][1]["tokens"] > used + 390
+
+
+def test_a_path_that_does_not_exist_is_refused_for_a_gotcha_and_flagged_in_any_entry(project):
+    project.init().write({"kettle/new.py": "", ".gitignore": "/out/\n"})
+    refused = project.cli("gotcha", "Hot", "--about", "kettle/unit.py:to_celsius", code=2).stderr
+    assert "There is no kettle/unit.py here. Did you mean kettle/units.py?" in refused
+    project.run("gotcha", text="Hot", about="new.py, out/a.js, CI/CD, net/http, spout/*, Lid.open")
+    assert project.run("decide", text="Later", about="spout/")["notices"]
+    said = " ".join(project.cli("status").stdout.split())
+    assert "DECISION-001 names spout/, which does not exist." in said and "GOTCHA-001" not in said
+
+
 LINES = [
     "## [DECISION-1] a",
     "## b",

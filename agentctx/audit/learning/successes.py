@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from agentctx.audit.learning.attempts import attempts
 from agentctx.audit.learning.runs import Run
+from agentctx.core.build_commands import purpose_of
 from agentctx.core.masking import masked
 from agentctx.store.timelines import Timeline
 
@@ -13,14 +14,6 @@ VERSION = 1  # Raise this whenever the same events would give other commands.
 SESSIONS = 3  # In which a command must have succeeded.
 LONGEST = 8  # Words.
 
-_BUILDS = re.compile(
-    r"(?:go|cargo|dotnet|swift|mix|deno|zig|bazel) (?:build|test|vet|check|clippy|fmt|format|lint"
-    r"|nextest|compile|generate|mod tidy)\b"
-    r"|(?:pytest|tox|nox|ruff|mypy|pyright|tsc|eslint|vitest|jest|rspec|rubocop|phpunit|ctest"
-    r"|golangci-lint run|gofmt|pre-commit run)\b"
-    r"|(?:(?:mise|npm|pnpm|yarn|bun) run|pnpm|yarn|npm|bun|make|just|task|rake|mvnw?|gradlew?)"
-    r" [\w:-]*(?:build|test|lint|check|fmt|format|verify|ci)\b"
-)
 # A word that names no file, address or secret. "." and "./..." mean the whole project.
 _GENERAL = re.compile(r"[A-Za-z-][A-Za-z\d:,-]{0,24}(?:=[a-z\d,]{1,16})?|\.|\./\.\.\.")
 _SELECTS = re.compile(r"-(?:run|bench|[kmtp])\b|--(?:filter|grep|test|package)|--$")
@@ -42,12 +35,15 @@ def usual(by_session: Iterable[Iterable[str]]) -> list[tuple[str, int]]:
 
 
 def _is_general(run: Run, checkout: str) -> bool:
-    words = [*(word.removeprefix("./") for word in run.launch), *run.args]
+    words = [
+        *(re.sub(r"^(?:\./)?(?:scripts?/)?|\.sh$", "", word) for word in run.launch),
+        *run.args,
+    ]
     return (
         run.folder == checkout
         and not run.setup
         and len(words) <= LONGEST
-        and bool(_BUILDS.match(" ".join([run.program, *run.args])))
+        and bool(purpose_of(_written(run)))
         and all(map(_GENERAL.fullmatch, words))
         and not any(map(_SELECTS.match, run.args))
         and masked(_written(run)) == _written(run)

@@ -24,7 +24,7 @@ _REASON = re.compile(
 _VERDICT = re.compile(r"^\W*(?:\S+\] )?(?:fail(?:ed)?\b|npm error)|\b[1-9]\d* (?:failed|errors?)\b")
 _OF_A_FILE_TOOL = re.compile(r" *\d+[\t→:]|The file |File created|Found \d|diff --git")
 _QUOTED_SOURCE = re.compile(r"\s*\d+[\t→]|\S+:\d+[:-](?:\t|  |//)|[+-]\t|\t\t")
-_ESCAPED_BREAK = re.compile(r"\\+n")
+_ESCAPED_BREAK = re.compile(r"\\{1,4}n")
 _WORD = re.compile(r"(?<!\S)[a-z]+(?:-[a-z]+)*(?=[:,]?(?!\S))")
 
 

@@ -23,8 +23,8 @@ def benchmark(context: Context, params: BenchmarkParams) -> Benchmark:
     requests = params.requests
     if (rates := context.prices.rates_for(model, "", clock.now(), 0)) is None:
         raise UsageError(f"{model} has no known price. Give it one under [prices] in the settings.")
-    files = [*(kind.file for kind in notes.KINDS), SYMBOLS]
-    texts = [sync.current_map(workspace), *(workspace.text(workspace.own(name)) for name in files)]
+    written = [notes.in_force(workspace, kind) for kind in notes.KINDS]
+    texts = [sync.current_map(workspace), *written, workspace.text(workspace.own(SYMBOLS))]
     counted = workspace.tokenizer.count([*texts, tasks.saved(workspace)])
     *counts, current = (each.tokens for each in counted)
     sizes = {"All source and test files": catalog.consult(workspace, _code_tokens)}

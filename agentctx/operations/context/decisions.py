@@ -3,11 +3,15 @@
 from agentctx.api import notes as api
 from agentctx.api.base import Reply
 from agentctx.api.context import InRepo
-from agentctx.contextlayer import mining, notes
+from agentctx.contextlayer import mining, notes, outdated
 from agentctx.contextlayer.entries import Note
+from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import clock
+from agentctx.core.errors import UsageError
+from agentctx.core.text import shown
 from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts, model_features
+from agentctx.reading import kinds
 
 COMMITS_FOR_MODEL = 300
 
@@ -19,7 +23,7 @@ def decide(context: Context, params: api.DecideParams) -> api.Recorded:
     fields = {"Date": day(context), "Status": status, "Applies to": params.about}
     fields |= {"Reason": params.reason, "Alternatives considered": params.alternatives}
     note, new = notes.append(workspace, notes.DECISIONS, params.text, fields, params.by_agent)
-    return {**Reply(), **note.as_entry(), "new": new, "file": workspace.own(notes.DECISIONS.file)}
+    return _recorded(workspace, notes.DECISIONS, note, new)
 
 
 @handles(api.GOTCHA)
@@ -27,8 +31,17 @@ def gotcha(context: Context, params: api.GotchaParams) -> api.Recorded:
     workspace = checkouts.initialised(context, params.repo)
     fields = {"Date": day(context), "File / area": params.about}
     fields |= {"Why it exists": params.why, "Safe pattern": params.instead}
+    # Only what is surely a file is refused: Node.js or billing/ may be the name of an area.
+    for name, meant in outdated.unknown_paths(
+        workspace, [Note("", "", "accepted", fields)]
+    ).items():
+        if "/" in name and kinds.format_of(name) not in ("", kinds.SCRIPT):
+            raise UsageError(
+                f"{_no_such(name, meant)} --about takes a path from the top of the repository, "
+                "a pattern or a symbol."
+            )
     note, new = notes.append(workspace, notes.GOTCHAS, params.text, fields)
-    return {**Reply(), **note.as_entry(), "new": new, "file": workspace.own(notes.GOTCHAS.file)}
+    return _recorded(workspace, notes.GOTCHAS, note, new)
 
 
 @handles(api.DECISIONS)
@@ -63,8 +76,12 @@ def mine(context: Context, params: api.MineParams) -> api.Mined:
         for each in mining.candidates(commits, chosen)
         if seen.isdisjoint([notes.one_line(each.title), f"commit {each.commit[:12]}"])
     ]
+    weighty: list[mining.Candidate] = []
+    while fresh and len(weighty) < mining.MOST:
+        if mining.is_weighty(repository, latest := fresh.pop()):
+            weighty.insert(0, latest)
     found = []
-    for each in fresh[-mining.MOST :]:
+    for each in weighty:
         fields = {"Date": day(context, each.at * 1000), "Status": "Pending, from git history"}
         fields["Applies to"] = ", ".join(mining.changed_files(repository, each))
         fields |= {"Reason": each.reason, "Source": f"commit {each.commit[:12]}"}
@@ -72,9 +89,19 @@ def mine(context: Context, params: api.MineParams) -> api.Mined:
         if not dry_run:
             note = notes.append(workspace, notes.DECISIONS, each.title, fields, pending=True)[0]
         found.append(note.as_entry())
-    return {"decisions": found, "more": len(fresh) - len(found), "added": not dry_run}
+    return {"decisions": found, "more": len(fresh), "added": not dry_run}
 
 
 def day(context: Context, at: int | None = None) -> str:
     """Return the local date of that time, or of today."""
     return clock.local(clock.now() if at is None else at, context.zone).date().isoformat()
+
+
+def _recorded(workspace: Workspace, kind: notes.Kind, note: Note, new: bool) -> api.Recorded:
+    unknown = outdated.unknown_paths(workspace, [note]).items()
+    reply = Reply(notices=[_no_such(*each) for each in unknown]) if unknown else Reply()
+    return {**reply, **note.as_entry(), "new": new, "file": workspace.own(kind.file)}
+
+
+def _no_such(name: str, meant: str) -> str:
+    return f"There is no {shown(name)} here." + (f" Did you mean {shown(meant)}?" if meant else "")

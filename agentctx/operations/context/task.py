@@ -13,6 +13,7 @@ from agentctx.contextlayer import (
     enrolment,
     health,
     ignores,
+    notes,
     quoting,
     related_files,
     sync,
@@ -122,7 +123,13 @@ def symbols(context: Context, params: api.SymbolsParams) -> Text:
 def document(context: Context, params: api.DocumentParams) -> Text:
     workspace = checkouts.initialised(context, None)
     if params.name == ARCHITECTURE:
-        return {"text": sync.current_map(workspace)}
+        from agentctx.operations.context import learned  # A brief has no use for the audit.
+
+        if context.ingest_progress() is None:
+            context.catch_up()
+        return {"text": sync.served_map(workspace, learned.usual_commands(context, workspace))}
+    if kind := next((each for each in notes.KINDS if each.file == params.name), None):
+        return {"text": notes.in_force(workspace, kind, titles=True)}
     return {"text": workspace.text(workspace.own(params.name))}
 
 
