@@ -9,7 +9,7 @@ from agentctx.audit import cache
 from agentctx.audit.whatif.habits import release
 from agentctx.audit.whatif.replay import highest_context
 from agentctx.audit.whatif.scenario import Lifetime, Scenario
-from agentctx.core import clock, price_list
+from agentctx.core import clock, model_names
 from agentctx.core.agents import Agent
 from agentctx.core.prices import PriceTable
 from agentctx.ingest.sources.tuning import InForce
@@ -52,7 +52,7 @@ def is_cheaper(model: str, other: str, prices: PriceTable) -> bool:
 
 
 def _family(model: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[a-z]+", price_list.bare(model.lower())))
+    return tuple(re.findall(r"[a-z]+", model_names.bare(model.lower())))
 
 
 def _successors(profiles: Sequence[Profile], elsewhere: Sequence[Profile]) -> dict[str, str]:

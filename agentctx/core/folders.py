@@ -48,6 +48,10 @@ class Folders(NamedTuple):
         return self.cache / "lessons"
 
     @property
+    def prices(self) -> Path:
+        return self.cache / "prices"
+
+    @property
     def replays(self) -> Path:
         return self.cache / "replays.db"
 

@@ -4,9 +4,9 @@ import re
 
 import msgspec
 
-from agentctx.core import clock, price_list
+from agentctx.core import clock, model_names, price_list
 from agentctx.core.events import Request, fingerprint
-from agentctx.core.rates import US_ONLY, Rates, Schedule, at_size, per_token
+from agentctx.core.rates import US_ONLY, Rates, Schedule, at_size, in_proportion, per_token
 from agentctx.core.settings import Overrides, Settings
 
 NONE = Overrides()
@@ -21,7 +21,6 @@ class PriceTable:
         self.overrides = overrides
         self.learned: Learned = {}
         self._own = {name.lower(): price for name, price in settings.prices.items()}
-        self._list = price_list.PriceList()
         self._schedules: dict[tuple[str, str, int], Schedule] = {}
 
     def learn(self, learned: Learned) -> None:
@@ -67,11 +66,11 @@ class PriceTable:
             found = [(above, rates.scaled(*_US_SURCHARGE)) for above, rates in elsewhere]
         elif standard := self._users(name, ""):
             free = not any(standard[0][1][:5])
-            listed = self._list.schedule(name, tier, at), self._list.schedule(name, "", at)
-            found = standard if free else price_list.in_proportion(standard, *listed)
+            listed = price_list.schedule(name, tier, at), price_list.schedule(name, "", at)
+            found = standard if free else in_proportion(standard, *listed)
         else:
-            found = self._list.schedule(name, tier, at)
-        if not found and (rates := learned.get((price_list.bare(name), tier))):
+            found = price_list.schedule(name, tier, at)
+        if not found and (rates := learned.get((model_names.bare(name), tier))):
             return [(-1, rates)]
         return found
 
@@ -84,8 +83,8 @@ class PriceTable:
 
 def _spellings(name: str) -> list[str]:
     """Return the names under which the user may have priced a model, the most exact first."""
-    bare = price_list.bare(name)
-    ends = [end for end in range(len(bare), 0, -1) if price_list.DECORATION.fullmatch(bare[end:])]
+    bare = model_names.bare(name)
+    ends = [end for end in range(len(bare), 0, -1) if model_names.DECORATION.fullmatch(bare[end:])]
     # Claude's versions are spoken with a dot, and logged with a dash.
     return [name, *(bare[:end] for end in ends), *(_dotted(bare[:end]) for end in ends)]
 

@@ -54,6 +54,9 @@ STAND_IN = Rates(5_000_000, 500_000, 6_250_000, 10_000_000, 25_000_000)
 
 # Rates with the context size above which they apply to the whole request, largest first.
 Schedule = list[tuple[int, Rates]]
+# A model's list prices. Each tier has periods, the latest first: when one begins, and the schedules
+# for equal parts of each day in UTC. Few models have more than one part.
+Listed = dict[str, list[tuple[int, list[Schedule]]]]
 
 
 def per_token(
@@ -80,3 +83,12 @@ def at_size(schedule: Schedule, context: int) -> Rates | None:
         if context > above:
             return rates
     return None
+
+
+def in_proportion(base: Schedule, tier: Schedule, standard: Schedule) -> Schedule:
+    """Return `base`, changed as `tier` differs from `standard`; none if either is unknown."""
+    return [
+        (above, rates.scaled(new, old))
+        for above, rates in base
+        if (new := at_size(tier, above + 1)) and (old := at_size(standard, above + 1))
+    ]

@@ -13,7 +13,7 @@ import structlog
 from agentctx.api.base import NoParams
 from agentctx.api.schedule import STATUS
 from agentctx.client import address, daemon_process
-from agentctx.core import locks, logs
+from agentctx.core import locks, logs, price_list
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import make_private, user_folders
@@ -24,6 +24,7 @@ from agentctx.daemon.alerter import Alerter
 from agentctx.daemon.head_watcher import HeadWatcher
 from agentctx.daemon.listener import Listener
 from agentctx.daemon.memory import Trimmer
+from agentctx.daemon.price_helper import PriceHelper
 from agentctx.daemon.transcript_watcher import TranscriptWatcher
 from agentctx.daemon.worker_jobs import BackupJob, PushJob, SummaryJob
 from agentctx.ingest import discovery
@@ -100,6 +101,7 @@ def _take(lock: locks.Lock) -> None:
 def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
     installed, runner, trimmer = _installation(), jobs.JobRunner(), Trimmer()
     Repository.use_library = False
+    price_list.keep_copies(user_folders().prices, (prices := PriceHelper()).listed)
     if sys.platform == "linux" and caller.env.get("AGENTCTX_WATCH") != "0":
         discovery.quick_scan = Watched().scan
     serve = partial(requests.serve, own=caller, build=build(), under=under)
@@ -131,6 +133,7 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
             runner.run("listen", listener.keep_bound)
             runner.run("ingest", ingest)
             runner.run("push", pushes.step)
+            prices.step()
             trimmer.step()
             watcher.wait()
         log.info("retiring, as another version has been installed")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec.structs import astuple
 
 from agentctx.core.events import CostRecord
-from agentctx.core.price_list import bare
+from agentctx.core.model_names import bare
 from agentctx.core.prices import Learned, PriceTable
 from agentctx.core.rates import Rates
 from agentctx.store import dirty

@@ -1,13 +1,16 @@
+import sys
+
 import pytest
 from genai_prices import Usage, calc_price
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentctx.core import clock
+from agentctx.core import clock, price_library, price_list
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.events import Request
 from agentctx.core.prices import PriceTable
 from agentctx.core.settings import Settings
+from agentctx.daemon import price_helper
 from tests.support.transcripts import Claude, Codex
 
 M = 1_000_000
@@ -33,6 +36,42 @@ def test_costs_equal_the_librarys(model, stamp, counts):
     )
     expected = calc_price(usage, model, genai_request_timestamp=clock.local(request.at, clock.UTC))
     assert PriceTable(Settings()).rates(request).cost(request) == expected.total_price * 10**12
+
+
+@given(
+    st.sampled_from(["claude-opus-4-6", "gpt-5.4", "gemini-2.5-pro", "deepseek-chat", "o3"]),
+    st.sampled_from(["", "fast", "priority", "flex", "unheard"]),
+    st.integers(clock.instant("2025-01-01T00:00Z"), clock.instant("2027-01-01T00:00Z")),
+)
+def test_a_models_table_has_the_librarys_rates_at_any_time(model, tier, at):
+    expected = price_library.schedule(price_library._find(model), tier, clock.local(at, clock.UTC))
+    assert price_list.schedule(model, tier, at) == expected
+
+
+def test_a_copy_of_a_models_prices_serves_until_the_library_changes(tmp_path, monkeypatch):
+    asked, model = [], "claude-opus-4-6"
+    monkeypatch.setattr(price_list, "look_up", None)
+    price_list.keep_copies(tmp_path, lambda name: asked.append(name) or price_library.listed(name))
+    assert price_list.look_up(model) == price_list.look_up(model) == price_library.listed(model)
+    assert len(asked) == 1
+    next(tmp_path.glob("*.json")).write_text("[")
+    assert price_list.look_up(model) == price_library.listed(model)
+    monkeypatch.setattr(price_list, "release", lambda: ["newer"])
+    price_list.look_up(model)
+    assert len(asked) == 3
+
+
+def test_the_daemons_helper_gives_the_same_prices_and_ends(monkeypatch):
+    helper, expected = price_helper.PriceHelper(), price_library.listed("gpt-5.4")
+    monkeypatch.delitem(sys.modules, "genai_prices")
+    assert (helper.listed("gpt-5.4"), helper.listed("house-model")) == (expected, {})
+    helper._process.kill()
+    assert helper.listed("gpt-5.4") == expected
+    assert helper.listed("house-model") == {}
+    process = helper._process
+    monkeypatch.setattr(price_helper, "LINGER_SECONDS", -1)
+    helper.step()
+    assert process.poll() is not None
 
 
 @pytest.mark.parametrize(

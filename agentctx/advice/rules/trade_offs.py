@@ -11,7 +11,7 @@ from agentctx.advice.replays import Replays
 from agentctx.advice.rules.settings import fix_id, is_worth
 from agentctx.advice.trials import trial
 from agentctx.audit.whatif.scenario import USUAL_EFFORT, Scenario
-from agentctx.core import price_list
+from agentctx.core import model_names
 from agentctx.core.events import EFFORTS
 from agentctx.core.formats import plural
 from agentctx.core.prices import PriceTable
@@ -55,7 +55,7 @@ def trade_offs(evidence: Evidence, replays: Replays) -> Iterator[Advice | None]:
 
 def smaller(model: str, prices: PriceTable) -> str | None:
     """Return the priced model of the next class down whose version is nearest, and not newer."""
-    name = price_list.bare(model.lower())
+    name = model_names.bare(model.lower())
     if not (found := re.match(r"(\D+)(\d+)(?:([.-])(\d)(?!\d))?(-[a-z]+)?", name)):
         return None
     start, end = (

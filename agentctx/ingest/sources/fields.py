@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from agentctx.core.events import CostRecord, MarkerKind, Request
-from agentctx.core.price_list import bare
+from agentctx.core.model_names import bare
 from agentctx.core.totals import PICO
 from agentctx.ingest import decoding
 

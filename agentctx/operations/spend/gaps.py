@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from agentctx.api.base import BesideTotals, Omitted
 from agentctx.core.agents import AGENTS
-from agentctx.core.price_list import bare
+from agentctx.core.model_names import bare
 from agentctx.core.totals import dollars
 from agentctx.operations.base import Context
 from agentctx.store import queries, unlogged

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from agentctx.api.statusline import STATUSLINE, StatusLine, StatusLineParams
 from agentctx.client import last_status
-from agentctx.core import clock, stamps, version
+from agentctx.core import clock, price_list, stamps, version
 from agentctx.core.caller import Caller
 from agentctx.core.events import Quota
 from agentctx.core.folders import user_folders
@@ -30,6 +30,7 @@ def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
 def work_out_and_keep(caller: Caller, asked: StatusLineParams, occasion: int) -> StatusLine:
     """Return the figures without a daemon, and keep them with the stamps of what they rest on."""
     started = stamps.now()
+    price_list.keep_copies(user_folders().prices)
     with opened(caller, user_folders()) as context:
         scan, folders = discovery.with_folders(context.roots)
         known = _figures(context, asked, scan)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentctx.core.events import CostRecord, Request, fingerprint
-from agentctx.core.price_list import bare
+from agentctx.core.model_names import bare
 from agentctx.core.rates import US_ONLY
 from agentctx.core.totals import PICO
 from agentctx.ingest.sources.claude.records import Line, Usage
