@@ -81,25 +81,38 @@ class Collector:
 
     def total(self, found: list[Session], selection: Selection) -> SessionStats:
         """Return the sum of the sessions' statistics. Past days rarely change, so they are kept."""
-        groups: defaultdict[object, list[Session]] = defaultdict(list)
+        days: defaultdict[int, list[Session]] = defaultdict(list)
+        partly: list[Session] = []
         for session in found:
             whole = _within(session, selection)
-            groups[session.last_at // clock.DAY if whole else (session.id, selection)].append(
-                session
-            )
-        parts = []
-        for group, members in groups.items():
-            cache_key = self.identity, self.stamp, group, tuple((s.id, s.revision) for s in members)
-            with _day_sums_lock:
-                stats = _day_sums.pop(cache_key, None)
-            if stats is None:
-                _drop_outdated(cache_key)
-                stats = merge(self.one(session, selection) for session in members)
-            parts.append(stats)
-            with _day_sums_lock:
-                _day_sums[cache_key] = stats
+            (days[session.last_at // clock.DAY] if whole else partly).append(session)
+
+        def add_up(group: object, members: list[Session]) -> SessionStats:
+            return self._kept(group, members, (self.one(each, selection) for each in members))
+
+        past = sorted(days)[:-1]
+        earlier = [session for day in past for session in days[day]]
+        parts = (
+            [self._kept("past", earlier, (add_up(day, days[day]) for day in past))] if past else []
+        )
+        parts += [add_up(max(days), days[max(days)])] if days else []
+        parts += [add_up((session.id, selection), [session]) for session in partly]
         _trim()
         return merge(parts)
+
+    def _kept(
+        self, group: object, members: list[Session], parts: Iterator[SessionStats]
+    ) -> SessionStats:
+        """Return the remembered sum of these sessions, or else add up the parts."""
+        cache_key = self.identity, self.stamp, group, tuple((s.id, s.revision) for s in members)
+        with _day_sums_lock:
+            stats = _day_sums.pop(cache_key, None)
+        if stats is None:
+            _drop_outdated(cache_key)
+            stats = merge(parts)
+        with _day_sums_lock:
+            _day_sums[cache_key] = stats
+        return stats
 
     def stale(self, scope: Scope, parts: Sequence[Part] = AUDITED) -> list[Session]:
         return summaries.lacking(self._db, scope, self.stamp, parts)

@@ -74,6 +74,9 @@ def merge(parts: Iterable[SessionStats]) -> SessionStats:
         for name, amount in part.counts.items():
             whole.counts[name] = whole.counts.get(name, 0) + amount
         for mine, theirs in zip(_tables(whole), _tables(part), strict=True):
+            if not mine:
+                mine.update(theirs)
+                continue
             for key, row in theirs.items():
                 old = mine.get(key)
                 mine[key] = row if old is None else list(map(add, old, row))

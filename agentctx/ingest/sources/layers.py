@@ -13,6 +13,7 @@ from agentctx.connect.settings_file import Setting
 from agentctx.core.confinement import confined
 from agentctx.core.errors import AgentctxError
 from agentctx.core.git import ignoring
+from agentctx.core.memo import Memo
 from agentctx.ingest.sources.tuning import Blocked, Change, Where
 
 T = TypeVar("T")
@@ -20,6 +21,8 @@ T = TypeVar("T")
 ROOT = Path("/")  # Of the folders in which an administrator puts settings.
 # An entry that turns a server off must name a way to reach it, or agents reject or ignore it.
 NO_COMMAND, NO_URL = "turned-off-by-agentctx", "https://turned-off-by-agentctx.invalid"
+
+_tried: Memo[bytes] = Memo(32)  # Every audit tries the same edits again.
 
 
 class Layer(NamedTuple):
@@ -99,7 +102,10 @@ class Layers(NamedTuple):
             return blocked
         note = f"{note} {self.reach if project else ''}".strip()
         try:
-            settings_file.applied(path, user_files.read(path), settings)
+            data = user_files.read(path)
+            _tried.get(
+                (path, repr(settings)), lambda: settings_file.applied(path, data, settings), data
+            )
             return Change(path, settings, bool(project) and ignoring.is_tracked(path), arm, note)
         except AgentctxError as error:
             return Blocked(str(error))
