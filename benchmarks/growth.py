@@ -56,9 +56,9 @@ def compare(card, name, small, large, query):
 def first(home, query):
     measure.forget_store(home)
     uncache(home)
-    return measure.transcript_bytes(home), *measure.time_and_memory(
-        home, AGENTCTX, *query, "--json"
-    )
+    took = measure.time_and_memory(home, AGENTCTX, *query, "--json")
+    measure.end_what_is_behind(home)
+    return measure.transcript_bytes(home), *took
 
 
 def served(home, query):

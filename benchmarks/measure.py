@@ -66,7 +66,25 @@ def until(condition, seconds=300):
     return time.perf_counter() - started
 
 
+def behind(home):
+    """The process that a first `usage` leaves to read what it only skimmed, if it still runs."""
+    for process in psutil.process_iter(["cmdline"]):
+        with suppress(psutil.Error):
+            is_ours = "agentctx.operations.skims" in (process.info["cmdline"] or ())
+            if is_ours and process.environ().get("HOME") == str(home):
+                return process
+    return None
+
+
+def end_what_is_behind(home):
+    """It must not slow the program that is timed next."""
+    while process := behind(home):
+        with suppress(psutil.Error):
+            process.kill()
+
+
 def forget_store(home):
+    end_what_is_behind(home)
     for folder in (store_of(home).parent, Path(home, ".cache/agentctx")):
         shutil.rmtree(folder, ignore_errors=True)
 

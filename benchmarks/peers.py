@@ -30,6 +30,7 @@ def main():
         measure.forget_store(home)
         for counter in (agentctx, ccusage, codeburn, agentsview):
             (first, tokens, cost), (second, *_) = counter(home, args), counter(home, args)
+            measure.end_what_is_behind(home)
             totals = f"{tokens:,} tokens, ${cost:,.2f}"
             if counter is not agentctx:
                 totals = f"tokens {gap(tokens, our_tokens)}, cost {gap(cost, our_cost)}"

@@ -5,6 +5,7 @@ The home folder must be a scratch one: its store is deleted, and a transcript is
 
 import argparse
 import sys
+import time
 from pathlib import Path
 
 import measure
@@ -21,6 +22,7 @@ def main():
     home, rounds, card = args.home, args.rounds, measure.Scorecard()
 
     def ccusage():
+        measure.end_what_is_behind(home)
         return run(home, args.ccusage, "daily", "--offline", "--json")[0]
 
     def timed(*command):
@@ -32,6 +34,8 @@ def main():
     measure.forget_store(home)
     memory = measure.time_and_memory(home, AGENTCTX, "usage")[1]  # It fills the page cache too.
     card.add("first usage, memory", memory, " MB", 300)
+    rest = measure.until(lambda: time.sleep(0.5) or not measure.behind(home))
+    card.add("the rest, read behind it on one core", rest, " s")
     card.ratio("first usage", beside(rounds, first("usage", "--json"), ccusage), 1.2)
     theirs = measure.median(ccusage)
     whole = first("audit", "--all", "--days", "0", "--json")()
