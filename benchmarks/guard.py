@@ -25,7 +25,7 @@ import measure
 import msgspec
 
 from agentctx.advice import occasions
-from agentctx.advice.history import Replayer
+from agentctx.advice.replayers import Replayer
 from agentctx.audit import cache
 from agentctx.audit.collect import Collector
 from agentctx.audit.selection import EVERYTHING

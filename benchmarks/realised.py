@@ -22,7 +22,7 @@ from msgspec.structs import replace
 from agentctx.advice.actions import Lever
 from agentctx.advice.followup.observed import HELPED, HURT
 from agentctx.advice.followup.realised import ENOUGH, realised
-from agentctx.advice.history import Replayer
+from agentctx.advice.replayers import Replayer
 from agentctx.audit import call_analysis, ledger, sessions
 from agentctx.audit.selection import EVERYTHING
 from agentctx.audit.whatif import habits

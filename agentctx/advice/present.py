@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from agentctx.advice.history import Profile
+from agentctx.advice.profiles import Profile
 from agentctx.audit import cache
 from agentctx.audit.whatif.habits import release
 from agentctx.audit.whatif.replay import highest_context

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentctx.advice.advice import Saving
-from agentctx.advice.history import History, Profile
+from agentctx.advice.history import History
 from agentctx.advice.present import LATEST, present
+from agentctx.advice.profiles import Profile
 from agentctx.audit.whatif import habits
 from agentctx.audit.whatif.replay import Outcome
 from agentctx.audit.whatif.scenario import AS_IT_WAS, Scenario

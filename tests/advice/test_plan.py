@@ -2,10 +2,15 @@
 
 import json
 import shlex
+from collections import Counter
 
 import pytest
 
+from agentctx.advice import history, replayers
+from agentctx.audit.collect import Collector
+from agentctx.core import worker
 from agentctx.core.errors import AgentctxError
+from agentctx.core.memo import Memo
 from agentctx.views import fix, spending
 from agentctx.views.render import text
 from tests.support.home import git, repository
@@ -257,3 +262,23 @@ def test_an_agent_of_the_users_cannot_apply_a_fix(home):
     assert not (settings := home.path / ".claude/settings.json").exists()
     home.cli(*apply, env={"CLAUDE_CODE_SESSION_ID": "of another home"})
     assert settings.exists()
+
+
+def test_a_history_too_long_for_memory_gives_the_same_advice_in_few_passes(team, home, monkeypatch):
+    def audited(cores):
+        monkeypatch.setattr(worker, "count", lambda: cores)
+        monkeypatch.setattr(history, "_days", Memo(100))
+        monkeypatch.setattr(history, "_totals", Memo(100))
+        home.folders.replays.unlink(missing_ok=True)
+        loads.clear()
+        return home.audit(), loads.total()
+
+    loads, course = Counter(), Collector.course
+    monkeypatch.setattr(Collector, "course", lambda c, s: loads.update([s.id]) or course(c, s))
+    expected, _ = audited(1)
+    monkeypatch.setattr(replayers, "ROOM", 0)
+    alone, loaded_alone = audited(1)
+    assert max(loads.values()) <= 4, "its profile, its baseline, the rehearsal, and all the rest"
+    helped, loaded_with_help = audited(2)
+    assert expected["plan"]["fixes"] and alone == helped == expected
+    assert loaded_with_help < loaded_alone

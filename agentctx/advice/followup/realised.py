@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from agentctx.advice.actions import Lever
 from agentctx.advice.followup import mechanism, moved, signs
 from agentctx.advice.followup.observed import EARLY, HELPED, HURT
-from agentctx.advice.history import Replayer
+from agentctx.advice.replayers import Replayer
 from agentctx.audit.whatif import habits
 from agentctx.audit.whatif.course import Course
 from agentctx.audit.whatif.replay import Outcome

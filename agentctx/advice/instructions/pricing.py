@@ -6,9 +6,9 @@ from math import ceil
 from statistics import median
 from typing import NamedTuple
 
-from agentctx.advice.history import Profile
 from agentctx.advice.instructions.paths import covering
 from agentctx.advice.present import LATEST
+from agentctx.advice.profiles import Profile
 from agentctx.advice.replays import Project, Replays
 from agentctx.audit.whatif.cuts import LOW_END
 from agentctx.audit.whatif.scenario import Scenario

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from agentctx.advice.followup import observed
 from agentctx.advice.followup.realised import Realised, realised, together
-from agentctx.advice.history import Replayer
 from agentctx.advice.records import USER, Applied, Records
+from agentctx.advice.replayers import Replayer
 from agentctx.advice.trials import trial
 from agentctx.api import fix as api
 from agentctx.api.advice import FixName

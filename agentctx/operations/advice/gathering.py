@@ -6,12 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentctx.advice.evidence import Evidence, Setup
-from agentctx.advice.history import History, Profile
+from agentctx.advice.history import History
 from agentctx.advice.instructions import restoring
 from agentctx.advice.listing import Listing
 from agentctx.advice.outcomes import OutcomeFile
 from agentctx.advice.present import LATEST
+from agentctx.advice.profiles import Profile
 from agentctx.advice.records import USER, Applied, Records
+from agentctx.advice.rehearsal import rehearse
+from agentctx.advice.replayers import Replayers
 from agentctx.advice.replays import Replays
 from agentctx.advice.rules import advise
 from agentctx.audit.limits import rates
@@ -24,6 +27,7 @@ from agentctx.core import clock
 from agentctx.core.agents import AGENTS
 from agentctx.core.errors import AgentctxError
 from agentctx.ingest.sources.tuning import Where
+from agentctx.operations.advice import replaying
 from agentctx.operations.context import checkouts, gotchas
 from agentctx.operations.scoping import AuditQuery
 from agentctx.store import queries
@@ -36,7 +40,11 @@ def advice_for(query: AuditQuery, learned: Learned | None = None) -> Listing:
     stats = query.collector.total(sessions, query.selection)
     evidence = Evidence(stats, metrics(stats, thresholds), thresholds, query.name)
     if project is None or os.path.isdir(project):
-        evidence = evidence._replace(replays=replays_for(query, sessions), setup=_setup(query))
+        replayers = Replayers(query.collector, query.selection)
+        replays = replays_for(query, sessions, replayers)
+        evidence = evidence._replace(replays=replays, setup=_setup(query))
+        if due := rehearse(evidence, replayers):
+            replaying.share_out(query.context, replayers, due)
     return Listing(evidence, query.asked, project, advise(evidence), _weekly(query, learned or {}))
 
 
@@ -51,7 +59,9 @@ def _weekly(query: AuditQuery, learned: Learned) -> dict[str, float]:
     return found
 
 
-def replays_for(query: AuditQuery, sessions: list[Session]) -> list[Replays]:
+def replays_for(
+    query: AuditQuery, sessions: list[Session], replayers: Replayers | None = None
+) -> list[Replays]:
     """Return the replays of each agent that has requests among the query's sessions."""
     grouped: defaultdict[str, defaultdict[str, list[Session]]] = defaultdict(
         lambda: defaultdict(list)
@@ -59,13 +69,12 @@ def replays_for(query: AuditQuery, sessions: list[Session]) -> list[Replays]:
     for session in sessions:
         grouped[session.agent][session.project].append(session)
     where, found = Where(query.context.caller, query.scope.project), []
+    replayers = replayers or Replayers(query.collector, query.selection)
     file = OutcomeFile(query.context.folders.replays)
     query.context.at_end.callback(file.close)
     for key in (key for key in AGENTS if key in grouped):
         projects = grouped[key].values()
-        histories = [
-            History(AGENTS[key], each, query.collector, query.selection, file) for each in projects
-        ]
+        histories = [History(each, replayers, file) for each in projects]
         if histories := [history for history in histories if history.profiles]:
             last_at = max(history.profiles[-1].last_at for history in histories)
             later = _later(query, key, last_at, file)
@@ -96,9 +105,7 @@ def _later(query: AuditQuery, agent: str, last_at: int, file: OutcomeFile) -> li
     """Return the profiles of the agent's latest sessions, if they ended after that time."""
     sessions = queries.sessions(query.context.db, Scope(last_at + 1, agent=agent))
     latest = sorted(sessions, key=lambda session: session.last_at)[-LATEST:]
-    histories = (
-        History(AGENTS[agent], [each], query.collector, EVERYTHING, file) for each in latest
-    )
+    histories = (History([each], Replayers(query.collector, EVERYTHING), file) for each in latest)
     return [profile for history in histories for profile in history.profiles]
 
 

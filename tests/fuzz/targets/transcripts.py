@@ -14,8 +14,8 @@ from copy import deepcopy
 from functools import cache
 from pathlib import Path
 
-from agentctx.advice.history import Replayer
 from agentctx.advice.listing import findings_in
+from agentctx.advice.replayers import Replayer
 from agentctx.audit import layers, sessions, tally, waterfall
 from agentctx.audit.learning import corrections
 from agentctx.audit.selection import EVERYTHING
