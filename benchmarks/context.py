@@ -63,18 +63,22 @@ class Client:
         self.process = subprocess.Popen([AGENTCTX, "mcp"], env=environment(home), cwd=repo, **pipes)
 
     def call(self, tool, **arguments):
+        started = time.perf_counter()
+        self.text(tool, **arguments)
+        return (time.perf_counter() - started) * 1000
+
+    def text(self, tool, **arguments):
         meta = {
             "io.modelcontextprotocol/protocolVersion": "2026-07-28",
             "io.modelcontextprotocol/clientCapabilities": {},
         }
         params = {"name": tool, "arguments": arguments, "_meta": meta}
         message = {"jsonrpc": "2.0", "id": next(NUMBERS), "method": "tools/call", "params": params}
-        started = time.perf_counter()
         self.process.stdin.write(json.dumps(message).encode() + b"\n")
         self.process.stdin.flush()
         result = json.loads(self.process.stdout.readline())["result"]
         assert not result["isError"], result
-        return (time.perf_counter() - started) * 1000
+        return result["content"][0]["text"]
 
 
 def serving(card, home, repo, file, tasks, most):

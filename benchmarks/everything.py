@@ -43,6 +43,7 @@ TABLES = {
         "readers",
         lambda x: [x.empty(), "--repository", x.package(CLICK), "--file", "click/core.py"],
     ),
+    "greps": ("greps", lambda x: [x.real_team()]),
     "logs": ("logs", lambda x: [x.empty()]),
     "routing": ("routing", lambda x: []),
     "alerts": ("alerts", lambda x: [x.sample("long"), x.sample("public")]),

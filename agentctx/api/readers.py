@@ -1,8 +1,11 @@
 """The smart readers, and the policy that says how each file is read."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from agentctx.api.base import Op, Reply, Text
+
+HITS = 50  # That a search shows unless it is told otherwise.
+SearchOutput = Literal["lines", "files", "count"]
 
 
 class Origin(NamedTuple):
@@ -34,9 +37,14 @@ class LogParams(NamedTuple):
 class SearchParams(NamedTuple):
     pattern: str
     root: str = ""
-    limit: int = 50
+    limit: int = HITS  # 0 is as many as one reply holds.
     repo: str | None = None
     origin: Origin = Origin()
+    glob: str = ""
+    type: str = ""
+    before: int = 0
+    after: int = 0
+    output: SearchOutput = "lines"
 
 
 class Reading(Text):

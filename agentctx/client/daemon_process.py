@@ -21,7 +21,14 @@ TIMEOUT_SECONDS = 20
 _SETTINGS = ("TZ", "AGENTCTX_OFFLINE", "AGENTCTX_WATCH", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 # A click on a notification starts a browser, which needs these.
 _DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_CURRENT_DESKTOP", "BROWSER")
-_SESSION = ("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "LANG", "PYTHONPATH", *_DESKTOP)
+_SESSION = (
+    "XDG_RUNTIME_DIR",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "LANG",
+    "PYTHONPATH",
+    "TMPDIR",
+    *_DESKTOP,
+)
 
 
 def pid(home: str) -> int | None:

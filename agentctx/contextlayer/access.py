@@ -1,7 +1,7 @@
 """Which files the readers may open. They bypass an agent's own permissions, so we check here."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -9,12 +9,15 @@ from typing import BinaryIO
 from agentctx.contextlayer import worktree
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import globs
+from agentctx.core.agents import Agent
 from agentctx.core.confinement import SNIFFED, Refused, confined, holds_key, is_secret, open_regular
 from agentctx.core.errors import UsageError
 
 
 class Access:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, agents: Iterable[Agent] = ()) -> None:
+        """The files in which the tools of `agents` have saved output may be read as well."""
+        self._saved = [place for agent in agents for place in agent.saved_output]
         self._workspace, users = workspace, workspace.user_settings.reading
         self._home = Path(workspace.caller.home).resolve()
         at_home = workspace.caller._replace(cwd=workspace.caller.home)
@@ -29,11 +32,13 @@ class Access:
         path = Path(os.path.realpath(workspace.root / workspace.resolved(given)))
         roots = (root for root in (*self._listed, workspace.root) if path.is_relative_to(root))
         if (root := next(roots, None)) is None or not self._is_open(root, path):
-            raise Refused(
-                f"{given} is outside the repository {workspace.root}, once links are followed. To "
-                f"allow its folder, add that to `roots` under [reading] in "
-                f"{workspace.folders.settings}."
-            )
+            if not any(self._is_saved(path, place) for place in self._saved):
+                raise Refused(
+                    f"{given} is outside the repository {workspace.root}, once links are followed, "
+                    "and is not output that an agent's own tools saved. To allow its folder, add "
+                    f"that to `roots` under [reading] in {workspace.folders.settings}."
+                )
+            root = path.parent
         if ".git" in map(str.lower, path.parts):
             raise Refused(f"{given} is inside .git, which only git should use. Ask git instead.")
         name = confined(root, path).relative_to(root).as_posix()
@@ -76,6 +81,25 @@ class Access:
             return False
         first = path.relative_to(self._home).parts[:1]
         return not any(part.startswith(".") or part == "Library" for part in first)
+
+    def _is_saved(self, path: Path, place: str) -> bool:
+        """Return whether the real path is a file in an agent's place for output.
+
+        Only the place's fixed start may be a link. Anyone can make one in the temporary folder.
+        """
+        caller, (start, _, rest) = self._workspace.caller, place.partition("/")
+        if start == "$TMPDIR":  # Some agents take /tmp whatever the variable says.
+            patterns = [f"{each}/{rest}" for each in ("/tmp", caller.env.get("TMPDIR") or "/tmp")]
+        else:
+            patterns = [caller.place(place)]
+        for pattern in filter(None, patterns):
+            fixed = pattern.partition("*")[0].rpartition("/")[0]
+            folder = Path(os.path.realpath(fixed))
+            if path.is_relative_to(folder) and not path.is_dir():
+                below = path.relative_to(folder).as_posix()
+                if globs.fits(pattern.removeprefix(fixed), below):
+                    return True
+        return False
 
     def _secret(self, given: str) -> Refused:
         return Refused(

@@ -164,6 +164,8 @@ class Agent(NamedTuple):
     reads_skills: bool = False  # Its model loads a skill by reading the file, not with a tool.
     has_runner: bool = False  # The referee can run it.
     ignore_file: str = ""  # In a repository: what the agent must not read.
+    # Where its tools save long output: places with `*` in them. A last `**` is any depth.
+    saved_output: tuple[str, ...] = ()
     asking: tuple[str, ...] = ()  # Its tools that wait for the user's answer.
     overrides: tuple[str, ...] = ()  # The variables that its `settings.py` looks at.
     omits: Omits | None = None
@@ -212,6 +214,12 @@ _ROWS = (
         session_variable="CLAUDE_CODE_SESSION_ID",
         instructions=Instructions("CLAUDE.md", ("CLAUDE.md", ".claude")),
         limits=OutputLimits(87_500, UNLIMITED, 4, 256 * 1024, 30_000, 2_200, failure=10_000),
+        saved_output=(
+            "$CLAUDE_CONFIG_DIR/projects/*/*/tool-results/*|~/.claude/projects/*/*/tool-results/*",
+            "$TMPDIR/claude*/*/tasks/*.output",
+            "$TMPDIR/claude*/*/*/tasks/*.output",
+            "$TMPDIR/claude*/*/*/scratchpad/**",
+        ),
         asking=("AskUserQuestion", "ExitPlanMode"),
         compaction=Compacting(
             67_000,
@@ -311,6 +319,7 @@ _ROWS = (
             105_000, ResetCost(4000, cached=1, uncached=1), looks_ahead=False, newest_share=0.3
         ),
         ignore_file=".geminiignore",
+        saved_output=("$GEMINI_CLI_HOME/.gemini/tmp/*/tool-outputs/**",),
         overrides=(
             *("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
             *("GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),
@@ -331,6 +340,10 @@ _ROWS = (
         ),
         instructions=Instructions("AGENTS.md", (".opencode", "opencode.json"), stand_in="claude"),
         limits=_OPENCODE_LIMITS,
+        saved_output=(
+            "$XDG_DATA_HOME/opencode/tool-output/*",
+            "$XDG_DATA_HOME/opencode/shell/*/*.out",
+        ),
         compaction=Compacting(
             100_000,
             _FROM_EXCERPTS,
@@ -359,6 +372,7 @@ _ROWS = (
         instructions=Instructions(".github/copilot-instructions.md", (".github",)),
         limits=OutputLimits(20_480, UNLIMITED, 0, 20_480, 20_480, 900),
         compaction=Compacting(67_000, ResetCost(4500, cached=1, newest_steps=1)),
+        saved_output=("$TMPDIR/*-copilot-tool-output-*.txt",),
         asking=("ask_user",),
         overrides=(
             "COPILOT_BACKGROUND_COMPACTION_THRESHOLD",
@@ -378,6 +392,7 @@ _ROWS = (
         mcp=McpConfig(("$PI_CODING_AGENT_DIR/mcp.json",), "mcpServers", has_comments=False),
         instructions=Instructions("AGENTS.md", (".pi",), stand_in="claude"),
         limits=OutputLimits(51_200, 2000, 0, UNLIMITED, 51_200, 51_200, note=110),
+        saved_output=("$TMPDIR/pi-bash-*.log", "$TMPDIR/pi-output-*.log"),
         compaction=Compacting(67_000, _FROM_EXCERPTS._replace(newest_tokens=20_000)),
         reads_skills=True,
     ),
@@ -395,6 +410,7 @@ _ROWS = (
         ),
         instructions=Instructions("AGENTS.md", (".kilo", "kilo.json"), stand_in="claude"),
         limits=_OPENCODE_LIMITS,
+        saved_output=("$XDG_DATA_HOME/kilo/tool-output/*",),
         compaction=Compacting(100_000, _FROM_EXCERPTS, looks_ahead=False),
         overrides=(
             *("KILO_CONFIG", "KILO_CONFIG_DIR", "KILO_MODELS_PATH", "XDG_CACHE_HOME"),

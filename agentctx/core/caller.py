@@ -74,7 +74,8 @@ def current() -> Caller:
     env = {
         name: value
         for name, value in os.environ.items()
-        if name in (*LOCATIONS, *OVERRIDES, *SESSION_VARIABLES, "TZ", "TIKTOKEN_CACHE_DIR")
+        if name in (*LOCATIONS, *OVERRIDES, *SESSION_VARIABLES)
+        or name in ("TZ", "TMPDIR", "TIKTOKEN_CACHE_DIR")
         or name.startswith(("AGENTCTX_", "CRAM_", "AICONTEXT_"))
     }
     return Caller(cwd, os.path.normpath(home), env)

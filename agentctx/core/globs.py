@@ -33,3 +33,22 @@ def _compiled(pattern: str, anywhere: bool) -> re.Pattern[str]:
     starts = forms | {f"*/{form}" for form in forms if anywhere}
     # fnmatch's expressions do not backtrack, whatever a clone's patterns are.
     return re.compile("|".join(fnmatch.translate(s + end) for s in starts for end in ("", "/*")))
+
+
+def fits(glob: str, path: str) -> bool:
+    """Return whether the glob matches the path or, if it has no slash, the file's name.
+
+    This is the stricter rule of shells and ripgrep: only `**` crosses folders.
+    """
+    parts = path.split("/")
+    if "/" not in glob:
+        return fnmatch.fnmatchcase(parts[-1], glob)
+    depths = {0}  # How many parts of the path the glob so far can stand for.
+    for step in re.sub(r"/\*\*$", "/**/*", glob).removeprefix("./").lstrip("/").split("/"):
+        if step == "**":
+            depths = set(range(min(depths, default=len(parts)), len(parts)))
+        else:
+            depths = {
+                n + 1 for n in depths if n < len(parts) and fnmatch.fnmatchcase(parts[n], step)
+            }
+    return len(parts) in depths

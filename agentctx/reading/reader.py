@@ -18,6 +18,8 @@ from agentctx.reading.question import Question
 LARGEST_NOTEBOOK = 50_000_000  # Bytes. Most of it is images.
 REPLY = 27_000  # Characters, which leaves room for notes within an MCP reply.
 FOOTER = 300
+NEAR = 25  # Lines that come on either side of a line that is in no function.
+WHOLE = 300  # Lines of a definition that comes whole with one of them.
 REPLACED = "[Each \ufffd may stand for a byte that is not UTF-8. Do not copy it into the file.]"
 
 # From a text, a question and a number of characters. None if no model is to be had.
@@ -69,6 +71,20 @@ class Reader:
         if len(text) < len(self.document.text):
             return made._replace(text=text)
         return View(self.document.text, "full", self._symbols(None))
+
+    def around(self, line: int) -> str:
+        """Return the range that a line needs: the function that it is in, or its neighbours."""
+        if self.document and line > len(self.document.lines):
+            return str(line)
+        definitions = self.document.outline.definitions if self.document else []
+        holding = [each for each in definitions if each.start <= line <= each.end]
+        for each in holding:
+            if each.end - each.start < WHOLE and each.kind in ("function", "method"):
+                return f"{each.start}-{each.end}"
+        start, end = max(line - NEAR, 1), line + NEAR
+        if holding and holding[-1].end - holding[-1].start < WHOLE:
+            start, end = min(start, holding[-1].start), max(end, holding[-1].end)
+        return f"{start}-{end}"
 
     def lines(self) -> Iterable[str]:
         return self.document.lines if self.document else streams.lines_in(self._file)

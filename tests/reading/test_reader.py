@@ -215,6 +215,44 @@ def test_gotchas_about_the_file_or_a_symbol_that_is_shown_come_with_it(project):
     assert sorted(re.findall(r"\[GOTCHA-\d+\] (\w+)", text)) == ["Scalds", "Stains"]
 
 
+@pytest.mark.parametrize("place", [":44", ":44:7:", "#L44", "(44,7)", ":41-51", "::brew"])
+def test_a_place_is_read_as_tools_print_it_and_by_the_files_name_alone(project, place):
+    filler = "".join(f"LIMIT_{n} = {'1' * 90}\n" for n in range(40))
+    body = "def brew():\n" + "    boil()\n" * 10
+    project.write({"a/b/pot.py": filler + body + filler})
+    text = read(project, f"pot.py{place}")["text"]
+    assert text.startswith("[a/b/pot.py]\n") and f"[lines 41-51]\n{body}" in text
+
+
+def test_a_name_that_several_files_have_gets_their_paths(project):
+    project.write({"tests/pot.py": "", "a/b/pot.py": "1\n" * 99, "a/teapot.py": "", "x:3": "odd"})
+    said = project.cli("read", "pot.py:3", code=2).stderr
+    assert "2 files are called pot.py: a/b/pot.py, tests/pot.py." in said
+    assert "[lines 25-75]" in read(project, "b/pot.py:50")["text"]
+    assert read(project, "x:3")["text"] == "odd"
+    assert "has no line 100" in project.cli("read", "b/pot.py:100", code=2).stderr
+
+
+def test_outside_the_repository_only_an_agents_own_saved_output_is_read(project, tmp_path):
+    home, log = project.home, "ERROR boiled dry\n"
+    saved = home.write(".claude/projects/-app/s1/tool-results/b1.txt", log)
+    others = home.write(".local/share/opencode/tool-output/tool_1", log)
+    transcript = home.write(".claude/projects/-app/s1.jsonl", log)
+    (link := saved.with_name("link.txt")).symlink_to(transcript)
+    (saved.parents[2] / "s2").mkdir()
+    (moved := saved.parents[2] / "s2/tool-results").symlink_to(transcript.parent)
+    (task := tmp_path / "claude-7/-app/s1/tasks/b2.output").parent.mkdir(parents=True)
+    task.write_text(log)
+    hello = {"io.modelcontextprotocol/clientInfo": {"name": "claude-code", "version": "2"}}
+    agent = Agent(home, stateless=True, cwd=project.root, env={"TMPDIR": str(tmp_path)})
+    for tool in ("log_smart", "read_smart"):
+        for path in (saved, task):
+            assert agent.call(tool, meta=hello, path=str(path)) == log
+        for path in (others, transcript, link, moved / "s1.jsonl", saved.parent):
+            assert "outside the repository" in agent.call(tool, True, hello, path=str(path))
+    assert project.cli("log", str(others)).stdout == log
+
+
 @pytest.mark.parametrize("tool", ["read_smart", "log_smart", "search_smart"])
 def test_the_tools_stay_inside_the_repository_and_away_from_secrets(project, tool):
     home = project.home

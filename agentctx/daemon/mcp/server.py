@@ -85,7 +85,8 @@ def listing(profile: str) -> list[types.Tool]:
     for name, tool in tools.offered(profile).items():
         (schema,) = msgspec.json.schema_components([tool.arguments])[1].values()
         for each in schema["properties"].values():
-            if each.pop("anyOf", None):  # A number is tolerated in place of the text.
+            # A number is tolerated in place of a text, and some clients want an enum's type.
+            if each.pop("anyOf", None) or "enum" in each:
                 each["type"] = "string"
             if not each.get("default"):
                 each.pop("default", None)

@@ -8,18 +8,17 @@ from typing import BinaryIO
 
 from agentctx.api import readers as api
 from agentctx.api.readers import Origin
-from agentctx.connect.denials import Denials
 from agentctx.contextlayer import applicability, notes
-from agentctx.contextlayer.access import Access
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import clock, tokens
-from agentctx.core.confinement import Refused
 from agentctx.core.errors import AgentctxError
 from agentctx.core.projects import storable
+from agentctx.core.text import shown
 from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts, model_features
 from agentctx.operations.reading import policy_choice
-from agentctx.reading import logs, native, streams
+from agentctx.operations.reading.permitted import Permitted
+from agentctx.reading import logs, native, places, streams
 from agentctx.reading import search as searching
 from agentctx.reading.reader import Reader
 from agentctx.store import reader_calls
@@ -30,27 +29,29 @@ SAMPLE = 3000  # Characters from which a text's tokens to a character are reckon
 
 @handles(api.READ)
 def read(context: Context, params: api.ReadParams) -> api.Reading:
-    path, query, full, lines, policy, repo, origin = params
+    given, query, full, lines, policy, repo, origin = params
     workspace = checkouts.workspace(context, repo)
-    rules = policy_choice.chosen(workspace, policy).policy
-    with Access(workspace).opened(path) as (file, real):
-        _refuse_if_denied(workspace, origin, path, real)
+    rules, files = policy_choice.chosen(workspace, policy).policy, Permitted(workspace, origin)
+    place = places.Place(given) if files.exists(given) else places.parse(given)
+    path = files.meant(place.path)
+    with files.opened(path) as (file, real):
         summarise = partial(model_features.summary, context)
         reader = Reader(file, str(real), _shown(workspace, real), summarise)
-        view = reader.view(rules, query, full, lines)
+        if not (full or lines.strip()):
+            lines = reader.around(place.line) if place.line else place.lines
+        view = reader.view(rules, f"{place.name} {query}".strip(), full, lines)
         size = len(view.text)  # An agent's own tool reads a range just as well.
         if not lines.strip():
             size = _native_size(origin, reader.lines(), file)
-    text = _gotchas(workspace, real, view.symbols) + view.text
+    text = _found(place.path, path) + _gotchas(workspace, real, view.symbols) + view.text
     return _recorded(context, workspace, origin, ("read", str(real), view.strategy), text, size)
 
 
 @handles(api.LOG)
 def log(context: Context, params: api.LogParams) -> api.LogReading:
-    path, lines, repo, origin = params
+    given, lines, repo, origin = params
     workspace = checkouts.workspace(context, repo)
-    with Access(workspace).opened(path) as (file, real):
-        _refuse_if_denied(workspace, origin, path, real)
+    with Permitted(workspace, origin).opened(given) as (file, real):
         digest = logs.digest(file, lines)
         size = _native_size(origin, streams.lines_in(file), file)
     return {
@@ -63,24 +64,32 @@ def log(context: Context, params: api.LogParams) -> api.LogReading:
 
 @handles(api.SEARCH)
 def search(context: Context, params: api.SearchParams) -> api.SearchReading:
-    pattern, root, limit, repo, origin = params
+    pattern, root, limit, repo, origin = params[:5]
     workspace = checkouts.workspace(context, repo)
-    folder, paths = Access(workspace).files(root or str(workspace.root))
-    denials = Denials(origin.client, workspace.caller, workspace.root)
-    paths = [each for each in paths if not denials.source(f"{folder}/{each}")]
+    files = Permitted(workspace, origin)
+    root = files.meant(root) if root else str(workspace.root)
+    folder, paths = files.listed(root)
     prefix = "" if folder == workspace.root else f"{_shown(workspace, folder)}/"
-    found = searching.search(folder, paths, pattern, limit, prefix)
-    size = native.printed(origin.client, found.plain_size)
+    query = searching.Query(
+        pattern,
+        limit,
+        params.glob,
+        params.type,
+        params.before,
+        params.after,
+        params.output,
+        below=files.locate(root)[1],
+    )
+    found = searching.search(folder, paths, query, prefix)
+    # An agent's own tool keeps to a limit just as well.
+    size = found.plain_size if limit in (0, api.HITS) else min(found.plain_size, len(found.text))
+    size = native.printed(origin.client, size)
     result = _recorded(context, workspace, origin, ("search", "", "search"), found.text, size)
     return {**result, "hits": found.hits, "files": found.files}
 
 
-def _refuse_if_denied(workspace: Workspace, origin: Origin, given: str, real: Path) -> None:
-    """Raise if the agent's user has forbidden the file. Agents do not check our tools' paths."""
-    denials = Denials(origin.client, workspace.caller, workspace.root)
-    named = os.path.normpath(workspace.root / given)
-    if source := denials.source(str(real)) or denials.source(named):
-        raise Refused(f"A rule in {source} keeps you from reading {given}. Ask the user.")
+def _found(given: str, path: str) -> str:
+    return "" if path == given else f"[{shown(path)}]\n"
 
 
 def _native_size(origin: Origin, lines: Iterable[str], file: BinaryIO) -> int:

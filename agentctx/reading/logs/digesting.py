@@ -1,4 +1,4 @@
-"""One pass over a log, from its bytes to its digest."""
+"""From a log's bytes to its digest, in one pass, or two if a task runner's prefixes turn up."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -43,10 +43,17 @@ def digest(file: BinaryIO, tail: int = 30, limit: int = 12_000) -> Digest:
     if tail < 0 or limit < 0:
         raise UsageError("The tail and the limit cannot be negative. Give 0 or more.")
     tail = min(tail, _LONGEST_TAIL)
-    ends, scanner, tally = _Ends(tail, limit), Scanner(), Tally(tail)
-    for record in scanner.records(ends.watch(blocks(file))):
-        tally.add(record)
+    ends, tally = _scanned(file, scanner := Scanner(), tail, limit)
+    if prefixes := scanner.runners.pattern():
+        ends, tally = _scanned(file, scanner := Scanner(prefixes), tail, limit)
     text = laid_out(tally, ends.tail, scanner.lines, limit)
     if len(ends.start) <= min(limit, len(text) + _WORTHWHILE):
         text = ends.start
     return Digest(text, scanner.lines, tally.errors, tally.total(Role.WARNING))
+
+
+def _scanned(file: BinaryIO, scanner: Scanner, tail: int, limit: int) -> tuple[_Ends, Tally]:
+    ends, tally = _Ends(tail, limit), Tally(tail)
+    for record in scanner.records(ends.watch(blocks(file))):
+        tally.add(record)
+    return ends, tally

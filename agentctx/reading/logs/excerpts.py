@@ -8,14 +8,13 @@ from itertools import groupby
 from agentctx.reading.logs.blocks import CUT
 from agentctx.reading.logs.folding import Group
 from agentctx.reading.logs.levels import Role
-from agentctx.reading.logs.prefixes import OPTIONAL_PREFIX
 from agentctx.reading.logs.records import Record
 from agentctx.reading.pages import line_span
 
 Line = tuple[int, str]
-# In the middle of a long record, these say what went wrong.
+# In the middle of a long record, these say what went wrong. A prefix may come first.
 _CAUSE = re.compile(
-    rf"{OPTIONAL_PREFIX}(?:E  |\s*+Caused by|[\w.]*(?:Error|Exception)\b|\S+:\d+: \w+$)"
+    r"(?:.{0,200}?[\]|:\dZ][ \t])??(?:E  |\s*+Caused by|[\w.]*(?:Error|Exception)\b|\S+:\d+: \w+$)"
 )
 
 

@@ -32,6 +32,7 @@ class Format(NamedTuple):
     body: Pattern | None
     opened: Pattern | None
     exact: bool
+    vague: bool
 
 
 def _row(
@@ -44,6 +45,7 @@ def _row(
     opened: str = "",
     lead: str = "",
     exact: bool = False,
+    vague: bool = False,
 ) -> Format:
     """Return a format from the patterns of its parts.
 
@@ -54,11 +56,12 @@ def _row(
     opened: the body instead, if the opening was there.
     lead: lines before the head that belong to it, nearest first.
     exact: the head names a test or a place, so its numbers are not noise.
+    vague: the head may begin with anything, and so with a prefix that hides a better format.
     """
     parts = (lead, opening, *(part and f"(?:{part}){{1,4}}" for part in (body, opened)))
     before, first, rest, other = (re.compile(part.encode()) if part else None for part in parts)
     pattern = re.compile(head.encode())
-    return Format(role, pattern, tuple(cues.split()), before, first, rest, other, exact)
+    return Format(role, pattern, tuple(cues.split()), before, first, rest, other, exact, vague)
 
 
 _PYTEST_PART = r"={3,} (?:[A-Z]{6,9} =|warnings summary|short test|slowest|tests? |\d+ [a-z]+)"
@@ -105,9 +108,9 @@ FORMATS = [
         exact=True,
     ),
     # jest and TAP
-    _row(Role.FAILURE, r"  ● (?!Console$)", r"\n\x20\x20●", r"\n|    .*\n", exact=True),
+    _row(Role.FAILURE, r"  ● (?!Console$)", r"\x20\x20●", r"\n|    .*\n", exact=True),
     _row(Role.RECAP, r" +✕ ", r"\n\x20++✕", exact=True),
-    _row(Role.FAILURE, r" *+not ok \d(?!.*# TODO)", r"\n\x20*+not\x20ok", _TAP, exact=True),
+    _row(Role.FAILURE, r" *+not ok \d(?!.*# TODO)", r"not\x20ok\x20", _TAP, exact=True),
     _row(Role.SUMMARY, r"Test(?:s| Suites): +\d| ?FAIL(?:\s|$)", r"\ntest(?:s|\x20suites):"),
     # Go
     _row(
@@ -124,7 +127,12 @@ FORMATS = [
         GOROUTINES,
         opening=rf"(?:{FREE}){{1,40}}?(?=goroutine \d)",
     ),
-    _row(Role.ERROR, r"(?:vet: )?\S+\.go:\d+:\d+: ", r"\.go:\d+:\d", INDENTED, exact=True),
+    _row(
+        Role.ERROR,
+        r"(?:vet: )?\S+\.go:\d+:(?:\d+: | .* \([a-z]\w+\)$)",
+        body=INDENTED,
+        exact=True,
+    ),
     # cargo
     _row(Role.QUIET, r"successes:$", r"\nsuccesses:", r"(?!failures:|test result:).*\n"),
     _row(
@@ -170,6 +178,27 @@ FORMATS = [
         r"\n(?:success:|build\x20s)",
     ),
     _row(Role.ERROR, r"npm (?:ERR!|error)", body=r"npm (?:ERR!|error).*\n"),
+    # Linters: eslint, ruff, and the many that name a place and no level
+    _row(
+        None,
+        r" ++\d++:\d++ ++(error|warning)  ",
+        lead=r"\S++\n",
+        exact=True,
+    ),
+    _row(
+        Role.ERROR,
+        r" *+--> \S+:\d+:\d+$",
+        body=SNIPPET,
+        lead=r"[A-Z]++\d++ .*\n",
+        exact=True,
+    ),
+    _row(
+        Role.ERROR,
+        rf"[\w./\\@-]+\.[a-z]{{1,6}}:\d+:\d+:? (?!(?i:note|help|{WORDS})\b|\s|In |required )",
+        r"\.[a-z]{1,6}+:\d++:[\d\x20]",
+        INDENTED,
+        exact=True,
+    ),
     # Exceptions and warnings of Python, Java and Node
     _row(
         Role.ERROR,
@@ -207,6 +236,7 @@ FORMATS = [
         "severe emerg alert wrn ftl",
         STACK,
         opening=THROWN,
+        vague=True,
     ),
     # What shells, the kernel and syslog say without a level
     _row(

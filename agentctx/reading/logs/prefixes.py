@@ -1,4 +1,4 @@
-"""What CI and docker compose put before every line: hidden from patterns, shown to readers."""
+"""What CI and task runners put before every line: hidden from patterns, shown to readers."""
 
 import re
 from functools import lru_cache
@@ -15,22 +15,26 @@ _PREFIX = rf"{_SERVICE}(?:{_TIME})?|{_TIME}(?:{_SERVICE})?"
 _ANY = re.compile(rf"\n(?:{_PREFIX})".encode())
 _TIMED = re.compile(rb"T[\d:.]{8,18}+[Z+-][\d:\]]*+(?! ++\[?(?:INFO|DEBUG|TRACE)\b)")
 _EACH = re.compile(rf"\n({_PREFIX}|)".encode())
-OPTIONAL_PREFIX = rf"(?:{_PREFIX})?"
 
 
 class Prefixes:
     """Remembers the prefixes of the lines that a record may yet quote."""
 
-    def __init__(self, reach: int) -> None:
-        self._reach = reach
+    def __init__(self, reach: int, learned: bytes) -> None:
+        """`learned` is a pattern for this log's own prefixes, which a usual one may adjoin."""
+        self._reach, self._each = reach, _EACH
+        if learned:
+            usual = f"(?:{_PREFIX})?".encode()
+            self._each = re.compile(rb"\n(%b(?:(?:%b)%b)?)" % (usual, learned, usual))
         self._blocks: list[tuple[int, int, bytes]] = []  # First and last line, and their prefixes.
 
     def stripped(self, block: bytes, first: int) -> bytes:
         """Return the block, which ends in a newline and starts at line `first`, unprefixed."""
         # Trying each line is slow, and most logs lack what every prefix has.
-        if not (b"|" in block or _TIMED.search(block)) or not _ANY.search(data := b"\n" + block):
+        may_have = b"|" in block or _TIMED.search(block)
+        if self._each is _EACH and not (may_have and _ANY.search(b"\n" + block)):
             return block
-        parts = _EACH.split(data)
+        parts = self._each.split(b"\n" + block)
         self._blocks.append((first, first + len(parts) // 2 - 2, b"\n".join(parts[1:-2:2])))
         return b"\n".join(parts[2::2])
 

@@ -10,6 +10,7 @@ from agentctx.reading.logs.levels import ERRORS, ROUTINE, Role
 from agentctx.reading.logs.matching import CUES, format_of
 from agentctx.reading.logs.normalise import fingerprint, shape
 from agentctx.reading.logs.prefixes import Prefixes
+from agentctx.reading.logs.runners import Runners
 
 _SIDE = 25_000  # Bytes kept at each end of a record: more than the longest line.
 _BEHIND = 3000  # Bytes before a head in which its lead may lie.
@@ -39,13 +40,15 @@ class _Open:
 class Scanner:
     """Finds records. It holds each block's end back, so no pattern sees where blocks were cut."""
 
-    def __init__(self) -> None:
+    def __init__(self, prefixes: bytes = b"") -> None:
+        """`prefixes` is what `runners` has learned in an earlier pass over the log."""
+        self.runners = Runners()
         self._data = b"\n"  # Every line has a newline before it.
         self._at = 1  # The first line not yet looked at.
         self._taken = 1  # The end of the last record.
         self._counted, self._number = 1, 1  # An offset, and the number of its line.
         self._open: _Open | None = None
-        self._prefixes = Prefixes(2 * _SIDE + _BEHIND)  # A line is at least a byte.
+        self._prefixes = Prefixes(2 * _SIDE + _BEHIND, prefixes)  # A line is at least a byte.
 
     @property
     def lines(self) -> int:
@@ -81,7 +84,8 @@ class Scanner:
         for start, end in _candidate_lines(data, self._at, min(stop, len(data))):
             if start < self._at:
                 continue
-            known = format_of(shape(data[start:end]))
+            known = format_of(line := shape(data[start:end]))
+            self.runners.notice(line, known[0] if known else None, data, start)
             if known and (record := self._follow(self._begin(*known, start, end + 1), stop)):
                 yield record
         self._at = max(self._at, min(stop, len(data)))

@@ -22,6 +22,8 @@ _CLASSES = {
     "blank": r" \t",
     "xdigit": "0-9a-fA-F",
 }
+_OPERATORS = "Brackets, * and the like need a backslash to stand for themselves."
+_GREP = {f"\\{each}": each for each in "(){}+?|"} | {"\\<": "\\b", "\\>": "\\b"}
 # What ripgrep and Python read alike: no look-around, no back-reference, no repeated group.
 _PORTABLE = re.compile(
     r"(?:\(\?i\))?(?:[\w ,:;=<>@!%'\"/`~&#.^$|-]|\\[wdsb]|\\[][(){}.*+?^$|\\]|\((?!\?)|\(\?:"
@@ -64,6 +66,41 @@ def compiled(pattern: str, budget: Budget) -> re.Pattern[str]:
 def trimmed(pattern: str) -> str:
     """Drop a leading `.*`, which matches the same lines in time quadratic in their length."""
     return re.sub(r"^(\(\?i\))?\^?\.\*\??(?=[\w(\[\\ ])", r"\1", pattern)
+
+
+def spans_lines(pattern: str) -> bool:
+    """Return whether the pattern asks for a line break, and so is matched across lines."""
+    pieces = re.findall(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?[a-z]+[:)]|\n", pattern)
+    asks = any(piece.startswith("(?") and "s" in piece for piece in pieces)
+    return asks or not {"\\n", "\n"}.isdisjoint(pieces)
+
+
+def other_readings(pattern: str) -> dict[str, str]:
+    """Return patterns that the caller may have meant, the likeliest first, each with the cause."""
+    flags, rest = ("(?i)", pattern[4:]) if pattern.startswith("(?i)") else ("", pattern)
+
+    def as_in_grep(found: re.Match[str]) -> str:
+        piece = found[0]
+        return _GREP.get(piece, piece) if piece.startswith("\\") else f"\\{piece}"
+
+    readings = [
+        (rest.replace("\\|", "|"), "Alternatives are written a|b here, not a\\|b."),
+        (_plain(rest, "()[]{}.*+?^$|\\"), _OPERATORS),
+        ("|".join(_plain(each, "()[]{}*+?") for each in rest.split("|")), _OPERATORS),
+        (re.sub(r"\\.|[(){}+?|]", as_in_grep, rest), "The syntax is that of `grep -E`."),
+        (rest.strip().strip("\"'`"), "The quotes or spaces at its ends count."),
+        (rest.replace("\\\\", "\\"), "Its backslashes are doubled."),
+        ("" if flags else f"(?i){rest}", "Case counts."),
+    ]
+    causes: dict[str, str] = {}
+    for reading, cause in readings:
+        if reading and reading != rest:
+            causes.setdefault(flags + reading, cause)
+    return causes
+
+
+def _plain(text: str, operators: str) -> str:
+    return "".join(f"\\{each}" if each in operators else each for each in text)
 
 
 def is_portable(pattern: str) -> bool:

@@ -101,7 +101,7 @@ class _Tools:
             if given["do"] == "read":
                 return self._read(given["path"], given["query"], given["lines"]) or "It is empty."
             if given["do"] == "search":
-                return search.search(*self._access.files("."), given["pattern"], 50).text
+                return search.search(*self._access.files("."), search.Query(given["pattern"])).text
             if given["do"] == "edit":
                 return self._edit(given["path"], given["old"], given["new"])
             raise UsageError('"do" must be read, search, edit or finish.')

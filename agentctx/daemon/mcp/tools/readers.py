@@ -30,6 +30,13 @@ class LogArguments(Arguments):
 class SearchArguments(Arguments):
     pattern: str
     root: str = ""
+    glob: str = ""
+    type: str = ""
+    context: int = 0
+    before: int = 0
+    after: int = 0
+    output: api.SearchOutput = "lines"
+    limit: int = api.HITS
 
 
 def _origin(call: Call) -> api.Origin:
@@ -51,8 +58,10 @@ def _log_smart(call: Call, arguments: LogArguments) -> str:
 
 
 def _search_smart(call: Call, arguments: SearchArguments) -> str:
-    asked = api.SearchParams(arguments.pattern, arguments.root, origin=_origin(call))
-    return call.run(api.SEARCH, asked)["text"]
+    given = msgspec.structs.asdict(arguments)
+    context = given.pop("context")
+    given |= {"before": arguments.before or context, "after": arguments.after or context}
+    return call.run(api.SEARCH, api.SearchParams(**given, origin=_origin(call)))["text"]
 
 
 def _savings(call: Call, arguments: Arguments) -> str:
@@ -61,7 +70,8 @@ def _savings(call: Call, arguments: Arguments) -> str:
 
 TOOLS = {
     "read_smart": Tool(
-        'The parts of a file that a query is about; else an outline. lines="10-40" is a range.',
+        'The parts of a file that a query is about; else an outline. lines="10-40" is a range. '
+        "path may be name.go:296.",
         ReadArguments,
         _read_smart,
         "To consult a large file, call read_smart with what you need from it; read a file that you "
@@ -72,12 +82,12 @@ TOOLS = {
         "A log's errors with tracebacks, warnings, and last lines.",
         LogArguments,
         _log_smart,
-        "Send long test or build output to a file in the repository, and call log_smart on it.",
+        "When your tools save long test or build output to a file, call log_smart on that file.",
         core=True,
         slow=True,
     ),
     "search_smart": Tool(
-        "Regex search of the repository; definitions first.",
+        "Regex search like ripgrep; definitions first. (?i) ignores case. root: folder or file.",
         SearchArguments,
         _search_smart,
         core=True,
