@@ -16,5 +16,6 @@ def loading(where: Where, version: str) -> Loading:
     return Loading(
         [Path(where.caller.place(f"$COPILOT_HOME/{_OWN}"))],
         [root / ".github" / _OWN, *(root / name for name in _SHARED)],
+        is_stand_in=True,  # It has no say in where the text of other agents' files goes.
         import_depth=1,
     )
