@@ -120,6 +120,9 @@ class _Replay:
             piece.tokens = request.tokens
             piece.cost = (rates := step.rates or FREE).cost(request)
             piece.new_tokens, piece.new_cost = request.output, request.output * rates.output
+            if request.purpose == "averaged":  # Only what came from the cache was surely resent.
+                piece.new_tokens = request.tokens - request.cache_read
+                piece.new_cost = piece.cost - request.cache_read * rates.cache_read
 
     def _turn(self, index: int, step: RequestCost, events: list[Item | Result]) -> None:
         request, rates, window = step.request.single_pass(), step.rates or FREE, self.window

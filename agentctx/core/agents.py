@@ -416,7 +416,7 @@ _ROWS = (
             *("KILO_CONFIG", "KILO_CONFIG_DIR", "KILO_MODELS_PATH", "XDG_CACHE_HOME"),
             *("KILO_DISABLE_PROJECT_CONFIG", "KILO_DISABLE_AUTOCOMPACT"),
         ),
-        omits=Omits("Kilo does not record the requests for its sessions' titles."),
+        omits=Omits("Kilo does not record its requests for titles, or how long it caches."),
     ),
 )
 AGENTS = {agent.key: agent for agent in _ROWS}

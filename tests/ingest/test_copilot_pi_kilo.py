@@ -71,6 +71,15 @@ def test_a_field_of_any_type_fails_no_conversation(home, data):
     assert read(home.write("copy", jsonl([header, *spoilt(rest, data)]))).id == chat.id
 
 
+def test_going_on_with_a_file_that_was_refused_or_cut_is_no_redundant_read(home):
+    ours = Copilot().call("view", {"path": "a.py"}, "File too large to read at once (55.0 KB).")
+    ours.call("view", {"path": "a.py", "view_range": [1, 600]}, "x\n\n[Output truncated. Use …]")
+    ours.call("view", {"path": "a.py", "view_range": [221, 400]}).say()
+    theirs = Pi().call("read", {"path": "a.py"}, "x\n\n[Showing lines 1-9 of 99. Use offset=10]")
+    home.add(ours, theirs.call("read", {"path": "a.py", "offset": 10}).say())
+    assert home.audit()["metrics"]["redundant_reads"] == 0
+
+
 def test_copilot_bills_a_cancelled_compaction_and_not_its_running_totals(home):
     chat = Copilot().prompt().say().compact(success=False).say(interactionType="conversation-title")
     metrics = {"m": {"requests": {"count": 2}, "usage": chat.usage()}}

@@ -196,6 +196,7 @@ class _Parser(Parser[State]):
     def _result(self, data: Data, out: ThreadLog) -> None:
         id, (text, failed, code) = local_id(data.tool_call_id or ""), data.outcome()
         result = Result(self._next(), self.state.at, id, len(text), failed, code)
+        result.cut = "\n[Output truncated." in text[-300:]
         if found := _TOO_LARGE.match(text):
             whole = round(float(found[1]) * 1024 ** " KM".index(found[2]))
             result.cut, result.omitted = True, max(0, whole - len(text))

@@ -19,7 +19,7 @@ TOOLS = Tools(
         "poll": "read_bash read_powershell",
         "agent": "read_agent",
     },
-    {"name": "agent_type"},
+    {},
 )
 INSTRUCTIONS = "custom_instruction"  # The element around each file in the system prompt.
 
@@ -106,6 +106,8 @@ class Data(Record, rename="camel"):
             tool = f"mcp__{self.mcp_server_name}__{self.mcp_tool_name or tool}"
         elif isinstance(given, dict) and isinstance(lines := given.get("view_range"), list):
             given = given | dict(zip(("start_line", "end_line"), lines, strict=False))
+        elif isinstance(given, dict) and "agent_type" in given:  # Its `name` is only a label.
+            given = given | {"name": given["agent_type"]}
         return self.tool_call_id or "", tool, given
 
     def outcome(self) -> tuple[str, bool, int | None]:
@@ -116,7 +118,8 @@ class Data(Record, rename="camel"):
         ending = text[-80:].rpartition("\n")[2]  # Older releases give the code only there.
         code = exit_code(ending) if ending.startswith(("<exited", "<shellId")) else None
         code = self.shell_execution.exit_code if self.shell_execution else code
-        return text, self.success is False or bool(code), code
+        is_refused = text.startswith("File too large to read at once")  # It calls that a success.
+        return text, self.success is False or is_refused or bool(code), code
 
 
 class Event(Record, rename="camel"):

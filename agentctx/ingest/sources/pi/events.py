@@ -1,7 +1,6 @@
 """pi: a file of entries for each session. A fork copies them, with their ids and times."""
 
 import os
-import re
 
 import msgspec
 
@@ -25,7 +24,6 @@ from agentctx.ingest.sources.tools import server_of
 from agentctx.ingest.transcript import Transcript
 
 _SILENT = {"session", "custom", "label", "context_edit"}
-_CUT = re.compile(r"\n\[Showing (?:lines|last) [^\n]*Full output")
 
 
 class State(Position):
@@ -124,10 +122,7 @@ class _Parser(Parser[State]):
     def _result(self, message: Message, out: ThreadLog) -> None:
         at, (text, failed, code) = self.state.at, message.outcome()
         result = Result(self._next(), at, local_id(message.tool_call_id), len(text), failed, code)
-        result.images, result.cut = (
-            fields.images_in(message.content),
-            bool(_CUT.search(text[-500:])),
-        )
+        result.images, result.cut = fields.images_in(message.content), "\n[Showing " in text[-500:]
         out.add(git_output.noted(result, text))
         # The model never sees what a script's calls return, but their edits are made.
         for made in message.nested_calls.calls if message.nested_calls else ():
