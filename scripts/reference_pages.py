@@ -6,17 +6,28 @@ from pathlib import Path
 from agentctx.cli import declarations, verbs
 from agentctx.core import setting_keys as keys
 from agentctx.operations.setup.setting_sources import OVERRIDES, lone_variables
+from scripts import agent_table
 
 DOCS = Path(__file__).resolve().parents[1] / "docs/reference"
 MARK = "<!-- From here on, scripts/reference writes this page. -->"
 
 
 def pages():
-    by_hand = (DOCS / "settings.md").read_text("utf-8").partition(MARK)[0]
     return {
+        DOCS / "agents.md": _by_hand("agents.md") + "\n".join([MARK, *_agents(), ""]),
         DOCS / "commands.md": "\n".join(["# Commands", "", MARK, *_commands(), ""]),
-        DOCS / "settings.md": by_hand + "\n".join([MARK, *_settings(), ""]),
+        DOCS / "settings.md": _by_hand("settings.md") + "\n".join([MARK, *_settings(), ""]),
     }
+
+
+def _by_hand(name):
+    return (DOCS / name).read_text("utf-8").partition(MARK)[0]
+
+
+def _agents():
+    yield from _table("## What works for each", agent_table.HEADER, agent_table.rows())
+    yield from ["", "## What is not recorded", ""]
+    yield from (f"- {note}" for note in agent_table.notes())
 
 
 def _commands():

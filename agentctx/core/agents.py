@@ -62,6 +62,7 @@ class OutputLimits(NamedTuple):
     shell: int  # Of a command's output,
     spilled: int  # and of one that has more.
     caps_mcp: bool = False  # The setting that lowers `shell` is for MCP results too.
+    caps_reads: bool = False  # That setting also makes it read a file in smaller pieces.
     failure: int = UNLIMITED  # Of a failed command's output, if that is less than `shell`.
     note: int = 0  # That it adds to a cut result.
     pruning: Pruning | None = None
@@ -282,6 +283,7 @@ _ROWS = (
             "---\ndescription: The current task\nalwaysApply: true\n---\n",
         ),
         ignore_file=".cursorignore",
+        omits=Omits("Cursor records the tokens of few of its requests."),
     ),
     Agent(
         "gemini",
@@ -417,6 +419,79 @@ _ROWS = (
             *("KILO_DISABLE_PROJECT_CONFIG", "KILO_DISABLE_AUTOCOMPACT"),
         ),
         omits=Omits("Kilo does not record its requests for titles, or how long it caches."),
+    ),
+    Agent(
+        "qwen",
+        "Qwen Code",
+        parser_version=1,
+        folder="$QWEN_HOME",
+        variables=(
+            Variable("QWEN_HOME", "Where Qwen Code keeps its files", ".qwen"),
+            Variable("QWEN_RUNTIME_DIR", "Where Qwen Code keeps its transcripts"),
+        ),
+        mcp=McpConfig(("$QWEN_HOME/settings.json",), "mcpServers"),
+        instructions=Instructions("QWEN.md", ("QWEN.md", ".qwen")),
+        limits=OutputLimits(
+            *(25_000, 1000, 0, UNLIMITED, 30_000, 4500), caps_mcp=True, caps_reads=True
+        ),
+        # It attaches the latest files again.
+        compaction=Compacting(
+            80_000, ResetCost(10_000, cached=0.85, uncached=0.01, newest_steps=1)
+        ),
+        ignore_file=".qwenignore",
+        asking=("ask_user_question", "exit_plan_mode"),
+        overrides=("QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SYSTEM_DEFAULTS_PATH"),
+        omits=Omits(
+            "Qwen Code records cache writes as ordinary input, and none of its small requests for "
+            "titles and suggestions.",
+            ("cache_write",),
+        ),
+    ),
+    Agent(
+        "cline",
+        "Cline",
+        parser_version=1,
+        folder="$CLINE_DIR",
+        variables=(
+            Variable("CLINE_DIR", "Where Cline keeps its files", ".cline"),
+            Variable("CLINE_DATA_DIR", "Where Cline keeps its settings and transcripts"),
+            Variable("CLINE_SESSION_DATA_DIR", "Where Cline keeps its transcripts"),
+            Variable("CLINE_MCP_SETTINGS_PATH", "Cline's list of MCP servers", is_folder=False),
+        ),
+        mcp=McpConfig(
+            (
+                "$CLINE_MCP_SETTINGS_PATH|$CLINE_DATA_DIR/settings/cline_mcp_settings.json"
+                "|$CLINE_DIR/data/settings/cline_mcp_settings.json",
+            ),
+            "mcpServers",
+            "stdio",
+            has_comments=False,
+            within="transport",
+        ),
+        # Not in .clinerules, which may be a file.
+        instructions=Instructions(".cline/rules/agentctx-task.md", (".cline", ".clinerules")),
+        limits=OutputLimits(48_000, 2000, 6, UNLIMITED, 8000, 8000, caps_mcp=True),
+        compaction=Compacting(80_000, _FROM_EXCERPTS._replace(newest_tokens=20_000)),
+        ignore_file=".clineignore",
+        asking=("ask_question",),
+        omits=Omits(
+            "Cline does not record reasoning tokens, so its output and cost are lower bounds.",
+            ("output",),
+        ),
+    ),
+    Agent(
+        "kimi",
+        "Kimi Code",
+        parser_version=1,
+        folder="$KIMI_CODE_HOME",
+        variables=(Variable("KIMI_CODE_HOME", "Where Kimi Code keeps its files", ".kimi-code"),),
+        mcp=McpConfig(("$KIMI_CODE_HOME/mcp.json",), "mcpServers", has_comments=False),
+        instructions=Instructions("AGENTS.md", (".kimi-code",)),
+        limits=OutputLimits(100_000, UNLIMITED, 4, UNLIMITED, 50_000, 5800),
+        # Above about 145,000 tokens it drops the oldest messages first, and so loses the cache.
+        compaction=Compacting(80_000, ResetCost(5000, cached=1, resent=0.15, uncached=0.75)),
+        logs_servers=True,
+        asking=("AskUserQuestion", "ExitPlanMode"),
     ),
 )
 AGENTS = {agent.key: agent for agent in _ROWS}

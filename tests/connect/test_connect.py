@@ -26,6 +26,9 @@ FILES = {
         ".config/opencode/opencode.jsonc",
         '{\n  // Zoë\n  "mcp": {\n    "other": {},\n  },\n}\n',
     ),
+    "qwen": (".qwen/settings.json", '{ // Zoë\n  "$version": 4\n}\n'),
+    "cline": (".cline/data/settings/cline_mcp_settings.json", '{"mcpServers": {"Zoë": {}}}'),
+    "kimi": (".kimi-code/mcp.json", '{"name": "Zoë"}'),
 }
 OLD = ['command = "/old/agentctx"', 'args = ["mcp", "--tools", "all"]', 'env = {K = "SECRET"}']
 
@@ -45,6 +48,7 @@ def test_connect_only_adds_and_disconnect_restores_every_byte(home, agent, windo
     path.chmod(0o640)
     assert f"+ {'{'}" in home.cli("connect", agent, "--yes").stdout
     entry, connected = servers(path)["agentctx"], path.read_bytes()
+    entry = entry["transport"] if agent == "cline" else entry
     assert [PROGRAM, "mcp"] in (entry["command"], [entry["command"], *entry.get("args", ())[:1]])
     remaining = iter(connected)
     assert all(byte in remaining for byte in original)
@@ -59,7 +63,7 @@ def test_connect_only_adds_and_disconnect_restores_every_byte(home, agent, windo
 def test_disconnect_keeps_what_was_changed_meanwhile(home, agent):
     name, text = FILES[agent]
     path = home.write(name, text)
-    before = servers(path)
+    before = {name.replace("Zoë", "Chloé"): entry for name, entry in servers(path).items()}
     home.cli("connect", agent, "--yes")
     path.write_text(path.read_text().replace("Zoë", "Chloé").replace("[tui]", "# looks\n[tui]"))
     home.cli("disconnect", agent, "--yes")
@@ -127,6 +131,21 @@ def test_an_old_entry_gets_the_new_launcher_and_keeps_the_users_additions(home, 
     assert real.read_text() == text
     home.cli("disconnect", "codex", "--yes")
     assert servers(real) == {}
+
+
+@pytest.mark.parametrize("is_nested", [True, False])
+def test_an_entry_of_clines_keeps_its_shape_and_hides_its_variables(home, is_nested):
+    def shaped(command):
+        inner = {"type": "stdio", "command": command, "args": ["mcp"], "env": {"K": "SECRET"}}
+        return ({"transport": inner} if is_nested else inner) | {"timeout": 9}
+
+    text = json.dumps({"mcpServers": {"agentctx": shaped("/old/agentctx")}})
+    path = home.write(FILES["cline"][0], text)
+    shown = home.cli("connect", "cline", "--yes").stdout
+    assert "/old/agentctx" in shown and "SECRET" not in shown
+    assert servers(path)["agentctx"] == shaped(PROGRAM)
+    home.cli("disconnect", "cline", "--yes")
+    assert path.read_text() == text
 
 
 text = st.text('ab"\\/*,{} é', max_size=4)

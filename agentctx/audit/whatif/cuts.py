@@ -10,6 +10,7 @@ from agentctx.core.agents import OutputLimits
 LOW_END = 3  # Times the re-reading.
 MARKED = 1.1  # Times its text: the size of a cut result, with the note about the cut.
 UNMARKED = 40  # Characters beside a result's text, such as its exit code.
+PIECE_MARGIN = 200  # Characters by which a piece of a file may differ from the cap.
 READ_BACK = 1 / 3  # At the low end, the share of cut output that the agent fetches after all.
 
 
@@ -71,6 +72,10 @@ def is_cut_by(output: Output, cap: int, limits: OutputLimits) -> bool:
     return is_cut and is_cappable(output, limits)
 
 
+def _is_read_in_pieces(output: Output, limits: OutputLimits) -> bool:
+    return limits.caps_reads and output.is_read and output.source == "tool"
+
+
 def _trim(cuts: Cuts, thread: Thread, scenario: Scenario, low: bool) -> None:
     left = thread.turns[0].startup - cuts[0].startup
     reloaded = min(1, scenario.trim_reloaded * (LOW_END if low else 1))
@@ -98,6 +103,8 @@ def _cap(
         left = min(left, tokens * limits.shown(cap, output.failed) / output.chars)
         if output.is_read:
             fetched = 1  # The agent asked for those very lines.
+    if cap and limits and _is_read_in_pieces(output, limits):
+        cuts[output.turn].requests += max(0, output.chars - 1) // cap
     if left < tokens:
         # What is fetched from a file comes whole, and the preview stays beside it.
         again = tokens if cap and limits and limits.has_preview else tokens - left
@@ -112,6 +119,8 @@ def _uncap(
 ) -> None:
     """Put back what the cap left out, and take out the calls that fetched it after all."""
     for number, output in enumerate(thread.outputs):
+        if _is_read_in_pieces(output, limits) and abs(output.chars - caps[0]) < PIECE_MARGIN:
+            cuts[output.turn].requests -= 1  # For the next piece.
         if not is_cut_by(output, caps[0], limits):
             continue
         whole = output.chars + output.omitted

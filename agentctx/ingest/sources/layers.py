@@ -135,6 +135,19 @@ def load_inside(project: str, name: str, comments: bool = False) -> Layer:
     return load(path, comments)
 
 
+def trust(file: str | Path, project: str) -> bool | None:
+    """Return what a `trustedFolders.json` says of the project's folder, or None if nothing.
+
+    Of the rules that cover the folder, the one with the longest path decides.
+    """
+    rules, folder = load(file, comments=True).values, Path(project).resolve()
+    for path in sorted(rules, key=len, reverse=True):
+        covered = os.path.dirname(path) if rules[path] == "TRUST_PARENT" else path
+        if os.path.isdir(covered) and folder.is_relative_to(Path(covered).resolve()):
+            return rules[path] in ("TRUST_FOLDER", "TRUST_PARENT")
+    return None
+
+
 def matching(folder: str | Path, pattern: str) -> list[Path]:
     """Return the paths in a folder that match, in order, and none if it cannot be listed."""
     names = glob.glob(pattern, root_dir=folder) if os.path.isdir(folder) else []
@@ -167,6 +180,17 @@ def too_old(title: str, version: str, since: str) -> Blocked | None:
     return Blocked(
         f"Your latest sessions ran {title} {version}, and this needs {since} or later. Update it."
     )
+
+
+def for_all_projects(
+    title: str, where: Where, own: Layer, settings: list[Setting], missing: str, note: str
+) -> Change | Blocked:
+    """Return the change of a file that only the user has. With no settings, it has `missing`."""
+    if not settings:
+        return Blocked(own.fault or f"{own.name} has {missing}.")
+    if where.project:
+        return Blocked(f"{title} has this setting only for all projects at once. Add --all.")
+    return Layers(where, [own], own).change(settings, note=note)
 
 
 def unknown_server(title: str, name: str) -> Blocked:

@@ -11,7 +11,7 @@ from agentctx.core.events import Call, CallKind, Target, local_id
 from agentctx.core.masking.commands import abridged
 from agentctx.core.shell import locate, shell_script
 
-Role = Literal["path", "folder", "start", "end", "patch", "name"]
+Role = Literal["path", "folder", "start", "end", "count", "patch", "name"]
 
 # The names that several agents use, in lower case for tools. An agent's folder adds its own.
 _USUAL_TOOLS: dict[CallKind, str] = {
@@ -28,13 +28,14 @@ _USUAL_ARGUMENTS: dict[Role, str] = {
     "folder": "workdir cwd",
     "start": "offset start_line",
     "end": "end_line",
+    "count": "limit",
     "patch": "input patch",
     "name": "skill subagent_type agent name",
 }
 _PATCHED = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): *([^\r\n]+)")
 _EXIT_CODE = re.compile(r"xit(?:ed with)? [Cc]ode:? (-?\d{1,9})\b")
 _PAGES = re.compile(r"([0-9]{1,6})(?:-([0-9]{1,6}))?.*")
-_NUMBER = re.compile(r"[0-9]{1,9}")
+_NUMBER = re.compile(r"-?[0-9]{1,9}")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -82,8 +83,11 @@ class Tools:
             return 0, 0
         if "pages" in args and (pages := _PAGES.fullmatch(_text(args, ["pages"]))):
             return int(pages[1]), int(pages[2] or pages[1])
-        start, end = _number(args, self._names["start"]), _number(args, self._names["end"])
-        if limit := _number(args, ["limit"]):
+        start = _number(args, self._names["start"], signed=True)
+        end = _number(args, self._names["end"])
+        if start < 0:
+            return start, 0
+        if limit := _number(args, self._names["count"]):
             end = max(start, 1) + limit - 1
         return (max(start, 1), end) if end or start > 1 else (0, 0)
 
@@ -126,10 +130,10 @@ def _shell(made: Call, command: str, folder: str, cwd: str) -> None:
         made.command = abridged(command)
 
 
-def _number(args: dict[str, Any], names: list[str]) -> int:
+def _number(args: dict[str, Any], names: list[str], signed: bool = False) -> int:
     for name in names:
         if name in args and _NUMBER.fullmatch(value := str(args[name])):
-            return int(value)
+            return int(value) if signed else max(0, int(value))
     return 0
 
 

@@ -31,6 +31,7 @@ FILES = {
         "root/etc/opencode/opencode.json",
     ],
     "kilo": [".config/kilo/kilo.json", "app/kilo.json", "root/etc/kilo/kilo.json"],
+    "qwen": [".qwen/settings.json", "app/.qwen/settings.json", "root/etc/qwen-code/settings.json"],
 }
 PLACES = {
     "claude": """autoCompactWindow modelSettings.m.autoCompactWindow bashOutputMaxChars
@@ -45,6 +46,8 @@ PLACES = {
         mcp.servers.a.type permission.skill.a permission.* permissions""",
     "kilo": """compaction.reserved compaction.auto tool_output.max_bytes mcp.a.type mcp.a.enabled
         provider.p.models.m.limit.input permission.skill.a""",
+    "qwen": """context.autoCompactThreshold tools.truncateToolOutputThreshold mcp.excluded
+        mcpServers.a security.folderTrust.enabled""",
 }
 GRANTED = {
     t.Compact(100_000): lambda force: force.threshold == 100_000 and not force.never_compacts,
@@ -64,6 +67,7 @@ def trusting(agent, key, version="", settings=None):
     made.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     limit = {"context": 400_000, "output": 64_000}
     made.write(f".cache/{key}/models.json", {"p": {"models": {"m": {"limit": limit}}}})
+    made.write(".qwen/projects/p/chats/a.jsonl", {"model": "m", "contextWindowSize": 400_000})
     usual = {
         "codex": {"projects": {str(made.project): {"trust_level": "trusted"}}},
         "opencode": {"model": "p/m"},
@@ -148,7 +152,7 @@ def test_the_variables_that_are_looked_at_travel_with_the_caller(monkeypatch):
         source = "".join(
             f.read_text() for f in files if f.stem in ("settings", "compaction", "configuration")
         )
-        named = set(re.findall(r'"([A-Z]+_[A-Z_\d]+)"', source)) - {"TRUST_FOLDER", "TRUST_PARENT"}
+        named = set(re.findall(r'"([A-Z]+_[A-Z_\d]+)"', source))
         assert named - caller.LOCATIONS.keys() == set(AGENTS[key].overrides)
     monkeypatch.setenv("DISABLE_COMPACT", "1")
     assert caller.current().env["DISABLE_COMPACT"] == "1"

@@ -12,11 +12,13 @@ import random
 import subprocess
 import sys
 
-from lab_agents import AGENTS
+import lab_agents
+import lab_more_agents
 from metered_model import MeteredModel
 from metering import Cache
 from steps import HOME, STAGE, run
 
+AGENTS = lab_agents.AGENTS | lab_more_agents.AGENTS
 LINE = 100  # Characters, so that no agent's limit on lines is met before that on size.
 SERVER = "probe"  # Answers "mcp" calls, once it is registered.
 

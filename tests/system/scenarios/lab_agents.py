@@ -18,6 +18,7 @@ _TASK = f"{SUBAGENT} Look around."
 
 class Claude:
     key, model, version = "claude", "claude-opus-5-6", "2.1.358"
+    reach = ()  # The options of `fix` for an agent whose projects have no settings.
 
     def files(self, url):
         """Return the text of the user's files that the agent needs, by their paths in the home."""

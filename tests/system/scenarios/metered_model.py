@@ -20,8 +20,10 @@ _ASKS_FOR_SUMMARY = re.compile(
     "The messages above are (a conversation to summarize|NEW conversation|earlier context)|"
     "create a detailed summary of|CONTEXT CHECKPOINT COMPACTION|Here is the conversation so far"
     "|(generate the updated|evaluate the) <state_snapshot>|You MUST summarize the conversation"
-    "|Update the existing checkpoint"
+    "|Update the existing checkpoint|produce the <state_snapshot> XML|You are about to run out of"
+    "|Summarize this session for continuation"
 )
+_APIS = {"messages": "anthropic", "responses": "openai", "completions": "chat"}
 
 
 class MeteredModel(ThreadingHTTPServer):
@@ -81,10 +83,10 @@ class MeteredModel(ThreadingHTTPServer):
         return context < before / 2 or summarised > self.summary_tokens + 2000
 
     def _usage(self, api, body, request, row):
-        """Gemini's cache is written for nothing, and Anthropic's only when a request asks."""
+        """Anthropic's cache is written only when a request asks, and two are written for free."""
         lifetime = metering.lifetime(body) if api == "anthropic" else "5m"
         read = self.cache.read(row["model"], request) if lifetime else 0
-        written = row["context"] - read if lifetime and api != "gemini" else 0
+        written = row["context"] - read if lifetime and api not in ("gemini", "chat") else 0
         return {
             "input": row["context"] - read - written,
             "cache_read": read,
@@ -118,7 +120,7 @@ class _Handler(BaseHTTPRequestHandler):
         if "count_tokens" in name or method == "countTokens":
             size = sum(block.tokens for block in metering.blocks(body))
             return self._send("application/json", {"input_tokens": size, "totalTokens": size})
-        api = "gemini" if method else {"messages": "anthropic", "responses": "openai"}.get(name)
+        api = "gemini" if method else _APIS.get(name)
         if api is None:
             return self.send_error(404)
         if self.server.refusal:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 CHARACTERS = 4  # In a token.
 _NOT_CONTENT = {"type", "role", "id", "call_id", "tool_use_id", "status", "thoughtSignature"}
+_NOT_CONTENT |= {"tool_call_id"}
 _HEADER = "x-anthropic-billing-header:"  # It varies, and is meant for the API, not the model.
 _RESULTS = {"tool_result", "function_call_output", "custom_tool_call_output"}
 # Dollars for a million tokens: uncached, read, written, written for an hour, and output. Then the
@@ -50,7 +51,7 @@ def content(value):
 
 
 def blocks(body):
-    """Return a request to any of the three APIs in the order of caching: tools, system, turns."""
+    """Return a request to any of the APIs in the order of caching: tools, system, turns."""
     found = _schemas(body.get("tools"))
     system = body.get("system") or body.get("instructions") or body.get("systemInstruction") or []
     texts = map(content, _parts(system))
@@ -61,6 +62,8 @@ def blocks(body):
             continue
         for part in _parts(turn.get("content") or turn.get("parts") or turn):
             found.append(Block(_role(turn, part), content(part)))
+        if turn.get("content") and turn.get("tool_calls"):
+            found.append(Block("assistant", content(turn["tool_calls"])))
     return found
 
 
@@ -77,7 +80,7 @@ def _role(turn, part):
     if isinstance(part, dict) and (part.get("type") in _RESULTS or "functionResponse" in part):
         return "result"
     role = turn.get("role") or ("user" if turn.get("type") == "agent_message" else "assistant")
-    return {"model": "assistant", "developer": "system"}.get(role, role)
+    return {"model": "assistant", "developer": "system", "tool": "result"}.get(role, role)
 
 
 def lifetime(body):

@@ -1,4 +1,4 @@
-"""One reply as a stream of events, in Anthropic's, OpenAI's and Gemini's formats.
+"""One reply as a stream of events, in Anthropic's, OpenAI's two and Gemini's formats.
 
 `row` is the request's line in the ledger, and `calls` are pairs of a tool and its input.
 """
@@ -54,6 +54,21 @@ def openai(row, text, calls):
     counts = {"input_tokens": row["context"], "input_tokens_details": cache}
     counts |= {"output_tokens": usage["output"], "total_tokens": row["context"] + usage["output"]}
     yield {"type": "response.completed", "response": response | {"usage": counts}}
+
+
+def chat(row, text, calls):
+    usage, delta = row["usage"], {"role": "assistant", "content": text}
+    for n, (name, given) in enumerate(calls):
+        call = {"index": n, "id": f"call_{row['id']}{n}", "type": "function"}
+        call["function"] = {"name": name, "arguments": json.dumps(given)}
+        delta.setdefault("tool_calls", []).append(call)
+    chunk = {"id": f"chat_{row['id']}", "object": "chat.completion.chunk", "model": row["model"]}
+    yield chunk | {"choices": [{"index": 0, "delta": delta}]}
+    counts = {"prompt_tokens": row["context"], "completion_tokens": usage["output"]}
+    counts["prompt_tokens_details"] = {"cached_tokens": usage["cache_read"]}
+    counts["total_tokens"] = row["context"] + usage["output"]
+    ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"}
+    yield chunk | {"choices": [ending], "usage": counts}
 
 
 def gemini(row, text, calls):

@@ -34,6 +34,8 @@ WORKLOADS = {
     "write": [[*_DRAFT] * 4, [*_DRAFT] * 3, *work(1, 24, _SMALL)],
     # The least work for which both a threshold and a cap pay.
     "brief": [[[_LOOK[0]] * 3] * 7 + [[_LOOK[1]] * 3] + [[("shell", 100)]] * 28],
+    # One prompt with reads that every agent returns whole, and then many small steps.
+    "survey": [[[("read", 24_000)] * 3] * 9 + work(1, 45, _SMALL)[0]],
     # A short session of noisy commands.
     "noise": work(1, 24, [("shell", 28_000), ("fail", 18_000), ("shell", 3000)]),
 }
@@ -57,7 +59,8 @@ class Trial:
         shutil.copytree(saved, self.lab.home, symlinks=True)
 
     def agentctx(self, *args):
-        return json.loads(agentctx(*args, "--json", cwd=self.lab.project, env=self.lab.env))
+        args = *args, *self.lab.agent.reach, "--json"
+        return json.loads(agentctx(*args, cwd=self.lab.project, env=self.lab.env))
 
     def play(self, habit, cap=None):
         """Do the work, and return its rows of the ledger.

@@ -25,10 +25,14 @@ class Line(records.Line, rename="camel"):
 
 def recognises(source: Source) -> bool:
     return any(
-        (record.get("type") in _SPOKEN and isinstance(record.get("message"), dict))
+        (record.get("type") in _SPOKEN and _is_message(record.get("message")))
         or (str(record.get("type")) in {*BOOKKEEPING, "attachment"} and "sessionId" in record)
         for record in source.sample
     )
+
+
+def _is_message(value: object) -> bool:
+    return isinstance(value, dict) and "parts" not in value  # Those are Qwen Code's.
 
 
 def read(source: Source, draft: Draft) -> None:

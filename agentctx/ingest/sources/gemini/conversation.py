@@ -13,7 +13,7 @@ _FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*?)(?:\n\nThe plan is 
 
 
 def recognises(source: Source) -> bool:
-    return any(
+    return "agent" not in source.document and any(  # That is in Cline's documents.
         ("sessionId" in record and bool({"projectHash", "startTime", "messages"} & record.keys()))
         or (record.get("type") in ("user", "gemini") and {"id", "content"} <= record.keys())
         for record in source.sample

@@ -92,10 +92,7 @@ def _system(file: str | Path) -> Layer:
 
 
 def _is_trusted(config: Layers, project: str) -> bool:
-    """Return whether the user trusts the project's folder.
-
-    Of the rules that cover the folder, the one with the longest path decides.
-    """
+    """Return whether the user trusts the project's folder."""
     env = config.where.caller.env
     forced = env.get("GEMINI_CLI_TRUST_WORKSPACE")
     if forced == "false" or env.get("GEMINI_RESTRICTED_MODE") == "true":
@@ -103,14 +100,7 @@ def _is_trusted(config: Layers, project: str) -> bool:
     if forced == "true" or config.strongest(bool, "security", "folderTrust", "enabled") is False:
         return True
     usual = _folder(config.where) / "trustedFolders.json"
-    rules = load(env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or usual, comments=True).values
-    for path in sorted(rules, key=len, reverse=True):
-        covered = os.path.dirname(path) if rules[path] == "TRUST_PARENT" else path
-        if os.path.isdir(covered) and Path(project).resolve().is_relative_to(
-            Path(covered).resolve()
-        ):
-            return rules[path] in ("TRUST_FOLDER", "TRUST_PARENT")
-    return False
+    return bool(layers.trust(env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or usual, project))
 
 
 def _experiment(config: Layers) -> Blocked | None:
