@@ -69,4 +69,5 @@ def _may_skim(found: Found, old: Known | None, before: int) -> bool:
 def _identity(path: bytes) -> bytes:
     """Return what stays the same when a transcript is archived or compressed."""
     name = os.path.basename(path).removesuffix(b".zst")
-    return name if name.endswith(b".jsonl") else path
+    has_id = not name.removesuffix(b".jsonl").isalpha()  # Some agents give all files one name.
+    return name if name.endswith(b".jsonl") and has_id else path

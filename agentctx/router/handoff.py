@@ -12,7 +12,7 @@ from agentctx.api.handoff import BUDGET, LEAST_BUDGET, MessageCounts
 from agentctx.core import tokens
 from agentctx.core.conversation import Conversation, Entry
 from agentctx.core.errors import UsageError
-from agentctx.core.formats import plural
+from agentctx.core.formats import plural, session_name
 from agentctx.core.masking import MASK, masked, masked_together
 from agentctx.core.masking.commands import LONGEST
 from agentctx.core.text import fenced, safe_lines, shown
@@ -145,7 +145,8 @@ def brief(conversation: Conversation, budget: int = BUDGET, delegated: Iterable[
     entries, cwd = _cleaned(conversation.entries), conversation.cwd
     where = f" in {_code(cwd)}" if 0 < len(cwd.encode(errors="replace")) <= 120 else ""
     opening = (
-        f"# Handoff from {conversation.agent} session {_code(conversation.id[:8])}{where}\n\n"
+        f"# Handoff from {conversation.agent} session "
+        f"{_code(session_name(conversation.id, None))}{where}\n\n"
         "Carry on from here. Earlier requests may be done already, so check before you repeat "
         f"anything. Secrets are shown as {MASK}."
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agentctx.api import notes as api
-from agentctx.core.formats import plural, shorten
+from agentctx.core.formats import plural, session_name, shorten
 from agentctx.views.blocks import Block, Line, Paragraph
 
 HOW_TO_REVIEW = "Review with `agentctx {0} approve ID` or `agentctx {0} reject ID`."
@@ -71,7 +71,7 @@ def evidence(lesson: api.LearnedGotcha) -> Iterator[str]:
         f"in requests of {lesson['wasted_tokens']:,} billed tokens, cached ones included."
     )
     for each in lesson["evidence"]:
-        yield f"{each['at'][:10]}, session {each['session'][:8]}"
+        yield f"{each['at'][:10]}, session {session_name(each['session'], None)}"
         yield f"failed: {shorten(each['failed'], 200)}"
         label = "worked" if each["outcome"] == "worked" else "got further"
         yield f"{label}: {shorten(each['worked'], 200)}"

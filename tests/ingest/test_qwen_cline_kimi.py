@@ -107,6 +107,14 @@ def test_a_field_of_any_type_fails_no_file(home, agent, data):
     assert log.rows() and conversations.read(path).agent == agent
 
 
+def test_kimis_fork_is_not_taken_for_its_deleted_parent_though_their_files_share_a_name(home):
+    parent = Kimi().prompt().say()
+    saved(home, parent).totals()
+    (home.path / parent.name).unlink()
+    saved(home, parent.fork("session_2").prompt().say())
+    assert home.rows("session") == {"session_1": 1, "session_2": 1}
+
+
 def test_each_subagent_is_a_thread_of_its_session(home):
     qwen = Qwen().prompt().say().billed("x-1")
     read = {"function_name": "read_file", "function_args": {"file_path": "c.py", "offset": 9}}

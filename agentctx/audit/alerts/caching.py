@@ -9,7 +9,7 @@ from agentctx.audit.alerts.spend import assumption, requests_of
 from agentctx.core.agents import ASKING
 from agentctx.core.clock import MINUTE
 from agentctx.core.events import Call, Item, Request, Result
-from agentctx.core.formats import count, money
+from agentctx.core.formats import count, money, session_name
 from agentctx.core.prices import PriceTable
 from agentctx.core.rates import STAND_IN, Rates
 from agentctx.core.settings import Alerts
@@ -47,7 +47,7 @@ def expiry(timelines: list[Timeline], wanted: Alerts, prices: PriceTable) -> Ale
         f"Cache about to expire: resuming cold costs about {money(cold)}",
         f"Its {count(cached)} tokens cost {money(warm)} to read for up to "
         f"{NOTICE[ttl] // MINUTE} min more. Reply or /compact now, or start afresh later with "
-        f"`agentctx handoff {main[0].native[:8]}`.{assumption([last], prices)}",
+        f"`agentctx handoff {session_name(main[0].native, None)}`.{assumption([last], prices)}",
     )
 
 

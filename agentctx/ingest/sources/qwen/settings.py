@@ -58,7 +58,10 @@ def change(
         )
     if where.project:
         note += " Sessions that start in a subfolder do not get this."
-    return config.change([setting], note=note.strip())
+    # It would add its format's version to a new file, which an undo would then leave behind.
+    layout = None if config.own.values else config.strongest(int, "$version")
+    opening = [Setting(["$version"], layout)] if layout else []
+    return config.change([*opening, setting], note=note.strip())
 
 
 def configuration(where: t.Where) -> Layers:
