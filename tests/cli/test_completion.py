@@ -26,7 +26,7 @@ from tests.support.home import PROGRAM, until
         ("audit --compare a ", "files"),
         ("read --query x ", "files"),
         ("add a b ", "files"),
-        ("connect c", "words claude codex cursor cline"),
+        ("connect c", "words claude codex cursor copilot cline"),
         ("rig --runner b", "words builtin"),
         ("rig ./", "files"),
         ("config timez", "words timezone"),

@@ -5,7 +5,6 @@ from collections import Counter
 
 import pytest
 
-from agentctx.core.agents import AGENTS
 from tests.support.home import samples
 from tests.support.transcripts import actions
 
@@ -16,8 +15,6 @@ CLASSES = "input", "cache_read", "cache_write", "output"
 def test_a_recording_has_its_totals_and_calls_and_its_ledger_adds_up(home, sample):
     expected = json.loads((sample / "expected.json").read_text())
     ((agent, totals),) = json.loads((sample / "totals.json").read_text()).items()
-    if agent not in AGENTS:
-        pytest.skip(f"{agent} is not read")
     home.fill_from(sample)
     audit = home.audit(agent=agent)
     assert {name: audit["totals"][name] for name in CLASSES} == totals
