@@ -1,16 +1,27 @@
-"""Blocks as styled lines that fit a width, for the terminal and for the dashboard."""
+"""Blocks as styled lines that fit a width, for the terminal and for the dashboard.
+
+rich measures and wraps the text. Its console takes as long to load as a served command to run, so
+the few styles are written here.
+"""
 
 import os
+import re
+import sys
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile
+from contextlib import suppress
+from itertools import dropwhile, pairwise
+from typing import TYPE_CHECKING
 
+from rich._wrap import divide_line
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console, ConsoleOptions
-from rich.text import Text
 
 from agentctx.core.formats import shorten
 from agentctx.core.text import safe_lines, shown
 from agentctx.views import blocks as b
+
+if TYPE_CHECKING:
+    from rich.console import Console, ConsoleOptions
+    from rich.text import Text
 
 GAP = "  "
 BAR = 10  # Columns.
@@ -26,16 +37,38 @@ STYLES: dict[b.Tone, str] = {
     "warning": "yellow",
     "bad": "bold red",
 }
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+Styled = list[tuple[str, str]]  # A line's pieces, each with its style.
 
 
 def show(blocks: Iterable[b.Block]) -> None:
     """Print the blocks at the terminal's width. A pipe has none, so there no table is cut."""
-    console = Console(highlight=False)
-    has_width = console.is_terminal or os.environ.get("COLUMNS", "").isdigit()
-    solid = "#" if console.options.ascii_only else "█"
+    env = os.environ
+    is_terminal = {"0": False, "1": True}.get(
+        env.get("TTY_COMPATIBLE", ""), bool(env.get("FORCE_COLOR")) or sys.stdout.isatty()
+    )
+    codes = _CODES if is_terminal and env.get("TERM", "").lower() not in ("dumb", "unknown") else {}
+    codes = {name: code for name, code in codes.items() if code < 30 or not env.get("NO_COLOR")}
+    columns = env.get("COLUMNS", "")
+    width = int(columns) if columns.isdecimal() else _width() if is_terminal else None
+    solid = "█" if (sys.stdout.encoding or "utf-8").lower().startswith("utf") else "#"
     for block in b.simplified(blocks):
-        for line in _lines(block, console, console.width if has_width else None, solid):
-            console.print(line, soft_wrap=True)
+        for line in _lines(block, width, solid):
+            print("".join(_painted(text, style, codes) for text, style in line))
+    sys.stdout.flush()
+
+
+def _width() -> int:
+    for stream in (0, 1, 2):
+        with suppress(OSError):
+            return os.get_terminal_size(stream).columns or PIPED_PROSE
+    return PIPED_PROSE
+
+
+def _painted(text: str, style: str, codes: dict[str, int]) -> str:
+    wanted = ";".join(str(codes[name]) for name in style.split() if name in codes)
+    return f"\x1b[{wanted}m{text}\x1b[0m" if text and wanted else text
 
 
 class Page:
@@ -44,10 +77,13 @@ class Page:
     def __init__(self, blocks: Iterable[b.Block]) -> None:
         self.blocks = list(b.simplified(blocks))
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+    def __rich_console__(self, console: "Console", options: "ConsoleOptions") -> Iterator["Text"]:
+        from rich.text import Text
+
         width = options.max_width
-        lines = (line for block in self.blocks for line in _lines(block, console, width, LOW_BLOCK))
-        yield from dropwhile(lambda line: not line, lines)  # A heading needs no gap at the top.
+        lines = (line for block in self.blocks for line in _lines(block, width, LOW_BLOCK))
+        texts = (Text.assemble(*line) for line in lines)
+        yield from dropwhile(lambda text: not text, texts)  # A heading needs no gap at the top.
 
 
 def bar(share: float, mark: str = LOW_BLOCK) -> str:
@@ -63,39 +99,39 @@ def fit(cell: str, width: int, side: str = "<") -> str:
     return set_cell_size(cell, width) if side == "<" else " " * (width - cell_len(cell)) + cell
 
 
-def _lines(block: b.Simple, console: Console, width: int | None, mark: str) -> Iterator[Text]:
+def _lines(block: b.Simple, width: int | None, mark: str) -> Iterator[Styled]:
     match block:
         case b.Title(text):
-            yield from _wrapped(b.Paragraph(text, "strong"), console, width)
+            yield from _wrapped(b.Paragraph(text, "strong"), width)
         case b.Heading(text):
-            yield Text()
-            yield from _wrapped(b.Paragraph(text, "strong"), console, width)
+            yield []
+            yield from _wrapped(b.Paragraph(text, "strong"), width)
         case b.Note(text):
-            yield from _wrapped(b.Paragraph(text, "quiet"), console, width)
+            yield from _wrapped(b.Paragraph(text, "quiet"), width)
         case b.Paragraph():
-            yield from _wrapped(block, console, width)
+            yield from _wrapped(block, width)
         case b.Line(text, tone):
-            yield Text(shown(text), STYLES[tone])
+            yield [(shown(text), STYLES[tone])]
         case b.Command(text, label, indent):
-            yield Text(" " * indent + shown(f"{label}: {text}" if label else text))
+            yield [(" " * indent + shown(f"{label}: {text}" if label else text), "")]
         case b.Verbatim(text):
-            yield Text(safe_lines(text.replace("\r\n", "\n")).encode(errors="replace").decode())
+            text = safe_lines(text.replace("\r\n", "\n")).replace("\f", "").expandtabs()
+            yield [(text.encode(errors="replace").decode(), "")]
         case b.Table():
             yield from _table(block, mark, width)
         case b.Gap():
-            yield Text()
+            yield []
 
 
-def _wrapped(paragraph: b.Paragraph, console: Console, width: int | None) -> Iterator[Text]:
-    lead = " " * paragraph.indent + shown(paragraph.lead)
+def _wrapped(paragraph: b.Paragraph, width: int | None) -> Iterator[Styled]:
+    lead, text = " " * paragraph.indent + shown(paragraph.lead), shown(paragraph.text)
     room = max(20, min(width or PIPED_PROSE, LONGEST_PROSE) - len(lead))
-    for line in Text(shown(paragraph.text), STYLES[paragraph.tone]).wrap(console, room):
-        line.rstrip()
-        yield Text(lead) + line
+    for start, end in pairwise([0, *divide_line(text, room), len(text)]):
+        yield [(lead, ""), (text[start:end].rstrip(), STYLES[paragraph.tone])]
         lead = " " * len(lead)
 
 
-def _table(table: b.Table, mark: str, width: int | None) -> Iterator[Text]:
+def _table(table: b.Table, mark: str, width: int | None) -> Iterator[Styled]:
     lines = [
         [bar(cell.share, mark) if isinstance(cell, b.Bar) else shown(cell) for cell in line]
         for line in (table.header, *table.rows, table.footer)
@@ -107,11 +143,9 @@ def _table(table: b.Table, mark: str, width: int | None) -> Iterator[Text]:
     excess = max(0, sum(widths) + len(GAP) * (len(widths) - 1) - width) if width else 0
     wanted = widths[table.flexible]
     widths[table.flexible] = max(min(8, wanted), wanted - excess)
-    sides, drawn = table.sides(), []
-    for line in lines:
-        drawn.append(Text(GAP.join(map(fit, line, widths, sides)).rstrip()))
-    for index in [index for index, has in ((0, table.header), (-1, table.footer)) if has]:
-        drawn[index].stylize("bold")
-    whole = Text("\n").join(drawn)
-    whole.highlight_regex(f"[█{LOW_BLOCK}]+", "cyan")
-    yield whole
+    sides = table.sides()
+    strong = {index for index, has in ((0, table.header), (len(lines) - 1, table.footer)) if has}
+    for index, line in enumerate(lines):
+        style = "bold" if index in strong else ""
+        pieces = re.split(f"([█{LOW_BLOCK}]+)", GAP.join(map(fit, line, widths, sides)).rstrip())
+        yield [(piece, f"{style} cyan" if n % 2 else style) for n, piece in enumerate(pieces)]
