@@ -12,7 +12,7 @@ from pathlib import Path
 import measure
 from measure import AGENTCTX, MB
 
-QUERIES = ("usage",), ("usage", "--by", "session"), ("audit", "--all"), ("limits",), ("sources",)
+QUERIES = ("usage",), ("usage", "--by", "session"), ("limits",), ("sources",)
 
 
 def main():
@@ -33,9 +33,12 @@ def main():
         for query in QUERIES:
             measure.run(args.home, AGENTCTX, *query)
         measure.until_quiet(daemon)
+        card.add("daemon, after four queries", daemon.memory_info().rss / MB, " MB", 60)
+        measure.run(args.home, AGENTCTX, "audit", "--all")
+        measure.until_quiet(daemon)
         before = sum(daemon.cpu_times()[:4])
         time.sleep(args.idle)
-        card.add("daemon, idle after five queries", daemon.memory_info().rss / MB, " MB", 60)
+        card.add("daemon, after an audit as well", daemon.memory_info().rss / MB, " MB", 60)
         card.add("idle CPU", 100 * (sum(daemon.cpu_times()[:4]) - before) / args.idle, "%", 0.5)
     return card.missed
 

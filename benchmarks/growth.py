@@ -34,7 +34,8 @@ def main():
         query = ("audit", "--all") if args.audit else ("usage",)
         compare(card, f"first {query[0]}", args.home, args.larger, query)
         small, large = (served(home, query) for home in (args.home, args.larger))
-        card.ratio(f"{query[0]} --json, daemon up", (large, small), 2)
+        card.ratio(f"{query[0]} --json, daemon up", (large[0], small[0]), 2)
+        card.ratio("the same, right after a reply", (large[1], small[1]))
         return card.missed
     homes = {mb: args.home / str(mb) for mb in (1, 100, 200, 2000)}
     paths = {mb: one_session(home, mb) for mb, home in homes.items()}
@@ -62,11 +63,21 @@ def first(home, query):
 
 
 def served(home, query):
-    """The median time. The daemon's workers are ended, as they would take minutes to finish."""
+    """The median times with nothing new, and after an append.
+
+    The daemon's workers are ended, as they would take minutes to finish.
+    """
+    live = home / ".claude/projects/live.jsonl"
 
     def once():
         return measure.run(home, AGENTCTX, *query, "--json")[0]
 
+    def after_a_reply():
+        with live.open("a") as file:
+            print(measure.request_line(), file=file)
+        return once()
+
+    measure.agentctx(home, "sources")  # It reads in full what was only skimmed.
     with measure.daemon(home) as daemon:
         once()
         time.sleep(8)  # By now it has started the backup and the sessions' figures.
@@ -74,7 +85,9 @@ def served(home, query):
             with suppress(psutil.NoSuchProcess):
                 worker.kill()
         once()
-        return measure.median(once, 11)
+        times = measure.median(once, 11), measure.median(after_a_reply, 5)
+    live.unlink()
+    return times
 
 
 def uncache(home):

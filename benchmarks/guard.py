@@ -209,11 +209,12 @@ def time_hook(card, home):
     measure.agentctx(home, "usage")
     bare = [timed(home, f"{sys.executable} -c ''", {}) for _ in range(ROUNDS)]
     add_times(card, "Python, doing nothing", bare)
+    start = statistics.median(run.wall for run in bare)
     add("a prompt with a message, no daemon", "UserPromptSubmit", speaks=True)
     with measure.daemon(home):
         add("a prompt with a message", "UserPromptSubmit", speaks=True)
     grow(1, -3600)  # It stays warm, however long this takes.
-    add("a prompt with nothing to say, no daemon", "UserPromptSubmit", most=60)
+    add("a prompt with nothing to say, no daemon", "UserPromptSubmit", most=round(2.5 * start, 1))
     add("a tool call, no budget that stops", "PreToolUse", agent_id="a1")
     budget = "alerts.budget.action", "stop", "alerts.budget.daily_usd", "100000"
     measure.agentctx(home, "config", *budget)

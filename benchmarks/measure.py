@@ -97,6 +97,14 @@ def transcript_bytes(home):
     return sum(path.stat().st_size for path in home.rglob("*.jsonl"))
 
 
+def request_line(session=None):
+    """A line of Claude Code's, with a request of just now."""
+    now = datetime.now(UTC).isoformat()
+    message = {"id": f"msg_{now}", "model": "claude-sonnet-4-6", "usage": {"input_tokens": 9}}
+    named = {"sessionId": session} if session else {}
+    return json.dumps({"type": "assistant", "timestamp": now, "message": message} | named)
+
+
 def appends(home, path, count):
     """Seconds from each write to a file that is held open until the store has the request."""
     with closing(sqlite3.connect(store_of(home))) as db, path.open("a") as file:
@@ -107,11 +115,8 @@ def appends(home, path, count):
 
         since = 1000 * (time.time() - 3600)
         for _ in range(count):
-            before, now = stored(), datetime.now(UTC).isoformat()
-            usage = {"input_tokens": 9}
-            message = {"id": f"msg_{now}", "model": "claude-sonnet-4-6", "usage": usage}
-            line = {"type": "assistant", "timestamp": now, "message": message}
-            print(json.dumps(line), file=file, flush=True)
+            before = stored()
+            print(request_line(), file=file, flush=True)
             yield until(lambda before=before: stored() > before)
 
 

@@ -45,6 +45,8 @@ def main():
     usage, audit = timed("usage", "--json"), timed("audit", "--all", "--json")
     card.ratio("usage --json, daemon down", (measure.median(usage), theirs), 0.6)
     card.ratio("audit --all --json, daemon down", (measure.median(audit), theirs))
+    if any(path.stat().st_nlink > 1 for path in home.rglob("*.jsonl")):
+        print("Transcripts here are hard links, which each query must look at.", file=sys.stderr)
     with measure.daemon(home) as daemon:
         usage(), audit(), measure.until_quiet(daemon)
         theirs = measure.median(ccusage)

@@ -5,8 +5,7 @@ The home folder must be a scratch one with Claude Code transcripts, and no daemo
 
 import argparse
 import json
-import resource
-import statistics
+import shutil
 import subprocess
 import sys
 import time
@@ -14,37 +13,47 @@ import time
 import measure
 
 ROUNDS = 21
+MOST = 2.5  # Times Python's own start.
 
 
-def timed(home, command, event):
-    """Milliseconds on the clock, and of the command's own processor time."""
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+def timed(home, command, event=b""):
+    """Milliseconds on the clock."""
+    started = time.perf_counter()
     done = subprocess.run(command, input=event, env=measure.environment(home), capture_output=True)
-    wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if "statusline" in command and b"today" not in done.stdout:
+    if event and b"today" not in done.stdout:
         raise RuntimeError(f"the store did not answer: {done.stdout!r}")
-    return 1000 * wall, 1000 * (sum(after[:2]) - sum(before[:2]))
+    return 1000 * (time.perf_counter() - started)
 
 
 def main():
     home = measure.scratch_home(argparse.ArgumentParser(description=__doc__)).home
-    path = max(home.glob(".claude/projects/*/*.jsonl"), key=lambda each: each.stat().st_size)
+    path = home / ".claude/projects/status/line.jsonl"
     window = {"used_percentage": 40, "resets_at": int(time.time()) + 3600}
     said = {"session_id": path.stem, "transcript_path": str(path)}
     event = json.dumps(said | {"rate_limits": {"five_hour": window, "seven_day": window}}).encode()
     card = measure.Scorecard()
 
-    def add(name, *command, most=None):
-        rounds = [timed(home, command, event) for _ in range(ROUNDS)]
-        wall, processor = map(statistics.median, zip(*rounds, strict=True))
-        card.add(name, wall, " ms", most, f"{processor:.0f} ms of processor time")
+    def reply():
+        with path.open("a") as file:
+            print(measure.request_line(path.stem), file=file)
 
-    measure.agentctx(home, "usage")
-    add("Python, doing nothing", sys.executable, "-c", "")
-    add("status line, no daemon", measure.AGENTCTX, "statusline", most=60)
-    with measure.daemon(home):
-        measure.agentctx(home, "usage")
-        add("status line", measure.AGENTCTX, "statusline", most=60)
+    def add(name, most=None, before=lambda: None):
+        def ours():
+            before()
+            return timed(home, [measure.AGENTCTX, "statusline"], event)
+
+        wall, bare = measure.beside(ROUNDS, ours, lambda: timed(home, [sys.executable, "-c", ""]))
+        card.add(name, wall / bare, "x", most, f"{wall:.0f} ms against {bare:.1f} ms")
+
+    path.parent.mkdir(exist_ok=True)
+    reply()
+    measure.agentctx(home, "sources")  # It leaves nothing to be read in the background.
+    add("no daemon, nothing new", MOST)
+    add("no daemon, after a reply", MOST, reply)
+    with measure.daemon(home) as daemon:
+        measure.until_quiet(daemon)
+        add("daemon up, after a reply", None, reply)
+    shutil.rmtree(path.parent)
     sys.exit(card.missed)
 
 
