@@ -438,7 +438,9 @@ _ROWS = (
         compaction=Compacting(
             80_000, ResetCost(10_000, cached=0.85, uncached=0.01, newest_steps=1)
         ),
+        session_variable="QWEN_CODE_SESSION_ID",
         ignore_file=".qwenignore",
+        saved_output=("$QWEN_HOME/tmp/*/*.output", "$QWEN_HOME/tmp/*/tool-results/*"),
         asking=("ask_user_question", "exit_plan_mode"),
         overrides=("QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SYSTEM_DEFAULTS_PATH"),
         omits=Omits(
@@ -491,6 +493,10 @@ _ROWS = (
         # Above about 145,000 tokens it drops the oldest messages first, and so loses the cache.
         compaction=Compacting(80_000, ResetCost(5000, cached=1, resent=0.15, uncached=0.75)),
         logs_servers=True,
+        saved_output=(
+            "$KIMI_CODE_HOME/sessions/*/*/agents/*/tasks/*/output.log",
+            "$KIMI_CODE_HOME/sessions/*/*/agents/*/tool-results/*",
+        ),
         asking=("AskUserQuestion", "ExitPlanMode"),
     ),
 )

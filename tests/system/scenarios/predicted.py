@@ -21,6 +21,7 @@ from agentctx.core.agents import AGENTS
 
 FILES = 3  # That are read again after a compaction.
 OUTPUT = re.compile(r"Output \d+, line")
+STAMP = re.compile(rb'"updatedAt": "[^"]*"')  # Cline puts it in its settings at every start.
 _SMALL = ("write", 2000), ("shell", 400), ("read", 1500), ("shell", 200), ("shell", 300)
 _BUILD = ("write", 4000), ("shell", 20_000), ("read", 6000), ("shell", 500), ("fail", 12_000)
 _LOOK = [("read", 36_000), ("shell", 24_000)]
@@ -94,7 +95,8 @@ class Trial:
     def settings(self):
         """Return the bytes of every file that could hold a setting, or tell git to ignore one."""
         files = *self.lab.project.rglob("*"), *map(self.lab.home.joinpath, self.lab.agent.files(""))
-        return {p: p.read_bytes() for p in files if p.is_file() and not p.name.startswith("text")}
+        files = [path for path in files if path.is_file() and not path.name.startswith("text")]
+        return {path: STAMP.sub(b"", path.read_bytes()) for path in files}
 
     def run(self, fix, habit):
         before = self.baseline(habit)

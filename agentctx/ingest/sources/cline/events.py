@@ -89,7 +89,8 @@ class _Parser(Parser[State]):
         """Note the session's title, unless that is still the start of its first prompt."""
         title, thread = self.manifest.metadata.title, self.out.thread
         said = " ".join(f"{self.manifest.prompt} {self.document.messages[0].text}".split())
-        if not thread.parent and " ".join(str(title).split()).rstrip(".…") not in said:
+        start = " ".join(str(title).removesuffix(" (fork)").split()).rstrip(".…")
+        if not thread.parent and start not in said:
             self.log.title(thread.native, at, title, rank=2)
 
     def _message(self, message: Message, name: str) -> None:

@@ -84,8 +84,8 @@ class Event(Record):
 
     @property
     def subagent(self) -> str:
-        """Return the middle of a subagent's "SESSION#AGENT#ROUND", which the main thread lacks."""
-        return "".join(self.prompt_id.split("#")[1:-1])
+        """Return the id in a subagent's "SESSION#ID#ROUND", else its name, else nothing."""
+        return "".join(self.prompt_id.split("#")[1:-1]) or self.subagent_name or ""
 
 
 class Payload(Record, rename="camel"):
