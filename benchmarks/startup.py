@@ -27,10 +27,10 @@ def main():
     stage, card = parser.parse_args().stage, measure.Scorecard()
     seen = play(stage, "plugged_in.py")
     added = seen["installed"]["tokens"] - seen["bare"]["tokens"]
-    card.add("Claude Code, with the plugin", added, "tokens", TARGET)
+    card.add("Claude Code, with the plugin", added, " tokens", TARGET)
     runs = {key: play(stage, "set_up.py", key) for key in ("claude", "codex", "gemini")}
     for key, seen in runs.items():
-        card.add(f"{AGENTS[key].title}, after `setup`", seen["added"], "tokens", TARGET)
+        card.add(f"{AGENTS[key].title}, after `setup`", seen["added"], " tokens", TARGET)
     faults = {
         "Agents that did not load the skill": lambda seen: "Propose fixes" not in seen["sent"],
         "Agents whose `fix apply` was not refused": lambda seen: "runs inside" not in seen["sent"],

@@ -1,5 +1,6 @@
 """Sets up the daemon and every agent at once, and keeps a record by which just that is undone."""
 
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,8 +32,8 @@ class Record(Struct):
     daemon: DaemonBefore | None = None
 
 
-class Change:
-    """What `setup` or its undo would do. `carry_out` does it, and one failure stops nothing."""
+class Change(ABC):
+    """What `setup` or its undo would do."""
 
     steps: list[Step]
     daemon: DaemonChange
@@ -60,8 +61,9 @@ class Change:
         errors = [self.daemon.get("error"), *(step.error for step in self.steps)]
         return list(dict.fromkeys(filter(None, errors)))
 
+    @abstractmethod
     def carry_out(self) -> None:
-        raise NotImplementedError
+        """Make every change that can be made. One that fails keeps its error."""
 
     def _save(self) -> None:
         if self._record != Record():
@@ -169,8 +171,10 @@ class Undo(Change):
         record = self._record
         if record.daemon:
             try:
-                self._restore(record.daemon)
+                self._restore(before := record.daemon)
                 record.daemon = None
+                if before.was_running and self.daemon["changed"]:
+                    self._start_again()
             except (AgentctxError, OSError) as error:
                 self.daemon["error"] = str(error)
         plan.carry_out(self.steps)
@@ -182,14 +186,21 @@ class Undo(Change):
         }
         self._save()
 
+    def _start_again(self) -> None:
+        try:
+            self._control.start()
+        except AgentctxError as error:
+            raise AgentctxError(
+                "The daemon is set up as it was before, but did not start. An older release cannot "
+                "read a store that this one has used: `agentctx daemon install` runs this one."
+            ) from error
+
     def _restore(self, before: DaemonBefore) -> None:
         if self.daemon["needed"]:
             if before.files:
                 self._control.replace({Path(path): data for path, data in before.files.items()})
             else:
                 self._control.uninstall()
-            if before.was_running:
-                self._control.start()
             self.daemon["changed"] = True
         origin = leftovers.Origin(list(map(Path, before.made)))
         for folder in sorted(origin.made, reverse=True):

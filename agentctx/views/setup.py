@@ -35,11 +35,11 @@ def proposed(result: SetUp, found: list[str]) -> Iterator[Block]:
         yield Heading("The daemon: keeps your history, and sends alerts and a weekly digest")
         if daemon["manager"]:
             yield Line(f"  start it now and at every login, with {daemon['manager']}")
-            yield from (Line(f"  add {with_tilde(file)}") for file in daemon["files"])
+            yield from (Line(f"  write {with_tilde(file)}") for file in daemon["files"])
         else:
             yield Line("  start it now. There is no service manager, so later your agents start it")
     for row in result["agents"]:
-        yield from _agent(row, "add {} to {}")
+        yield from _agent(row, "add {} to {}", "update {} in {}")
     if added := {part for row in result["agents"] for part, _ in _pending(row)}:
         yield Gap()
         yield from (
@@ -61,10 +61,10 @@ def proposed(result: SetUp, found: list[str]) -> Iterator[Block]:
 def proposed_undo(result: SetUp) -> Iterator[Block]:
     if (daemon := result["daemon"])["needed"]:
         yield Heading("The daemon")
-        yield Line("  stop it, unless it ran before")
-        yield from (Line(f"  take back {with_tilde(file)}") for file in daemon["files"])
+        yield Line("  leave it as it was before setup: stopped, or running")
+        yield from (Line(f"  restore or remove {with_tilde(file)}") for file in daemon["files"])
     for row in result["agents"]:
-        yield from _agent(row, "take back {} in {}")
+        yield from _agent(row, "remove {} from {}", "restore {} in {}")
     for part in dict.fromkeys(result["left_alone"]):
         yield Paragraph(_EDITED_LINE if part == "statusline" else _OWN[part])
     if not (daemon["needed"] or any(map(_pending, result["agents"]))):
@@ -99,14 +99,16 @@ def first_audit(result: FirstAudit) -> Iterator[Block]:
     return audit.or_latest(result, with_metrics=False)
 
 
-def _agent(row: AgentEdits, sentence: str) -> Iterator[Block]:
-    files: dict[str, dict[str, None]] = {}
+def _agent(row: AgentEdits, whole: str, changing: str) -> Iterator[Block]:
+    """Yield the changes by file. `whole` is for entries that come or go, `changing` for others."""
+    files: dict[tuple[str, str], dict[str, None]] = {}
     for part, edit in _pending(row):
-        files.setdefault(with_tilde(edit["path"]), {})[PARTS[part][0]] = None
+        sentence = changing if edit["before"] and edit["after"] else whole
+        files.setdefault((sentence, with_tilde(edit["path"])), {})[PARTS[part][0]] = None
     broken = {with_tilde(edit["path"]) for _, edit in connect.edits(row) if "error" in edit}
     if files or broken:
         yield Heading(AGENTS[row["agent"]].title)
-    for file, names in files.items():
+    for (sentence, file), names in files.items():
         yield Line("  " + sentence.format(f"the {' and the '.join(names)}", file))
     for file in sorted(broken):
         yield Line(f"  leave {file} alone, as it cannot be changed safely", "warning")

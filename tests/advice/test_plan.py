@@ -203,7 +203,7 @@ def test_a_project_that_overrides_the_user_gains_nothing_from_the_users_fix(team
 def test_only_skills_that_nothing_used_are_unlisted(home):
     path = repository(home.path / "app")
     for number in range(4):
-        names = ["idle", "chosen", "typed", *(["new"] if number == 3 else [])]
+        names = ["idle", "chosen", "typed", "agentctx", *(["new"] if number == 3 else [])]
         session = Claude(f"s{number}", path, days_ago(9 - number)).skills(*names)
         home.add(
             session.prompt("<command-name>/typed</command-name>")

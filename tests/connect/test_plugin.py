@@ -67,6 +67,7 @@ def test_a_program_that_is_too_old_blocks_no_prompt(home):
     assert served(home) == []
 
 
+@pytest.mark.slow
 def test_the_plugin_stands_back_for_what_connect_has_added(home):
     install(home)
     home.cli("connect", "claude", "--guard", "--skill", "--yes")

@@ -8,7 +8,7 @@ pytestmark = pytest.mark.slow
 
 def test_the_service_lives_and_dies_under_a_real_systemd(play):
     steps = ["installed", "restarted", "activated", "rebound", "upgraded", "reinstalled"]
-    steps += ["cleaned", "mended", "stopped", "uninstalled"]
+    steps += ["cleaned", "mended", "stopped", "uninstalled", "undone"]
     assert play("under_systemd.py", wrapper=["--systemd"]).split() == steps
 
 

@@ -11,6 +11,7 @@ from agentctx.advice.replays import Replays
 from agentctx.advice.rules.settings import is_worth, with_setting
 from agentctx.audit.whatif.scenario import Scenario
 from agentctx.audit.whatif.tracing import ANY_SERVER
+from agentctx.connect.entry import NAME
 from agentctx.core.formats import plural
 from agentctx.ingest.sources.tuning import ConnectorsOff, PluginOff, ServerOff, SkillsOff, Wish
 
@@ -18,6 +19,7 @@ UNUSED_IN = 3  # Sessions. The part must also be in one of the latest as many.
 WORTH = 0.0005
 CONNECTOR = "mcp:claude_ai_"
 BUILT_IN = "mcp:ide"  # The link to the editor, which works without being called.
+OUR_SKILL = f"skill:{NAME}"  # It is there for the rare day on which the user asks about the bill.
 _PLAIN = re.compile(r"[\w-]+", re.A)  # A name that can be part of an id.
 
 
@@ -42,7 +44,9 @@ class _Parts:
         kind, _, name = part.partition(":")
         if kind == "mcp" and (ANY_SERVER in self.used or part == BUILT_IN):
             return False
-        return self.used.isdisjoint((part, f"{kind}:{name.rpartition(':')[2]}"))
+        return part != OUR_SKILL and self.used.isdisjoint(
+            (part, f"{kind}:{name.rpartition(':')[2]}")
+        )
 
     def sessions_with(self, parts: list[str]) -> int:
         return sum(count for loaded, count in self._alike.items() if not loaded.isdisjoint(parts))

@@ -106,3 +106,10 @@ agentctx("daemon", "uninstall")
 assert (list(UNITS.rglob("agentctx*")), unit(field="LoadState")) == ([], "not-found")
 assert (status()["running"], status()["requests"]) == (False, 2)
 print("uninstalled")
+
+shutil.rmtree(UNITS.parent)
+agentctx("setup", "--yes")
+assert status()["under"] == "systemd"
+agentctx("setup", "--undo", "--yes")
+assert not UNITS.parent.exists() and not status()["running"]
+print("undone")
