@@ -9,7 +9,7 @@ from agentctx.ingest.sources import tuning
 
 HEADER = [
     *("Agent", "Key", "Tokens", "`handoff`", "`connect`", "`task --target`", "`fix` changes"),
-    *("Instruction audit", "Guard", "`limits`", "`rig`"),
+    *("Instruction audit", "Guard", "Skill", "`limits`", "`rig`"),
 ]
 _WISHES = {
     "compaction": tuning.Compact(100_000),
@@ -32,7 +32,8 @@ def rows():
             *map(_said, (parsers.conversations(key), agent.mcp)),
             f"`{agent.instructions.file}`" if agent.instructions else "no",
             ", ".join(_settings(key)) or "no",
-            *map(_said, (parsers.loading(key), agent.guard, parsers.limits(key), agent.has_runner)),
+            *map(_said, (parsers.loading(key), agent.guard, agent.skills)),
+            *map(_said, (parsers.limits(key), agent.has_runner)),
         ]
 
 

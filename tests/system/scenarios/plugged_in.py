@@ -48,7 +48,7 @@ seen["installed"] = session(
     ("Skill", {"skill": "agentctx:agentctx"}),
     lab.agent.shell("agentctx fix apply plan --yes"),
 )
-seen["guarded"] = len(list(HOME.glob(".local/state/agentctx/guard/claude/*")))
+seen["guarded"] = len(list(HOME.glob(".local/state/agentctx/guard/claude/*-*")))
 seen["applied"] = (lab.project / ".claude").exists()
 
 run(CLAUDE, "plugin", "disable", "agentctx@agentctx", env=lab.env)
