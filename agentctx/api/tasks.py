@@ -35,6 +35,7 @@ class NoteTitle(TypedDict):
 class TaskBrief(Reply):
     task: str
     files: list[RankedFile]
+    guess: bool  # The task's words do not say where its code is, so nothing is quoted.
     excerpts: list[QuotedLines]
     notes: list[NoteTitle]
     brief: str

@@ -15,11 +15,18 @@ from agentctx.reading.structure import Definition
 
 # Prefixes of terms: defined names as terms and as they are written, and phrases from strings.
 NAMED, EXACT, QUOTED = "n:", "x:", "q:"
-GENERATED = "generated"
+GENERATED, MINIFIED = "generated", "minified"
 MINIFIED_LINE = 400  # Characters in the average line.
 LARGEST_DATA = 100_000  # Characters. Larger JSON, YAML or markup is data, and is found by its path.
 
-_STRING = re.compile(r""""(?:""|[^"\n]{0,300}")|'(?:''|[^'\n]{0,300}')|`[^`\n]{0,300}`""")
+# One of several lines counts where it is passed or assigned, so that a docstring does not.
+_PASSED = r"(?:(?<=[(=f].)|(?<=[=:,] .))"
+_STRING = re.compile(
+    rf'"(?:{_PASSED}"".{{0,5000}}?"""|""|(?:[^"\\\n]{{1,2000}}+|\\.){{0,100}}+")'
+    r"|'(?:''|(?:[^'\\\n]{1,2000}+|\\.){0,100}+')"
+    rf"|`(?:{_PASSED}[^`]{{0,5000}}+|[^`\n]{{0,2000}}+)`",
+    re.S,
+)
 _GENERATED_HEADER = re.compile(
     r"@generated\b|\b(?:auto-?)?generated\b.{0,120}\bdo not (?:edit|modify)", re.I | re.S
 )
@@ -58,7 +65,7 @@ def analyse(data: bytes | None, format: str, parse: bool = True) -> Analysis:
         return Analysis()
     lines, code = lines_of(text), kinds.is_code(format)
     if format not in kinds.PROSE and len(text) > max(5000, MINIFIED_LINE * len(lines)):
-        return Analysis("minified" if code else "")
+        return Analysis(MINIFIED if code else "")
     if not code and format not in kinds.PROSE and len(text) > LARGEST_DATA:
         return Analysis()
     outlined = code or format in kinds.PROSE

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from agentctx.contextlayer import (
+    activity,
     applicability,
     catalog,
     excerpts,
     notes,
     ranking,
-    related_files,
     worktree,
 )
 from agentctx.contextlayer.analysis import Detail, analyse
@@ -36,6 +36,13 @@ NAMED = 2.0  # From this score on, the task has named a definition beyond doubt.
 SHORT = 80  # Lines. A file of no more that the task names is quoted whole.
 DECAY = 0.85  # What each further definition from one file counts for, beside the one before.
 MOST_TRIED = 24  # Definitions.
+NOTABLE = 0.05  # A signal of less is not given as the reason for a guess.
+_SIGNS = {
+    "uncommitted": "uncommitted changes",
+    "branch": "changed on this branch",
+    "recent sessions": "in recent sessions",
+    "recent commits": "in recent commits",
+}
 
 
 # Gets paths with what each defines, and returns them in a better order, if it can.
@@ -50,6 +57,7 @@ class Source(NamedTuple):
 @dataclass
 class Brief:
     hits: list[Hit]
+    is_guess: bool
     notes: list[Note] = field(default_factory=list)
     excerpts: list[Excerpt] = field(default_factory=list)
     sections: list[str] = field(default_factory=list)
@@ -67,7 +75,7 @@ def heading(task: str) -> str:
 def make(
     workspace: Workspace,
     task: str,
-    past: related_files.Past,
+    past: activity.Past,
     warnings: list[str],
     reorder: Reorder | None = None,
 ) -> Brief:
@@ -75,6 +83,8 @@ def make(
 
     def gather(known: Catalog, index: Index) -> tuple[ranking.Ranking, dict[str, Source]]:
         ranked = ranking.rank(asked, known, index, past, max(RANKED, min(limits.max_files, 100)))
+        if ranked.is_guess:
+            return ranked, {}
         if reorder and workspace.repository:
             ranked.hits[:] = _reordered(ranked.hits, workspace.repository, known, index, reorder)
         strong = [h.path for h in ranked.hits if h.score >= WEAK * ranked.hits[0].score]
@@ -85,16 +95,18 @@ def make(
         path: excerpts.ranked(path, source.detail, asked, ranked.weights, ranked.frames)
         for path, source in sources.items()
     }
-    brief = Brief(ranked.hits[:RANKED])
+    brief = Brief(ranked.hits[:RANKED], ranked.is_guess)
     room = _Budget(workspace.settings.budgets.task * FILL - tokens.estimate(heading(task)))
     symbols = {each.name for found in by_file.values() for each in found[:3] if each.name}
-    subject = applicability.Subject(asked, list(sources), symbols)
+    guessed = ranked.hits[: limits.max_files] if ranked.is_guess else []
+    at_work = [hit.path for hit in guessed if hit.signals.keys() & activity.UNDER_WAY]
+    subject = applicability.Subject(asked, [*sources, *at_work], symbols)
     warnings = list(warnings)
-    listing = room.take(_listing(by_file, ranked), room.left * 0.5)
+    listing = room.take(_listing(by_file, ranked) if by_file else _guess(guessed), room.left * 0.5)
     applying = _notes(brief, workspace, subject, room, warnings)
     cautions = room.take([f"Warning: {shown(each)}" for each in warnings], room.left * 0.3)
     brief.sections = ["\n".join(part) for part in (cautions, applying, listing) if part]
-    if ranked.hits:
+    if sources:
         shares = {hit.path: hit.score / ranked.hits[0].score for hit in ranked.hits}
         scored = [
             each._replace(score=each.score * shares[path] * DECAY**place)
@@ -158,14 +170,24 @@ def _sources(
 
 
 def _listing(by_file: dict[str, list[Excerpt]], ranked: ranking.Ranking) -> list[str]:
-    if not by_file:
-        return ["No file matches these words. Name a symbol, a file or an error message."]
     lines = ["## Relevant Files"]
     for path, found in by_file.items():
         named = [f"{shorten(e.name, 60)} {e.start}-{e.end}" for e in found if e.name][:3]
         lines.append(shown(f"- {path}: {', '.join(named)}" if named else f"- {path}"))
     if related := [path for path in ranked.related if path not in by_file]:
         lines.append(shown(f"Often changed or read with these: {', '.join(related)}"))
+    return lines
+
+
+def _guess(hits: list[Hit]) -> list[str]:
+    """Return the lines that stand in for code when the task does not say where its code is."""
+    remedy = "Name a symbol, a file or an error message."
+    if not hits:
+        return [f"No file matches these words. {remedy}"]
+    lines = ["## Only a guess", f"The task does not say where its code is. {remedy}"]
+    for hit in hits:
+        signs = [text for name, text in _SIGNS.items() if hit.signals.get(name, 0) >= NOTABLE]
+        lines.append(shown(f"- {hit.path}: {', '.join(signs[:2]) or 'a weak match'}"))
     return lines
 
 

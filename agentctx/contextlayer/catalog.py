@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from agentctx.contextlayer import index, indexing, worktree
-from agentctx.contextlayer.analysis import GENERATED
+from agentctx.contextlayer.analysis import GENERATED, MINIFIED
 from agentctx.contextlayer.imports import Resolver
 from agentctx.contextlayer.index import Index
 from agentctx.contextlayer.workspace import Workspace
@@ -21,7 +21,7 @@ from agentctx.reading.relevance import K1, B
 
 T = TypeVar("T")
 
-FORMAT = 3  # Raise this whenever the same blob would be indexed differently.
+FORMAT = 4  # Raise this whenever the same blob would be indexed differently.
 
 _catalogs: Memo["Catalog"] = Memo(4)
 _layouts: Memo["Layout"] = Memo(4)
@@ -55,10 +55,12 @@ class Layout:
         return Resolver(self.formats)
 
     @cached_property
-    def by_name(self) -> dict[str, list[str]]:
+    def by_end(self) -> dict[str, list[str]]:
+        """Return the files by their names, and by their folders' names with their own."""
         found = defaultdict(list)
         for path in self.formats:
-            found[path.rpartition("/")[2]].append(path)
+            for end in {"/".join(path.rsplit("/", 2)[-parts:]) for parts in (1, 2)}:
+                found[end].append(path)
         return dict(found)
 
     @cached_property
@@ -105,6 +107,12 @@ class Catalog:
     def roles(self) -> dict[str, kinds.Role]:
         generated = (path for path, entry in self.entries.items() if entry.flaw == GENERATED)
         return self.layout.roles | dict.fromkeys(generated, "foreign")
+
+    @cached_property
+    def built(self) -> set[str]:
+        """Return the build output, unless it is all the code, as in an unpacked package."""
+        minified = {path for path, entry in self.entries.items() if entry.flaw == MINIFIED}
+        return minified | self.layout.built if "source" in self.roles.values() else set()
 
     @cached_property
     def paths(self) -> dict[int, list[str]]:

@@ -28,9 +28,9 @@ def frames(question: Question, layout: Layout) -> list[Frame]:
 
 def _by_suffix(text: str, layout: Layout) -> list[str]:
     """Return the files that share the longest ending with a path, perhaps another machine's."""
-    parts = [part for part in text.split("/") if part not in ("", ".", "..")]
+    parts = [part for part in text.removeprefix("@").split("/") if part not in ("", ".", "..")]
     fits: dict[str, tuple[int, bool]] = {}
-    for path in layout.by_name.get(parts[-1], ()) if parts else ():
+    for path in layout.by_end.get(parts[-1], ()) if parts else ():
         own = path.split("/")
         pairs = zip(reversed(own), reversed(parts), strict=False)
         shared = next((n for n, (a, b) in enumerate(pairs) if a != b), min(len(own), len(parts)))
@@ -51,7 +51,7 @@ def _as_module(text: str, layout: Layout) -> list[str]:
         paths = [
             path
             for ending in _ENDINGS
-            for path in layout.by_name.get((stem + ending).rpartition("/")[2], ())
+            for path in layout.by_end.get(parts[length - 1] + ending, ())
             if f"/{path}".endswith(f"/{stem}{ending}")
             # `pkg.Thing` says nothing of where in the package the thing is.
             and (length > 1 or (len(parts) > 1 and len(stem) > 6 and "/" not in ending))

@@ -1,14 +1,16 @@
 """Ranks a repository's files for a task, with no model.
 
-The index picks candidates by their text, names and paths. Their chunks are then scored, and at
-last the best files pass some of their score on to related files.
+The index picks candidates by their text, names and paths. Their chunks are then scored, and the
+best files pass some of their score on to related files. At last the files that are being worked on
+gain, and the more so the less the task's words say.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from heapq import nlargest, nsmallest
 
-from agentctx.contextlayer import intent, mentions, related_files, signals
+from agentctx.contextlayer import activity, intent, mentions, related_files, signals
 from agentctx.contextlayer.analysis import Detail
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
@@ -20,6 +22,10 @@ CANDIDATES = 20
 TESTS, TEST_CHUNKS = 4, 4
 LEADERS, MOST_RELATED = 3, 3
 CLOSE = 0.4
+TELLING = 5  # The best files, among which the task's words are judged.
+GUESS = 0.35  # With less of a clue than this, the ranking is a guess.
+AT_WORK = 1.0  # The share of its score that the file being worked on gains, if nothing is named.
+NO_CLUE = 6.0  # What it gains besides if the words say nothing: more than they can give by chance.
 # Each signal is 1 for about the best file. docs/guides/tasks.md describes them.
 WEIGHTS = {
     "text": 1.2,
@@ -29,10 +35,11 @@ WEIGHTS = {
     "path": 0.3,
     "file name": 0.4,
     "mentioned": 1.6,
-    "traceback": 0.6,
+    "traceback": 1.0,
     "message": 0.35,
+    "pasted": 2.0,
     "substance": 0.15,
-    "tests": 0.25,
+    "tests": 0.5,
     "imports": 0.2,
     "commits": 0.9,
     "sessions": 0.9,
@@ -53,10 +60,11 @@ class Ranking:
     frames: list[Frame]
     details: dict[int, Detail]  # Those that were loaded on the way, by id.
     related: list[str]  # Files that commits and sessions have often touched with the best ones.
+    is_guess: bool
 
 
 def rank(
-    question: Question, catalog: Catalog, index: Index, past: related_files.Past, count: int
+    question: Question, catalog: Catalog, index: Index, past: activity.Past, count: int
 ) -> Ranking:
     board = _Scoreboard(catalog, question)
     frames = mentions.frames(question, catalog.layout)
@@ -66,9 +74,14 @@ def rank(
     board.add("path", board.scaled(signals.path(question, catalog)))
     board.add("file name", signals.file_name(weights, catalog))
     board.add("defines", signals.defines(question, catalog, index))
-    board.add("message", signals.message(question, catalog, index))
+    lines = signals.shared_phrases(question, catalog, index)
+    board.add("message", signals.message(lines))
+    board.add("pasted", signals.pasted(lines))
 
-    candidates, tests = board.best(max(CANDIDATES, count)), board.best_tests()
+    named = board.named()
+    share = AT_WORK / (1 + named / 3)
+    at_work = activity.signals(past, catalog, board.priors)
+    candidates, tests = board.best(max(CANDIDATES, count), at_work, share), board.best_tests()
     loaded = index.details(catalog.entries[path].id for path in (*candidates, *tests))
     details = {path: loaded[catalog.entries[path].id] for path in (*candidates, *tests)}
     scores = {path: relevance.scores(each.chunks, weights) for path, each in details.items()}
@@ -77,6 +90,12 @@ def rank(
     board.add("name", board.scaled({p: signals.best_name(details[p], title) for p in candidates}))
     board.add("substance", {path: board.substance(path, details[path]) for path in candidates})
 
+    clues = (
+        signals.clue(question, weights, path, details[path], catalog) * min(1, board.priors[path])
+        for path in candidates[:TELLING]
+    )
+    clue = max(clues, default=0) + named
+
     cases = [pair for p in tests for pair in zip(scores[p], details[p].chunks, strict=True)]
     cases = sorted((case for case in cases if case[0]), key=lambda case: -case[0])[:TEST_CHUNKS]
     board.add("tests", related_files.tested_files(cases, catalog, index))
@@ -84,15 +103,19 @@ def rank(
     by_relation = related_files.relation_signals(leaders, catalog, index, past)
     for name, signal in by_relation.items():
         board.add(name, signal)
+    board.favour(at_work, share, clue)
+    if clue < GUESS:
+        return Ranking([*map(board.hit, board.best(count))], weights, frames, loaded, [], True)
     # Such a file may share no word with the task, and still gets one of the last places.
-    historic = (pair for name in past._fields for pair in by_relation[name].items())
+    historic = (pair for name in ("commits", "sessions") for pair in by_relation[name].items())
     ties = sorted((-value, path) for path, value in historic if value >= CLOSE)
-    readable = (p for _, p in ties if p in catalog.entries and catalog.entries[p].length)
+    known = (path for _, path in ties if path in catalog.entries and board.priors[path])
+    readable = (path for path in known if catalog.entries[path].length)
     close = dict.fromkeys(path for path in readable if path not in leaders)
     related, best = list(close)[:MOST_RELATED], board.best(count)
     others = [path for path in best if path not in related][: count - len(related)]
     hits = sorted(map(board.hit, {*others, *related}), key=lambda hit: (-hit.score, hit.path))
-    return Ranking(hits, weights, frames, loaded, related)
+    return Ranking(hits, weights, frames, loaded, related, False)
 
 
 class _Scoreboard:
@@ -104,17 +127,38 @@ class _Scoreboard:
         self._signals: dict[str, Signal] = {}
         self._sums: defaultdict[str, float] = defaultdict(float)
         self.add("mentioned", named := mentions.mentioned(question, catalog.layout))
+        self.priors = {path: self._by_role[role] for path, role in self._roles.items()}
+        self.priors |= dict.fromkeys(catalog.built, 0)
         # A file that the task names is as likely as its role would be if the task asked for that.
-        self._priors = {path: self._by_role[role] for path, role in self._roles.items()}
         for path, weight in named.items():
             if self._roles[path] != "source":
-                self._priors[path] = max(self._priors[path], min(1, 3 * weight) * intent.ASKED)
+                self.priors[path] = max(self.priors[path], min(1, 2 * weight) * intent.ASKED)
 
     def add(self, name: str, signal: Signal) -> None:
-        self._signals[name], weight, sums = signal, WEIGHTS[name], self._sums
+        self._signals[name], weight, sums = signal, WEIGHTS.get(name, 1), self._sums
         for path, value in signal.items():
             if value and path in self._entries:
                 sums[path] += weight * value
+
+    def favour(self, at_work: Mapping[str, Signal], share: float, clue: float) -> None:
+        """Raise the files that are being worked on by a share of their scores.
+
+        With little clue they gain even if no word matches. In a guess the files of the change under
+        way come first, whatever their roles.
+        """
+        before, besides = dict(self._sums), NO_CLUE * max(0, 1 - clue) ** 2
+        for name, signal in at_work.items():
+            gains = {p: value * (share * before.get(p, 0) + besides) for p, value in signal.items()}
+            if clue < GUESS and name in activity.UNDER_WAY:
+                own = (p for p in signal if self._roles[p] != "foreign" and self.priors[p])
+                gains |= {path: gains[path] + NO_CLUE / self.priors[path] for path in own}
+            self.add(name, gains)
+
+    def named(self) -> float:
+        """Return how much of a clue the task's paths, code names and pasted messages are."""
+        best = {name: max(each.values(), default=0) for name, each in self._signals.items()}
+        beyond_chance = max(0, best["defines"] - 0.5) + max(0, best["message"] - 0.75)
+        return 3 * (best["mentioned"] + best["pasted"]) + best["traceback"] + 2 * beyond_chance
 
     def scaled(self, signal: Signal) -> Signal:
         """Return the signal as a share of the best among files of a likely role.
@@ -130,12 +174,16 @@ class _Scoreboard:
         return signals.substance(detail) if self._roles[path] in ("source", "test") else 0.5
 
     def score(self, path: str) -> float:
-        return self._sums[path] * self._priors[path]
+        return self._sums[path] * self.priors[path]
 
-    def best(self, count: int) -> list[str]:
-        scores = [total * self._priors[path] for path, total in self._sums.items()]
-        least = min(nlargest(count, scores), default=0)
-        leading = [(-s, path) for s, path in zip(scores, self._sums, strict=True) if s >= least]
+    def best(self, count: int, at_work: Mapping[str, Signal] = {}, share: float = 0) -> list[str]:
+        """Return the best files, as they will stand once those at work have gained their share."""
+        scores = {path: total * self.priors[path] for path, total in self._sums.items()}
+        for signal in at_work.values():
+            for path in signal.keys() & scores.keys():
+                scores[path] += share * signal[path] * self.score(path)
+        least = min(nlargest(count, scores.values()), default=0)
+        leading = [(-score, path) for path, score in scores.items() if score >= least and score]
         return [path for _, path in sorted(leading)[:count]]
 
     def best_tests(self) -> list[str]:
@@ -143,6 +191,8 @@ class _Scoreboard:
         return [path for _, path in nsmallest(TESTS, tests)]
 
     def hit(self, path: str) -> Hit:
-        parts = {name: WEIGHTS[name] * each.get(path, 0) for name, each in self._signals.items()}
+        parts = {
+            name: WEIGHTS.get(name, 1) * each.get(path, 0) for name, each in self._signals.items()
+        }
         shown = {name: round(part, 2) for name, part in parts.items() if part >= 0.01}
         return Hit(path, self.score(path), shown)

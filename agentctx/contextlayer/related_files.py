@@ -1,54 +1,22 @@
 """Files that belong with a task's best ones: by imports, by commits, and by past sessions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from math import sqrt
-from typing import NamedTuple
 
+from agentctx.contextlayer.activity import Group, Past
 from agentctx.contextlayer.analysis import NAMED
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
-from agentctx.core.git import history
-from agentctx.core.git.repository import Repository
-from agentctx.core.memo import Memo
 from agentctx.reading.chunks import Chunk
 
 DISTINCTIVE = 9  # Letters. A shorter name is too often someone else's as well.
-COMMITS = 500
-MOST_FILES = 25  # Files. A commit of more, such as a reformatting, says nothing about any two.
-READ = 0.5  # What reading a file counts for, where editing it counts 1.
-
-Group = Mapping[str, float]  # Files that were touched together, and the weight of each.
-
-_commits: Memo[list[Group]] = Memo(4)
-
-
-class Past(NamedTuple):
-    commits: list[Group]
-    sessions: list[Group]
-
-
-def commit_groups(repository: Repository | None, head: str) -> list[Group]:
-    def gather() -> list[Group]:
-        assert repository
-        found = history.commits(
-            repository, f"--max-count={COMMITS}", "--min-parents=1", "--no-merges", head
-        )
-        few = (each.changes for each in found if len(each.changes) <= MOST_FILES)
-        return [{change.path: 1.0 for change in changes} for changes in few]
-
-    return _commits.get(repository.root, gather, head) if repository and head else []
-
-
-def session_group(read: Iterable[str], edited: Iterable[str]) -> Group:
-    return dict.fromkeys(read, READ) | dict.fromkeys(edited, 1.0)
 
 
 def relation_signals(
     leaders: dict[str, float], catalog: Catalog, index: Index, past: Past
 ) -> dict[str, dict[str, float]]:
     """Return a signal for each kind of relation. `leaders` has the top scores, best first."""
-    top = max(leaders.values(), default=1.0)
+    top = max(leaders.values(), default=0) or 1
     shares = {path: (score / top) ** 2 for path, score in leaders.items()}
     return {
         "imports": _imported(shares, catalog, index),
@@ -89,7 +57,7 @@ def _touched_together(shares: dict[str, float], groups: list[Group]) -> dict[str
     """Score files by the cosine of their histories, so a changelog is not related to all."""
     alone: defaultdict[str, float] = defaultdict(float)
     shared: defaultdict[tuple[str, str], float] = defaultdict(float)
-    for group in groups:
+    for group, _ in groups:
         for path, weight in group.items():
             alone[path] += weight
         focus = min(1.0, sqrt(8 / max(1.0, sum(group.values()))))

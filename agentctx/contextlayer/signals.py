@@ -1,9 +1,9 @@
 """What a task's words say about each file."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
-from math import log
+from math import log, sqrt
 
 from agentctx.contextlayer.analysis import EXACT, QUOTED, Detail
 from agentctx.contextlayer.catalog import Catalog
@@ -16,6 +16,7 @@ TERMS = 45  # Of a long task, only the terms with the most weight are used.
 SUBSTANTIAL = 60  # Functions in a file, from which on more make it no likelier to need a change.
 
 Signal = Mapping[str, float]
+Phrases = dict[str, Signal]  # The files that have each phrase, and which share of it is theirs.
 
 
 def text(question: Question, catalog: Catalog, index: Index) -> tuple[Signal, dict[str, float]]:
@@ -77,14 +78,67 @@ def traceback(frames: list[Frame]) -> Signal:
     return {each: 1 / (1 + depth / 2) for depth, each in enumerate(paths)}
 
 
-def message(question: Question, catalog: Catalog, index: Index) -> Signal:
-    """Score files whose strings match output that was pasted into the task."""
-    scores: defaultdict[str, float] = defaultdict(float)
-    for paths in catalog.files_with((QUOTED + each for each in question.phrases), index).values():
-        sources = sum(catalog.roles[each] == "source" for each in paths)
-        for each in paths:
-            scores[each] += 1 / (sources if catalog.roles[each] == "source" else len(paths))
+def shared_phrases(question: Question, catalog: Catalog, index: Index) -> list[Phrases]:
+    """Return, for each line of the task, its phrases that stand in some file's strings."""
+    wanted = {QUOTED + phrase for line in question.phrases for phrase in line}
+    shares = {}
+    for term, paths in catalog.files_with(wanted, index).items():
+        sources = {each for each in paths if catalog.roles[each] == "source"}
+        shares[term.removeprefix(QUOTED)] = {
+            each: 1 / len(sources if each in sources else paths) for each in paths
+        }
+    return [
+        {each: shares[each] for each in sorted(line & shares.keys())} for line in question.phrases
+    ]
+
+
+def message(lines: list[Phrases]) -> Signal:
+    """Score files whose strings share phrases with the task."""
+    scores = _added({phrase: files for line in lines for phrase, files in line.items()}.values())
     return {each: score / (1 + score) * 1.5 for each, score in scores.items()}
+
+
+def pasted(lines: list[Phrases]) -> Signal:
+    """Score files with more of one line than chance gives: five of its words in a row, or pieces.
+
+    The more other lines the task has, the less this one settles it.
+    """
+    best: dict[str, float] = {}
+    for line in lines:
+        triples = _added(files for phrase, files in line.items() if phrase.count(" ") == 2)
+        for each, count in _added(line.values()).items():
+            count = (count + triples.get(each, 0)) / 2  # A pair counts half.
+            best[each] = max(best.get(each, 0), min(1, count / 2 - 1))
+    return {each: value / sqrt(len(lines)) for each, value in best.items()}
+
+
+def _added(parts: Iterable[Signal]) -> Signal:
+    sums: defaultdict[str, float] = defaultdict(float)
+    for part in parts:
+        for each, value in part.items():
+            sums[each] += value
+    return sums
+
+
+def clue(
+    question: Question, weights: dict[str, float], path: str, detail: Detail, catalog: Catalog
+) -> float:
+    """Return how many of the task's telling words meet in one definition of a file.
+
+    A word counts 1 in the file's name. Elsewhere it counts by its rarity, and only half outside the
+    definition's name, since comments have the words of any conversation.
+    """
+    if len(question.terms) == 1 and question.subject & weights.keys():
+        return 1  # It is a search for that word.
+    rarest, named = rarity(1, len(catalog.damping)), words.terms(path.rpartition("/")[2])
+    worth = {t: weights[t] / question.terms[t] / rarest for t in question.subject & weights.keys()}
+    in_name = {term for term in worth if term in named}
+    best = 0.0
+    for chunk in detail.chunks:
+        if shared := chunk.terms.keys() & worth.keys() - in_name:
+            own = words.terms(detail.definitions[chunk.owner].name) if chunk.owner >= 0 else []
+            best = max(best, sum(worth[term] / (1 if term in own else 2) for term in shared))
+    return len(in_name) + best
 
 
 def best_name(detail: Detail, weights: dict[str, float]) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from math import log
 from typing import NamedTuple
 
@@ -21,7 +21,22 @@ _FILLER = frozenset(
         feature think believe seems like really maybe perhaps probably currently however though
         something anything anyone someone know want wish nice good great better sure noticed
         happen occur example following above below screenshot doesn didn isn wasn shouldn couldn
-        wouldn aren won ve ll able still even already again now since well much many way thing"""
+        wouldn aren won ve ll able still even already again now since well much many way thing
+        yes yeah yep yup ok okay sorry hey hi hmm oh ah btw lgtm actually curious guess thought
+        sounds fine cool nope gonna wanna pls ahead"""
+    )
+)
+# Words for the work itself. They are looked for like any other, as some code is about commits or
+# comments, but a task that has no other words does not say where its code is.
+_ABOUT_THE_WORK = frozenset(
+    words.terms(
+        """address apply approach branch change check ci clean cleanup code comment commit continue
+        diff done error everything explain faster feedback file finding finish first follow give go
+        going help idea implement investigate keep last latest left lint look main merge need new
+        next nit off one open option pass phase pick plan point pr previous proceed pull push ready
+        rebase refactor remaining repo request rest revert review reviewer right run said same
+        second see ship simplify start step stuff suggestion summarize take task tell test today
+        todo try two typo uncommitted undo update wait yesterday"""
     )
 )
 # Verbs that a task's first line has whatever it is about.
@@ -69,7 +84,8 @@ class Question:
     paths: dict[str, float]  # What may be a file or a module.
     numbers: list[str]  # Of its first line, such as a port or a version. Terms leave them out.
     frames: list[Frame]  # Of tracebacks, the innermost first.
-    phrases: set[str]  # Any may be part of a message that stands in the code.
+    phrases: list[set[str]]  # Of each line. Any may be part of a message that stands in the code.
+    subject: set[str]  # The terms that may say where in the code to look.
 
 
 def abridged(text: str) -> str:
@@ -82,6 +98,10 @@ def parse(text: str) -> Question:
     text = abridged(text)
     title, _, body = _LINK.sub(" ", text).partition("\n")
     text = f"{title}\n{_BOILERPLATE.sub(' ', body)}"
+    if not _subject(title):  # "Can you look at this:" only leads up to what the task is about.
+        lines = text.split("\n")
+        text = "\n".join(dropwhile(lambda line: not _subject(line), lines)) or text
+        title = text.partition("\n")[0]
     return Question(
         title,
         _terms(text, title),
@@ -89,13 +109,18 @@ def parse(text: str) -> Question:
         _paths(text, title),
         re.findall(r"(?<![\w.])v?(\d+(?:[.-]\d+)+|\d{2,})\b", title)[:5],
         _frames(text),
-        words.phrases(text, pairs=True),
+        [found for line in text.split("\n") if (found := words.phrases(line, pairs=True))],
+        _subject(text),
     )
 
 
 def topics(text: str) -> set[str]:
     """Return the terms that say what a sentence is about."""
     return {term for term in words.terms(text) if len(term) > 2} - _FILLER - COMMON_VERBS
+
+
+def _subject(text: str) -> set[str]:
+    return set(words.terms(text)) - _FILLER - COMMON_VERBS - _ABOUT_THE_WORK
 
 
 def _terms(text: str, title: str) -> dict[str, float]:
@@ -133,7 +158,8 @@ def _paths(text: str, title: str) -> dict[str, float]:
     for match in _PATH.finditer(_PYTHON_FRAME.sub("", text)):
         path = match[0].replace("\\", "/").rstrip("./-")
         if "." in path or "/" in path or path.endswith("file"):
-            found.setdefault(path, 1.0 if match.start() < len(title) else 0.25)
+            # Agents take @path as "read this file", wherever it stands.
+            found.setdefault(path, 1.0 if match.start() < len(title) or path[0] == "@" else 0.25)
     return found
 
 

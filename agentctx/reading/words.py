@@ -1,6 +1,7 @@
 """The terms that text is matched by: stems of words, and of the parts of identifiers."""
 
 import re
+import string
 import unicodedata
 from itertools import chain
 
@@ -10,8 +11,10 @@ LONGEST = 60  # Anything longer is data.
 REMEMBERED = 60_000
 
 IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_SPACED = re.sub(rb"\W", b" ", bytes(range(256)))
 _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+")
-_RUN = re.compile(r"(?<![\w%{\\])[A-Za-z]{2,30}(?: [A-Za-z]{1,30})+\b")
+_RUN = re.compile(r"(?<![\w%{\\])[A-Za-z]{2,30}(?:[ \xa0]{1,3}[A-Za-z]{1,30})+\b")
+_ESCAPE = re.compile(r"\\(?:(?:x1[bB]|u001[bB]|033|e)\[[\d;]*m|x\w\w|u\w{4}|[nrt])")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 STOPS = frozenset(
     """a about after all also am an and any are as at be because been before being but by can could
@@ -29,7 +32,7 @@ class _Terms(dict[str, tuple[str, ...]]):
     def __missing__(self, identifier: str) -> tuple[str, ...]:
         if len(self) > REMEMBERED:
             self.clear()
-        self[identifier] = found = _split(identifier)
+        self[identifier] = found = _split(identifier.lstrip(string.digits))
         return found
 
 
@@ -56,13 +59,17 @@ _terms_of = _Terms().__getitem__
 
 def terms(text: str) -> list[str]:
     """Return the terms: `emptyHost` and `empty_host` both give empti, host and emptyhost."""
-    return list(chain.from_iterable(map(_terms_of, identifiers(text))))
+    # Several times as quick as the pattern.
+    found = (
+        text.encode().translate(_SPACED).decode().split() if text.isascii() else identifiers(text)
+    )
+    return list(chain.from_iterable(map(_terms_of, found)))
 
 
 def phrases(text: str, pairs: bool = False) -> set[str]:
     """Return runs of three words, by which a message is matched whatever values fill it in."""
     found = set()
-    for run in map(str.split, _RUN.findall(text)):
+    for run in map(str.split, _RUN.findall(_ESCAPE.sub("\n", text))):
         for length in (2, 3) if pairs or len(run) == 2 else (3,):
             for part in (run[at : at + length] for at in range(len(run) - length + 1)):
                 if sum(word.lower() not in STOPS for word in part) > 1:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from agentctx.client import address, daemon_process
-from agentctx.contextlayer import blocks, brief, delivery, related_files, sync
+from agentctx.contextlayer import activity, blocks, brief, delivery, sync
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import processes
 from agentctx.core.caller import LOCATIONS
@@ -73,7 +73,7 @@ def set_up(arm: Arm, job: Assignment, instructions_file: str) -> Iterator[None]:
 def _write_brief(workspace: Workspace, prompt: str) -> str:
     sync.scaffold(workspace)
     sync.run(workspace)
-    body = brief.make(workspace, prompt, related_files.Past([], []), []).body
+    body = brief.make(workspace, prompt, activity.Past(), []).body
     delivery.begin(workspace, prompt, body, "", [])
     return delivery.as_delivered(prompt, body, "")
 

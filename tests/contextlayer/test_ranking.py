@@ -28,6 +28,8 @@ TypeError
         ("openLid is stuck", "kettle/lid.py"),
         ("It says: water cannot exceed boiling point, at 99", "kettle/heater.py"),
         ("look at kettle.units", "kettle/units.py"),
+        ("the heater is slow\nand it starts in @lid.py", "kettle/lid.py"),
+        ("Can you take a look:\n\nopenLid is stuck\nwhen the heater warms up", "kettle/lid.py"),
         (TRACEBACK, "kettle/units.py"),
         ("Add tests for Heater.warm_up", "tests/test_heater.py"),
         ("test_warm_up is flaky", "tests/test_heater.py"),
@@ -43,6 +45,32 @@ def test_the_best_file_comes_first(project, task, best):
 @pytest.mark.parametrize("title", ["The test client drops cookies", "Doc rendering is wrong"])
 def test_a_task_that_merely_has_the_word_is_still_about_source(title):
     assert max(intent.priors(title).items(), key=lambda item: item[1])[0] == "source"
+
+
+@pytest.mark.parametrize(
+    ("name", "literal"),
+    [
+        ("a.go", r'"Sorry.\nheater power stays very low\tuntil %s is shut"'),
+        ("a.go", "errors.New(`Sorry.\nheater power stays very low\nuntil %s is shut`)"),
+        ("a.rs", '"Sorry, \\"{lid}\\": \\\n heater power stays very low until {} is shut"'),
+        ("a.ts", r"`\x1b[31mheater power stays very low\x1b[0m until ${lid} is shut`"),
+        ("a.py", 'f"""Sorry.\nheater power stays very low until {lid} is shut"""'),
+    ],
+)
+def test_a_pasted_message_is_found_through_escapes_and_placeholders(project, name, literal):
+    others = "".join(f"other{n} = {n}\n" for n in range(99))
+    project.commit({name: f"{others}x = {literal}\n"})
+    project.commit({"kettle/heater.py": f"{FILES['kettle/heater.py']}# Low power is safe.\n"})
+    assert project.ranked("why do I get heater power stays very low until lid is shut")[0] == name
+
+
+def test_build_output_is_ranked_only_if_it_is_named_or_all_there_is(project):
+    code = "function descale() { return 1 }"
+    project.commit({"src/tank.ts": code, "dist/tank.js": code, "lib/tank.js": code})
+    assert [p for p in project.ranked("descale the tank") if "tank" in p] == ["src/tank.ts"]
+    assert project.ranked("dist/tank.js is out of date")[0] == "dist/tank.js"
+    package = Project(project.home, "package", {"dist/tank.js": code})
+    assert package.ranked("descale the tank") == ["dist/tank.js"]
 
 
 def test_a_dry_run_needs_no_init_and_writes_nothing(project):

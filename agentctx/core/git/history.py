@@ -19,6 +19,7 @@ class Change(NamedTuple):
 class Commit(NamedTuple):
     id: str
     at: int  # Seconds since the epoch.
+    written: int  # When its author made it, which a rebase does not change.
     message: str
     changes: list[Change]
 
@@ -28,7 +29,7 @@ def commits(repository: Repository, *selection: str, changes: bool = True) -> li
     shown = ["--raw", "--root"] if changes else []
     output = command.run(
         repository.root,
-        *("log", *_PLAIN.split(), "--format=%H %ct %B", *shown, *selection),
+        *("log", *_PLAIN.split(), "--format=%H %ct %at %B", *shown, *selection),
         check=False,
     )
     found: list[Commit] = []
@@ -39,6 +40,6 @@ def commits(repository: Repository, *selection: str, changes: bool = True) -> li
             path = os.fsdecode(next(parts, b""))
             found[-1].changes.append(Change(path, old[:3] == b"100", new[:3] == b"100"))
         elif part:
-            id, at, message = part.decode(errors="replace").split(" ", 2)
-            found.append(Commit(id, int(at or 0), message.strip(), []))
+            id, at, written, message = part.decode(errors="replace").split(" ", 3)
+            found.append(Commit(id, int(at or 0), int(written or 0), message.strip(), []))
     return found

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentctx.api import context as api
 from agentctx.client import daemon_process
-from agentctx.contextlayer import enrolment, ignores, notes, outdated, related_files, tasks
+from agentctx.contextlayer import activity, enrolment, ignores, notes, outdated, tasks
 from agentctx.contextlayer import health as checks
 from agentctx.contextlayer import sync as syncing
 from agentctx.contextlayer.workspace import ARCHITECTURE
@@ -53,7 +53,7 @@ def refresh(context: Context, params: api.RefreshParams) -> api.Refreshed:
     if not idle or (outcome := syncing.run(workspace, "hook")) is None:
         return {"busy": True}
     if not event:  # In the daemon, which will be asked for this next.
-        related_files.commit_groups(repository, repository.head())
+        activity.past(repository, repository.head(), [])
     return api.Refreshed(
         changed=outcome["changed"], ended_task=outcome["ended_task"], errors=outcome["errors"]
     )

@@ -7,6 +7,7 @@ from agentctx.api import tasks as api
 from agentctx.api.base import Text
 from agentctx.api.context import InRepo
 from agentctx.contextlayer import (
+    activity,
     brief,
     catalog,
     delivery,
@@ -15,7 +16,6 @@ from agentctx.contextlayer import (
     ignores,
     notes,
     quoting,
-    related_files,
     sync,
     targets,
     tasks,
@@ -45,7 +45,7 @@ def task(context: Context, params: api.TaskParams) -> api.TaskBrief:
     chosen = None if by_agent or (dry_run and not target) else targets.chosen(workspace, wanted)
     head = checkouts.head(workspace)
     sessions = session_files.files_by_session(context, workspace, fresh=not by_agent)
-    past = related_files.Past(related_files.commit_groups(workspace.repository, head), sessions)
+    past = activity.past(workspace.repository, head, sessions)
     warnings = _warnings(workspace, head)
     reorder = None
     if model_features.is_wanted(context, "rerank"):
@@ -65,6 +65,7 @@ def task(context: Context, params: api.TaskParams) -> api.TaskBrief:
         "files": [
             {"path": h.path, "score": round(h.score, 3), "signals": h.signals} for h in made.hits
         ],
+        "guess": made.is_guess,
         "excerpts": _described(made.excerpts),
         "notes": [{"id": note.id, "title": note.title} for note in made.notes],
         "brief": whole,
