@@ -1,14 +1,15 @@
 """Turns one file's bytes into what the index keeps about it."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from agentctx.core.text_files import lines_of, text_of
-from agentctx.reading import kinds, structure, words
+from agentctx.reading import chunks, kinds, structure, words
 from agentctx.reading.binary import is_binary
-from agentctx.reading.chunks import Chunk, chunks
+from agentctx.reading.chunks import Chunk
 from agentctx.reading.languages import language_of_script
 from agentctx.reading.parsing import parsed
 from agentctx.reading.structure import Definition
@@ -18,6 +19,7 @@ NAMED, EXACT, QUOTED = "n:", "x:", "q:"
 GENERATED, MINIFIED = "generated", "minified"
 MINIFIED_LINE = 400  # Characters in the average line.
 LARGEST_DATA = 100_000  # Characters. Larger JSON, YAML or markup is data, and is found by its path.
+MOST_CHUNKS = 0xD800  # The numbers from here on are no characters.
 
 # One of several lines counts where it is passed or assigned, so that a docstring does not.
 _PASSED = r"(?:(?<=[(=f].)|(?<=[=:,] .))"
@@ -41,8 +43,24 @@ class Facts(Struct, array_like=True, gc=False):
 
 
 class Detail(Struct, array_like=True, gc=False):
+    """A file's definitions and chunks. It is kept by term, as a task asks for few of them."""
+
     definitions: list[Definition] = []
-    chunks: list[Chunk] = []
+    spans: list[tuple[int, int, int, int]] = []  # A chunk's fields before its terms.
+    places: dict[str, str] = {}  # For each use of a term, its chunk's number as a character.
+
+    def chunks(self, terms: Iterable[str]) -> list[Chunk]:
+        """Return the chunks that have any of the terms, and count only those terms."""
+        found: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for term in filter(self.places.__contains__, terms):
+            for place in self.places[term]:
+                counts = found[place]
+                counts[term] = counts.get(term, 0) + 1
+        return [Chunk(*self.spans[ord(place)], found[place]) for place in sorted(found)]
+
+    def terms_of(self, chunk: Chunk) -> list[str]:
+        place = chr(self.spans.index((chunk.start, chunk.end, chunk.owner, chunk.size)))
+        return [term for term, places in self.places.items() if place in places]
 
 
 class Analysis(Struct):
@@ -70,18 +88,16 @@ def analyse(data: bytes | None, format: str, parse: bool = True) -> Analysis:
         return Analysis()
     outlined = code or format in kinds.PROSE
     outline = parsed(text, lines, format if parse and outlined else "plain" if code else "")
-    pieces = chunks(lines, outline.definitions)
-    terms: Counter[str] = Counter()
-    for piece in pieces:
-        terms.update(piece.terms)
-    length = terms.total()
+    detail = _detail(lines, outline.definitions)
+    terms = {term: len(places) for term, places in detail.places.items()}
+    length = sum(terms.values())
     named = structure.symbols(outline.definitions)
-    terms.update({NAMED + words.joined(each.short) for each in named})
+    marked = {NAMED + words.joined(each.short) for each in named}
     symbols = dict.fromkeys(each.name for each in named)
-    terms.update({EXACT + ".".join(name.split(".")[-n:]) for name in symbols for n in (1, 2)})
+    marked |= {EXACT + ".".join(name.split(".")[-n:]) for name in symbols for n in (1, 2)}
     if code:
         strings = "\n".join([each for each in _STRING.findall(text) if " " in each])
-        terms.update([QUOTED + phrase for phrase in words.phrases(strings)])
+        marked |= {QUOTED + phrase for phrase in words.phrases(strings)}
     imports = [(each.module, each.members) for each in outline.imports]
     flaw = "syntax errors" if outline.broken or not parse else ""
     return Analysis(
@@ -89,7 +105,17 @@ def analyse(data: bytes | None, format: str, parse: bool = True) -> Analysis:
         ", ".join(symbols),
         len(text),
         length,
-        terms,
+        terms | dict.fromkeys(marked, 1),
         Facts(imports, outline.summary, outline.runnable),
-        Detail(outline.definitions, pieces),
+        detail,
     )
+
+
+def _detail(lines: list[str], definitions: list[Definition]) -> Detail:
+    spans, places = [], defaultdict(list)
+    for number, span in enumerate(chunks.spans(lines, definitions)[:MOST_CHUNKS]):
+        place, terms = chr(number), chunks.terms_of(lines, definitions, *span)
+        spans.append((*span, len(terms)))
+        for term in terms:
+            places[term].append(place)
+    return Detail(definitions, spans, {term: "".join(each) for term, each in places.items()})

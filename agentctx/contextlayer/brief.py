@@ -165,7 +165,7 @@ def _sources(
         detail = details[entry.id]
         if data is None or worktree.blob_id(data) != entry.blob:
             detail = analyse(data, known.layout.formats[path]).detail or Detail()
-        found[path] = Source(lines_of(text_of(data or b"")) if detail.chunks else [], detail)
+        found[path] = Source(lines_of(text_of(data or b"")) if detail.spans else [], detail)
     return found
 
 

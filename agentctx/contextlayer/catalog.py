@@ -21,7 +21,7 @@ from agentctx.reading.relevance import K1, B
 
 T = TypeVar("T")
 
-FORMAT = 4  # Raise this whenever the same blob would be indexed differently.
+FORMAT = 5  # Raise this whenever the same blob would be indexed differently.
 
 _catalogs: Memo["Catalog"] = Memo(4)
 _layouts: Memo["Layout"] = Memo(4)

@@ -37,10 +37,11 @@ def ranked(
 
     Matching words score up to 1. Being named, or being in a traceback, scores more.
     """
-    scores = relevance.scores(detail.chunks, weights)
+    chunks = detail.chunks(weights)
+    scores = relevance.scores(chunks, weights)
     top, found = max(scores, default=0) or 1, dict[tuple[int, int], Excerpt]()
     named = relevance.named(detail.definitions, question, [f for f in frames if f.path == path])
-    for chunk, score in zip(detail.chunks, scores, strict=True):
+    for chunk, score in zip(chunks, scores, strict=True):
         score *= min(1, 0.5 + (chunk.end - chunk.start) / 12)  # A one-liner seldom holds the fault.
         owner = detail.definitions[chunk.owner] if chunk.owner >= 0 else None
         if owner and _is_shown_whole(owner, chunk.start, chunk.end):

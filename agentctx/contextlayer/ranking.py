@@ -84,10 +84,12 @@ def rank(
     candidates, tests = board.best(max(CANDIDATES, count), at_work, share), board.best_tests()
     loaded = index.details(catalog.entries[path].id for path in (*candidates, *tests))
     details = {path: loaded[catalog.entries[path].id] for path in (*candidates, *tests)}
-    scores = {path: relevance.scores(each.chunks, weights) for path, each in details.items()}
+    chunks = {path: each.chunks(weights) for path, each in details.items()}
+    scores = {path: relevance.scores(each, weights) for path, each in chunks.items()}
     title = {term: weights[term] for term in words.terms(question.title) if term in weights}
     board.add("definition", board.scaled({p: max(scores[p], default=0) for p in candidates}))
-    board.add("name", board.scaled({p: signals.best_name(details[p], title) for p in candidates}))
+    names = {path: signals.best_name(details[path], chunks[path], title) for path in candidates}
+    board.add("name", board.scaled(names))
     board.add("substance", {path: board.substance(path, details[path]) for path in candidates})
 
     clues = (
@@ -96,8 +98,9 @@ def rank(
     )
     clue = max(clues, default=0) + named
 
-    cases = [pair for p in tests for pair in zip(scores[p], details[p].chunks, strict=True)]
-    cases = sorted((case for case in cases if case[0]), key=lambda case: -case[0])[:TEST_CHUNKS]
+    matching = [(*pair, p) for p in tests for pair in zip(scores[p], chunks[p], strict=True)]
+    best_cases = nlargest(TEST_CHUNKS, matching, key=lambda case: case[0])
+    cases = [(score, details[path].terms_of(chunk)) for score, chunk, path in best_cases]
     board.add("tests", related_files.tested_files(cases, catalog, index))
     leaders = {path: board.score(path) for path in board.best(LEADERS)}
     by_relation = related_files.relation_signals(leaders, catalog, index, past)

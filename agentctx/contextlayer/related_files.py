@@ -7,7 +7,6 @@ from agentctx.contextlayer.activity import Group, Past
 from agentctx.contextlayer.analysis import NAMED
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
-from agentctx.reading.chunks import Chunk
 
 DISTINCTIVE = 9  # Letters. A shorter name is too often someone else's as well.
 
@@ -26,18 +25,18 @@ def relation_signals(
 
 
 def tested_files(
-    tests: list[tuple[float, Chunk]], catalog: Catalog, index: Index
+    tests: list[tuple[float, list[str]]], catalog: Catalog, index: Index
 ) -> dict[str, float]:
     """Score the source files that define what the tests matching the task use."""
-    used = {term for _, chunk in tests for term in chunk.terms if len(term) >= DISTINCTIVE}
+    used = {term for _, terms in tests for term in terms if len(term) >= DISTINCTIVE}
     definers = {}
     for term, paths in catalog.files_with((NAMED + term for term in used), index).items():
         sources = [path for path in paths if catalog.roles[path] == "source"]
         definers[term.removeprefix(NAMED)] = sources if len(sources) <= 3 else []
     found: defaultdict[str, float] = defaultdict(float)
-    for score, chunk in tests:
+    for score, terms in tests:
         own: defaultdict[str, float] = defaultdict(float)
-        for term in sorted(definers.keys() & chunk.terms.keys()):
+        for term in sorted(definers.keys() & terms):
             for path in definers[term]:
                 own[path] += 1 / len(definers[term])
         for path, value in own.items():

@@ -9,6 +9,7 @@ from agentctx.contextlayer.analysis import EXACT, QUOTED, Detail
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
 from agentctx.reading import words
+from agentctx.reading.chunks import Chunk
 from agentctx.reading.question import Frame, Question
 from agentctx.reading.relevance import rarity
 
@@ -134,17 +135,17 @@ def clue(
     worth = {t: weights[t] / question.terms[t] / rarest for t in question.subject & weights.keys()}
     in_name = {term for term in worth if term in named}
     best = 0.0
-    for chunk in detail.chunks:
+    for chunk in detail.chunks(worth):
         if shared := chunk.terms.keys() & worth.keys() - in_name:
             own = words.terms(detail.definitions[chunk.owner].name) if chunk.owner >= 0 else []
             best = max(best, sum(worth[term] / (1 if term in own else 2) for term in shared))
     return len(in_name) + best
 
 
-def best_name(detail: Detail, weights: dict[str, float]) -> float:
+def best_name(detail: Detail, chunks: list[Chunk], weights: dict[str, float]) -> float:
     """Return how much of the task the best of a file's definitions' names covers."""
     asked, best = weights.keys(), 0.0
-    for owner in {each.owner for each in detail.chunks if not asked.isdisjoint(each.terms)} - {-1}:
+    for owner in {each.owner for each in chunks if not asked.isdisjoint(each.terms)} - {-1}:
         if not asked.isdisjoint(terms := words.terms(detail.definitions[owner].name)):
             covered = sum([weight for term, weight in weights.items() if term in terms])
             best = max(best, covered / (1 + len(set(terms)) / 10))

@@ -19,24 +19,23 @@ class Chunk(Struct, array_like=True, gc=False):
     terms: dict[str, int]
 
 
-def chunks(lines: list[str], definitions: list[Definition]) -> list[Chunk]:
-    """Return a file's chunks. Each line with text is in exactly one."""
-    return chunks_from_spans(lines, definitions, spans(lines, definitions))
-
-
 def chunks_from_spans(
     lines: list[str], definitions: list[Definition], cut: list[tuple[int, int, int]]
 ) -> list[Chunk]:
-    """Return a chunk for each span. Its terms include those of its owner's full name."""
-    found = []
-    for start, end, owner in cut:
-        name = definitions[owner].name if owner >= 0 else ""
-        terms = words.terms("\n".join([name, *lines[start - 1 : end]]))
-        found.append(Chunk(start, end, owner, len(terms), Counter(terms)))
-    return found
+    found = ((span, terms_of(lines, definitions, *span)) for span in cut)
+    return [Chunk(*span, len(terms), Counter(terms)) for span, terms in found]
+
+
+def terms_of(
+    lines: list[str], definitions: list[Definition], start: int, end: int, owner: int
+) -> list[str]:
+    """Return a span's terms, which include those of its owner's full name."""
+    name = definitions[owner].name if owner >= 0 else ""
+    return words.terms("\n".join([name, *lines[start - 1 : end]]))
 
 
 def spans(lines: list[str], definitions: list[Definition]) -> list[tuple[int, int, int]]:
+    """Return each chunk's start, end and owner. Each line with text is in exactly one."""
     children = defaultdict(list)
     for index, each in enumerate(definitions):
         children[each.parent].append(index)
