@@ -87,7 +87,7 @@ def make(
             return ranked, {}
         if reorder and workspace.repository:
             ranked.hits[:] = _reordered(ranked.hits, workspace.repository, known, index, reorder)
-        strong = [h.path for h in ranked.hits if h.score >= WEAK * ranked.hits[0].score]
+        strong = [h.path for h in ranked.hits if h.score >= WEAK * ranked.by_words]
         return ranked, _sources(strong[: limits.max_files], known, index, ranked.details)
 
     ranked, sources = catalog.consult(workspace, gather)

@@ -60,6 +60,7 @@ class Ranking:
     frames: list[Frame]
     details: dict[int, Detail]  # Those that were loaded on the way, by id.
     related: list[str]  # Files that commits and sessions have often touched with the best ones.
+    by_words: float  # The best score before the files at work gained.
     is_guess: bool
 
 
@@ -92,11 +93,11 @@ def rank(
     board.add("name", board.scaled(names))
     board.add("substance", {path: board.substance(path, details[path]) for path in candidates})
 
-    clues = (
-        signals.clue(question, weights, path, details[path], catalog) * min(1, board.priors[path])
-        for path in candidates[:TELLING]
-    )
-    clue = max(clues, default=0) + named
+    told = {
+        p: signals.clue(question, weights, p, details[p], catalog) for p in candidates[:TELLING]
+    }
+    is_search = len(question.terms) == 1 and not question.subject.isdisjoint(weights)
+    clue = named + (1 if is_search else board.likeliest(told))
 
     matching = [(*pair, p) for p in tests for pair in zip(scores[p], chunks[p], strict=True)]
     best_cases = nlargest(TEST_CHUNKS, matching, key=lambda case: case[0])
@@ -106,19 +107,18 @@ def rank(
     by_relation = related_files.relation_signals(leaders, catalog, index, past)
     for name, signal in by_relation.items():
         board.add(name, signal)
+    by_words = max(map(board.score, leaders), default=0)
     board.favour(at_work, share, clue)
-    if clue < GUESS:
-        return Ranking([*map(board.hit, board.best(count))], weights, frames, loaded, [], True)
     # Such a file may share no word with the task, and still gets one of the last places.
     historic = (pair for name in ("commits", "sessions") for pair in by_relation[name].items())
     ties = sorted((-value, path) for path, value in historic if value >= CLOSE)
     known = (path for _, path in ties if path in catalog.entries and board.priors[path])
     readable = (path for path in known if catalog.entries[path].length)
     close = dict.fromkeys(path for path in readable if path not in leaders)
-    related, best = list(close)[:MOST_RELATED], board.best(count)
+    related, best = [] if clue < GUESS else list(close)[:MOST_RELATED], board.best(count)
     others = [path for path in best if path not in related][: count - len(related)]
     hits = sorted(map(board.hit, {*others, *related}), key=lambda hit: (-hit.score, hit.path))
-    return Ranking(hits, weights, frames, loaded, related, False)
+    return Ranking(hits, weights, frames, loaded, related, by_words, clue < GUESS)
 
 
 class _Scoreboard:
@@ -162,6 +162,11 @@ class _Scoreboard:
         best = {name: max(each.values(), default=0) for name, each in self._signals.items()}
         beyond_chance = max(0, best["defines"] - 0.5) + max(0, best["message"] - 0.75)
         return 3 * (best["mentioned"] + best["pasted"]) + best["traceback"] + 2 * beyond_chance
+
+    def likeliest(self, signal: Signal) -> float:
+        """Return the highest value, where a file counts for less if others have likelier roles."""
+        usual = min(1, max(self.priors.values(), default=1))
+        return max((v * min(1, self.priors[p] / usual) for p, v in signal.items()), default=0)
 
     def scaled(self, signal: Signal) -> Signal:
         """Return the signal as a share of the best among files of a likely role.

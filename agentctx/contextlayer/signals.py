@@ -129,8 +129,6 @@ def clue(
     A word counts 1 in the file's name. Elsewhere it counts by its rarity, and only half outside the
     definition's name, since comments have the words of any conversation.
     """
-    if len(question.terms) == 1 and question.subject & weights.keys():
-        return 1  # It is a search for that word.
     rarest, named = rarity(1, len(catalog.damping)), words.terms(path.rpartition("/")[2])
     worth = {t: weights[t] / question.terms[t] / rarest for t in question.subject & weights.keys()}
     in_name = {term for term in worth if term in named}

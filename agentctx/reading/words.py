@@ -3,6 +3,7 @@
 import re
 import string
 import unicodedata
+from functools import lru_cache
 from itertools import chain
 
 from Stemmer import Stemmer
@@ -25,7 +26,7 @@ STOPS = frozenset(
     true false else""".split()
 )
 
-_stem = Stemmer("english", 0).stemWord
+_stem = lru_cache(5000)(Stemmer("english", 0).stemWord)
 
 
 class _Terms(dict[str, tuple[str, ...]]):

@@ -50,7 +50,8 @@ def test_with_nothing_at_work_it_still_says_that_it_guesses(project):
 
 
 @pytest.mark.parametrize(
-    "task", ["the thermostat trips too early", "hinge", "review `review_branch_changes`"]
+    "task",
+    ["the thermostat trips too early", "hinge", "descaling", "review `review_branch_changes`"],
 )
 def test_words_that_say_where_outweigh_unrelated_work(project, task):
     project.commit(BAIT)
