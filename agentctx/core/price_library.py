@@ -91,8 +91,11 @@ def _above(price: Any, size: int) -> Any:
 def _find(name: str) -> ModelInfo | None:
     vendor, name = name.rpartition("/")[0], bare(name)
     providers = ["aws"] if _BEDROCK.match(name) else [None, *filter(None, [vendor])]
+    # Copilot writes Claude's versions with a dot, and marks the largest window with "-1m".
+    is_claude = name.startswith("claude-")
+    usual = name.replace(".", "-").removesuffix("-1m") if is_claude else name
     for provider in providers:
-        for spelling in dict.fromkeys([name, name.replace("-customtools", "")]):
+        for spelling in dict.fromkeys([name, usual.replace("-customtools", "")]):
             try:
                 _, info = get_snapshot().find_provider_model(spelling, None, provider, None)
             except LookupError:
