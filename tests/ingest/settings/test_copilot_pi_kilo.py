@@ -46,7 +46,7 @@ def test_pi_is_changed_only_where_that_would_work(pi):
 
 def test_copilot_is_told_which_variables_to_set_and_they_are_in_force(agent):
     copilot = agent("copilot", "m")
-    assert copilot.change(t.Compact(100_000)) is None and copilot.in_force() == t.InForce()
+    assert "not known" in copilot.refusal(t.Compact(100_000)) and copilot.in_force() == t.InForce()
     copilot.home.add(Copilot().say(model="m", maxPromptTokens=400_000).say(maxPromptTokens=9))
     for wish in t.Compact(100_000), t.Cap(8000):
         copilot.env.update(re.findall(r"export (\w+)=([\d.]+)", copilot.refusal(wish)))

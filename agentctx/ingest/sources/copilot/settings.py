@@ -15,9 +15,10 @@ _BY_HAND = "Copilot CLI has only a variable for this. Add `export {}={}` to your
 
 def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
     share, cap = (where.caller.env.get(name, "").strip() for name in (_SHARE, _CAP))
-    window = _window(where, model) if re.fullmatch(r"0?\.[0-9]{1,9}", share) else 0
+    is_share = re.fullmatch(r"0?\.[0-9]{1,9}", share)
+    tokens = round(_window(where, model) * float(share)) if is_share else 0
     return t.InForce(
-        threshold=round(window * float(share)) or None if window else None,
+        threshold=tokens or None,
         cap=int(cap) if re.fullmatch(r"[1-9][0-9]{0,11}", cap) else None,
     )
 
@@ -26,10 +27,14 @@ def change(where: t.Where, wish: t.Wish, model: str = "", version: str = "") -> 
     if isinstance(wish, t.Cap):
         reads = "It then reads longer files in parts too, which the saving leaves out."
         return t.Blocked(f"{_BY_HAND.format(_CAP, wish.characters)} {reads}")
-    if isinstance(wish, t.Compact) and wish.tokens < (window := _window(where, model)):
-        share = f"That is a share of each model's window, here {window:,} tokens."
-        return t.Blocked(f"{_BY_HAND.format(_SHARE, round(wish.tokens / window, 3))} {share}")
-    return None
+    if not isinstance(wish, t.Compact):
+        return None
+    if not (window := _window(where, model)):
+        return t.Blocked(f"The window of {model} is not known. Run a session with it first.")
+    if wish.tokens >= window:
+        return t.Blocked(f"{model} cannot hold {wish.tokens:,} tokens. Choose fewer.")
+    share = f"That is a share of each model's window, here of {window:,} tokens."
+    return t.Blocked(f"{_BY_HAND.format(_SHARE, round(wish.tokens / window, 3))} {share}")
 
 
 def _window(where: t.Where, model: str) -> int:
