@@ -45,6 +45,7 @@ TABLES = {
     ),
     "greps": ("greps", lambda x: [x.real_team()]),
     "logs": ("logs", lambda x: [x.empty()]),
+    "handoffs": ("handoffs", lambda x: [x.real_team()]),
     "routing": ("routing", lambda x: []),
     "alerts": ("alerts", lambda x: [x.sample("long"), x.sample("public")]),
     "gotchas": ("gotchas", lambda x: [x.sample(n) for n in ("git-sync", "long", "public")]),

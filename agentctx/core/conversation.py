@@ -28,6 +28,7 @@ class Entry(Struct):
     failed: bool = False
     phase: str = ""  # Of a reply, where the agent records one.
     at: int = 0  # Where the agent records it.
+    delegated: bool = False  # A subagent's prompt. It counts as injected, as its parent wrote it.
 
 
 class Conversation(Struct):

@@ -8,7 +8,6 @@ from agentctx.core import shell
 from agentctx.core.conversation import Entry
 from agentctx.core.shell_syntax import Simple, pipelines
 
-ERROR_LINES = 5
 WIDTH = 200
 
 # Commands that only look around. Neither their success nor their failure is news.
@@ -31,7 +30,8 @@ _CHECK = re.compile(
 _FAILED = re.compile(
     r"\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?FAIL|^\*\* \(|^Traceback \("
     r"|^(?:error(?:\[\w+\])?|fatal|panic): |^npm ERR!|^make.{0,6}: \*\*\*|: command not found"
-    r"|^ +1\) (?:test|doctest) |: error TS\d|^== Compilation error",
+    r"|^ +1\) (?:test|doctest) |: error TS\d|^== Compilation error"
+    r"|ERROR task failed|^task: Failed to run|^\d+ issues?:$|(?:^|\] )\S+\.go:\d+:\d+: ",
     re.M,
 )
 _NO_VERDICT = re.compile(
@@ -43,9 +43,11 @@ _NO_VERDICT = re.compile(
 )
 _ERROR = re.compile(
     r"error|exception|\bfail|fatal|panic|denied|not found|no such|cannot|can't|could not|refused"
-    r"|timed out|rejected|undefined|^E  |^\*\* \(|^\d+\) |^(?:left|right|expected|got)\b",
+    r"|timed out|rejected|undefined|^E  |^\*\* \(|^\d+\) |^(?:left|right|expected|got)\b"
+    r"|\.[a-z]{1,4}:\d+:(?:\d+:)? ",
     re.I,
 )
+_FINDING = re.compile(r"\.[a-z]{1,4}:\d+:(?:\d+:)? |\bFAIL|panic: |\wError: |^E  ")
 _FRAMING = re.compile(
     r"Exit code|Process exited|Chunk ID|Wall time|Original token|Output:|hint:|\W*$"
 )
@@ -62,10 +64,11 @@ class Run(NamedTuple):
     failed: bool
     output: str
     place: int  # Among the entries.
+    checks: tuple[frozenset[str], ...]  # The operands of each step that tests, lints or builds.
 
     @property
     def is_check(self) -> bool:
-        return bool(_CHECK.search(self.name))
+        return bool(self.checks)
 
 
 def is_check(command: str) -> bool:
@@ -73,11 +76,16 @@ def is_check(command: str) -> bool:
     return bool(_CHECK.search(shell.classify(command, "").name))
 
 
+def has_no_verdict(output: str) -> bool:
+    """Return whether a call was refused, was interrupted or is still running."""
+    return bool(_NO_VERDICT.search(output[:400]))
+
+
 def runs(entries: list[Entry]) -> list[Run]:
     found = []
     for place, entry in enumerate(entries):
         call = entry.call
-        if not call or call.kind not in ("shell", "poll") or _NO_VERDICT.search(entry.text[:400]):
+        if not call or call.kind not in ("shell", "poll") or has_no_verdict(entry.text):
             continue
         parsed = pipelines(call.command)
         steps = [each[0] for each in parsed if not _READ_ONLY.match(_command_line(each[0]))]
@@ -87,8 +95,10 @@ def runs(entries: list[Entry]) -> list[Run]:
         hidden = hidden and not _ONE_OFF.match(_command_line(steps[-1]))
         failed = entry.failed or (hidden and bool(_FAILED.search(entry.text)))
         words = tuple(word for step in steps for word in (step.program, *step.args))
-        name = " && ".join(shell.classify(_command_line(step), "").name for step in steps)
-        found.append(Run(call.command, call.cwd, words, name, failed, entry.text, place))
+        names = [shell.classify(_command_line(step), "").name for step in steps]
+        checks = tuple(_operands(s) for s, n in zip(steps, names, strict=True) if _CHECK.search(n))
+        name = " && ".join(names)
+        found.append(Run(call.command, call.cwd, words, name, failed, entry.text, place, checks))
     return found
 
 
@@ -127,13 +137,16 @@ def failing(all_runs: list[Run]) -> list[Run]:
     return found
 
 
-def error_lines(output: str) -> list[str]:
+def error_lines(output: str, most: int) -> list[str]:
     """Return the first and last lines that look like errors, or else the output's end."""
     stripped = dict.fromkeys(line.strip() for line in output.splitlines())
     lines = [line for line in stripped if not _FRAMING.match(line)]
     errors = [line for line in lines if _ERROR.search(line[:WIDTH])] or lines[-3:]
-    if len(errors) > ERROR_LINES:
-        errors[ERROR_LINES - 2 : -2] = []
+    # A linter quotes source, which is full of words such as "error".
+    if len(errors) > most and (findings := list(filter(_FINDING.search, errors[:-1]))):
+        errors = [*findings, errors[-1]]
+    if len(errors) > most:
+        errors[most - 2 : -2] = [f"[… {len(errors) - most:,} more]"]
     return [line if len(line) <= WIDTH else line[:WIDTH] + "…" for line in errors]
 
 
@@ -148,9 +161,9 @@ class _LaterRuns:
     def add(self, run: Run) -> None:
         self._words.add(run.words)
         self._names |= _names(run)
-        if run.is_check and not run.failed:
+        for operands in () if run.failed else run.checks:
             node = self._passed
-            for operand in (*sorted(_operands(run)), None):
+            for operand in (*sorted(operands), None):
                 node = node.setdefault(operand, {})
 
     def settles(self, run: Run) -> bool:
@@ -162,7 +175,10 @@ class _LaterRuns:
             return True
         if not run.is_check:
             return bool(self._names & (_names(run) - {"git add"} or {"git add", "git commit"}))
-        nodes, operands = [self._passed], _operands(run)
+        return all(map(self._has_passed, run.checks))
+
+    def _has_passed(self, operands: frozenset[str]) -> bool:
+        nodes = [self._passed]
         while nodes:
             if None in (node := nodes.pop()):
                 return True
@@ -174,8 +190,10 @@ def _names(run: Run) -> set[str]:
     return set(run.name.split(" && "))
 
 
-def _operands(run: Run) -> set[str]:
-    return {word for word in run.words if not word.startswith("-")}
+def _operands(step: Simple) -> frozenset[str]:
+    """Return the words that narrow a check. Go's `./...` is everything, and so narrows nothing."""
+    words = (word for word in step.args if not word.startswith("-") and word != "./...")
+    return frozenset([step.program, *(word.removesuffix("...").rstrip("/") for word in words)])
 
 
 def _steps(run: Run) -> list[str]:

@@ -1,7 +1,7 @@
 """What the user said, in pieces that can be kept or left out, and never reworded."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +11,11 @@ from agentctx.core.text import fenced
 
 WHOLE = 600  # Characters of a message, or of a line in a longer one, that are never divided.
 
+_HEADING = "What the user said (verbatim, oldest first)"
+_DELEGATED = (
+    "What this subagent was asked (verbatim, oldest first; by its parent agent, and before a fork "
+    "by the user)"
+)
 _ANSWER = " (the user's answer or approval; the question or plan in it is the agent's)"
 _RULE = re.compile(
     r"\b(?:never|always|must(?:n['\u2019]?t)?|do not|don['\u2019]?t(?! (?:know|think|see|under))"
@@ -26,7 +31,9 @@ _PLAIN_RULE = re.compile(
     r"|(?:^\W*|[.!:] )(?:avoid|only|ensure|important|remember|no|use|keep|leave)\b",
     re.I,
 )
-_HOUSEKEEPING = re.compile(r"/(?:clear|compact|exit|quit|cost|context|status|resume|login|model)")
+_HOUSEKEEPING = re.compile(
+    r"/?(?:exit|quit)|/(?:clear|compact|cost|context|status|resume|login|model|copy|effort|usage)"
+)
 # A line, with those that continue its sentence: text is often wrapped by hand.
 _LINE = re.compile(r"[^\n]+(?:(?<![.!?])\n[ ]{0,4}[a-z][^\n]*){0,5}\n*|\n+")
 _SENTENCE = re.compile(r".+?(?:[.!?]\s+|\n+|\Z)", re.S)
@@ -40,12 +47,18 @@ class Piece(NamedTuple):
 
 
 class Directions:
-    def __init__(self, entries: list[Entry]) -> None:
-        spoken = [e for e in entries if e.kind in ("typed", "approval") and e.text.strip()]
-        spoken = [entry for entry in spoken if not _HOUSEKEEPING.fullmatch(entry.text.strip())]
+    def __init__(self, entries: list[Entry], assents: Collection[int] = ()) -> None:
+        """`assents` has the places of messages that answer the reply before them."""
+        texts = {
+            n: e.text.strip() for n, e in enumerate(entries) if e.kind in ("typed", "approval")
+        }
+        spoken = [n for n, text in texts.items() if text and not _HOUSEKEEPING.fullmatch(text)]
         # Said again, it overrides what was said in between, so the latest copy is the one kept.
-        latest = {entry.text.strip(): entry for entry in spoken}
-        said = spoken[:1] + [entry for entry in spoken[1:] if latest[entry.text.strip()] is entry]
+        # But each "yes" accepts something else.
+        kept = {*{texts[n]: n for n in spoken}.values(), *spoken[:1], *assents}
+        self.places = [n for n in spoken if n in kept]  # Of each message, among the entries.
+        said = [entries[n] for n in self.places]
+        self.heading = _DELEGATED if any(entry.delegated for entry in said) else _HEADING
         self._answers = [entry.kind == "approval" for entry in said]
         self.messages = [
             [
@@ -56,10 +69,9 @@ class Directions:
         ]
 
     def essential(self) -> list[Piece]:
-        """Return the start of the first and last message, then rules, short messages' first."""
+        """Return the start of the first and last message, then the short ones with rules."""
         ends = [message[0] for message in self.messages[:1] + self.messages[1:][-1:]]
-        rules = [piece for message in self.messages[::-1] for piece in message if piece.rule]
-        rules.sort(key=lambda piece: self._rank(self.messages[piece.message]))
+        rules = [first for first, *rest in self.messages[::-1] if first.rule and not rest]
         return list(dict.fromkeys(ends + rules))
 
     def by_priority(self) -> list[list[Piece]]:
@@ -76,10 +88,13 @@ class Directions:
         whole = sum(not any(piece in kept for piece in message) for message in self.messages)
         return whole, partly - whole
 
-    def lines(self, kept: Collection[Piece]) -> Iterator[str]:
+    def lines(self, kept: Collection[Piece], before: Mapping[int, str]) -> Iterator[str]:
+        """Yield each message that is kept, after what `before` has under its number."""
         for number, message in enumerate(self.messages):
             if not any(piece in kept for piece in message):
                 continue
+            if number in before:
+                yield before[number]
             text = ""
             for shown, run in groupby(message, key=kept.__contains__):
                 part = "".join(piece.text for piece in run)

@@ -158,6 +158,12 @@ def find_session(db: Store, prefix: str) -> Session:
     return found[0]
 
 
+def subagents(db: Store, prefix: str) -> list[tuple[int, str]]:
+    """Return our id and the agent's for each subagent whose own id begins with `prefix`."""
+    query = "SELECT id, native FROM thread WHERE id != session AND instr(lower(native), ?) = 1"
+    return db.execute(query, (prefix.strip().lower(),)).fetchall()
+
+
 def projects(db: Store) -> set[str]:
     return {project for (project,) in db.execute("SELECT DISTINCT project FROM thread")}
 

@@ -25,10 +25,11 @@ class Draft:
 
     def add(self, kind: Kind, text: str | None, phase: str = "") -> Entry:
         """Add an entry. One without text is left out in the end."""
+        entry = Entry(kind, text or "", self.turn, phase=phase, at=self.at)
         if kind == "typed" and self.delegated:
-            kind = "injected"
-        self.entries.append(Entry(kind, text or "", self.turn, phase=phase, at=self.at))
-        return self.entries[-1]
+            entry.kind, entry.delegated = "injected", True
+        self.entries.append(entry)
+        return entry
 
     def extend(self, pieces: Iterable[Piece]) -> list[Entry]:
         return [self.add(*piece) for piece in pieces]

@@ -20,7 +20,8 @@ def conversation_of(
 ) -> tuple[Conversation, Session | None]:
     """Return a conversation and its session, by a path, an id or its prefix, or "last".
 
-    A path is read without consulting the store, and so comes without a session.
+    A path is read without consulting the store, and so comes without a session, as does a
+    subagent.
     """
     path = context.caller.absolute(name)
     if name != LAST and os.path.isfile(path):
@@ -28,6 +29,10 @@ def conversation_of(
     if os.sep in name or name.endswith(_SUFFIXES):
         raise UsageError(f"{name} is not a file. Give a transcript, a session's id, or {LAST}.")
     context.catch_up()
+    if name != LAST and not queries.named(queries.sessions(context.db, Scope()), name):
+        found = queries.subagents(context.db, name)
+        if len(found) == 1:
+            return _read(context, *found[0], limit), None
     session = latest(context) if name == LAST else queries.find_session(context.db, name)
     return conversation_in(context, session, limit), session
 
@@ -44,10 +49,14 @@ def latest(context: Context) -> Session:
 
 
 def conversation_in(context: Context, session: Session, limit: float = math.inf) -> Conversation:
-    for path in read_offsets.files_of(context.db, session.id):
+    return _read(context, session.id, session.native, limit)
+
+
+def _read(context: Context, thread: int, native: str, limit: float) -> Conversation:
+    for path in read_offsets.files_of(context.db, thread):
         if os.path.isfile(path):
-            return conversations.read(Path(os.fsdecode(path)), session.native, limit)
+            return conversations.read(Path(os.fsdecode(path)), native, limit)
     raise AgentctxError(
-        f"The transcript of session {session.native} has been deleted or moved, and agentctx "
+        f"The transcript of session {native} has been deleted or moved, and agentctx "
         "keeps only its figures, never its text. If you have a copy of the file, give its path."
     )

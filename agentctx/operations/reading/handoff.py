@@ -13,7 +13,7 @@ from agentctx.core.events import Item, Request
 from agentctx.core.totals import dollars
 from agentctx.ingest import conversations
 from agentctx.operations.base import Context, handles
-from agentctx.operations.reading import find_conversation
+from agentctx.operations.reading import find_conversation, surroundings
 from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend.own_session import calling_session
 from agentctx.router import handoff as briefs
@@ -46,7 +46,8 @@ def handoff(context: Context, params: api.HandoffParams) -> api.Handoff:
         )
     with snapshot(context.db):
         threads = timelines.load(context.db, stored.id) if stored else []
-    brief = briefs.brief(conversation, budget, _delegated(threads[1:]))
+    around = surroundings.of(conversation, threads[1:], context.caller.home)
+    brief = briefs.brief(conversation, budget, around)
     size = tokens.estimate(brief.text)
     if conversation.skipped:
         context.warnings.append(f"Unreadable records left out: {conversation.skipped:,}.")
@@ -77,7 +78,8 @@ def background(context: Context, session: Session) -> str:
     with snapshot(context.db):
         threads = timelines.load(context.db, session.id)
     conversation = find_conversation.conversation_in(context, session)
-    return briefs.background(conversation, _delegated(threads[1:]))
+    around = surroundings.of(conversation, threads[1:], context.caller.home)
+    return briefs.background(conversation, around)
 
 
 def _project_session(context: Context, name: str) -> Session:
@@ -98,11 +100,6 @@ def _stored(context: Context, conversation: Conversation) -> Session | None:
     context.catch_up()
     known = queries.sessions(context.db, Scope(agent=conversation.agent))
     return next((each for each in known if each.native == conversation.id), None)
-
-
-def _delegated(threads: list[Timeline]) -> list[str]:
-    calls = (call for each in threads for call in each.calls.values() if not each.failed(call))
-    return [target.path for call in calls for target in call.targets if target.action == "edit"]
 
 
 def _cost(context: Context, thread: Timeline, brief: int) -> api.ResumeCost | None:

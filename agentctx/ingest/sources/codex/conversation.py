@@ -70,7 +70,7 @@ def read(source: Source, draft: Draft) -> None:
         elif (line.ordinal or 0) >= first:
             reader.feed(line.type if line.payload else "response_item", payload)
     for entry in reader.doubtful if reader.has_events else ():
-        entry.kind = "injected"
+        entry.kind, entry.delegated = "injected", False
 
 
 def _history(source: Source, visited: set[str]) -> Iterator[Line]:
