@@ -20,7 +20,7 @@ from agentctx.demo import story
 from agentctx.store import backups
 from tests.faults import old_store
 from tests.faults.killing import Killer, is_locked
-from tests.support.home import Home
+from tests.support.home import PROGRAM, Home
 from tests.support.transcripts import mixed_history
 
 KILLS = {"ingest": 250, "backup": 200, "merge": 200, "migration": 200, "rescue": 100, "forget": 50}
@@ -46,7 +46,8 @@ class Bench:
         """Put the store back, and return the command that does the work."""
         home = self.home
         shutil.rmtree(home.folders.data)
-        home.configure(f'[roots]\nclaude = ["{self.transcripts}/.claude"]' * (work == "ingest"))
+        roots = f'[roots]\nclaude = ["{self.transcripts}/.claude"]'
+        home.configure(roots if work == "ingest" else "")
         starts = {"ingest": self.small, "merge": self.small, "migration": self.old}
         home.write(home.store, starts.get(work, self.large))
         if work in ("backup", "forget"):
@@ -58,16 +59,16 @@ class Bench:
             " table.run('daily_backup', {}, caller.current())"
         )
         return {
-            "ingest": ["-m", "agentctx", "usage"],
-            "backup": ["-c", backup],
-            "merge": ["-m", "agentctx", "store", "merge", "other.db", "--yes"],
-            "migration": ["-m", "agentctx", "usage"],
-            "rescue": ["-m", "agentctx", "store", "rescue", "--yes"],
-            "forget": ["-m", "agentctx", "forget", "--since", "2026-03-25", "--yes"],
+            "ingest": [PROGRAM, "usage"],
+            "backup": [sys.executable, "-c", backup],
+            "merge": [PROGRAM, "store", "merge", "other.db", "--yes"],
+            "migration": [PROGRAM, "usage"],
+            "rescue": [PROGRAM, "store", "rescue", "--yes"],
+            "forget": [PROGRAM, "forget", "--since", "2026-03-25", "--yes"],
         }[work]
 
     def start(self, command: list[str]):
-        return self.home.spawn(*command, program=[sys.executable], stdin=subprocess.PIPE)
+        return self.home.spawn(*command, program=(), stdin=subprocess.PIPE)
 
     def finish(self, command: list[str]) -> list:
         for each in backups.listed(self.home.store):
