@@ -1,8 +1,12 @@
-"""The files that a user has forbidden an agent to read, in that agent's own settings."""
+"""The files that a user has forbidden an agent to read, in that agent's own settings.
+
+An agent does not apply those rules to what our tools return, so we do.
+"""
 
 import json
+import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +14,7 @@ from typing import NamedTuple
 from agentctx.connect.agents import claude_files
 from agentctx.core import agents, globs
 from agentctx.core.caller import Caller
+from agentctx.core.confinement import Refused
 
 _READ_RULE = re.compile(r"Read\((.+)\)")
 
@@ -17,7 +22,7 @@ _READ_RULE = re.compile(r"Read\((.+)\)")
 class _Rule(NamedTuple):
     source: Path
     base: str  # The folder that the pattern starts at, with a final slash.
-    covers: Callable[[str], object]
+    pattern: str
     denies: bool = True
 
 
@@ -25,16 +30,28 @@ class Denials:
     def __init__(self, client: str, caller: Caller, root: Path) -> None:
         """`client` is the name that an agent gives itself over MCP, and `root` its repository."""
         agent = agents.of_client(client)
-        self._rules = list(_of_claude(caller, root)) if agent and agent.key == "claude" else []
+        rules = list(_of_claude(caller, root)) if agent and agent.key == "claude" else []
         if agent and agent.ignore_file:
-            self._rules += _of_ignore_file(root / agent.ignore_file)
+            rules += _of_ignore_file(root / agent.ignore_file)
+        self.rules, self._root = tuple(rules), _folder(root)
+        self._tests = [(rule, globs.matcher([rule.pattern])) for rule in reversed(rules)]
+
+    def covers(self, name: str) -> bool:
+        """Return whether a file is forbidden, given its path from the root."""
+        return self.source(self._root + name) is not None
 
     def source(self, path: str) -> Path | None:
         """Return the file whose rule forbids this absolute path, if any. The last rule wins."""
-        for rule in reversed(self._rules):
-            if path.startswith(rule.base) and rule.covers(path.removeprefix(rule.base)):
+        for rule, covers in self._tests:
+            if path.startswith(rule.base) and covers(path.removeprefix(rule.base)):
                 return rule.source if rule.denies else None
         return None
+
+    def refuse(self, given: str, real: Path) -> None:
+        """Raise if the file is forbidden, under the name that was given or under its real one."""
+        named = os.path.normpath(os.path.join(self._root, given))
+        if source := self.source(str(real)) or self.source(named):
+            raise Refused(f"A rule in {source} keeps you from reading {given}. Ask the user.")
 
 
 def _of_claude(caller: Caller, root: Path) -> Iterator[_Rule]:
@@ -52,14 +69,15 @@ def _claude_rule(file: Path, pattern: str, home: Path, root: Path) -> _Rule:
     base = root
     if pattern.startswith(("//", "~/")):
         base, pattern = Path("/") if pattern[0] == "/" else home, pattern[1:]
-    return _Rule(file, _folder(base), globs.matcher([pattern]))
+    return _Rule(file, _folder(base), pattern)
 
 
 def _of_ignore_file(file: Path) -> Iterator[_Rule]:
     for line in map(str.strip, _text(file).splitlines()):
         if line and not line.startswith("#"):
-            covers = globs.matcher([line.removeprefix("!")])
-            yield _Rule(file, _folder(file.parent), covers, not line.startswith("!"))
+            yield _Rule(
+                file, _folder(file.parent), line.removeprefix("!"), not line.startswith("!")
+            )
 
 
 def _folder(path: Path) -> str:

@@ -25,6 +25,7 @@ FORMAT = 5  # Raise this whenever the same blob would be indexed differently.
 
 _catalogs: Memo["Catalog"] = Memo(4)
 _layouts: Memo["Layout"] = Memo(4)
+_permitted: Memo[dict[str, str]] = Memo(4)
 
 
 class Entry(NamedTuple):
@@ -161,7 +162,7 @@ def consult(
 ) -> T:
     """Call `question` on the working tree's catalog, or `tree`'s. Rebuild a damaged index."""
     path = workspace.folders.cache / "index" / f"{workspace.key}-{VERSION}-{FORMAT}.db"
-    blobs = worktree.files(workspace) if tree is None else tree
+    blobs = _readable(workspace) if tree is None else tree
     for last in (False, False, True):
         try:
             with index.opened(path) as source:
@@ -185,13 +186,26 @@ def consult(
     raise AssertionError
 
 
+def _readable(workspace: Workspace) -> dict[str, str]:
+    """Return the working tree's blobs, without those that the asking agent must not read."""
+    blobs, denials = worktree.files(workspace), workspace.denials
+    if not denials.rules:
+        return blobs
+    return _permitted.get(
+        (workspace.root, denials.rules),
+        lambda: {path: blob for path, blob in blobs.items() if not denials.covers(path)},
+        blobs,
+    )
+
+
 def _catalog(workspace: Workspace, blobs: dict[str, str], source: Index, keep: bool) -> Catalog:
     root = workspace.root
+    key = root, workspace.denials.rules
     if not keep:
         return Catalog(root, blobs, Layout(sorted(blobs)), source)
 
     def make() -> Catalog:
         paths = sorted(blobs)
-        return Catalog(root, blobs, _layouts.get(root, lambda: Layout(paths), paths), source)
+        return Catalog(root, blobs, _layouts.get(key, lambda: Layout(paths), paths), source)
 
-    return _catalogs.get(root, make, (source.identity(), blobs))
+    return _catalogs.get(key, make, (source.identity(), blobs))

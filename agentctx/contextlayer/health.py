@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from agentctx.api.context import FileSize, Staleness
-from agentctx.contextlayer import blocks, enrolment, notes, staleness, tasks
+from agentctx.contextlayer import blocks, enrolment, ignores, notes, staleness, tasks
 from agentctx.contextlayer.workspace import ARCHITECTURE, SYMBOLS, Workspace
 from agentctx.core import tokens
 from agentctx.core.errors import AgentctxError
@@ -52,6 +52,8 @@ def check(
             "or `git fetch --unshallow`."
         )
     problems += _damage(workspace)
+    if not for_brief and (accident := ignores.committed_by_accident(workspace)):
+        problems.append(accident)
     problems += [
         f"{each['file']} is over its budget: {'about ' if each['basis'] == 'estimate' else ''}"
         f"{each['tokens']:,} of {each['budget']:,} tokens. Shorten it, or raise the budget."

@@ -27,6 +27,30 @@ def exclude(workspace: Workspace) -> None:
         ignoring.tidy(workspace.repository)
 
 
+def overtake(workspace: Workspace) -> None:
+    """Bring the exclude file up to date, and undo a `git add -A` that came before its first rules.
+
+    Version 0.1 had only the .gitignore, which is gone on a branch from before `init`.
+    """
+    folder = workspace.path(workspace.folder)
+    was_open = not (ignoring.has_rules(folder) or (folder / IGNORE).exists())
+    exclude(workspace)
+    if was_open:
+        ignoring.unstage(folder, [*PRIVATE, *_symbols(workspace)])
+
+
+def committed_by_accident(workspace: Workspace) -> str:
+    """Return a warning if the history of tasks is in git on a branch without our .gitignore."""
+    history = workspace.own(tasks.HISTORY)
+    if workspace.tracks(workspace.own(IGNORE)) or not workspace.tracks(history):
+        return ""
+    names = " ".join(map(workspace.own, PRIVATE))
+    return (
+        f"Your tasks are in git on this branch. Before you push, run `git rm -r --cached "
+        f"--ignore-unmatch {names}`, and amend the commit that added them."
+    )
+
+
 def write_rules(workspace: Workspace, name: str) -> bool:
     """Write our block of the .gitignore. It ignores itself unless others have written in it."""
     workspace.path(name, links=False)

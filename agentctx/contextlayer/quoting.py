@@ -56,6 +56,7 @@ def requested(
 
 def _located(workspace: Workspace, path: str) -> str:
     real = confined(workspace.root, workspace.resolved(path))
+    workspace.denials.refuse(workspace.resolved(path), real)
     name = real.relative_to(workspace.root).as_posix()
     if is_secret(name):
         raise Refused(f"{path} looks like a key or credentials file, so it stays out of briefs.")

@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from agentctx.contextlayer import blocks
+from agentctx.connect.denials import Denials
+from agentctx.contextlayer import blocks, withholding
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.agents import INSTRUCTIONS
 from agentctx.core.confinement import Refused, confined
@@ -54,6 +55,7 @@ def deliver(workspace: Workspace, name: str, brief: str) -> str:
 
     The brief is masked, as the file is tracked or may come to be.
     """
+    brief = withholding.for_agent(Denials(name, workspace.caller, workspace.root), brief)
     file = _file(workspace, name)
     is_ours = _is_only_ours(workspace, name, file) and not workspace.tracks(file)
     parts = [_IGNORED if is_ours else "", masked(brief), _rules(workspace.settings.output)]

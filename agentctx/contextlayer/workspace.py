@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
+from agentctx.connect.denials import Denials
 from agentctx.contextlayer import config
 from agentctx.core import globs, locks
 from agentctx.core.agents import INSTRUCTIONS
@@ -32,10 +33,12 @@ TARGETS = {name: Target(each.file, each.signs[0]) for name, each in INSTRUCTIONS
 class Workspace:
     """One checkout. A file's `name` is its path from the root, with forward slashes."""
 
-    def __init__(self, start: str, caller: Caller, settings: Settings, folders: Folders) -> None:
+    def __init__(
+        self, start: str, caller: Caller, settings: Settings, folders: Folders, client: str = ""
+    ) -> None:
         found = place(start, caller.home)
         self.root, self.project = Path(found.checkout), found.project
-        self.caller, self.folders = caller, folders
+        self.caller, self.folders, self._client = caller, folders, client
         self.repository = repository_at(self.root)
         self.folder = next((name for name in FOLDERS if (self.root / name).is_dir()), FOLDERS[0])
         self.user_settings = settings
@@ -102,6 +105,11 @@ class Workspace:
         written = {os.path.normpath(target.file) for target in self.targets.values()}
         excluded = globs.matcher(self.settings.sync.exclude)
         return lambda path: not (path.startswith(ours) or path in written or excluded(path))
+
+    @cached_property
+    def denials(self) -> Denials:
+        """Return what the asking agent must not read. For a person, that is nothing."""
+        return Denials(self._client, self.caller, self.root)
 
     def own(self, name: str) -> str:
         """Return the name of a file in the context folder."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,7 @@ class Context:
     at_end: ExitStack = field(default_factory=ExitStack)  # `opened` closes it.
     warnings: list[str] = field(default_factory=list)  # They reach the result as `notices`.
     hurried: bool = False  # An agent is waiting, and a daemon does the long reads.
+    client: str = ""  # The name that the asking agent gives itself over MCP.
     _scan: discovery.Scan | None = None  # Taken for the next `catch_up`.
 
     @cached_property
@@ -160,8 +161,18 @@ def opened(caller: Caller, folders: Folders, progress: Progress = unwatched) -> 
             import tempfile
 
             store = Path(stack.enter_context(tempfile.TemporaryDirectory()), "store.db")
-        may_migrate = partial(older_daemon.make_way, caller, folders, store)
+        is_upgrade = False
+
+        def may_migrate(format: int) -> None:
+            nonlocal is_upgrade
+            older_daemon.make_way(caller, folders, store, format)
+            is_upgrade = True
+
         db = stack.enter_context(database.opened(store, may_migrate))
+        if is_upgrade:
+            from agentctx.operations import older_tasks
+
+            older_tasks.protect(db, caller, loaded, folders)
         remasking.bring_up_to_date(db, store, folders)
         if not loaded.titles:
             titles.turn_off(db, store, folders)

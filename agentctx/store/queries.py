@@ -192,3 +192,9 @@ def place_at(db: Store, path: str) -> Place | None:
         (path,),
     ).fetchone()
     return Place(*row) if row else None
+
+
+def checkouts(db: Store) -> list[str]:
+    """Return every checkout that a session ran in."""
+    query = "SELECT DISTINCT checkout FROM thread WHERE checkout != ''"
+    return [checkout for (checkout,) in db.execute(query)]

@@ -1,11 +1,14 @@
 """No task gets into a commit by `git add -A`, and no secret into a file that is meant for git."""
 
+import shutil
+
 import pytest
 from freezegun import freeze_time
 
 from agentctx.core.errors import AgentctxError
 from tests.contextlayer.test_clean_tree import RULES, with_committed_map
 from tests.contextlayer.test_sync import NEW
+from tests.faults import old_store
 from tests.support.project import Project
 
 KEY = "ghp_" + "x7Y8z9" * 6
@@ -94,3 +97,38 @@ def test_an_exclude_file_that_is_a_link_is_not_written_through(project):
     (project.root / ".git/info/exclude").symlink_to(outside := project.home.write("outside", "#"))
     project.init().run("task", text=TASK)
     assert outside.read_text() == "#" and project.addable() == []
+
+
+def as_released(project):
+    """Save a task as version 0.1 did, with only a committed .gitignore to hide it."""
+    project.git("branch", "release")
+    with_committed_map(project).run("task", text=TASK)
+    project.git("add", "--force", RULES)
+    project.commit()
+    project.write({".git/info/exclude": ""})
+
+
+def test_the_first_command_after_an_upgrade_hides_the_tasks_of_every_repository(project):
+    as_released(project)
+    shutil.rmtree(project.home.store.parent / "backups", ignore_errors=True)
+    for file in project.home.store.parent.glob(f"{project.home.store.name}*"):
+        file.unlink()
+    old_store.restore(project.home)
+    project.home.totals()
+    project.git("checkout", "release")
+    assert project.addable() == []
+
+
+@pytest.mark.parametrize("commits", [False, True])
+def test_a_git_add_that_beat_the_first_hook_after_an_upgrade_is_undone_or_told(project, commits):
+    as_released(project)
+    project.git("checkout", "release")
+    project.write({"hotfix.py": "x = 1\n"})
+    project.git("add", "-A")
+    if commits:
+        project.git("commit", "-m", "Fix")
+    project.run("refresh", event="post-checkout")
+    told = any("Your tasks are in git" in each for each in project.run("health")["problems"])
+    assert told == commits and TASK in project.text("TASK_HISTORY.jsonl")
+    if not commits:
+        assert project.git("diff", "--cached", "--name-only").split() == ["hotfix.py"]

@@ -8,6 +8,7 @@ import pytest
 from agentctx.client import address, remote
 from tests.support.agent import HELLO, Agent
 from tests.support.home import repository
+from tests.support.project import FILES, Project
 
 READY = {"jsonrpc": "2.0", "method": "notifications/initialized"}
 
@@ -103,3 +104,21 @@ def test_the_readers_keep_to_what_the_agent_itself_may_read(home, client, file, 
     assert file in agent.call("log_smart", failing=True, path="plans/merger.txt")
     found = agent.call("search_smart", pattern="This is")
     assert "This is pot." in found and "private" not in found
+
+
+def test_the_context_tools_keep_to_what_the_agent_itself_may_read(home):
+    hidden = {"plans/merger.py": "def acquire_rival():\n    return 'nine million'\n"}
+    project = Project(home, files=FILES | hidden | {".cursorignore": "plans/\n"}).init()
+    project.run("task", text="fix the acquire function", target="cursor,codex")
+    project.run("add", paths=["plans/merger.py"], symbols=[])
+    assert "nine million" in (project.root / "AGENTS.md").read_text()
+    assert "rival" not in (project.root / ".cursor/rules/agentctx-task.mdc").read_text()
+    calls = [("get_context", {}), ("get_symbols", {}), ("get_architecture", {})]
+    calls += [("get_context", {"task": task}) for task in ("fix the acquire function", "acquire")]
+    for client, may_read in ("codex", True), ("cursor-vscode", False):
+        about = {"name": client, "version": "1"}
+        agent = introduced(home, "--tools", "all", cwd=project.root, clientInfo=about)
+        assert ["rival" in agent.call(name, **given) for name, given in calls] == [may_read] * 5
+        added = agent.call("add_file", failing=not may_read, path="plans/merger.py")
+        assert ("nine million" if may_read else ".cursorignore") in added
+        assert "warm_up" in agent.call("get_context", task="warm up the heater")

@@ -62,6 +62,23 @@ def exclude_within(folder: Path, patterns: list[str]) -> None:
         _revise(repository, f"{start}/", lambda _: [f"{start}/{each}" for each in patterns])
 
 
+def has_rules(folder: Path) -> bool:
+    """Return whether `exclude_within` has been called for the folder in this clone."""
+    with suppress(OSError):
+        if repository := repository_of(folder / "any"):
+            heading = f"# agentctx: {_pattern(repository, folder).rstrip('/')}/"
+            return os.fsencode(heading) in (repository.common / "info/exclude").read_bytes()
+    return False
+
+
+def unstage(folder: Path, names: list[str]) -> None:
+    """Take these files and folders out of the index, unless HEAD has them. They stay on disk."""
+    with suppress(command.GitError):  # The user's own command holds the index.
+        query = "diff-index", "--cached", "--relative", "--name-only", "-z", "--diff-filter=A"
+        if added := command.run(folder, *query, "HEAD", "--", *names):
+            command.run(folder, "update-index", "--force-remove", "-z", "--stdin", stdin=added)
+
+
 def exclude(paths: list[Path]) -> None:
     """Ignore these paths of one checkout, until `tidy` finds them gone."""
     if paths and (repository := repository_of(paths[0])):

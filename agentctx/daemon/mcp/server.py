@@ -118,7 +118,7 @@ def _answer(
         return f"Wrong arguments for {name}: {str(error)[:200]}", True
     try:
         with _AT_ONCE[tool.slow], opened(caller, user_folders()) as context:
-            context.hurried = client.in_daemon
+            context.hurried, context.client = client.in_daemon, client.name
             text = tool.answer(Call(context, client, arguments, meta), checked)
         text = page(text, rest="Ask for less, or read the files that it names")
         return text.encode(errors="replace").decode(), False

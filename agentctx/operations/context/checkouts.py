@@ -12,7 +12,7 @@ def workspace(context: Context, repo: str | None = None) -> Workspace:
     folder = context.caller.absolute(repo or ".")
     if not os.path.isdir(folder):
         raise UsageError(f"{repo or folder} is not a folder. Give the path of a repository.")
-    return Workspace(folder, context.caller, context.settings, context.folders)
+    return Workspace(folder, context.caller, context.settings, context.folders, context.client)
 
 
 def initialised(context: Context, repo: str | None, by_agent: bool = False) -> Workspace:

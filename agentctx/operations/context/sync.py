@@ -47,7 +47,7 @@ def refresh(context: Context, params: api.RefreshParams) -> api.Refreshed:
         if not (event and launcher.path(init.places(repository)).exists()):
             return {}
         enrolment.enrol(workspace)
-    ignores.exclude(workspace)  # At once, as the user's next command may be `git add -A`.
+    ignores.overtake(workspace)  # At once, as the user's next command may be `git add -A`.
     enrolment.add_token(workspace)
     idle = daemon_process.eventually(lambda: not repository.is_busy(), LINGERING.get(event, 0))
     if not idle or (outcome := syncing.run(workspace, "hook")) is None:

@@ -19,6 +19,7 @@ from agentctx.contextlayer import (
     sync,
     targets,
     tasks,
+    withholding,
 )
 from agentctx.contextlayer import symbols as names
 from agentctx.contextlayer.excerpts import Excerpt
@@ -59,7 +60,7 @@ def task(context: Context, params: api.TaskParams) -> api.TaskBrief:
         if not by_agent:
             raise
         made.sections.insert(0, f"Warning: the brief was not saved. {error}")
-    whole = delivery.as_delivered(text, made.body, added)
+    whole = delivery.as_delivered(text, made.body, withholding.for_agent(workspace.denials, added))
     return {
         "task": text,
         "files": [
@@ -82,7 +83,7 @@ def saved_task(context: Context, params: api.SavedTaskParams) -> api.SavedTask:
     workspace = checkouts.workspace(context, params.repo)
     saved = tasks.saved(workspace, params.text)
     warnings = _warnings(workspace, checkouts.head(workspace)) if saved else []
-    return {"text": saved, "warnings": warnings}
+    return {"text": withholding.for_agent(workspace.denials, saved), "warnings": warnings}
 
 
 @handles(api.ADD)
@@ -128,7 +129,8 @@ def document(context: Context, params: api.DocumentParams) -> Text:
 
         if context.ingest_progress() is None:
             context.catch_up()
-        return {"text": sync.served_map(workspace, learned.usual_commands(context, workspace))}
+        text = sync.served_map(workspace, learned.usual_commands(context, workspace))
+        return {"text": withholding.for_agent(workspace.denials, text)}
     if kind := next((each for each in notes.KINDS if each.file == params.name), None):
         return {"text": notes.in_force(workspace, kind, titles=True)}
     return {"text": workspace.text(workspace.own(params.name))}
