@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agentctx.core.events import Thread
 from agentctx.core.folders import APPLICATION_ID
-from agentctx.store import backups, database, dirty, quotas, remasking, titles, writer
+from agentctx.store import backups, database, dirty, hidden_ids, quotas, remasking, titles, writer
 from agentctx.store.damage import Damaged
 from agentctx.store.database import Store, set_fact, writing
 from agentctx.store.salvage import LOST
@@ -84,9 +84,12 @@ def _merge(db: Store) -> None:
     for thread, reading in db.execute(_GROUPS).fetchall():
         readings.setdefault(thread, []).append(reading)
     described = ", ".join(Thread.__struct_fields__)
+    known = hidden_ids.revealing(db)
     query = f"SELECT id, agent, family, checkout, origin, {described} FROM other.thread"
     for old, agent, old_family, checkout, origin, *fields in db.execute(query).fetchall():
         thread = Thread(*fields)
+        ids = thread.native, thread.parent, thread.forked_from
+        thread.native, thread.parent, thread.forked_from = (known.get(id, id) for id in ids)
         terms = {"old": old, "old_family": old_family, "agent": agent, "thread": None}
         terms["lost"] = thread.native.startswith(LOST)
         if terms["lost"] and not any(_is_new(db, terms, each) for each in readings.get(old, ())):

@@ -8,7 +8,7 @@ from pathlib import Path
 from agentctx.core.events import Title
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders
-from agentctx.store import backups, dirty
+from agentctx.store import backups, dirty, hidden_ids
 from agentctx.store.database import ReadOnly, Store, fact, set_fact, writing
 
 # For a query that has the session's thread as `main`.
@@ -47,6 +47,7 @@ def keep(db: Store, agent: str, titles: Iterable[Title]) -> None:
     if fact(db, _OFF):
         return
     for title in titles:
+        hidden_ids.recall(db, agent, [title.native])
         db.execute(_KEEP, (agent, *title))
         query = "SELECT id, last_at FROM thread WHERE agent = ? AND native = ?"
         for thread, last_at in db.execute(query, (agent, title.native)).fetchall():

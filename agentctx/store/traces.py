@@ -1,10 +1,11 @@
-"""Takes the names of folders and files out of the store once their history has been forgotten.
+"""Takes the names of folders, files and sessions out of the store once their history is forgotten.
 
 Where a name is still needed, to know a transcript or a project again, its hash stands in.
 """
 
 from hashlib import blake2b
 
+from agentctx.store import hidden_ids
 from agentctx.store.database import Store
 
 _MARK = "#"  # No absolute path begins with it.
@@ -60,3 +61,4 @@ def erase(db: Store, sessions: str) -> None:
         " skipped = NULL WHERE id = ?",
         [(path and hashed_path(path), id) for id, path in db.execute(_UNUSED).fetchall()],
     )
+    hidden_ids.hide(db, [id for id, _ in emptied])

@@ -3,10 +3,12 @@
 import json
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from agentctx.core import clock
 from agentctx.core.batches import Batch, Task, ThreadRows
-from agentctx.core.events import Thread, fingerprint
-from agentctx.store import dirty, learned_prices, quotas, rereading, titles
+from agentctx.core.events import Thread
+from agentctx.store import dirty, hidden_ids, learned_prices, quotas, rereading, titles
 from agentctx.store.database import Store
 
 _COMMON = (
@@ -90,6 +92,7 @@ def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
 
     What was seen earliest wins, in any order.
     """
+    hidden_ids.recall(db, agent, (thread.native, thread.parent, thread.forked_from))
     row = db.execute(
         f"SELECT id, family, {_DESCRIBED} FROM thread WHERE agent = ? AND native = ?",
         (agent, thread.native),
@@ -99,6 +102,8 @@ def add_thread(db: Store, agent: str, thread: Thread) -> tuple[int, int, bool]:
         family = family_of(thread.forked_from or thread.parent or thread.native)
         return _insert(db, _THREAD, (agent, thread.native, *offered, family)), family, True
 
+    if hidden_ids.is_hidden(thread.forked_from):  # By a parser's state. It may be back by now.
+        offered = _described(replace(thread, forked_from=row[5] or thread.forked_from))
     first, second = sorted([row[2:], offered])
     merged = tuple(mine or other for mine, other in zip(first, second, strict=True))
     if merged != row[2:]:
@@ -119,7 +124,7 @@ def add_placeholder(db: Store, agent: str, native: str) -> int:
 
 
 def family_of(native: str) -> int:
-    return fingerprint(native) | 1  # Never 0, which marks keys that need no family.
+    return hidden_ids.own_number(native) | 1  # Never 0, which marks keys that need no family.
 
 
 def _store_thread(db: Store, agent: str, reading: int, rows: ThreadRows) -> None:

@@ -14,6 +14,7 @@ from agentctx.core.git import command
 from agentctx.core.git.identity import last_part, remote_name
 from agentctx.core.projects import storable
 from agentctx.core.settings import Team
+from agentctx.store import hidden_ids
 from agentctx.store.consents import Consent
 from agentctx.store.database import Store, fact
 from agentctx.store.replacement import folder_of
@@ -51,7 +52,7 @@ def machine(db: Store, store: Path, settings: Team) -> Machine:
 
 def thread(member: Member, native: str = "") -> int:
     """Return the server's id for the thread, or for the same agent's thread with that id."""
-    return fingerprint(f"{member.agent} {native or member.native}")
+    return hidden_ids.team_number(member.agent, native or member.native)
 
 
 def project(

@@ -110,3 +110,37 @@ def test_a_mistyped_project_is_not_taken_for_the_repository_around_it(home):
     for op, params in (("forget", {"project": "old-clinet"}), ("usage", {"repo": "old-clinet"})):
         with pytest.raises(UsageError, match="not a folder"):
             home.run(op, cwd=repo, **params)
+
+
+@pytest.mark.parametrize("agent", [Claude, Codex])
+@pytest.mark.parametrize("what", [{"session": "private"}, {"project": "/own/diary"}])
+def test_no_id_of_a_forgotten_session_stays_and_yet_it_does_not_come_back(home, agent, what):
+    step = Claude.turn if agent is Claude else lambda each: each.count(len(each.lines))
+    parent = step(step(agent("private-id", "/own/diary")))
+    parent.cwd = "/work/kettle"
+    fork = parent.fork("kept")
+    for line in fork.lines if agent is Claude else ():
+        line["cwd"] = fork.cwd
+    home.add(parent, step(fork), *([parent.subagent("a").turn()] if agent is Claude else []))
+    home.write(
+        ".codex/session_index.jsonl",
+        '{"id": "private-id", "thread_name": "A"}\n' if agent is Codex else "",
+    )
+    home.run("store_backup", file="before.db")
+    home.run("daily_backup")
+    home.run("mute_alerts", session="private")
+    home.write(home.folders.log, "event=alert session=private-id\n")
+    home.run("forget", **what)
+    assert traces(home, b"private-id") == []
+
+    home.add(step(fork))
+    assert home.rows("session") == {"kept": 2}
+    home.run("store_merge", file="before.db")
+    assert home.rows("session") == home.rows("session", reingest=True) == {"kept": 2}
+    home.run("store_backup", file="after.db")
+    assert b"private-id" not in (home.path / "after.db").read_bytes()
+    other = home.another()
+    other.add(parent)
+    other.totals()
+    other.run("store_merge", file=str(home.path / "after.db"))
+    assert other.rows("session") == {"kept": 2}

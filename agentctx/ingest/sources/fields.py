@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from agentctx.core.events import CostRecord, MarkerKind, Request
 from agentctx.core.model_names import bare
 from agentctx.core.totals import PICO
+from agentctx.core.events import MarkerKind, Request, fingerprint
 from agentctx.ingest import decoding
 
 S = TypeVar("S", bound=Struct)
@@ -96,6 +97,11 @@ def changed_marks(known: dict[str, str], **now: Any) -> Iterator[tuple[MarkerKin
         if isinstance(label, str) and known.get(kind) != label:
             known[kind] = label
             yield cast(MarkerKind, kind), label[:80]
+
+
+def key_of(session: str) -> str:
+    """Return a session's key in the state of a database's parser. `forget` need not change it."""
+    return str(fingerprint(session))
 
 
 def restore(state: bytes, kind: type[S]) -> S:

@@ -69,12 +69,13 @@ def unmute_alerts(context: Context, asked: MuteParams) -> Alerts:
 
 
 def drop_forgotten(context: Context) -> None:
-    """Delete the alerts of forgotten sessions, since they quote commands and name projects."""
-    if not alert_store.load(context.folders).raised:
+    """Delete the alerts and mutes of forgotten sessions, which name them and quote commands."""
+    if alert_store.load(context.folders) == State():
         return
     known = {"", *(each.native for each in queries.sessions(context.db, queries.Scope()))}
     with alert_store.changing(context.folders) as state:
         state.raised = [each for each in state.raised if each.alert.session in known]
+        state.mutes = [each for each in state.mutes if (each.session or "") in known]
 
 
 def _in_force(context: Context, alert: Alert, now: int) -> bool:

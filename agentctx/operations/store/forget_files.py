@@ -31,7 +31,12 @@ def find(context: Context, order: Order, origins: list[str | None], whole: bool)
     """Return what mentions the history. With `whole`, also all that is kept for its project."""
     session = queries.session_at(context.db, order.session) if order.session else None
     folders = [session.project] if session else [each for each in origins if each]
-    found = [*_digests(context, order, session, folders), *_guard_notes(context, order, folders)]
+    meant = [
+        each
+        for each in queries.sessions(context.db, queries.Scope(order.since, order.until))
+        if order.session in (None, each.id) and (not folders or each.project in folders)
+    ]
+    found = [*_digests(context, order, session, folders), *_guard_notes(context, meant)]
     if context.folders.report.exists():  # It is made again whenever it is opened.
         found.append(Leftover("opened report", context.folders.report))
     # In a store, a name runs straight on into the next value.
@@ -41,6 +46,10 @@ def find(context: Context, order: Order, origins: list[str | None], whole: bool)
             found.append(Leftover("damaged store", path.parent))
     if whole:
         found += _of_project(context, folders)
+    if names := [each.native for each in meant] + (folders if whole else []):
+        needle = _pattern(names)
+        logs = sorted(context.folders.logs.glob("*.log*"))
+        found += [Leftover("lines of a log", log, needle) for log in logs if _mentions(log, needle)]
     return found
 
 
@@ -80,14 +89,13 @@ def _digests(
             yield from (Leftover("digest", path) for path in (page, page.with_suffix(".md")))
 
 
-def _guard_notes(context: Context, order: Order, folders: list[str]) -> Iterator[Leftover]:
-    """Yield the guard's note of each session that the order concerns."""
-    notes = {agent: Notes(context.caller.home, agent) for agent in AGENTS}
-    noted = {(agent, native) for agent in AGENTS for native in notes[agent].all()}
-    for each in queries.sessions(context.db, queries.Scope(order.since, order.until)):
-        is_meant = order.session in (None, each.id) and (not folders or each.project in folders)
-        if is_meant and (each.agent, each.native) in noted:
-            yield Leftover("note of the guard", Path(notes[each.agent].path(each.native)))
+def _guard_notes(context: Context, sessions: list[queries.Session]) -> Iterator[Leftover]:
+    """Yield the guard's note of each of these sessions, and of any that waits for its handoff."""
+    for agent in AGENTS:
+        notes, ids = Notes(context.caller.home, agent), {each.native for each in sessions}
+        for native, note in notes.all().items():
+            if native in ids or note.awaits in ids:
+                yield Leftover("note of the guard", Path(notes.path(native)))
 
 
 def _of_project(context: Context, folders: list[str]) -> Iterator[Leftover]:
@@ -107,9 +115,6 @@ def _of_project(context: Context, folders: list[str]) -> Iterator[Leftover]:
     for plan in sorted(ours.data.glob("rig/*/plan.json")):
         if _mentions(plan, needle):
             yield Leftover("referee's run", plan.parent)
-    for log in sorted(ours.logs.glob("*.log*")):
-        if _mentions(log, needle):
-            yield Leftover("lines of a log", log, needle)
 
 
 def _pattern(names: list[str]) -> re.Pattern[bytes]:

@@ -95,10 +95,11 @@ class State(Struct, array_like=True):
 def parse(transcript: Transcript, state: bytes, log: Log) -> bytes:
     restored = fields.restore(state, State)
     database = Database(transcript)
-    changed = [row for row in database.marks().items() if restored.marks.get(row[0]) != row[1]]
+    marks = database.marks().items()
+    changed = [(id, mark) for id, mark in marks if restored.marks.get(fields.key_of(id)) != mark]
     for id, mark in changed[:BATCH]:
         database.log_events(id, log)
-        restored.marks[id] = mark
+        restored.marks[fields.key_of(id)] = mark
     transcript.more = len(changed) > BATCH
     return fields.save(restored)
 

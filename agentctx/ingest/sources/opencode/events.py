@@ -68,7 +68,7 @@ def _from_database(transcript: Transcript, state: State, log: Log, tools: BuiltI
     tables, room = Tables(db, transcript.skipped), BATCH
     transcript.more = False
     for id, updated, rows in tables.changes():
-        old, mark = state.marks.get(id, Mark()), Mark(instant(updated), rows)
+        old, mark = state.marks.get(fields.key_of(id), Mark()), Mark(instant(updated), rows)
         if (old.updated, old.rows) == (mark.updated, mark.rows):
             continue
         if room <= 0:
@@ -87,7 +87,7 @@ def _from_database(transcript: Transcript, state: State, log: Log, tools: BuiltI
             request = _request(title, 0, title.tokens or Counts(), at * 4096, at, old_rule=False)
             request.purpose = "aside"
             out.bill(request)
-        state.marks[id] = mark
+        state.marks[fields.key_of(id)] = mark
     _titles(tables.titled(), state, log)
     db.execute("ROLLBACK")
 
