@@ -39,6 +39,7 @@ def leave(server: Server, machines: list[int]) -> None:
     for start in range(0, len(holdings), BATCH):
         push.apply(server, push.withdrawal(server, holdings[start : start + BATCH]))
     with server.writing():
-        server.run("DELETE FROM project WHERE machine = ANY(%s::bigint[])", [machines])
+        for table in ("project", "asking"):
+            server.run(f"DELETE FROM {table} WHERE machine = ANY(%s::bigint[])", [machines])
         server.run("DELETE FROM machine WHERE id = ANY(%s::bigint[])", [machines])
         server.run(_UNLINK)

@@ -115,7 +115,12 @@ def begin(server: Server, machine: Machine) -> None:
 
 def finish(db: Store, server: Server, machine: Machine) -> None:
     machine_identity.note_push(db, machine, now := clock.now())
-    server.run("UPDATE machine SET pushed_at = %s WHERE id = %s", [now, machine.id])
+    server.run(
+        "WITH pushed AS (UPDATE machine SET pushed_at = %s WHERE id = %s RETURNING id, pushed_at)"
+        " INSERT INTO asking TABLE pushed"
+        " ON CONFLICT (machine) DO UPDATE SET pushed_at = excluded.pushed_at",
+        [now, machine.id],
+    )
 
 
 def apply(server: Server, change: Change) -> None:

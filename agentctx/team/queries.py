@@ -114,3 +114,13 @@ def _terms(server: Server, scope: Scope) -> dict[str, Any]:
 
 def members(server: Server) -> list[Member]:
     return list(map(Member._make, server.rows("SELECT * FROM machine ORDER BY 2, 3, 4")))
+
+
+def unasking(server: Server) -> list[Member]:
+    """Return the machines whose last push came from version 0.1, which sends every project."""
+    query = (
+        "SELECT machine.* FROM machine LEFT JOIN asking ON machine = id"
+        " WHERE machine.pushed_at > coalesce(asking.pushed_at, 0) ORDER BY 2, 3"
+    )
+    is_known = server.value("SELECT to_regclass('agentctx.asking')")
+    return list(map(Member._make, server.rows(query))) if is_known else []

@@ -98,12 +98,27 @@ STEPS = [
     );
 
     -- A machine whose user has left. It pushes again only when told to.
-    CREATE TABLE departure (machine bigint PRIMARY KEY)
+    CREATE TABLE departure (machine bigint PRIMARY KEY);
+
+    -- A machine's last push that asked for consent. One that is later came from version 0.1.
+    CREATE TABLE asking (machine bigint PRIMARY KEY, pushed_at bigint);
+    INSERT INTO asking SELECT id, pushed_at FROM machine
     """,
 ]
 # What `format.version` holds: a program that knows fewer steps than this refuses the server.
 NEEDED = 1
 
+# Version 0.1 knows nothing of `departure`, and begins each push by entering its machine.
+_DOOR = """
+    CREATE OR REPLACE FUNCTION refuse_departed() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF NEW.id IN (SELECT machine FROM agentctx.departure) THEN
+            RAISE 'this machine''s user has left the team. To join again, upgrade agentctx';
+        END IF;
+        RETURN NEW;
+    END $$;
+    CREATE TRIGGER refuse_departed BEFORE INSERT ON machine
+    FOR EACH ROW EXECUTE FUNCTION refuse_departed()
+"""
 _MAY_MIGRATE = """
     SELECT has_schema_privilege(relnamespace, 'CREATE') AND pg_has_role(relowner, 'USAGE')
     FROM pg_class WHERE oid = 'agentctx.format'::regclass
@@ -150,6 +165,8 @@ def migrate(server: Server) -> bool:
             server.run("CREATE SCHEMA agentctx")
         for step in STEPS[version(server) :]:
             server.run(step)
+        server.run("DROP TRIGGER IF EXISTS refuse_departed ON machine")
+        server.run(_DOOR)
         for grant in server.column(_GRANTS):
             server.run(grant)
         server.run("ALTER TABLE format ADD COLUMN IF NOT EXISTS steps integer")

@@ -20,7 +20,8 @@ KETTLE, URN = "example.com/tea/kettle", "example.com/tea/urn"
 
 def as_released(team, *members):
     """Take away all that the released version did not write."""
-    team.sql("DROP TABLE agentctx.project, agentctx.descent, agentctx.departure")
+    team.sql("DROP TABLE agentctx.project, agentctx.descent, agentctx.departure, agentctx.asking")
+    team.sql("DROP FUNCTION agentctx.refuse_departed CASCADE")
     team.sql("ALTER TABLE agentctx.format DROP COLUMN steps")
     team.sql("UPDATE agentctx.holding SET stamp = 0")
     for member in members:
@@ -86,3 +87,20 @@ def test_a_released_store_keeps_a_deleted_projects_name_when_its_folder_is_reuse
     clone(ann, "app", f"https://{URN}")
     sent(ann)
     assert rows(ann, "project") == {KETTLE: 1}
+
+
+def test_a_machine_on_the_release_is_named_and_cannot_push_once_its_user_has_left(team):
+    laptop, box, bo = team.join(), team.join(host="box"), team.join("bo")
+    for name, member in zip("abc", (laptop, box, bo), strict=True):
+        member.add(Claude(name).turn())
+        sent(member)
+    assert not bo.run("team_status").get("notices")
+    ((id,),) = team.sql(  # As the release ends a push.
+        "UPDATE agentctx.machine SET pushed_at = pushed_at + 1 WHERE host = 'box' RETURNING id"
+    )
+    for member, op in (bo, "team_status"), (laptop, "team_push"):
+        assert "Every project of box (ann)" in member.run(op)["notices"][0]
+    assert not bo.run("team_push").get("notices")
+    laptop.run("team_leave")
+    with pytest.raises(Exception, match="has left the team"):  # As it begins one.
+        team.sql(f"INSERT INTO agentctx.machine VALUES ({id}, 'ann', 'box')")

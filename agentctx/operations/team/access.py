@@ -6,6 +6,7 @@ from agentctx.api.base import Coverage
 from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
+from agentctx.core.formats import some
 from agentctx.core.settings import Team
 from agentctx.operations.base import Context
 from agentctx.store import consents, repositories
@@ -48,6 +49,16 @@ def project(context: Context, server: Server, folder: str) -> str:
         name = sent[folder].name  # The server hears of a rename with the next push.
     renames = Renames(server)
     return renames.current(name, naming.founded_at(folder)) if renames.is_former(name) else name
+
+
+def warn_of_unasking(context: Context, server: Server, user: str | None = None) -> None:
+    """Name the machines, or those of one user, that still push every project."""
+    found = [each for each in queries.unasking(server) if user in (None, each.user)]
+    if names := [f"{each.host} ({each.user})" for each in found]:
+        context.warn(
+            f"Every project of {some(names)} is pushed, as agentctx 0.1 asks about none. Upgrade "
+            "it there. `team.exclude` or `agentctx team leave` then takes back what should not go."
+        )
 
 
 def coverage(context: Context, server: Server) -> Coverage:

@@ -58,6 +58,7 @@ def team_status(context: Context, _: NoParams) -> TeamStatus:
     try:
         with access.connect(context) as server:
             team = access.coverage(context, server)
+            access.warn_of_unasking(context, server)
             context.catch_up()
             standing = choosing.described(_choices(context, server), folders=True)
     except AgentctxError as failure:
@@ -91,6 +92,7 @@ def _push(context: Context, server: Server, asked: PushParams) -> Pushed:
     choices.save()
     sent = _summed(() if choices.has_left else _deliver(context, server, choices, join=asked.yes))
     machine = access.machine(context)
+    access.warn_of_unasking(context, server, machine.user)
     return {
         "server": server.name,
         "user": machine.user,
