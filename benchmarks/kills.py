@@ -1,6 +1,6 @@
 """1,000 kills, each seen to land while the store was being worked on. None may lose a request.
 
-    python -m benchmarks.kills [--scale 0.1]
+    python -m benchmarks.kills [--scale 0.1] [--during merge backup]
 
 Most of the history is only in the store, so that no transcript can make up for a loss. After each
 kill the store and every backup are verified, and the interrupted command is run to its end.
@@ -86,13 +86,14 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--scale", type=float, default=1, help="a share of the kills")
-    scale = parser.parse_args().scale
+    parser.add_argument("--during", nargs="+", choices=KILLS, default=list(KILLS))
+    asked = parser.parse_args()
     print("| During | Kills | Came too late | Differences |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(folder)
-        for work, kills in KILLS.items():
+        for work in asked.during:
             expected, killer, differences = bench.finish(bench.reset(work)), Killer(work, 0.05), 0
-            while killer.landed < kills * scale:
+            while killer.landed < KILLS[work] * asked.scale:
                 command = bench.reset(work)
                 if killer.strike(bench.start(command), bench.is_working):
                     differences += bench.finish(command) != expected
