@@ -8,6 +8,7 @@ from agentctx.api.base import NoParams, Op, Reply
 from agentctx.api.context import ContextState
 from agentctx.api.fix import FollowUps
 from agentctx.api.limits import LimitsInBrief
+from agentctx.api.sources import Difference
 from agentctx.api.usage import Row, SessionRow
 from agentctx.core.totals import PlainTotals
 
@@ -31,6 +32,7 @@ class Digest(Audit, FollowUps):
     made_at: str
     next_fix: OfferedFix | None
     limits: LimitsInBrief | None  # None without a subscription's readings in the period.
+    miscounts: list[Difference]  # Where our count is not the agent's own.
     contexts: list[ContextState]
     previous: PlainTotals | None  # The period before. All time has none.
     projects: list[ProjectRow]

@@ -16,6 +16,9 @@ _FILTERS = {"cut", "tr", "sort", "uniq", "fold", "column", "expand"}
 _WRITERS = {"cat", "echo", "printf"}
 _RUNNERS = {"git", "npm", "pnpm", "yarn", "bun", "npx", "cargo", "go", "mix", "make", "just", "uv"}
 _RUNNERS |= {"docker", "kubectl", "gh", "pip", "poetry", "mise", "dotnet", "bundle", "gradle"}
+# The programs whose operands `classify` takes for files, and all that it tells apart.
+WITH_FILES = _PRINTERS | {"cd", "pushd", "tee", "perl"}
+KNOWN = WITH_FILES | _SHELLS | _SEARCHERS | _SILENT | _FILTERS | {"git", "apply_patch"}
 _TAKES_VALUE = {
     "head": {"-n", "-c"},
     "tail": {"-n", "-c"},

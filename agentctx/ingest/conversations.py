@@ -17,6 +17,12 @@ from agentctx.ingest.sources.whole_file import Source
 _REMEDY = f"Name a session file of {either(agent.title for agent in AGENTS.values())}."
 
 
+def author(source: Source) -> str | None:
+    """Return the agent whose records a file has, if any."""
+    readers = ((agent, parsers.conversations(agent)) for agent in AGENTS)
+    return next((agent for agent, reader in readers if reader and reader.recognises(source)), None)
+
+
 def read(path: Path, session: str = "", limit: float = math.inf) -> Conversation:
     """Return the conversation in a file. `session` picks one of a database; else the latest."""
     try:
@@ -24,11 +30,10 @@ def read(path: Path, session: str = "", limit: float = math.inf) -> Conversation
             raise AgentctxError(f"{path} is not a regular file. {_REMEDY}")
         with ExitStack() as resources:
             source = Source(os.path.abspath(path), session, resources, limit)
-            for agent in AGENTS:
-                if (reader := parsers.conversations(agent)) and reader.recognises(source):
-                    draft = Draft(parsers.tools(agent))
-                    reader.read(source, draft)
-                    return draft.finish(agent, source)
+            if (agent := author(source)) and (reader := parsers.conversations(agent)):
+                draft = Draft(parsers.tools(agent))
+                reader.read(source, draft)
+                return draft.finish(agent, source)
     except OSError as error:
         raise AgentctxError(f"Cannot read {path}: {error.strerror or error}. {_REMEDY}") from error
     except sqlite3.Error as error:

@@ -65,11 +65,16 @@ def one(data: object, kind: type[T], skipped: Counter[str]) -> T | None:
 
 def _after_tear(line: bytes, kind: type[T]) -> list[T]:
     """Return the record that an agent appended to the half line that its crash had left."""
-    for start in islice(_RECORD_START.finditer(line, 1), 200):
+    for start in record_starts(line):
         with suppress(*_ERRORS):
-            record = _decoder(kind).decode(memoryview(line)[start.start() :])
+            record = _decoder(kind).decode(memoryview(line)[start:])
             return [record] if getattr(record, "timestamp", None) else []
     return []
+
+
+def record_starts(line: bytes) -> list[int]:
+    """Return the places within a line at which another record may begin."""
+    return [found.start() for found in islice(_RECORD_START.finditer(line, 1), 200)]
 
 
 def is_complete(data: bytes) -> bool:

@@ -1,6 +1,6 @@
 """Loads the modules in an agent's folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from agentctx.ingest.sources.draft import Draft
     from agentctx.ingest.sources.loading import Loading
     from agentctx.ingest.sources.parser import Parse
+    from agentctx.ingest.sources.sampled import Kept
+    from agentctx.ingest.sources.stated import Stated
     from agentctx.ingest.sources.tools import Tools
     from agentctx.ingest.sources.tuning import Tuner, Where
     from agentctx.ingest.sources.whole_file import Source
@@ -22,6 +24,11 @@ if TYPE_CHECKING:
 class Conversations(Protocol):
     recognises: Callable[["Source"], bool]
     read: Callable[["Source", "Draft"], None]
+
+
+class Totals(Protocol):
+    BASIS: str  # What our count is compared with.
+    stated: Callable[["Source"], "Iterator[Stated]"]
 
 
 class Limits(Protocol):
@@ -48,6 +55,18 @@ def limits(agent: str) -> Limits | None:
     """Return what the agent says of a subscription's limits, or None if it says nothing."""
     name = f"{__package__}.sources.{agent}.limits"
     return cast(Limits, import_module(name)) if find_spec(name) else None
+
+
+def totals(agent: str) -> Totals | None:
+    """Return the reader of the agent's own totals, or None if it writes none."""
+    name = f"{__package__}.sources.{agent}.totals"
+    return cast(Totals, import_module(name)) if find_spec(name) else None
+
+
+def kept(agent: str) -> "Kept | None":
+    """Return what a sample must keep of the agent's files, if that is more than usual."""
+    name = f"{__package__}.sources.{agent}.sample"
+    return cast("Kept", import_module(name).KEPT) if find_spec(name) else None
 
 
 def tools(agent: str) -> "Tools":

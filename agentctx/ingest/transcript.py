@@ -76,6 +76,11 @@ class Transcript:
         """Return the next batch of whole lines, decoded."""
         return chain.from_iterable(self._chunks(kind))
 
+    def lines(self) -> Iterator[bytes]:
+        """Yield all the whole lines as they are."""
+        for data in self._runs:
+            yield from filter(None, bytes(data).split(b"\n"))
+
     def _chunks(self, kind: type[T]) -> Iterator[list[T]]:
         limit = self.position + BATCH
         self.more = False

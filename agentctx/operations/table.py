@@ -37,6 +37,8 @@ _MODULES = {
     "rig.rig": "rig rig_plan rig_report rig_verify",
     "setup.change_stamp": "change_stamp",
     "setup.models": "models",
+    "own_totals": "check_sources",
+    "setup.sample": "sample",
     "setup.sources": "acknowledge_skips sources",
     "spend.alerts": "alerts mute_alerts unmute_alerts",
     "spend.audit": "audit latest_history layer session summarise",

@@ -198,3 +198,10 @@ def checkouts(db: Store) -> list[str]:
     """Return every checkout that a session ran in."""
     query = "SELECT DISTINCT checkout FROM thread WHERE checkout != ''"
     return [checkout for (checkout,) in db.execute(query)]
+
+
+def threads_named(db: Store, prefix: str) -> dict[int, str]:
+    """Return the threads of the one session that has this id or subagent, or none."""
+    found = [each.id for each in named(sessions(db, Scope()), prefix)]
+    session = session_of(db, prefix) or (find_session(db, prefix).id if found else 0)
+    return dict(db.execute("SELECT id, native FROM thread WHERE session = ?", (session,)))

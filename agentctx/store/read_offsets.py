@@ -125,3 +125,13 @@ def files_of(db: Store, thread: int) -> list[bytes]:
         (thread,),
     )
     return [path for (path,) in rows]
+
+
+def files_beside(db: Store, path: bytes) -> list[bytes]:
+    """Return all the files of the sessions that this one holds a part of."""
+    rows = db.execute(
+        "SELECT DISTINCT member.id FROM reading JOIN segment ON reading = reading.id"
+        " JOIN thread ON thread.id = thread JOIN thread AS member USING (session) WHERE path = ?",
+        (path,),
+    ).fetchall()
+    return [file for (thread,) in rows for file in files_of(db, thread)]

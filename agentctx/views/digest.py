@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agentctx.api.digest import CurrentDigest, Digest, DigestFiles
 from agentctx.core.formats import count, percent, plural, session_name, spend
 from agentctx.core.totals import PlainTotals
-from agentctx.views import advice, follow_up, limits
+from agentctx.views import advice, follow_up, limits, sources
 from agentctx.views.blocks import Block, Card, Gap, Heading, Line, Note, Paragraph, Table, Title
 from agentctx.views.totals import caveats, tokens
 
@@ -37,6 +37,7 @@ def summary(made: Digest, document: bool = True) -> Iterator[Block]:
     if fixes:
         yield Heading("Spend") if document else Gap()
     yield Paragraph(_trend(made))
+    yield from map(Paragraph, _miscounts(made))
     if made["projects"]:
         yield Gap()
         yield _projects(made)
@@ -58,7 +59,11 @@ def summary(made: Digest, document: bool = True) -> Iterator[Block]:
 def notification(made: Digest) -> tuple[str, str]:
     """Return its title and its text."""
     lines = [follow_up.follow_up(each).heading() for each in made["follow_ups"][:1]]
-    lines += [_trend(made), *(limits.news(made["limits"])[:1] if made["limits"] else ())]
+    lines += [
+        _trend(made),
+        *_miscounts(made),
+        *(limits.news(made["limits"])[:1] if made["limits"] else ()),
+    ]
     lines += [card.heading() for card in _top_fix(made)]
     if problems := context_problems(made):
         lines.append(f"{CONTEXTS}: {plural(len(problems), 'project')}.")
@@ -74,6 +79,11 @@ def opening(days: int) -> list[str]:
 def context_problems(made: Digest) -> list[str]:
     troubled = (each for each in made["contexts"] if each["problems"])
     return [f"{each['root']}: {' '.join(each['problems'])}" for each in troubled]
+
+
+def _miscounts(made: Digest) -> list[str]:
+    found = made["miscounts"]
+    return [f"{sources.miscount(found)} See `agentctx sources --check`."] if found else []
 
 
 def _top_fix(made: Digest, short: bool = True) -> list[Card]:

@@ -10,6 +10,7 @@ from agentctx.ingest import parsers
 SOURCE = Path(agentctx.__file__).parent
 # These name programs that answer as a model or run a trial, which happen to be agents too.
 OTHER_LISTS = {"models/table.py", "models/discovery.py"}
+OTHER_LISTS |= {"ingest/sampling/vocabulary.py"}  # And this names families of models.
 
 
 def test_each_row_has_its_folder_and_each_folder_its_row():

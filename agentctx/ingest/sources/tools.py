@@ -50,6 +50,9 @@ class Tools:
             for role, names in _USUAL_ARGUMENTS.items()
         }
 
+    def argument_names(self) -> list[str]:
+        return [name for names in self._names.values() for name in names]
+
     def kind_of(self, tool: str) -> CallKind:
         return self._kinds.get(tool.lower(), "other")
 

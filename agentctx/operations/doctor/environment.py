@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentctx.api.base import Skipped
+from agentctx.api.sources import Difference
 from agentctx.client import daemon_process, remote
 from agentctx.core import settings
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
 from agentctx.core.totals import Totals
-from agentctx.ingest import discovery
+from agentctx.ingest import checking, discovery
 from agentctx.ingest.planning import PARSERS
-from agentctx.operations import base
+from agentctx.operations import base, own_totals
 from agentctx.operations.doctor import integrity
 from agentctx.operations.doctor.finding import Blocked, Finding
 from agentctx.operations.spend import usage
@@ -31,6 +32,8 @@ class History(NamedTuple):
     models: dict[str, Totals]
     failed_deliveries: list[jobs.Delivery]
     left_out: int  # Older transcripts that the store has not read yet, and nor have we.
+    compared: int  # Totals that the agents wrote, in the newest transcripts.
+    miscounts: list[Difference]
 
 
 class Environment(ExitStack):
@@ -106,11 +109,16 @@ class Environment(ExitStack):
         try:
             with base.opened(caller, self.folders) as opened:
                 left_out = _catch_up(opened, scan)
+                # A session's other files may be among those that were left out.
+                files = {} if left_out else checking.newest(scan.files)
+                compared = list(checking.compare(opened.db, files))
                 return History(
                     read_offsets.skips(opened.db, {}),
                     usage.grouped(opened, queries.Scope(), "model"),
                     jobs.latest_failures(opened.db),
                     left_out,
+                    len(compared),
+                    own_totals.differences(opened, compared),
                 )
         except UsageError:  # A variable, which the check of the settings names.
             raise Blocked("The settings must be mended first.") from None

@@ -39,6 +39,7 @@ CHECKS = {
     "store": Check(storage.store, 120),
     "roots": Check(transcripts.roots),
     "formats": Check(transcripts.formats, 120),
+    "totals": Check(transcripts.totals, 120),
     "prices": Check(transcripts.prices, 120),
     "service": Check(daemon.service),
     "daemon": Check(daemon.daemon),

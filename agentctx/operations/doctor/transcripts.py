@@ -9,6 +9,7 @@ from agentctx.core.agents import VARIABLES
 from agentctx.core.formats import plural, some
 from agentctx.operations.doctor.environment import Environment, History
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings
+from agentctx.views.sources import miscount
 
 _FOLDER_VARIABLES = [name for name, variable in VARIABLES.items() if variable.is_folder]
 
@@ -62,6 +63,20 @@ def formats(environment: Environment) -> Findings:
         )
     if not reasons:
         yield Finding("ok", f"Nothing that may hold usage was skipped.{_extent(history)}")
+
+
+def totals(environment: Environment) -> Findings:
+    history = environment.history
+    if history.left_out:
+        raise Blocked("Not all transcripts have been read yet. Run `agentctx sources --check`.")
+    if not history.compared:
+        raise Blocked("The newest transcripts have no totals of the agents' own to compare with.")
+    if history.miscounts:
+        remedy = "Upgrade agentctx. `agentctx sources --check` shows where, and how to report it."
+        yield Finding("warn", miscount(history.miscounts), remedy)
+    else:
+        found = plural(history.compared, "total")
+        yield Finding("ok", f"Our count agrees with {found} that the agents wrote lately.")
 
 
 def prices(environment: Environment) -> Findings:

@@ -11,7 +11,6 @@ from agentctx.connect.denials import Denials
 from agentctx.contextlayer.access import Access
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import agents
-from agentctx.core.confinement import Refused
 from agentctx.core.errors import UsageError
 from agentctx.core.formats import plural
 from agentctx.reading import places
@@ -53,9 +52,7 @@ class Permitted:
     @contextmanager
     def opened(self, given: str) -> Iterator[tuple[BinaryIO, Path]]:
         with self._access.opened(given) as (file, real):
-            named = os.path.normpath(self._workspace.root / given)
-            if source := self._denials.source(str(real)) or self._denials.source(named):
-                raise Refused(f"A rule in {source} keeps you from reading {given}. Ask the user.")
+            self._denials.refuse(given, real)
             yield file, real
 
     def listed(self, given: str) -> tuple[Path, list[str]]:

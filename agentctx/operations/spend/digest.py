@@ -24,7 +24,7 @@ from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
 from agentctx.core.projects import storable
 from agentctx.core.totals import Totals, add_up
-from agentctx.operations import limit_history
+from agentctx.operations import limit_history, own_totals
 from agentctx.operations.advice import follow_ups
 from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
@@ -105,6 +105,7 @@ def make(context: Context, days: int) -> Digest:
         **follow_ups.followed(context),
         "next_fix": next((fix for fix in offered if fix["saving_usd"]), None),
         "limits": limits.in_brief(query, learned),
+        "miscounts": own_totals.lately(context, start),
         "contexts": list(sync.contexts(context)),
         "previous": add_up(before.values()).plain() if days else None,
         "projects": [

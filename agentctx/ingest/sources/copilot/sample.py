@@ -1,0 +1,11 @@
+"""What a sample keeps of Copilot CLI's files."""
+
+from agentctx.ingest.sources.sampled import Kept
+
+KEPT = Kept(
+    names="events workspace",
+    phrases=(
+        r"\AOutput too large to read at once \([\d.]{1,10} [KM]B\)",
+        r"^<(?:exited|shellId: ([^\n>]{1,60}) completed) with exit code -?\d{1,9}>",
+    ),
+)
