@@ -7,7 +7,7 @@ from contextlib import suppress
 from agentctx.api.statusline import STATUSLINE, StatusLine, StatusLineParams
 from agentctx.client import last_status
 from agentctx.core import clock, price_list, stamps, version
-from agentctx.core.caller import Caller
+from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.events import Quota
 from agentctx.core.folders import user_folders
 from agentctx.core.prices import NONE
@@ -39,7 +39,7 @@ def work_out_and_keep(caller: Caller, asked: StatusLineParams, occasion: int) ->
     }
     files = {path: (found.size, found.mtime_ns) for path, found in scan.files.items()} | others
     is_sure = not scan.closed and all(stamps.is_settled(each, started) for each in others.values())
-    if is_sure and not alerts.may_show(context):
+    if is_sure and caller.store() != MEMORY and not alerts.may_show(context):
         with suppress(OSError):
             last_status.save(caller.home, occasion, known, str(context.store), files)
     return known
