@@ -80,10 +80,12 @@ def test_the_public_api_is_what_the_package_exports(home, files):
 
 
 def test_commands_from_sessions_are_served_and_never_written(project):
+    project.commit({"AGENTS.md": "Test with `pytest`."})
     before = project.init(commit_map=True).text("ARCHITECTURE.md")
     for id in "abc":
         session = Claude(id, project.root).prompt().shell("make lint 2>&1 | tail -5")
-        project.home.add(session.shell("pytest tests/merger.py").turn())
+        session.shell("pytest").shell("tox")
+        project.home.add(session.shell("mypy kettle/merger.py").turn())
     served = project.run("document", name="ARCHITECTURE.md")["text"]
     assert served.startswith(before) and served.endswith("sessions\n- `make lint` (3)\n")
     project.run("sync")

@@ -10,6 +10,7 @@ from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
 from agentctx.contextlayer.structure import Structure
 from agentctx.core import tokens
+from agentctx.core.build_commands import purpose_of
 from agentctx.core.formats import plural, shorten
 from agentctx.core.text import shown
 from agentctx.reading.languages import NAMES
@@ -51,11 +52,16 @@ def draw(structure: Structure, catalog: Catalog, index: Index, budget: int) -> s
 
 
 def from_sessions(usual: list[tuple[str, int]], structure: Structure, drawn: str) -> str:
-    """Return a section with the commands that neither the map nor the instructions give."""
+    """Return a section with the commands, most used first, that the agent is not told anyway."""
     instructions = Instructions(structure)
-    new = [(c, n) for c, n in usual if f"`{c}`" not in drawn and not instructions.file_with(c)]
+    new, served = [], set()
+    for command, count in usual:
+        if f"`{command}`" in drawn or instructions.file_with(command):
+            served.add(purpose_of(command))
+        elif purpose_of(command) not in served:  # Else the known way is also the more used.
+            new.append((command, count))
     lines = [f"- `{command}` ({count})\n" for command, count in new[:FROM_SESSIONS]]
-    title = "\n## Commands that succeeded here, by in how many of this user's sessions\n"
+    title = "\n## Commands that succeeded here, by number of sessions\n"
     return "".join([title, *lines]) if lines else ""
 
 

@@ -28,6 +28,10 @@ def lines(survey: Survey) -> tuple[list[str], list[str]]:
         boost = 1 + min(3, mentions[each.name]) if not each.name.islower() else 1
         return each.is_constant, -boost * (each.lines + 10 * len(each.methods))
 
+    def place(own: list[Name]) -> float:
+        """Return a file's place, by its first name and far less by its others."""
+        return weight(own[0])[1] + sum(weight(each)[1] for each in own) / 10
+
     found: list[str] = []
     shown: list[str] = []
     for front in _fronts(survey)[:FRONTS]:
@@ -44,8 +48,7 @@ def lines(survey: Survey) -> tuple[list[str], list[str]]:
             by_file.clear()
         found.append(described("The root package" if front == "./" else f"`{front}`", *about))
         shown.append(front)
-        largest = sorted(by_file.items(), key=lambda pair: sum(weight(e)[1] for e in pair[1]))
-        for path, own in largest[:FILES]:
+        for path, own in sorted(by_file.items(), key=lambda pair: place(pair[1]))[:FILES]:
             summary = "" if path == front else survey.summary(path)
             found.append(described(f"  `{path}`", summary, _named(own)))
             shown.append(path)

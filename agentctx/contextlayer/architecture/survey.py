@@ -26,6 +26,10 @@ _EXPORTED = {
     **dict.fromkeys(["javascript", "typescript", "tsx"], re.compile(r"\bexports?\b")),
     "rust": re.compile(r"\bpub\b"),
 }
+# JavaScript can also export a name away from its definition.
+_LISTED = re.compile(
+    r"^(?:export|export default|module\.exports =) (\{[^}]{0,5000}|[\w$]+;?$)", re.M
+)
 
 
 class Name(NamedTuple):
@@ -99,9 +103,9 @@ class Survey:
         texts = self.structure.texts([path for path in paths if self.formats[path] in _EXPORTED])
 
         def public(path: str) -> list[Definition]:
-            lines, format = texts.get(path, "").split("\n"), self.formats[path]
-            defined = details[entries[path].id].definitions
-            return [each for each in defined if _is_public(each, format, lines)]
+            return _public(
+                details[entries[path].id].definitions, self.formats[path], texts.get(path, "")
+            )
 
         return {m: _with_methods({p: public(p) for p in self.modules[m]}) for m in modules}
 
@@ -115,18 +119,24 @@ def module_of(path: str) -> str:
     return f"{path.rpartition('/')[0] or '.'}/" if path.endswith(".go") else path
 
 
-def _is_public(each: Definition, format: str, lines: list[str]) -> bool:
-    if each.kind in ("section", "module") or not _PUBLIC_NAME.fullmatch(each.short):
-        return False
+def _public(defined: list[Definition], format: str, text: str) -> list[Definition]:
+    named = [
+        e
+        for e in defined
+        if e.kind not in ("section", "module") and _PUBLIC_NAME.fullmatch(e.short)
+    ]
     if format == "go":
-        return each.short[0].isupper()
-    if format not in _EXPORTED or (each.kind == "method" and format != "rust"):
-        return True
-    if _EXPORTED[format].search("".join(lines[each.line - 1 : each.line])):
-        return True
-    listing = r"(?:export (?:default |\{[^}]*)|module\.exports = (?:\{[^}]*)?)"
-    at_the_end = re.search(rf"{listing}\b{re.escape(each.short)}\b", "\n".join(lines[-40:]))
-    return format != "rust" and bool(at_the_end)
+        return [each for each in named if each.short[0].isupper()]
+    if not (exported := _EXPORTED.get(format)):
+        return named
+    lines, listed = text.split("\n"), set(re.findall(r"[\w$]+", " ".join(_LISTED.findall(text))))
+    return [
+        each
+        for each in named
+        if each.short in listed
+        or (each.kind == "method" and format != "rust")
+        or exported.search("".join(lines[each.line - 1 : each.line]))
+    ]
 
 
 def _with_methods(defined: dict[str, list[Definition]]) -> list[Name]:
