@@ -12,7 +12,7 @@ from agentctx.core.git.repository import Repository
 from agentctx.reading import kinds
 
 MOST = 20
-LEAST_LINES = 60  # Of source, added or removed by a commit whose wording alone is not enough.
+LEAST_LINES = 60  # Of source, added or removed by a commit that is no small edit.
 RENAMED = 0.8  # The share of changed lines that differ only in names, in a mere renaming.
 LONGEST_REASON = 300  # Characters.
 
@@ -34,6 +34,7 @@ _ROUTINE = re.compile(
     r"^(?:revert|merge|bump|fixup!|squash!|wip\b|(?:style|tests?|docs)[:(])|\b(?:typos?\b|renam)",
     re.I,
 )
+_OF_DETAIL = re.compile(r"^(?i:fix|perf|refactor|chore|ci)\b|[`_]|\w[.(\[]\w|\(\)|\b[a-z]+[A-Z]")
 _TRAILER = re.compile(r"^[A-Za-z]+(?:-[A-Za-z]+)+: .*$", re.M)
 
 
@@ -80,13 +81,16 @@ def is_weighty(repository: Repository, candidate: Candidate) -> bool:
         if manifests.lists_dependencies(path):
             return True
         if kinds.role_of(path, kinds.format_of(path)) == "source":
-            if candidate.reason and re.search(r"\n(?:new|deleted) file", header):
-                return True
             for sign, line in re.findall(r"^([+-])\s*?(\S.*)", hunks, re.M):
                 (added if sign == "+" else removed)[re.sub(r"[\w\s./-]+", "", line)] += 1
     lines = added.total() + removed.total()
-    # With no diff, as in a partial clone, only the words are left to go by.
-    return not diff or (lines >= LEAST_LINES and 2 * (added & removed).total() < RENAMED * lines)
+    if not diff:  # As in a partial clone. Only the words are left to go by.
+        return True
+    if lines and 2 * (added & removed).total() >= RENAMED * lines:
+        return False
+    # A small commit can still choose a technology, which has a capital, or argue for its choice.
+    is_argued = bool(candidate.reason or re.search(r" [A-Z]", candidate.title))
+    return lines >= LEAST_LINES or (is_argued and not _OF_DETAIL.search(candidate.title))
 
 
 def without_trailers(message: str) -> str:

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import partial
+from itertools import accumulate
 
 from agentctx.contextlayer import manifests
 from agentctx.contextlayer.architecture.survey import Name, Survey, described, module_of
@@ -38,12 +39,18 @@ def entry_points(survey: Survey) -> list[str]:
 
 def folders(survey: Survey, shown: Collection[str]) -> list[str]:
     """Return a line for each large source folder that describes itself, and lists of the rest."""
+    counts = Counter(
+        (
+            path.rpartition("/")[0],
+            "other" if role == "source" and path not in survey.facts else role,
+        )
+        for path, role in survey.roles.items()
+        if role != "foreign" and path[0] != "." and "/" in path
+    )
     below: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for path, role in survey.roles.items():
-        names = path.split("/")[:-1][:8]
-        kind = "other" if role == "source" and path not in survey.facts else role
-        for depth in range(len(names) if role != "foreign" and path[0] != "." else 0):
-            below["/".join(names[: depth + 1]) + "/"][kind] += 1
+    for (parent, kind), count in counts.items():
+        for folder in accumulate(f"{name}/" for name in parent.split("/")[:8]):
+            below[folder][kind] += count
     found, plain, others = [], [], []
     for folder in (listed := _largest(below)):
         roles = below[folder]
@@ -73,18 +80,24 @@ def main_modules(survey: Survey, shown: Collection[str]) -> dict[str, str]:
     ranked = [module for module in ranked if importers[module] or not survey.is_program(module)]
     ranked.sort(key=lambda module: (-len(importers[module]), -size(module), module))
     told = [m for n, m in enumerate(ranked[:200]) if n < FEW or importers[m] or survey.summary(m)]
-    offered = survey.offered(told[: MODULES + FEW])
-    terms = {words.joined(each.name) for names in offered.values() for each in names}
+    offered = survey.offered(told[:MODULES])
+    members = {module: _imported_names(module, survey) for module in offered}
+    # Where imports name no members, as in Go, the importers' words have to tell.
+    unnamed = (names for module, names in offered.items() if not members[module])
+    terms = {words.joined(each.name) for names in unnamed for each in names}
     having = survey.catalog.files_with(terms, survey.index)
     found = {}
     for module, names in offered.items():
-        taken = (survey.facts[path].imports for path in importers[module])
-        members = Counter(name for imports in taken for _, some in imports for name in some)
-        names.sort(key=partial(_order, members, importers[module], having))
+        names.sort(key=partial(_order, members[module], importers[module], having))
         main = ", ".join(each.name for each in names[:NAMES])
         if any(about := [survey.summary(module), main and f"[{main}]"]):
             found[module] = described(f"`{module}` ({len(importers[module])})", *about)
-    return dict(list(found.items())[:MODULES])
+    return found
+
+
+def _imported_names(module: str, survey: Survey) -> Counter[str]:
+    taken = (survey.facts[path].imports for path in survey.importers[module])
+    return Counter(name for imports in taken for _, names in imports for name in names)
 
 
 def _order(

@@ -15,6 +15,7 @@ _EXPORTS = re.compile(
     r"|__all__\b[^=\n]*= *[\[(]([^\])]*))",
     re.M,
 )
+_IMPORTED = re.compile(r"^from \S+ import (\([^)]*|.*)", re.M)  # Not within a function.
 _EXPORTS_ALL = re.compile(r"^(?:export \* from|pub use [^;]*\*|from \S+ import \*)", re.M)
 
 
@@ -111,7 +112,7 @@ def _exported(front: str, survey: Survey, known: dict[str, list[Name]]) -> list[
     if front.endswith(".py") and listed:  # `__all__` has the last word.
         own, starred = [each for each in own if each.name in listed], set()
     elif front.endswith("__init__.py"):
-        listed = {name for _, names in survey.facts[front].imports for name in names}
+        listed = set(re.findall(r"\w+", " ".join(_IMPORTED.findall(text))))
     found = {each.name: each for each in own}
     for path in sorted(survey.imports.get(front, ()), key=lambda each: (each not in starred, each)):
         if path in survey.modules and (path in starred or listed - found.keys()):
