@@ -8,8 +8,8 @@ from agentctx.ingest import parsers
 from agentctx.ingest.sources import tuning
 
 HEADER = [
-    *("Agent", "Key", "Tokens", "`handoff`", "`connect`", "`task --target`", "`fix` changes"),
-    *("Instruction audit", "Guard", "Skill", "`limits`", "`rig`"),
+    *("Agent", "Key", "Tokens", "`sources --check`", "`handoff`", "`connect`", "`task --target`"),
+    *("`fix` changes", "Instruction audit", "Guard", "Skill", "`limits`", "`rig`"),
 ]
 _WISHES = {
     "compaction": tuning.Compact(100_000),
@@ -29,7 +29,7 @@ def rows():
                 f"`{key}`",
                 "[in part](#what-is-not-recorded)" if agent.omits else "yes",
             ),
-            *map(_said, (parsers.conversations(key), agent.mcp)),
+            *map(_said, (parsers.totals(key), parsers.conversations(key), agent.mcp)),
             f"`{agent.instructions.file}`" if agent.instructions else "no",
             ", ".join(_settings(key)) or "no",
             *map(_said, (parsers.loading(key), agent.guard, agent.skills)),
