@@ -29,6 +29,8 @@ TRIALS = [  # The slowest agents come first.
     ("qwen", "noise", CAP),
     ("cline", "survey", COMPACT),
     ("kimi", "survey", COMPACT),
+    ("kilo/claude-sonnet-4-6", "brief", PLAN),
+    ("pi", "explore", COMPACT),
     ("codex", "explore", COMPACT, FORGETFUL),
     ("codex", "build", CAP),
     ("codex", "noise", CAP),
