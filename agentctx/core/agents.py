@@ -66,6 +66,7 @@ class OutputLimits(NamedTuple):
     failure: int = UNLIMITED  # Of a failed command's output, if that is less than `shell`.
     note: int = 0  # That it adds to a cut result.
     pruning: Pruning | None = None
+    spills_failures: bool = False  # A failed command's output gets the short preview too.
 
     @property
     def has_preview(self) -> bool:
@@ -74,7 +75,7 @@ class OutputLimits(NamedTuple):
 
     def shown(self, cap: int, failed: bool) -> int:
         """Return how much the model sees of an output that is longer than this cap."""
-        if failed:
+        if failed and not self.spills_failures:
             return min(cap, self.failure) + self.note
         return self.spilled if self.has_preview else cap + self.note
 
@@ -372,7 +373,9 @@ _ROWS = (
             extra=(("tools", ["*"]),),
         ),
         instructions=Instructions(".github/copilot-instructions.md", (".github",)),
-        limits=OutputLimits(20_480, UNLIMITED, 0, 20_480, 20_480, 900),
+        limits=OutputLimits(
+            *(20_480, UNLIMITED, 0, 20_480, 20_480, 900), caps_reads=True, spills_failures=True
+        ),
         compaction=Compacting(67_000, ResetCost(4500, cached=1, newest_steps=1)),
         saved_output=("$TMPDIR/*-copilot-tool-output-*.txt",),
         asking=("ask_user",),

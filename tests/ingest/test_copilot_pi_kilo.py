@@ -80,6 +80,19 @@ def test_going_on_with_a_file_that_was_refused_or_cut_is_no_redundant_read(home)
     assert home.audit()["metrics"]["redundant_reads"] == 0
 
 
+def test_a_cap_saves_as_much_of_copilots_failed_output_as_of_any_other(home):
+    def saving(code):
+        chat, own = Copilot().prompt(), home.another()
+        chat.call("bash", {"command": "make"}, "x" * 18_000, shellExecution={"exitCode": code})
+        for _ in range(9):
+            chat.say(inputTokens=6000)
+        own.add(chat)
+        replay = own.audit("whatif", change={"cap_output": 8000})
+        return replay["actual_usd"] - replay["replayed_usd"]
+
+    assert saving(1) == saving(0) > 0
+
+
 def test_copilot_bills_a_cancelled_compaction_and_not_its_running_totals(home):
     chat = Copilot().prompt().say().compact(success=False).say(interactionType="conversation-title")
     metrics = {"m": {"requests": {"count": 2}, "usage": chat.usage()}}

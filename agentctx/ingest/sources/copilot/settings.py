@@ -25,8 +25,7 @@ def in_force(where: t.Where, model: str = "", version: str = "") -> t.InForce:
 
 def change(where: t.Where, wish: t.Wish, model: str = "", version: str = "") -> t.Blocked | None:
     if isinstance(wish, t.Cap):
-        reads = "It then reads longer files in parts too, which the saving leaves out."
-        return t.Blocked(f"{_BY_HAND.format(_CAP, wish.characters)} {reads}")
+        return t.Blocked(_BY_HAND.format(_CAP, wish.characters))
     if not isinstance(wish, t.Compact):
         return None
     if not (window := _window(where, model)):
