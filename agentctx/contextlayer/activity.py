@@ -52,11 +52,11 @@ class Past(NamedTuple):
 def past(repository: Repository | None, head: str, sessions: list[Group]) -> Past:
     if not (repository and head):
         return Past([], sessions)
-    root, trunks = repository.root, repository.git("rev-parse", *_TRUNKS, check=False).split()
+    root, refs = repository.root, (head, repository.branches_stamp())
     return Past(
         _commits.get(root, lambda: _commit_groups(repository, head), head),
         sessions,
-        _branches.get(root, lambda: _changed_on_branch(repository, head, trunks), (head, trunks)),
+        _branches.get(root, lambda: _changed_on_branch(repository, head), refs),
         _heads.get(root, lambda: objects.Command(root).files(head), head),
     )
 
@@ -126,8 +126,9 @@ def _commit_groups(repository: Repository, head: str) -> list[Group]:
     ]
 
 
-def _changed_on_branch(repository: Repository, head: str, trunks: list[str]) -> list[str]:
+def _changed_on_branch(repository: Repository, head: str) -> list[str]:
     """Return the files that differ from where HEAD left the nearest trunk, or last merged it."""
+    trunks = repository.git("rev-parse", *_TRUNKS, check=False).split()
     if not trunks or head in trunks:
         return []
     if not (base := repository.git("merge-base", head, *trunks, check=False)):

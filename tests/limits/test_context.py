@@ -37,8 +37,8 @@ def test_a_source_file_is_indexed_up_to_2_mb_and_can_be_read_beyond(project, siz
 
     assert ("over 2 MB" in ask("init", "--yes")["skipped"]) != indexed
     assert ("step_2999" in project.text("SYMBOLS.md")) == indexed
-    ranked = [each["path"] for each in ask("task", "fix descale_spout", "--dry-run")["files"]]
-    assert ("large.py" in ranked) == indexed
+    brief = ask("task", "fix descale_spout", "--dry-run")["brief"]
+    assert ("large.py: descale_spout" in brief) == indexed
     for how in (["--lines", f"{last}-"], ["--query", "descale_spout"]):
         assert "def descale_spout():" in ask("read", "large.py", *how)["text"]
     assert ask("search", "descale_sp")["text"] == f"large.py:{last}: def descale_spout():"
@@ -80,7 +80,7 @@ def test_every_tool_keeps_to_30000_characters_and_ends_with_how_to_get_the_rest(
         "add_file": ({"path": "wide.py:1-800"}, "read_smart"),
         "read_smart": ({"path": "wide.py", "full": True}, "lines="),
         "log_smart": ({"path": "build.log", "lines": 10**6}, "lines="),
-        "search_smart": ({"pattern": "steam"}, "Narrow"),
+        "search_smart": ({"pattern": "steam"}, "narrow"),
     }
     short = {
         "propose_decision": {"text": "x" * 4000},

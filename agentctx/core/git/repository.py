@@ -84,6 +84,11 @@ class Repository:
             watched.append(self.common / branch)
         return [*map(stamp, watched)]
 
+    def branches_stamp(self) -> list[object]:
+        """Return a value that differs whenever a branch without a slash in its name has moved."""
+        watched = [self.common / name for name in ("packed-refs", "reftable", "refs/heads")]
+        return [*map(stamp, [*watched, *sorted(self.common.glob("refs/remotes/*"))])]
+
     def worktrees(self) -> list[Path]:
         """Return the linked worktrees that still exist."""
         found = []
