@@ -166,7 +166,7 @@ class Agent(NamedTuple):
     reads_skills: bool = False  # Its model loads a skill by reading the file, not with a tool.
     has_runner: bool = False  # The referee can run it.
     ignore_file: str = ""  # In a repository: what the agent must not read.
-    # Where its tools save long output: places with `*` in them. A last `**` is any depth.
+    # Where its tools save long output: places with `*` in them. `**` is any depth.
     saved_output: tuple[str, ...] = ()
     asking: tuple[str, ...] = ()  # Its tools that wait for the user's answer.
     overrides: tuple[str, ...] = ()  # The variables that its `settings.py` looks at.
@@ -443,7 +443,10 @@ _ROWS = (
         ),
         session_variable="QWEN_CODE_SESSION_ID",
         ignore_file=".qwenignore",
-        saved_output=("$QWEN_HOME/tmp/*/*.output", "$QWEN_HOME/tmp/*/tool-results/*"),
+        saved_output=(
+            "$QWEN_RUNTIME_DIR/tmp/*/**/*.output|$QWEN_HOME/tmp/*/**/*.output",
+            "$QWEN_RUNTIME_DIR/tmp/*/tool-results/*|$QWEN_HOME/tmp/*/tool-results/*",
+        ),
         asking=("ask_user_question", "exit_plan_mode"),
         overrides=("QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SYSTEM_DEFAULTS_PATH"),
         omits=Omits(
