@@ -17,7 +17,7 @@ _NEEDS_CONTEXT = set("sha_or_hex uuid ulid long_number money host_port version t
 _HARD_TO_RECOVER = set("url git_remote email test_id host_port uuid ulid sha_or_hex money".split())
 # An address that leads nowhere: it has no host, or stands for any.
 _PLACEHOLDER = re.compile(
-    r"://$|[/@](?:host|server)(?:$|[:/])|[:/](?:user|owner|org)/repo|[<{$]|\*$|\.\.\."
+    r"://$|noreply|[/@](?:host|server)(?:$|[:/])|[:/](?:user|owner|org)/repo|[<{$]|\*$|\.\.\."
 )
 
 
@@ -57,7 +57,7 @@ def key_values(entries: list[Entry], cwd: str) -> list[Value]:
 def _is_needed(value: Value, end: int) -> bool:
     """Return whether a value is the user's own, or one that no search of the project would find.
 
-    Lines move with each edit, and git knows its short ids and its authors.
+    Lines move with each edit, and git knows its ids and its authors.
     """
     if _PLACEHOLDER.search(value.value):
         return False
@@ -65,7 +65,7 @@ def _is_needed(value: Value, end: int) -> bool:
         return value.source == "user" and not re.search(r"\.\w+:\d+", value.value)
     if value.source == "user":
         return True
-    is_gits = value.kind == "sha_or_hex" and len(value.value) < 12
+    is_gits = value.kind == "sha_or_hex" and (len(value.value) < 12 or not value.note)
     is_gits |= value.kind == "email" and value.source == "tool"
     return not is_gits and (value.mentions > 1 or end - value.place <= LATELY)
 
