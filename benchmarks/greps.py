@@ -24,18 +24,22 @@ OUTPUTS = {"content": "lines", "files_with_matches": "files", "count": "count"}
 def main():
     home = measure.scratch_home(argparse.ArgumentParser(description=__doc__)).home
     repo, outcomes, sizes = home / "code/git-sync", Counter(), Counter()
-    client, calls = Client(home, repo), grep_calls(home)
-    for at, call in calls:
-        commit = git(repo, "rev-list", "-1", "--branches", f"--before={at}")
-        git(repo, "checkout", "-q", "--detach", commit)
-        if (path := repo / call.get("path", "")).is_relative_to(repo) and not path.exists():
-            having = git(repo, "log", "--branches", "--diff-filter=AM", "--format=%H", "--", path)
-            git(repo, "checkout", "-q", "--detach", *having.split()[-1:])
-        outcomes[outcome := replayed(client, repo, call, sizes)] += 1
-        if outcome in ("different", "inexpressible"):
-            print(outcome, call)
-    git(repo, "checkout", "-q", "main")
-    client.process.communicate()
+    calls = grep_calls(home)
+    with measure.daemon(home):
+        client = Client(home, repo)
+        for at, call in calls:
+            commit = git(repo, "rev-list", "-1", "--branches", f"--before={at}")
+            git(repo, "checkout", "-q", "--detach", commit)
+            if (path := repo / call.get("path", "")).is_relative_to(repo) and not path.exists():
+                having = git(
+                    repo, "log", "--branches", "--diff-filter=AM", "--format=%H", "--", path
+                )
+                git(repo, "checkout", "-q", "--detach", *having.split()[-1:])
+            outcomes[outcome := replayed(client, repo, call, sizes)] += 1
+            if outcome in ("different", "inexpressible"):
+                print(outcome, call)
+        git(repo, "checkout", "-q", "main")
+        client.process.communicate()
     card, lost = measure.Scorecard(), outcomes["inexpressible"]
     card.add("Cannot be expressed", 100 * lost / len(calls), "%", 5, f"{lost} of {len(calls)}")
     same = f"{outcomes['same']} have the same, {outcomes['none']} none in either"

@@ -46,12 +46,14 @@ def in_play(entries: list[Entry], cwd: str) -> list[str]:
             for name in listed:
                 path = os.path.normpath(os.path.join(entry.call.cwd or cwd, name))
                 scores[path] += weight * min(LISTED, 1.5 / len(listed))
-    by_name = defaultdict(list)
+    by_ending = defaultdict(list)
     for path in scores:
-        by_name[os.path.basename(path)].append(path)
+        parts = path.split("/")
+        for start in range(len(parts)):
+            by_ending["/".join(parts[start:])].append(path)
     for name, weight in named:
-        paths = [p for p in by_name[os.path.basename(name)] if f"/{p}".endswith(f"/{name}")]
-        if (whole := os.path.join(cwd, name)) in paths or len(paths) == 1:
-            scores[whole if whole in paths else paths[0]] += weight
+        paths = by_ending.get(os.path.join(cwd, name)) or by_ending.get(name, [])
+        if len(paths) == 1:
+            scores[paths[0]] += weight
     own = (path for path in scores if path.startswith(f"{cwd}/") and "/.git/" not in path)
     return sorted(own, key=lambda path: -scores[path])
