@@ -8,6 +8,7 @@ from agentctx.store import (
     forgetting,
     learned_prices,
     links,
+    rereading,
     rollups,
     unlogged,
 )
@@ -36,6 +37,7 @@ def recompute(db: Store, prices: PriceTable, home: str) -> None:
     with writing(db):
         prices.learn(learned_prices.load(db))
         _reprice(db, prices)
+        rereading.retire_skims(db)
         links.relink(db, home)
         ancestry.resolve(db)
         duplicates.resolve(db)

@@ -21,6 +21,26 @@ _SPENT_SKIM = """
     DELETE FROM reading WHERE id = :old AND parser < 0
     AND NOT EXISTS (SELECT 1 FROM segment WHERE reading = :old)
 """
+_SKIMMED = "SELECT 1 FROM reading INDEXED BY reading_skimmed WHERE parser < 0"
+_OVERTAKEN_SKIMS = f"""
+    SELECT DISTINCT skim.thread, skim.reading FROM {dirty.THREADS} AS changed
+    CROSS JOIN segment AS skim ON skim.thread = changed.id
+    CROSS JOIN reading ON reading.id = skim.reading AND parser < 0
+    WHERE EXISTS (
+        SELECT 1 FROM segment AS whole CROSS JOIN reading ON reading.id = whole.reading
+        WHERE whole.thread = skim.thread AND parser > 0 AND whole.last_at >= skim.last_at)
+    AND NOT EXISTS (
+        SELECT key, output FROM sighting WHERE thread = skim.thread AND reading = skim.reading
+        EXCEPT SELECT key, output FROM sighting CROSS JOIN reading ON reading.id = reading
+        WHERE thread = skim.thread AND parser > 0)
+"""
+
+
+def retire_skims(db: Store) -> None:
+    """Drop a thread's skim where a full reading from elsewhere, such as a merge, lacks nothing."""
+    if db.execute(_SKIMMED).fetchone():
+        for thread, skim in db.execute(_OVERTAKEN_SKIMS).fetchall():
+            _drop(db, thread, skim)
 
 
 def retire(db: Store, new: int) -> None:
@@ -37,9 +57,13 @@ def retire(db: Store, new: int) -> None:
         for (thread,) in db.execute(_ALL if supersedes else _COVERED, terms).fetchall():
             if supersedes:
                 dirty.mark_where(db, _OTHER_COPIES, terms | {"thread": thread})
-            for table in ("sighting", "segment"):
-                db.execute(f"DELETE FROM {table} WHERE thread = ? AND reading = ?", (thread, old))
-            dirty.mark(db, [thread])
+            _drop(db, thread, old)
         old, also = db.execute(link, (old,)).fetchone()
         db.execute(_SPENT_SKIM, terms)
         supersedes = supersedes and also
+
+
+def _drop(db: Store, thread: int, reading: int) -> None:
+    for table in ("sighting", "segment"):
+        db.execute(f"DELETE FROM {table} WHERE thread = ? AND reading = ?", (thread, reading))
+    dirty.mark(db, [thread])

@@ -116,6 +116,23 @@ def test_a_transcript_that_goes_after_its_skim_keeps_its_usage_and_the_audit_say
     assert "Only the usage is known of 1 session" in json.dumps(audit["notices"])
 
 
+@pytest.mark.parametrize("comes_by", ["merge", "transcripts"])
+def test_a_merged_skim_gives_way_to_the_full_reading(home, comes_by):
+    whole, merged = home.another(), home.another()
+    for each in home, whole:
+        each.add(*mixed_history())
+    home.totals()
+    expected = whole.audit()
+    merged.run("store_merge", file=str(home.store))
+    assert merged.audit()["notices"]
+    if comes_by == "merge":
+        merged.run("store_merge", file=str(whole.store))
+    else:
+        merged.add(*mixed_history())
+    assert {**merged.audit(), "ingest": None} == {**expected, "ingest": None}
+    assert merged.timelines() == whole.timelines()
+
+
 def test_the_rest_is_read_in_the_background(home, monkeypatch):
     monkeypatch.setattr(skims, "complete_later", complete_later)
     home.add(Claude("s", home.path).shell("ls").shell("make"))
