@@ -115,6 +115,16 @@ def test_kimis_fork_is_not_taken_for_its_deleted_parent_though_their_files_share
     assert home.rows("session") == {"session_1": 1, "session_2": 1}
 
 
+def test_kimis_half_written_state_leaves_no_flaw_once_it_is_whole(home):
+    session = Kimi().prompt().say()
+    ((name, state),) = session.beside.items()
+    home.write(name, state[:20])
+    home.add(session)
+    assert home.skipped() == {"bad line": 1}
+    home.write(name, state)
+    assert (home.totals()["requests"], home.skipped()) == (1, {})
+
+
 def test_each_subagent_is_a_thread_of_its_session(home):
     qwen = Qwen().prompt().say().billed("x-1")
     read = {"function_name": "read_file", "function_args": {"file_path": "c.py", "offset": 9}}

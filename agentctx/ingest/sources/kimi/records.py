@@ -120,7 +120,10 @@ def session_of(transcript: Transcript) -> tuple[str, Session]:
     """Return the id and the state of the session that an agent's file belongs to."""
     folder = transcript.path.rpartition("/agents/")[0] or os.path.dirname(transcript.path)
     path = f"{folder}/state.json"
+    skipped = transcript.skipped.copy()
     session = transcript.document(Session, path) if os.path.isfile(path) else None
+    if path != transcript.path:  # A state that is half written is no flaw in the agent's file.
+        transcript.skipped = skipped
     return os.path.basename(folder).encode(errors="replace").decode(), session or Session()
 
 
