@@ -7,6 +7,7 @@ import pytest
 
 from agentctx.core.errors import AgentctxError
 from tests.support.home import git, repository
+from tests.support.more_transcripts import Qwen, saved
 from tests.support.transcripts import Claude
 
 CAP = "cap-shell-output"
@@ -217,6 +218,14 @@ def test_what_the_users_own_settings_already_do_is_not_offered(app, home):
 def test_a_server_whose_resources_may_be_read_is_not_called_unused(app, home):
     home.add(session(app.path, "r", 1).turn("ReadMcpResourceTool", server="idle").turn())
     assert "disable-mcp-idle" not in app.offers()
+
+
+def test_our_server_is_not_blamed_for_sessions_that_may_have_run_before_it_came(home):
+    saved(home, *(Qwen(f"q{n}").prompt().say() for n in range(3)))
+    servers = {name: {"command": name} for name in ("agentctx", "idle")}
+    home.write(".qwen/settings.json", json.dumps({"mcpServers": servers}))
+    said = json.dumps(home.audit())
+    assert "disable-mcp-idle" in said and "disable-mcp-agentctx" not in said
 
 
 def test_undo_says_what_is_left_in_a_project_that_has_moved(app, home):

@@ -140,9 +140,12 @@ def unused(evidence: Evidence, replays: Replays) -> Iterator[Advice | None]:
 
 
 def _never_called(replays: Replays, used: set[str]) -> Iterator[str]:
-    """Yield the configured servers that no call may have gone to. Logs shorten their names."""
+    """Yield the configured servers that no call may have gone to. Logs shorten their names.
+
+    Ours is left out: `setup` adds it just before the first audit, whose sessions never had it.
+    """
     called = [re.sub(r"\W", "_", name[4:]) for name in used if name.startswith("mcp:")]
-    for name in () if ANY_SERVER in used else sorted(replays.in_force.servers):
+    for name in () if ANY_SERVER in used else sorted(set(replays.in_force.servers) - {NAME}):
         is_called = any(re.sub(r"\W", "_", name).startswith(each) for each in called)
         if _PLAIN.fullmatch(name) and not is_called and name not in replays.in_force.off.servers:
             yield name
