@@ -32,6 +32,7 @@ COMMANDS = [
     "bash -lc 'awk \"NR>=3 && NR<=9\" {0}.c; git grep {1}'",
     "cat > {0}.md <<'EOF'\n{1} will buy {2}\nEOF\ncat {2}.txt # for {0}",
     "git commit -m 'Sell {0} to {1}' --author={2} && curl -u{0} https://{1}.example/{2}",
+    "sed -i '' 's/{0} {1}/{2}/' {2}.go; awk 'NR>=7 && NR<=9 {{printf \"%d {0}\", $0}}' {1}.md",
     "sed -i.bak 's/{0}/{1}/' {2}.rs && echo {0} | tee -a {1}.txt >/dev/null",
     "awk 'NR==1,NR==4 {{print \"{1}\"}}' {0}.csv <<< '{2}'",
 ]
@@ -84,7 +85,8 @@ def public_words():
 
 
 def assert_nothing_of(original, sample):
-    sample = re.sub(r'xxx+|"turn_id":"[0-9a-f-]{13}', " ", sample)  # Such an id begins with a time.
+    # A short option stays, and so does the time at the start of a turn's id.
+    sample = re.sub(r'xxx+| -[a-z]{3}\b|"turn_id":"[0-9a-f-]{13}', " ", sample)
     kept = {
         word
         for word in words(original) & words(sample)
@@ -122,6 +124,15 @@ def test_a_sample_laid_out_as_a_home_counts_the_same(home):
     other, text = sampled(home)
     assert work(other) == work(home) and work(home)[2]["failures"]
     assert not re.search("kettle|diary|Fix the", text)
+
+
+def test_flawed_lines_are_as_flawed_in_the_sample(home):
+    session = Claude().turn().turn().turn().turn()
+    a, b, c, d = session.data.splitlines()
+    home.write(session.name, b"\xef\xbb\xbf%b%b\r\n\0\0\n{Zanzibar%b\n%b\n" % (a, b, c, d))
+    other, text = sampled(home)
+    assert (other.totals(), other.skipped()) == (home.totals(), home.skipped())
+    assert home.totals()["requests"] > 1 and "Zanzibar" not in text
 
 
 @pytest.mark.parametrize("agent", AGENTS)

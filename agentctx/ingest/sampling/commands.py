@@ -6,8 +6,9 @@ from agentctx.core import shell, shell_syntax
 from agentctx.ingest.sampling.stand_ins import StandIns
 
 _DEEPEST = 3  # Scripts within scripts.
-_OPTION = re.compile(r"-[A-Za-z]{1,3}|-delete|--(?:in-place|quiet)")
+_OPTION = re.compile(r"-0?[A-Za-z]{1,3}|-delete|--(?:in-place|quiet)")
 _LINES = re.compile(r"(?!.*\d{8})(?:-[nc]|--(?:lines|bytes)=)?(?:[-+\d\s,;$pq<>=&]|NR)+")
+_ACTION = re.compile(r"""(?<=\{).*?(?=\}?['"]?\Z)""", re.S)  # What awk does with those lines.
 _SCRIPTED = {"sed", "awk", "perl"}  # These take a script before their files.
 _FILE = re.compile(r"\S+|[^{};]*\.\w{1,5}")
 
@@ -70,11 +71,10 @@ def _word(written: str, words: list[str], stand_ins: StandIns, depth: int) -> st
     if program == "apply_patch":
         return _quote(written[:1]) + stand_ins.text(written.strip("'\"")) + _quote(written[-1:])
     is_git_search = program == "git" and word in ("grep", "ls-files")
-    if is_git_search or (program in shell.KNOWN and _OPTION.fullmatch(word)):
+    if not word or is_git_search or (program in shell.KNOWN and _OPTION.fullmatch(word)):
         return written
     if program in ("head", "tail", "sed", "awk") and _LINES.fullmatch(word.partition("{")[0]):
-        lines, brace, rest = written.partition("{")
-        return lines + brace + stand_ins.word(rest[:-1]) + _quote(rest[-1:], "}"[: len(rest)])
+        return _ACTION.sub(lambda found: stand_ins.word(found[0]), written)
     if program in shell.WITH_FILES and (program not in _SCRIPTED or _FILE.fullmatch(word)):
         return _file(written, stand_ins)
     return "-" + stand_ins.word(written[1:]) if written[:1] == "-" else stand_ins.word(written)
@@ -84,5 +84,5 @@ def _file(written: str, stand_ins: StandIns) -> str:
     return written if written == "/dev/null" else stand_ins.path(written)
 
 
-def _quote(character: str, otherwise: str = "") -> str:
-    return character if character and character in "'\"" else otherwise
+def _quote(character: str) -> str:
+    return character if character in ("'", '"') else ""

@@ -122,8 +122,9 @@ class Sample:
             target.write_text("\n".join(self._settings(source.note(source.path))) + "\n")
 
     def _line(self, line: bytes) -> str:
-        if (record := decoding.one(line, dict, Counter())) is not None:
-            return _encoded(self._disguise.value(record))
+        records = decoding.lines(line, dict, skipped := Counter[str]())
+        if not skipped[decoding.BAD_LINE]:
+            return "".join(_encoded(self._disguise.value(record)) for record in records)
         for start in decoding.record_starts(line):  # One may follow the half that a crash left.
             if (record := decoding.one(line[start:], dict, Counter())) and "timestamp" in record:
                 return "{".ljust(start, "x") + _encoded(self._disguise.value(record))

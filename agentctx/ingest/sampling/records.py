@@ -27,7 +27,7 @@ _KINDS = set(
 )
 _TOOL_FIELDS = {"name", "tool", "toolName", "tool_name", "function_name", "event.name"}
 _SCRIPT_TOOLS = {"exec", "wait", "execute", "codemode"}
-_NUMBERS_IN_DATA = {"offset", "limit", "line", "indexed", "inclusive", "range", "exit"}
+_NUMBERS_IN_DATA = {"offset", "limit", "line", "lines", "indexed", "inclusive", "range", "exit"}
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]{5,18}(?:Z|[-+][\d:]{2,5})?")
 _VERSION = re.compile(r"\d{1,3}\.\d{1,3}\.\d{1,4}(?:-(?:alpha|beta|preview|nightly)[.\d]{0,12})?")
 _FAMILY = re.compile(r"\w{1,40}(?:\.\w{1,40}){1,3}")
