@@ -14,6 +14,7 @@ from pathlib import Path
 from agentctx.core import locks, worker
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.folders import Folders
+from agentctx.core.formats import plural
 from agentctx.ingest import discovery
 from agentctx.ingest.catchup import HEAVY
 from agentctx.ingest.discovery import Scan
@@ -25,13 +26,21 @@ from agentctx.store.queries import Scope
 PAUSE_SECONDS = 0.03  # Between two turns, so that a command that waits gets the lock.
 
 
-def complete(context: base.Context, scope: Scope) -> int:
-    """Read the scope's skimmed files, and return how many of its sessions still lack events."""
-    if not (skimmed := read_offsets.skimmed_within(context.db, scope)):
-        return 0
-    if not isinstance(context.db, ReadOnly):
+def complete(context: base.Context, scope: Scope) -> None:
+    """Read the scope's skimmed files in full."""
+    skimmed = read_offsets.skimmed_within(context.db, scope)
+    if skimmed and not isinstance(context.db, ReadOnly):
         context.ingest.catch_up(_found([each[:2] for each in skimmed]), partial=True)
-    return len({session for *_, session in read_offsets.skimmed_within(context.db, scope)})
+
+
+def warn_of_lacking(context: base.Context, *scopes: Scope) -> None:
+    """Say how many sessions still lack their events. Call it once all that can be is read."""
+    left = (each for scope in scopes for each in read_offsets.skimmed_within(context.db, scope))
+    if lacking := len({session for *_, session in left}):
+        context.warn(
+            f"Only the usage is known of {plural(lacking, 'session')}, whose transcripts could not "
+            "be read again. The totals are whole, but their reads, edits and causes are missing."
+        )
 
 
 def complete_later(context: base.Context) -> None:

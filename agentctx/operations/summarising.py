@@ -13,7 +13,6 @@ from agentctx.audit.sessions import Rules
 from agentctx.core import worker
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.folders import Folders
-from agentctx.core.formats import plural
 from agentctx.operations import base, skims
 from agentctx.store import queries
 from agentctx.store.database import ReadOnly
@@ -29,11 +28,8 @@ def collector_of(context: base.Context) -> Collector:
 
 def prepare(context: base.Context, scope: Scope, parts: Sequence[Part] = AUDITED) -> None:
     """Store the missing parts of the scope's summaries. Call it outside a snapshot."""
-    if lacking := skims.complete(context, scope):
-        context.warn(
-            f"Only the usage is known of {plural(lacking, 'session')}, whose transcripts could not "
-            "be read again. The totals are whole, but their reads, edits and causes are missing."
-        )
+    skims.complete(context, scope)
+    skims.warn_of_lacking(context, scope)
     collector = collector_of(context)
     if not (stale := collector.stale(scope, parts)):
         return

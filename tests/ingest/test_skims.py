@@ -114,6 +114,8 @@ def test_a_transcript_that_goes_after_its_skim_keeps_its_usage_and_the_audit_say
     audit = home.audit()
     assert audit["totals"] == totals
     assert "Only the usage is known of 1 session" in json.dumps(audit["notices"])
+    assert home.audit("session", id="gone")["notices"] == audit["notices"]
+    assert not home.audit("session", id="kept").get("notices")
 
 
 @pytest.mark.parametrize("comes_by", ["merge", "transcripts"])

@@ -97,6 +97,7 @@ def session(context: Context, asked: SessionParams) -> SessionAudit:
             )
         replayed = sessions.replay(context.db, found, context.prices)
         during = Scope(found.first_at - clock.BUCKET, found.last_at + 1, session=found.id)
+        skims.warn_of_lacking(context, during)
         beside = gaps.beside_totals(context, during)
     name = Namer({found.project}, asked.scope.redact)
     stats, thresholds = tally.tally(replayed, query.rules), query.rules.thresholds

@@ -11,6 +11,7 @@ from agentctx.audit.sessions import Rules
 from agentctx.core import clock, locks
 from agentctx.core.errors import AgentctxError
 from agentctx.core.totals import dollars
+from agentctx.operations import skims
 from agentctx.operations.base import Context, handles
 from agentctx.operations.team import access, choosing
 from agentctx.store import consents, jobs
@@ -179,8 +180,10 @@ def _take_answers(context: Context, choices: Choices, asked: PushParams) -> list
 def _outbox(context: Context, machine: Machine, choices: Choices, steps: int) -> Outbox:
     db, prices = context.db, context.ingest.prices
     collector = Collector(db, Rules(prices, context.settings.audit), context.progress)
-    for project in {source.project for source in choices.shared()}:
-        collector.prepare(Scope(project=project))
+    scopes = {Scope(project=source.project) for source in choices.shared()}
+    for scope in scopes:
+        collector.prepare(scope)
+    skims.warn_of_lacking(context, *scopes)
     branches = Branches(db, choices, context.caller.home)
     return Outbox(db, machine, prices, collector, choices, branches, steps)
 
