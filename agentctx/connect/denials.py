@@ -15,6 +15,7 @@ from agentctx.connect.agents import claude_files
 from agentctx.core import agents, globs
 from agentctx.core.caller import Caller
 from agentctx.core.confinement import Refused
+from agentctx.core.git import ignoring
 
 _READ_RULE = re.compile(r"Read\((.+)\)")
 
@@ -32,7 +33,7 @@ class Denials:
         agent = agents.of_client(client)
         rules = list(_of_claude(caller, root)) if agent and agent.key == "claude" else []
         if agent and agent.ignore_file:
-            rules += _of_ignore_file(root / agent.ignore_file)
+            rules += _of_ignore_file(root / agent.ignore_file, root)
         self.rules, self._root = tuple(rules), _folder(root)
         self._tests = [(rule, globs.matcher([rule.pattern])) for rule in reversed(rules)]
 
@@ -59,7 +60,7 @@ def _of_claude(caller: Caller, root: Path) -> Iterator[_Rule]:
     user = claude_files(caller).settings
     for file in (user, root / ".claude/settings.json", root / ".claude/settings.local.json"):
         with suppress(ValueError, AttributeError, TypeError, RecursionError):
-            given = json.loads(_text(file)).get("permissions", {})
+            given = json.loads(_text(file, root)).get("permissions", {})
             for rule in (*given.get("deny", ()), *given.get("ask", ())):
                 if found := _READ_RULE.fullmatch(str(rule).strip()):
                     yield _claude_rule(file, found[1], Path(caller.home), root)
@@ -72,8 +73,8 @@ def _claude_rule(file: Path, pattern: str, home: Path, root: Path) -> _Rule:
     return _Rule(file, _folder(base), pattern)
 
 
-def _of_ignore_file(file: Path) -> Iterator[_Rule]:
-    for line in map(str.strip, _text(file).splitlines()):
+def _of_ignore_file(file: Path, root: Path) -> Iterator[_Rule]:
+    for line in map(str.strip, _text(file, root).splitlines()):
         if line and not line.startswith("#"):
             yield _Rule(
                 file, _folder(file.parent), line.removeprefix("!"), not line.startswith("!")
@@ -84,7 +85,15 @@ def _folder(path: Path) -> str:
     return str(path.resolve()).rstrip("/") + "/"
 
 
-def _text(file: Path) -> str:
+def _text(file: Path, root: Path) -> str:
     with suppress(OSError):
-        return file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""
+        if file.is_file() and not _is_led_outside(file, root):
+            return file.read_text("utf-8-sig", errors="replace")
     return ""
+
+
+def _is_led_outside(file: Path, root: Path) -> bool:
+    """Return whether a link that came with the clone leaves it. The user's own links may."""
+    if not file.is_relative_to(root) or file.resolve().is_relative_to(root.resolve()):
+        return False
+    return any(each.is_symlink() and ignoring.is_tracked(each) for each in (file, file.parent))
