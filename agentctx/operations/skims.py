@@ -63,7 +63,10 @@ def complete_later(context: base.Context) -> None:
 
 
 def _complete_all(caller: Caller, folders: Folders, store: Path) -> None:
-    """Read a few files in each turn, on one core. Stop if the store is deleted meanwhile."""
+    """Read a few files in each turn, on one core. Stop if the store is deleted meanwhile.
+
+    The priority stays as it is: on a busy machine, a lower one would hold the lock for long.
+    """
     with locks.opened(path := _lock_of(store)) as lock:
         if not lock.acquire():
             return
@@ -103,5 +106,4 @@ def _lock_of(store: Path) -> str:
 if __name__ == "__main__":
     arguments = pickle.load(sys.stdin.buffer)
     if not os.fork():  # The command goes on, and has no child to wait for.
-        os.nice(19)
         _complete_all(*arguments)
