@@ -1,4 +1,4 @@
-"""1,000 kills, each seen to land while the store was being worked on. None may lose a request.
+"""1,100 kills, each seen to land while the store was being worked on. None may lose a request.
 
     python -m benchmarks.kills [--scale 0.1] [--during merge backup]
 
@@ -24,6 +24,14 @@ from tests.support.home import PROGRAM, Home
 from tests.support.transcripts import mixed_history
 
 KILLS = {"ingest": 250, "backup": 200, "merge": 200, "migration": 200, "rescue": 100, "forget": 50}
+KILLS |= {"skim": 50, "completion": 50}  # A first `usage`, and the reading of what it left.
+SKIM = """
+from agentctx.core import caller
+from agentctx.ingest import planning
+from agentctx.operations import skims, table
+planning.LONG, skims.complete_later = 0, lambda context: None
+table.run("usage", {}, caller.current())
+"""
 
 
 class Bench:
@@ -47,11 +55,15 @@ class Bench:
         home = self.home
         shutil.rmtree(home.folders.data)
         roots = f'[roots]\nclaude = ["{self.transcripts}/.claude"]'
-        home.configure(roots if work == "ingest" else "")
-        starts = {"ingest": self.small, "merge": self.small, "migration": self.old}
+        reading = "ingest", "skim", "completion"
+        home.configure(roots if work in reading else "")
+        starts = dict.fromkeys((*reading, "merge"), self.small) | {"migration": self.old}
         home.write(home.store, starts.get(work, self.large))
         if work in ("backup", "forget"):
             home.run("daily_backup")
+        if work == "completion":
+            assert self.start([sys.executable, "-c", SKIM]).wait() == 0
+            assert home.sql("SELECT 1 FROM reading WHERE parser < 0")
         if work == "rescue":
             home.write(home.store, bytes(100) + self.large[100:])
         backup = (
@@ -60,6 +72,8 @@ class Bench:
         )
         return {
             "ingest": [PROGRAM, "usage"],
+            "skim": [sys.executable, "-c", SKIM],
+            "completion": [PROGRAM, "sources"],
             "backup": [sys.executable, "-c", backup],
             "merge": [PROGRAM, "store", "merge", "other.db", "--yes"],
             "migration": [PROGRAM, "usage"],
@@ -77,7 +91,9 @@ class Bench:
         assert self.start(command).wait() == 0
         assert self.home.sql("PRAGMA integrity_check") == [("ok",)]
         self.home.end_processes()
-        return self.home.run("usage", by="session")["rows"]
+        rows = self.home.run("usage", by="session")["rows"]
+        self.home.run("sources")
+        return [rows, self.home.sql("SELECT count(*), sum(length(events)) FROM segment")]
 
     def is_working(self, _: object) -> bool:
         return is_locked(f"{self.home.store}.lock") or is_locked(backups_of(self.home.store))
