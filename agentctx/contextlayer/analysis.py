@@ -24,8 +24,8 @@ MOST_CHUNKS = 0xD800  # The numbers from here on are no characters.
 # One of several lines counts where it is passed or assigned, so that a docstring does not.
 _PASSED = r"(?:(?<=[(=f].)|(?<=[=:,] .))"
 _STRING = re.compile(
-    rf'"(?:{_PASSED}"".{{0,5000}}?"""|""|(?:[^"\\\n]{{1,2000}}+|\\.){{0,100}}+")'
-    r"|'(?:''|(?:[^'\\\n]{1,2000}+|\\.){0,100}+')"
+    rf'"(?:{_PASSED}"".{{0,5000}}?"""|""|(?>[^"\\\n]{{1,2000}}+|\\.){{0,100}}+")'
+    r"|'(?:''|(?>[^'\\\n]{1,2000}+|\\.){0,100}+')"
     rf"|`(?:{_PASSED}[^`]{{0,5000}}+|[^`\n]{{0,2000}}+)`",
     re.S,
 )

@@ -6,20 +6,20 @@ They are most of a file, and take most of the time to parse, while an outline ne
 import re
 
 _STRING = (
-    rb'"""(?:[^"\\]++|\\.|"(?!""))*+"""|' rb"'''(?:[^'\\]++|\\.|'(?!''))*+'''"
-    rb'|"(?!"")(?:[^"\\\n]++|\\.)*+"|' rb"'(?!'')(?:[^'\\\n]++|\\.)*+'"
+    rb'"""(?>[^"\\]++|\\.|"(?!""))*+"""|' rb"'''(?>[^'\\]++|\\.|'(?!''))*+'''"
+    rb'|"(?!"")(?>[^"\\\n]++|\\.)*+"|' rb"'(?!'')(?>[^'\\\n]++|\\.)*+'"
 )  # fmt: skip
-_PARAMETERS = rb"\((?:[^()\"'#]++|%b|#[^\n]*+|\([^()\"'#]*+\))*+\)" % _STRING
-_EMPTY_LINES = rb"(?:[ \t\r]*+(?:#[^\n]*+)?\n)++"
-_CODE = rb"(?:[^\n\r\"'#\\]++|%b)++" % _STRING
+_PARAMETERS = rb"\((?>[^()\"'#]++|%b|#[^\n]*+|\([^()\"'#]*+\))*+\)" % _STRING
+_EMPTY_LINES = rb"(?>[ \t\r]*+(?:#[^\n]*+)?\n)++"
+_CODE = rb"(?>[^\n\r\"'#\\]++|%b)++" % _STRING
 _FUNCTION = re.compile(
-    rb"\n( *+)(?:async )?def \w++%b[^\n:\"'#]*+:%b\1 ++(?P<body>%b(?:%b\1 ++%b)*+)"
+    rb"\n( *+)(?:async )?def \w++%b[^\n:\"'#]*+:%b\1 ++(?P<body>%b(?>%b\1 ++%b)*+)"
     rb"(?=%b(?!\1[ \t]|[ \t]*+[^\w@ \t]))"  # It ends where the next statement begins.
     % (_PARAMETERS, _EMPTY_LINES, _CODE, _EMPTY_LINES, _CODE, _EMPTY_LINES),
     re.S,
 )
 _UP_TO_A_FUNCTION = re.compile(
-    rb"(?:[^\n\"'#]++|%b|#[^\n]*+|\n(?! *+(?:async )?def ))*+" % _STRING, re.S
+    rb"(?>[^\n\"'#]++|%b|#[^\n]*+|\n(?! *+(?:async )?def ))*+" % _STRING, re.S
 )
 _OUTLINED = re.compile(rb"def |class \w++ *+[(:\[]|import |type \w++ *+[=\[]")
 

@@ -15,7 +15,8 @@ _ALL = "SELECT DISTINCT thread FROM segment WHERE reading = :old"
 # Other threads' copies of the dropped requests may have to be counted in their place.
 _OTHER_COPIES = """
     id IN (SELECT other.thread FROM sighting AS one JOIN sighting AS other USING (key)
-        WHERE one.thread = :thread AND one.reading = :old AND other.thread != :thread)
+        WHERE one.thread = :thread AND one.reading = :old AND other.thread != :thread
+        AND one.key NOT IN (SELECT key FROM sighting WHERE thread = :thread AND reading = :new))
 """
 _SPENT_SKIM = """
     DELETE FROM reading WHERE id = :old AND parser < 0

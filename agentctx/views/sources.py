@@ -17,7 +17,7 @@ def sources(result: Sources) -> Iterator[Block]:
         [root["agent"], root["path"], f"{root['transcripts']:,}", f"{root['bytes'] / 1e6:,.1f}"]
         if root["exists"]
         else [root["agent"], root["path"], "absent", ""]
-        for root in result["roots"]
+        for root in sorted(result["roots"], key=lambda root: not root["exists"])
     ]
     yield Table(["Agent", "Place", "Files", "MB"], rows, align="<<>>", flexible=1)
     yield Gap()

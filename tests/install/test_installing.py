@@ -34,6 +34,7 @@ USES = {
 def test_the_wheel_holds_every_file_of_the_package_and_nothing_else(wheel, checkout):
     files = (path for path in (checkout / "agentctx").rglob("*") if path.is_file())
     wanted = {str(path.relative_to(checkout)) for path in files}
+    wanted.remove("agentctx/store/tables.py")  # It only generates the migration.
     with zipfile.ZipFile(wheel) as archive:
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert held == wanted

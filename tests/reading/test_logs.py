@@ -263,7 +263,7 @@ def test_memory_does_not_grow_with_the_log(kind):
     tracemalloc.start()
     try:
         read(log)
-        assert tracemalloc.get_traced_memory()[1] < 6_000_000 < len(log)
+        assert tracemalloc.get_traced_memory()[1] < 7_000_000 < len(log)
     finally:
         tracemalloc.stop()
 

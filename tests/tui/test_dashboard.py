@@ -214,7 +214,7 @@ async def test_every_pane_has_something_to_show_in_the_demo(size):
         ("7", "gift cards"),
         ("8", "Token digest for the week"),
         ("right_square_bracket", "No alerts"),
-        ("x end enter", "/demo/store.db"),
+        ("x end enter", "/demo/.claude/projects"),
         ("escape x down down down down down down enter", "Uncached"),
     ]
     with demo.staged(caller.current()) as stage:

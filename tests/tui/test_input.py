@@ -67,7 +67,7 @@ async def test_the_mouse_reaches_tabs_rows_the_ledger_and_the_bottom_line(home):
         await user.sees("file0.py")
         await click("Actions")
         await click("Show where transcripts")
-        await user.sees("Store:")
+        await user.sees("Place")
 
 
 @piloted

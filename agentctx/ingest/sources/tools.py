@@ -58,7 +58,7 @@ class Tools:
 
     def call(self, seq: int, at: int, id: str, tool: str, args: Any, cwd: str) -> tuple[Call, int]:
         """Return the call, and how many characters the model wrote to make it."""
-        encoded, names = _encode(args), self._names
+        encoded, names = _encoded(args), self._names
         made = Call(seq, at, local_id(id), tool, self.kind_of(tool), crc32(encoded))
         named = args if isinstance(args, dict) else {"input": args}
         if made.kind == "shell":
@@ -97,7 +97,7 @@ class Tools:
 
 def size_of_call(tool: str, args: Any) -> int:
     """Return the size that `Tools.call` would give, without making the call."""
-    return len(_encode(args)) + len(tool)
+    return len(_encoded(args)) + len(tool)
 
 
 def edits(paths: list[str], cwd: str) -> tuple[Target, ...]:
@@ -121,6 +121,13 @@ def command_of(args: dict[str, Any]) -> str:
         argv = [str(word) for word in command]
         return shell_script(argv) or shlex.join(argv)
     return str(command)
+
+
+def _encoded(args: Any) -> bytes:
+    try:
+        return _encode(args)
+    except RecursionError:  # The decoder, a few calls higher up, had just enough room.
+        return b""
 
 
 def _shell(made: Call, command: str, folder: str, cwd: str) -> None:

@@ -15,6 +15,7 @@ from agentctx.connect.registration import Registration
 from agentctx.connect.restore_hook import RestoreHook
 from agentctx.connect.settings_file import Setting
 from agentctx.connect.status_line import StatusLine
+from agentctx.core.agents import McpConfig
 from agentctx.core.errors import AgentctxError
 
 LAUNCHER = ["/opt/Zoë's tools/agentctx"]
@@ -24,7 +25,8 @@ HOOK = '{"hooks": [{"command": "a"}, {"command": "/old/agentctx hook restore"}]}
 
 def server(name, section, lenient):
     def make(folder):
-        return Registration(Config(folder / name, section, lenient, {}, folder), folder / "undo")
+        shape = McpConfig((name,), section, has_comments=lenient)
+        return Registration(Config(folder / name, shape, folder), folder / "undo")
 
     return make
 

@@ -71,7 +71,7 @@ def _savings(call: Call, arguments: Arguments) -> str:
 TOOLS = {
     "read_smart": Tool(
         'The parts of a file that a query is about; else an outline. lines="10-40" is a range. '
-        "path may be name.go:296.",
+        "path may be a.go:296.",
         ReadArguments,
         _read_smart,
         "To consult a large file, call read_smart with what you need from it; read a file that you "
