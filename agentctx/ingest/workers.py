@@ -26,7 +26,6 @@ from agentctx.core.errors import AgentctxError
 PIPE = 1 << 20
 LOTS = 250  # Their places fit the smallest buffer that a pipe may have.
 _PLACE = struct.Struct("QQ")  # Of a lot, in the file of work.
-YIELDING = 4  # So that the one writer, which all workers wait for, has a core to itself.
 GATHER_SECONDS = 0.002  # Waking for each batch would take the cores from the workers.
 _decode = msgspec.msgpack.Decoder(Batch).decode
 
@@ -96,7 +95,6 @@ def _work(queue: int) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(100_000)
-    os.nice(YIELDING)
     with open(sys.stdout.fileno(), "wb", buffering=1 << 16, closefd=False) as pipe:
         while place := os.read(queue, _PLACE.size):
             start, size = _PLACE.unpack(place)
