@@ -118,9 +118,9 @@ def command_of(args: dict[str, Any]) -> str:
     """Return a shell tool's command as one text, also where it was given as a list."""
     command = args.get("command") or args.get("cmd") or ""
     if isinstance(command, list):
-        argv = [str(word) for word in command]
+        argv = [str(word) for word in command if not isinstance(word, dict | list)]
         return shell_script(argv) or shlex.join(argv)
-    return str(command)
+    return "" if isinstance(command, dict) else str(command)
 
 
 def _encoded(args: Any) -> bytes:
