@@ -16,7 +16,7 @@ from agentctx.core.events import (
     local_id,
 )
 from agentctx.ingest.log import Log, ThreadLog
-from agentctx.ingest.sources import fields, git_output, tools
+from agentctx.ingest.sources import fields, git_output, schemas, tools
 from agentctx.ingest.sources.authorship import Sized
 from agentctx.ingest.sources.claude import billing, injected, limits
 from agentctx.ingest.sources.claude.records import (
@@ -281,15 +281,11 @@ class _Parser(Parser[State]):
         return git_output.noted(result, text)
 
     def _shape(self, line: Line, shape: Shape, strand: Strand, out: ThreadLog) -> None:
-        before, strand.schemas = strand.schemas, injected.schemas(shape)
+        before, strand.schemas = strand.schemas, schemas.sizes(shape.tools)
         pieces: list[Sized] = []
         if not before:
             pieces.append(("system", len(fields.text_of(shape.system)), ""))
-        elif before != strand.schemas:
-            pieces.append(("toolchange", 0, ""))
-        for server, size in strand.schemas.items():
-            if (added := size - before.get(server, 0)) > 0:
-                pieces.append(("tools", added, server))
+        pieces += schemas.changes(before, strand.schemas)
         self._add(out, line, pieces)
 
     def _add(

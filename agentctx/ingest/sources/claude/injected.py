@@ -4,14 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-import msgspec
-
 from agentctx.core.conversation import Kind
 from agentctx.core.events import ItemKind
 from agentctx.ingest.sources import authorship
 from agentctx.ingest.sources.authorship import Sized
 from agentctx.ingest.sources.claude import prompts
-from agentctx.ingest.sources.claude.records import NOT_SENT, Attachment, Line, Shape
+from agentctx.ingest.sources.claude.records import NOT_SENT, Attachment, Line
 from agentctx.ingest.sources.fields import size_of, skills_in, text_of
 from agentctx.ingest.sources.tools import server_of
 
@@ -80,14 +78,6 @@ def omitted_from(text: str) -> int:
         if found
         else 0
     )
-
-
-def schemas(shape: Shape) -> dict[str, int]:
-    """Return the size of the tool schemas, by MCP server."""
-    sizes: Counter[str] = Counter()
-    for tool in shape.tools:
-        sizes[server_of(str(tool.get("name")))] += len(msgspec.json.encode(tool))
-    return dict(sizes)
 
 
 def _rendered(line: Line) -> str:

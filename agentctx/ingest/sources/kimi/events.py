@@ -1,9 +1,7 @@
 """Kimi Code: a file of JSON lines for each agent of a session. A fork copies every one of them."""
 
 import os
-from collections import Counter
 
-import msgspec
 from msgspec.structs import replace
 
 from agentctx.core.clock import instant
@@ -20,7 +18,7 @@ from agentctx.core.events import (
     local_id,
 )
 from agentctx.ingest.log import Log
-from agentctx.ingest.sources import authorship, fields, git_output, tools
+from agentctx.ingest.sources import authorship, fields, git_output, schemas, tools
 from agentctx.ingest.sources.kimi.records import (
     FAMILIES,
     MAIN,
@@ -124,15 +122,9 @@ class _Parser(Parser[State]):
         self._mark(subagent=line.profile_name if thread.parent else None)
 
     def _schemas(self, line: Line) -> None:
-        sizes: Counter[str] = Counter()
-        for tool in line.tools or ():
-            sizes[tools.server_of(str(tool.get("name")))] += len(msgspec.json.encode(tool))
-        before, self.state.schemas = self.state.schemas, dict(sizes)
-        if before and before != sizes:
-            self._item("toolchange", 0)
-        for server, size in sizes.items():
-            if (added := size - before.get(server, 0)) > 0:
-                self._item("tools", added, server)
+        before, self.state.schemas = self.state.schemas, schemas.sizes(line.tools or ())
+        for change in schemas.changes(before, self.state.schemas):
+            self._item(*change)
 
     def _user(self, message: Message) -> None:
         if message.role != "user":
