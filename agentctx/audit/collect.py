@@ -90,12 +90,12 @@ class Collector:
         def add_up(group: object, members: list[Session]) -> SessionStats:
             return self._kept(group, members, (self.one(each, selection) for each in members))
 
-        past = sorted(days)[:-1]
-        earlier = [session for day in past for session in days[day]]
-        parts = (
-            [self._kept("past", earlier, (add_up(day, days[day]) for day in past))] if past else []
-        )
-        parts += [add_up(max(days), days[max(days)])] if days else []
+        parts = []
+        if days:
+            *past, latest = sorted(days)
+            if earlier := [session for day in past for session in days[day]]:
+                parts.append(self._kept("past", earlier, (add_up(day, days[day]) for day in past)))
+            parts.append(add_up(latest, days[latest]))
         parts += [add_up((session.id, selection), [session]) for session in partly]
         _trim()
         return merge(parts)
@@ -123,8 +123,9 @@ class Collector:
 
     def summarise(self, stale: list[Session], parts: Sequence[Part]) -> None:
         """Store the sessions' summaries a few at a time, except where another process has."""
-        db = self._db
-        for start in range(0, 0 if isinstance(db, ReadOnly) else len(stale), BATCH):
+        if isinstance(db := self._db, ReadOnly):
+            return
+        for start in range(0, len(stale), BATCH):
             if len(stale) > 2 * BATCH:
                 self._progress(start, len(stale))
             with snapshot(db):

@@ -56,9 +56,9 @@ class AuditQuery(Query):
         if asked.redact:
             self.ingest["skipped"]["files"] = []
         self.scope = Scope(*self.selection[:2], self.project(), asked.agent)
-        if skims_earlier and self.scope.project:  # Its lessons come from sessions of any age.
-            skims.complete(context, Scope(project=self.scope.project))
         if skims_earlier:
+            if self.scope.project:  # Its lessons come from sessions of any age.
+                skims.complete(context, Scope(project=self.scope.project))
             skims.complete(context, Scope(self.scope.since))
         self.rules = Rules(context.prices, context.settings.audit)
         self.collector = Collector(context.db, self.rules, context.progress)

@@ -13,12 +13,11 @@ from agentctx.advice.replayers import Replayer
 from agentctx.advice.trials import trial
 from agentctx.api import fix as api
 from agentctx.api.advice import FixName
-from agentctx.audit.collect import Collector
 from agentctx.audit.selection import EVERYTHING
-from agentctx.audit.sessions import Rules
 from agentctx.core import clock
 from agentctx.core.agents import AGENTS
 from agentctx.core.totals import dollars
+from agentctx.operations import summarising
 from agentctx.operations.advice.gathering import is_still_set
 from agentctx.operations.base import Context
 from agentctx.store import queries
@@ -70,8 +69,7 @@ def _saving(follow_up: api.FollowUp) -> float:
 class _Follower:
     def __init__(self, context: Context, records: Records) -> None:
         self._context, self._records = context, records
-        rules = Rules(context.prices, context.settings.audit)
-        self._collector = Collector(context.db, rules, context.progress)
+        self._collector = summarising.collector_of(context)
         self._replayers: dict[int, Replayer] = {}
 
     def follow_up(self, applied: Applied) -> api.FollowUp:
