@@ -16,7 +16,7 @@ from agentctx.audit.units.costs import Units, units_of
 from agentctx.audit.whatif.course import Course
 from agentctx.audit.whatif.tracing import trace
 from agentctx.core import clock
-from agentctx.core.events import fingerprint
+from agentctx.core.fingerprints import fingerprint
 from agentctx.store import summaries, timelines
 from agentctx.store.database import ReadOnly, Store, fact, snapshot
 from agentctx.store.queries import Scope, Session

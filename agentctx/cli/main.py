@@ -54,13 +54,21 @@ def _run(args: list[str]) -> None:
 
         # No parser sees this line. Each costs time, and an agent takes their exit code 2 for a no.
         guard.run(args[2:])
+        _exit_at_once()
     elif args == ["statusline"]:
         from agentctx.cli.commands.statusline import statusline
 
         statusline()
+        _exit_at_once()
     else:
         _run_verb(args)
     sys.stdout.flush()
+
+
+def _exit_at_once() -> None:
+    """Exit without taking the interpreter apart, which is a tenth of a hook's time."""
+    sys.stdout.flush()
+    os._exit(0)
 
 
 def _run_verb(args: list[str]) -> None:

@@ -4,9 +4,7 @@ They hold kinds, sizes, paths and usage, never conversation text. Sizes are char
 model saw them. Events are stored as arrays: add fields only at the end, with a default.
 """
 
-from hashlib import blake2b
 from typing import Literal, NamedTuple
-from zlib import adler32, crc32
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -194,14 +192,3 @@ class Title(NamedTuple):
 
 
 Activity = Item | Call | Result | Marker
-
-
-def fingerprint(text: str) -> int:
-    """Return a 64-bit stand-in for an id, which SQLite stores and compares quickly."""
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
-
-
-def local_id(text: str) -> int:
-    """Return a cheaper stand-in, for ids that need to differ only within one thread."""
-    data = text.encode()
-    return crc32(data) ^ adler32(data) << 31

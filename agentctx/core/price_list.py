@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from agentctx.core import clock, version
-from agentctx.core.events import fingerprint
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.rates import Listed, Schedule
 
 

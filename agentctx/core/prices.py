@@ -5,7 +5,8 @@ import re
 import msgspec
 
 from agentctx.core import clock, model_names, price_list
-from agentctx.core.events import Request, fingerprint
+from agentctx.core.events import Request
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.rates import US_ONLY, Rates, Schedule, at_size, in_proportion, per_token
 from agentctx.core.settings import Overrides, Settings
 

@@ -7,7 +7,7 @@ import zlib
 from contextlib import suppress
 
 from agentctx.client import address
-from agentctx.guard.records import NamedTuple
+from agentctx.core.light_tuple import NamedTuple
 
 KEPT = 14 * 86_400_000  # Milliseconds.
 JUST_NOW = 30_000

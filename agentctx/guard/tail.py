@@ -6,8 +6,8 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
+from agentctx.core.light_tuple import NamedTuple
 from agentctx.guard.notes import Note
-from agentctx.guard.records import NamedTuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

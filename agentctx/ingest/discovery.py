@@ -66,11 +66,10 @@ def with_folders(places: list[Root]) -> tuple[Scan, list[bytes]]:
         return listing
 
     for agent, path in places:
-        raw = os.fsencode(path)
-        folders += [raw, os.path.dirname(raw)]
-        if os.path.isdir(raw):
+        if os.path.isdir(raw := os.fsencode(path)):
             walk(agent, raw, result, visit_and_note)
         else:
+            folders += [raw, os.path.dirname(raw)]
             add_file(agent, raw, result)
     return result, folders
 

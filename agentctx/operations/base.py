@@ -18,7 +18,7 @@ from agentctx.core.prices import NONE, PriceTable
 from agentctx.core.projects import Place, place, storable
 from agentctx.ingest import discovery
 from agentctx.ingest.catchup import Ingest, Progress
-from agentctx.operations import older_daemon
+from agentctx.operations import older_daemon, status_readings
 from agentctx.store import (
     backups,
     database,
@@ -120,6 +120,7 @@ class Context:
             with titles.restoring(self.db, self.settings.titles) as lacks_titles:
                 self.ingest.catch_up(scan, again=again or lacks_titles, skim_before=skim_before)
             self.prices.learn(self.ingest.prices.learned)
+            status_readings.keep_waiting(self.db, self.store)
         else:
             self.warn(f"This may not be up to date. {database.read_only(self.store)}")
         if backups.of_other_stores(self.db, self.store):

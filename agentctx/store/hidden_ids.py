@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import msgspec
 
-from agentctx.core.events import fingerprint
+from agentctx.core.fingerprints import fingerprint
 from agentctx.store import dirty
 from agentctx.store.database import Store
 

@@ -125,6 +125,12 @@ def last_response(db: Store, agent: str, native: str, context: int, now: int) ->
     return thread, at
 
 
+def rates(db: Store, agent: str, minutes: int) -> dict[str, float]:
+    """Return a window's points for a dollar of each model. "" stands for all other models."""
+    query = "SELECT model, points FROM quota_rate WHERE agent = ? AND minutes = ?"
+    return dict(db.execute(query, (agent, minutes)))
+
+
 def keep_rates(db: Store, agent: str, rates: list[tuple[int, str, float]]) -> None:
     """Replace the agent's points for a dollar. Each is for a window's minutes and a model."""
     query = "SELECT minutes, model, points FROM quota_rate WHERE agent = ? ORDER BY 1, 2"

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from agentctx.api.base import Skipped, SkippedFile
 from agentctx.core.batches import Bookmark
-from agentctx.core.events import fingerprint
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.memo import Memo
 from agentctx.core.skips import UNKNOWN, may_hide_usage
 from agentctx.store import unchanged

@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from agentctx.core.clock import FOREVER, now
-from agentctx.core.events import fingerprint
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.git import identity
 from agentctx.core.projects import Place, is_worktree_path, place, storable
 from agentctx.store import dirty, replacement

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from agentctx.core.events import fingerprint
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.git import command
 from agentctx.core.git.identity import last_part, remote_name
 from agentctx.core.projects import storable

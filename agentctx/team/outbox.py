@@ -6,7 +6,8 @@ from typing import NamedTuple
 from agentctx.audit.collect import Collector
 from agentctx.audit.selection import EVERYTHING
 from agentctx.core import clock
-from agentctx.core.events import Request, fingerprint
+from agentctx.core.events import Request
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.prices import PriceTable
 from agentctx.store import forgetting, queries, sharing
 from agentctx.store.database import Store

@@ -40,10 +40,14 @@ def _limit(name: str, said: object, window: str, now: float, own: float | None =
     resets = _number(said, "rate_limits", window, "resets_at")
     if used is None or (resets and resets <= now):
         return ""
-    remarks = [f"~{own:.0f} here"] if own and own >= 0.5 else []
+    remarks = [f"~{min(own, used):.0f} here"] if own and min(own, used) >= 0.5 else []
     if resets and resets - now < 12 * 3600:
         remarks.append(f"until {time.strftime('%H:%M', time.localtime(resets + 30))}")
     return f"{name} {used:.0f}%" + (f" ({', '.join(remarks)})" if remarks else "")
+
+
+def five_hour_reset(said: dict[str, object]) -> float | None:
+    return _number(said, "rate_limits", "five_hour", "resets_at")
 
 
 def last_context(window: object) -> float:

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agentctx.core.events import local_id
+from agentctx.core.fingerprints import local_id
 from tests.support.agent import Agent
 from tests.support.transcripts import Claude
 

@@ -5,9 +5,10 @@ from functools import partial
 
 import pytest
 
-from agentctx.client import daemon_process, last_status
+from agentctx.client import daemon_process
 from agentctx.core import caller, clock, locks
 from agentctx.core.folders import user_folders
+from agentctx.statusline import kept
 from agentctx.store import alerts
 from agentctx.views.statusline import line
 from tests.support.home import until
@@ -77,9 +78,9 @@ def keep_figures(home):
         for path in [home.path, *home.path.rglob("*")]:
             os.utime(path, (1e9, 1e9))
         assert show(home).startswith("session $0.30 | today $0.00 ")
-    kept = last_status.path(str(home.path))
-    assert os.path.exists(kept)
-    return kept
+    path = kept.path(str(home.path))
+    assert os.path.exists(path)
+    return path
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -93,12 +94,12 @@ def test_kept_figures_give_way_to_any_change(home, change):
 
 def test_a_line_that_is_only_drawn_again_loads_next_to_nothing(home):
     home.add(Claude().reply(input=100_000, output=0))
-    kept = keep_figures(home)
+    path = keep_figures(home)
     traced = partial(show, home, env={"PYTHONPROFILEIMPORTTIME": "1"})
     until(lambda: " agentctx.core.agents\n" not in traced())  # The variable makes another occasion.
     assert traced().startswith("session $0.30 | today $0.00 ")
     home.cli("forget", "--session", "s1", "--yes")
-    assert not os.path.exists(kept)
+    assert not os.path.exists(path)
 
 
 def test_broken_settings_show_no_error(home):

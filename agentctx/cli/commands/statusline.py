@@ -7,8 +7,9 @@ import sys
 import time
 from contextlib import suppress
 
-from agentctx.client import last_status
-from agentctx.views.statusline import last_context, line
+from agentctx.statusline import figures, kept
+from agentctx.statusline.readings import Reading
+from agentctx.views.statusline import five_hour_reset, last_context, line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,17 +30,20 @@ def statusline() -> None:
     _thread.start_new_thread(_give_up, (said, speaking))
     known: StatusLine = {}
     with suppress(Exception):
-        known = _ask(said)
+        known = ask(said)
     speaking.acquire()
     print(line(said, known, time.time()))
 
 
-def _ask(said: dict[str, object]) -> "StatusLine":
+def ask(said: dict[str, object]) -> "StatusLine":
+    """Return the figures from the quickest source that is sure of them."""
     named = said.get("session_id"), said.get("transcript_path")
     session, transcript = (value if isinstance(value, str) else "" for value in named)
     limits, context = said.get("rate_limits"), int(last_context(said.get("context_window")))
-    occasion = last_status.occasion((session, limits, context))
-    if known := last_status.load(os.path.expanduser("~"), occasion):
+    now = time.time()
+    occasion = kept.occasion((session, five_hour_reset(said)), now)
+    reading = Reading(int(now * 1000), session, context, limits)
+    if known := figures.current(os.path.expanduser("~"), occasion, reading):
         return known
     from agentctx.api.statusline import STATUSLINE, StatusLineParams
     from agentctx.cli.dispatch import ask_daemon
@@ -48,7 +52,7 @@ def _ask(said: dict[str, object]) -> "StatusLine":
     asked = StatusLineParams(session, transcript, False, limits, context)
     if known := ask_daemon(STATUSLINE, asked._replace(followed=True)):
         return known
-    from agentctx.operations.spend.statusline import work_out_and_keep
+    from agentctx.operations.spend.status_keeping import work_out_and_keep
 
     return work_out_and_keep(caller.current(), asked, occasion)
 

@@ -8,7 +8,8 @@ from typing import Annotated, Any, TypeVar, cast
 import msgspec
 from msgspec import Meta, Struct
 
-from agentctx.core.events import CostRecord, MarkerKind, Request, fingerprint
+from agentctx.core.events import CostRecord, MarkerKind, Request
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.model_names import bare
 from agentctx.core.totals import PICO
 from agentctx.ingest import decoding

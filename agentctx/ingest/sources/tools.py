@@ -7,7 +7,8 @@ from zlib import crc32
 
 import msgspec
 
-from agentctx.core.events import Call, CallKind, Target, local_id
+from agentctx.core.events import Call, CallKind, Target
+from agentctx.core.fingerprints import local_id
 from agentctx.core.masking.commands import abridged
 from agentctx.core.shell import locate, shell_script
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from agentctx.api.sources import CHANGE_STAMP, Stamp, StampParams
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
-from agentctx.core.events import fingerprint
+from agentctx.core.fingerprints import fingerprint
 from agentctx.operations.base import Context, handles
 from agentctx.operations.context import checkouts
 from agentctx.store import session_list

@@ -10,7 +10,7 @@ from agentctx.api.base import Ingested
 from agentctx.api.export import EXPORT, Exported, ExportParams
 from agentctx.core import clock, extras, files, private_output
 from agentctx.core.errors import AgentctxError, UsageError
-from agentctx.core.events import fingerprint
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.totals import Totals, add_up, dollars
 from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import gaps

@@ -6,7 +6,7 @@ from agentctx.api.scope import ScopeParams
 from agentctx.api.spending import SPENDING, OwnSession, Spending, SpendingParams
 from agentctx.audit import sessions, tally
 from agentctx.audit.tree import tree
-from agentctx.core.events import local_id
+from agentctx.core.fingerprints import local_id
 from agentctx.operations import limit_history
 from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from agentctx.api.store import FORGET, ForgetParams, Forgotten
-from agentctx.client import last_status
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.prices import PriceTable
@@ -13,6 +12,7 @@ from agentctx.core.projects import storable
 from agentctx.operations.base import Context, handles
 from agentctx.operations.spend import alerts
 from agentctx.operations.store import forget_files
+from agentctx.statusline import kept
 from agentctx.store import backups, database, forgetting, jobs, queries, reader_calls
 from agentctx.store.queries import Scope
 from agentctx.store.recompute import recompute
@@ -42,7 +42,7 @@ def forget(context: Context, asked: ForgetParams) -> Forgotten:
         forget_files.remove(leftovers)
         context.folders.replays.unlink(missing_ok=True)
         shutil.rmtree(context.folders.lessons, ignore_errors=True)
-        Path(last_status.path(context.caller.home)).unlink(missing_ok=True)
+        Path(kept.path(context.caller.home)).unlink(missing_ok=True)
     with context.ingest.turn():
         sessions, totals = forgetting.extent(context.db, order)
         if not dry_run:

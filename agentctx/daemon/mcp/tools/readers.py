@@ -9,7 +9,7 @@ from msgspec import Meta
 from agentctx.api import readers as api
 from agentctx.api.savings import SAVINGS
 from agentctx.api.scope import ScopeParams
-from agentctx.core.events import local_id
+from agentctx.core.fingerprints import local_id
 from agentctx.daemon.mcp.tools.tool import Arguments, Call, Tool
 from agentctx.views.render.text import render
 from agentctx.views.savings import savings

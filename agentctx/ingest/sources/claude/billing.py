@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from agentctx.core.events import CostRecord, Request, fingerprint
+from agentctx.core.events import CostRecord, Request
+from agentctx.core.fingerprints import fingerprint
 from agentctx.core.model_names import bare
 from agentctx.core.rates import US_ONLY
 from agentctx.core.totals import PICO

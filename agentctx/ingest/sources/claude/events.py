@@ -5,16 +5,8 @@ import os
 from msgspec import Struct
 
 from agentctx.core.clock import instant
-from agentctx.core.events import (
-    Item,
-    Marker,
-    Purpose,
-    Request,
-    Result,
-    Thread,
-    fingerprint,
-    local_id,
-)
+from agentctx.core.events import Item, Marker, Purpose, Request, Result, Thread
+from agentctx.core.fingerprints import fingerprint, local_id
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, git_output, schemas, tools
 from agentctx.ingest.sources.authorship import Sized

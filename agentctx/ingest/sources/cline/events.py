@@ -6,7 +6,8 @@ Only messages that are new are logged, so a document that loses old ones loses n
 import os
 
 from agentctx.core.clock import instant
-from agentctx.core.events import Item, Marker, Request, Result, Thread, fingerprint, local_id
+from agentctx.core.events import Item, Marker, Request, Result, Thread
+from agentctx.core.fingerprints import fingerprint, local_id
 from agentctx.core.git.identity import remote_name
 from agentctx.ingest.log import Log
 from agentctx.ingest.sources import authorship, fields, git_output

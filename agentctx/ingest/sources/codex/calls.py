@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agentctx.core.events import Call, Result, local_id
+from agentctx.core.events import Call, Result
+from agentctx.core.fingerprints import local_id
 from agentctx.ingest.sources import fields, git_output, tools
 from agentctx.ingest.sources.codex.records import TOOLS, Action, Payload
 

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from agentctx.core.clock import FOREVER, instant
 from agentctx.core.conversation import Kind
-from agentctx.core.events import Item, ItemKind, Marker, Request, Thread, fingerprint
+from agentctx.core.events import Item, ItemKind, Marker, Request, Thread
+from agentctx.core.fingerprints import fingerprint
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import authorship, fields, tools
 from agentctx.ingest.sources.codex import limits, lineage, paths, prompts

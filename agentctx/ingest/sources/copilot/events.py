@@ -7,17 +7,8 @@ from itertools import zip_longest
 from msgspec import Struct
 
 from agentctx.core.clock import instant
-from agentctx.core.events import (
-    Item,
-    ItemKind,
-    Marker,
-    Purpose,
-    Request,
-    Result,
-    Thread,
-    fingerprint,
-    local_id,
-)
+from agentctx.core.events import Item, ItemKind, Marker, Purpose, Request, Result, Thread
+from agentctx.core.fingerprints import fingerprint, local_id
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import authorship, fields, git_output, system_prompt
 from agentctx.ingest.sources.copilot import records

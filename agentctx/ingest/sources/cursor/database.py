@@ -13,7 +13,8 @@ import msgspec
 from msgspec import Struct, field
 
 from agentctx.core.clock import instant
-from agentctx.core.events import Item, Request, Result, Thread, fingerprint
+from agentctx.core.events import Item, Request, Result, Thread
+from agentctx.core.fingerprints import fingerprint
 from agentctx.ingest import decoding
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields

@@ -5,7 +5,8 @@ import re
 
 from agentctx.core.clock import instant
 from agentctx.core.conversation import Kind
-from agentctx.core.events import Item, ItemKind, Request, Result, Thread, fingerprint
+from agentctx.core.events import Item, ItemKind, Request, Result, Thread
+from agentctx.core.fingerprints import fingerprint
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import authorship, fields, git_output
 from agentctx.ingest.sources.gemini.records import TOOLS, Line, classify, parts_with, text_of

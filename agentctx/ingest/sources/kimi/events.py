@@ -5,18 +5,8 @@ import os
 from msgspec.structs import replace
 
 from agentctx.core.clock import instant
-from agentctx.core.events import (
-    EFFORTS,
-    Item,
-    ItemKind,
-    Marker,
-    Purpose,
-    Request,
-    Result,
-    Thread,
-    fingerprint,
-    local_id,
-)
+from agentctx.core.events import EFFORTS, Item, ItemKind, Marker, Purpose, Request, Result, Thread
+from agentctx.core.fingerprints import fingerprint, local_id
 from agentctx.ingest.log import Log
 from agentctx.ingest.sources import authorship, fields, git_output, schemas, tools
 from agentctx.ingest.sources.kimi.records import (

@@ -8,15 +8,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from agentctx.core.clock import instant
-from agentctx.core.events import (
-    Item,
-    Marker,
-    Purpose,
-    Request,
-    Result,
-    Thread,
-    fingerprint,
-)
+from agentctx.core.events import Item, Marker, Purpose, Request, Result, Thread
+from agentctx.core.fingerprints import fingerprint
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import fields, git_output
 from agentctx.ingest.sources.opencode.records import (

@@ -8,16 +8,8 @@ import os
 from msgspec.structs import replace
 
 from agentctx.core.clock import instant
-from agentctx.core.events import (
-    Item,
-    Marker,
-    Purpose,
-    Request,
-    Result,
-    Thread,
-    fingerprint,
-    local_id,
-)
+from agentctx.core.events import Item, Marker, Purpose, Request, Result, Thread
+from agentctx.core.fingerprints import fingerprint, local_id
 from agentctx.ingest.log import Log, ThreadLog
 from agentctx.ingest.sources import authorship, fields, git_output
 from agentctx.ingest.sources.parser import Parser, Position
