@@ -12,7 +12,7 @@ from pathlib import Path
 import measure
 from measure import AGENTCTX, MB
 
-QUERIES = ("usage",), ("usage", "--by", "session"), ("limits",), ("sources",)
+QUERIES = ("usage",), ("usage", "--by", "session"), ("limits",), ("sources",), ("audit", "--all")
 
 
 def main():
@@ -33,12 +33,15 @@ def main():
         for query in QUERIES:
             measure.run(args.home, AGENTCTX, *query)
         measure.until_quiet(daemon)
-        card.add("daemon, after four queries", daemon.memory_info().rss / MB, " MB", 60)
-        measure.run(args.home, AGENTCTX, "audit", "--all")
-        measure.until_quiet(daemon)
+        (helper,) = measure.report_helpers(daemon)
+        card.add(
+            "its helper, after four queries and an audit", helper.memory_info().rss / MB, " MB"
+        )
+        lingered = measure.until(lambda: time.sleep(1) or not daemon.children(), 3600)
         before = sum(daemon.cpu_times()[:4])
         time.sleep(args.idle)
-        card.add("daemon, after an audit as well", daemon.memory_info().rss / MB, " MB", 60)
+        detail = f"the helper ended after {lingered / 60:.0f} minutes"
+        card.add("daemon, after those", daemon.memory_info().rss / MB, " MB", 60, detail)
         card.add("idle CPU", 100 * (sum(daemon.cpu_times()[:4]) - before) / args.idle, "%", 0.5)
     return card.missed
 

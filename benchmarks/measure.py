@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 
 AGENTCTX = str(Path(sys.executable).with_name("agentctx"))
+REPORT_HELPER = "agentctx.daemon.report_helper"
 MB = 1_000_000
 SCORES = "BENCHMARK_SCORES"  # Names a file that gets each figure as a line of JSON.
 _SCORES_FILE = os.environ.get(SCORES)  # Before a benchmark clears its environment.
@@ -134,13 +135,22 @@ def time_and_memory(home, *command):
     return time.perf_counter() - started, peak / MB
 
 
+def report_helpers(daemon):
+    with suppress(psutil.Error):
+        return [each for each in daemon.children() if REPORT_HELPER in each.cmdline()]
+    return []
+
+
 def until_quiet(daemon):
     """Waits for two seconds in which the daemon has no worker and does next to nothing."""
 
+    def has_workers():
+        return len(daemon.children()) > len(report_helpers(daemon))
+
     def is_quiet():
-        before, had_workers = sum(daemon.cpu_times()[:4]), daemon.children()
+        before, had_workers = sum(daemon.cpu_times()[:4]), has_workers()
         time.sleep(2)
-        return sum(daemon.cpu_times()[:4]) - before < 0.1 and not (had_workers or daemon.children())
+        return sum(daemon.cpu_times()[:4]) - before < 0.1 and not (had_workers or has_workers())
 
     until(is_quiet, 3600)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ class _Day(NamedTuple):
 
 
 _days: Memo[_Day] = Memo(REMEMBERED)
+_divided: Memo[tuple[list[tuple[_Day, list[Session]]], list[Profile]]] = Memo(HISTORIES)
 _totals: Memo[dict[Key, Outcome]] = Memo(HISTORIES)
 
 
@@ -48,20 +49,14 @@ class History:
     def __init__(self, sessions: list[Session], replayers: Replayers, file: OutcomeFile) -> None:
         self.agent, self.project = AGENTS[sessions[0].agent], sessions[0].project
         self.sessions, self._replayers, self._file = sessions, replayers, file
-        by_day: defaultdict[int, list[Session]] = defaultdict(list)
-        for session in sorted(sessions, key=lambda session: session.first_at):
-            by_day[session.last_at // clock.DAY].append(session)
-        self._days = [(self._day(day, by_day[day]), by_day[day]) for day in sorted(by_day)]
+        collector = replayers.collector
+        key = collector.identity, replayers.selection, sessions[0].id, len(sessions)
+        # The profiles are of the sessions that made requests, the latest last.
+        self._days, self.profiles = _divided.get(key, self._divide, (collector.stamp, sessions))
         self._totals = _totals.get(tuple(day.name for day, _ in self._days), dict)
         self._sample: list[Replayer] = []
         self._rehearsed: Outcomes = {}
         self._expected: dict[bytes, Key] = {}
-
-    @cached_property
-    def profiles(self) -> list[Profile]:
-        """The profiles of the sessions that made requests, the latest last."""
-        every = (profile for day, _ in self._days for profile in day.profiles)
-        return sorted(every, key=lambda profile: profile.last_at)
 
     def outcome(self, scenario: Scenario, habits: Habits, low: bool = False) -> Outcome:
         key = scenario, habits, low
@@ -114,6 +109,14 @@ class History:
             day.outcomes.clear()
         day.outcomes.update(new)
         self._file.note(day.name, day.outcomes)
+
+    def _divide(self) -> tuple[list[tuple[_Day, list[Session]]], list[Profile]]:
+        by_day: defaultdict[int, list[Session]] = defaultdict(list)
+        for session in sorted(self.sessions, key=lambda session: session.first_at):
+            by_day[session.last_at // clock.DAY].append(session)
+        days = [(self._day(day, by_day[day]), by_day[day]) for day in sorted(by_day)]
+        every = (profile for day, _ in days for profile in day.profiles)
+        return days, sorted(every, key=lambda profile: profile.last_at)
 
     def _day(self, day: int, sessions: list[Session]) -> _Day:
         collector, selection = self._replayers.collector, self._replayers.selection

@@ -13,7 +13,7 @@ from agentctx.audit.whatif.course import Course, Thread
 from agentctx.audit.whatif.cuts import LOW_END
 from agentctx.audit.whatif.replay import CALL
 from agentctx.audit.whatif.tracing import USUAL_STARTUP, is_commit
-from agentctx.core.agents import Agent, ResetCost
+from agentctx.core.agent_traits import Agent, ResetCost
 from agentctx.core.clock import MINUTE
 from agentctx.core.events import Call, Item, Request
 from agentctx.core.prices import PriceTable

@@ -10,7 +10,7 @@ from agentctx.audit.whatif.habits import release
 from agentctx.audit.whatif.replay import highest_context
 from agentctx.audit.whatif.scenario import Lifetime, Scenario
 from agentctx.core import clock, model_names
-from agentctx.core.agents import Agent
+from agentctx.core.agent_traits import Agent
 from agentctx.core.prices import PriceTable
 from agentctx.ingest.sources.tuning import InForce
 

@@ -11,7 +11,8 @@ from agentctx.audit.whatif.habits import Habits
 from agentctx.audit.whatif.pricing import PricedThread, Terms, terms_of
 from agentctx.audit.whatif.replay import Outcome, add_up, outcome_of
 from agentctx.audit.whatif.scenario import Scenario
-from agentctx.core.agents import AGENTS, Agent
+from agentctx.core.agent_traits import Agent
+from agentctx.core.agents import AGENTS
 from agentctx.core.prices import PriceTable
 from agentctx.store.queries import Session
 

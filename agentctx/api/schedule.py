@@ -24,6 +24,10 @@ class JobDone(Reply, total=False):
     command: str
 
 
+class DueJobs(Reply):
+    jobs: list[str]  # The names of their operations.
+
+
 class FindingName(TypedDict):
     id: str
     title: str
@@ -72,4 +76,5 @@ class DaemonTrouble(Reply, Liveness):
 SUMMARISE = Op("summarise", SummariseParams, Summarised)
 DAILY_AUDIT = Op("daily_audit", NoParams, JobDone)
 WEEKLY_DIGEST = Op("weekly_digest", NoParams, JobDone)
+DUE_JOBS = Op("due_jobs", NoParams, DueJobs)
 STATUS = Op("status", NoParams, Status)

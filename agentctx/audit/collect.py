@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from threading import Lock
 
 import msgspec
@@ -17,7 +18,8 @@ from agentctx.audit.whatif.course import Course
 from agentctx.audit.whatif.tracing import trace
 from agentctx.core import clock
 from agentctx.core.fingerprints import fingerprint
-from agentctx.store import summaries, timelines
+from agentctx.core.memo import Memo
+from agentctx.store import summaries, timelines, unchanged
 from agentctx.store.database import ReadOnly, Store, fact, snapshot
 from agentctx.store.queries import Scope, Session
 from agentctx.store.summaries import Part
@@ -35,6 +37,8 @@ _decode_trail = msgspec.msgpack.Decoder(Trail).decode
 _CacheKey = tuple[int | None, int, object, tuple[tuple[int, int], ...]]
 _day_sums: dict[_CacheKey, SessionStats] = {}
 _day_sums_lock = Lock()
+_stale: Memo[list[Session]] = Memo(4)
+_totals: Memo[SessionStats] = Memo(2)
 
 
 class Collector:
@@ -80,7 +84,12 @@ class Collector:
         return units_of(timelines.load(self._db, session.id), session.agent, self.prices, selection)
 
     def total(self, found: list[Session], selection: Selection) -> SessionStats:
-        """Return the sum of the sessions' statistics. Past days rarely change, so they are kept."""
+        """Return the sum of the sessions' statistics. It must not be changed."""
+        version = self.identity, self.stamp, list(found)
+        return _totals.get(selection, partial(self._sum_of_days, found, selection), version)
+
+    def _sum_of_days(self, found: list[Session], selection: Selection) -> SessionStats:
+        """Return the sum. Past days rarely change, so theirs are kept."""
         days: defaultdict[int, list[Session]] = defaultdict(list)
         partly: list[Session] = []
         for session in found:
@@ -115,7 +124,8 @@ class Collector:
         return stats
 
     def stale(self, scope: Scope, parts: Sequence[Part] = AUDITED) -> list[Session]:
-        return summaries.lacking(self._db, scope, self.stamp, parts)
+        work = partial(summaries.lacking, self._db, scope, self.stamp, parts)
+        return unchanged.answer(self._db, _stale, (scope, tuple(parts)), work, self.stamp)
 
     def prepare(self, scope: Scope, parts: Sequence[Part] = AUDITED) -> None:
         """Work out and store the missing parts of summaries. Call it outside a snapshot."""

@@ -47,9 +47,8 @@ def ask_daemon(
     meanwhile: Callable[[], None] = lambda: None,
 ) -> R | None:
     """Return the daemon's result, or None if no daemon serves this caller."""
-    if connection := remote.greet(caller.current()):
-        return cast(R, remote.ask(connection, op.name, flattened(params), progress, meanwhile))
-    return None
+    result = remote.ask(caller.current(), op.name, flattened(params), progress, meanwhile)
+    return cast("R | None", result)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from agentctx.api.base import Op, P, R
     from agentctx.api.guard import HookSession, Moment
-    from agentctx.core.agents import GuardHooks
+    from agentctx.core.agent_traits import GuardHooks
 
 TIMEOUT_SECONDS = 3.0
 HANDOFF_TIMEOUT_SECONDS = 8.0  # A handoff reads a whole transcript, and has no second chance.

@@ -7,26 +7,38 @@ with `mcp`, the connection carries MCP instead. After one with `probe`, the daem
 sees, for `doctor`.
 """
 
+import _socket
 import json
 import os
-import socket
 from collections.abc import Callable
-from typing import Any
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from agentctx.client import address
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.version import build
 
+if TYPE_CHECKING:
+    import socket  # A command does without it: its enums take a tenth of a served one's time.
+
+S = TypeVar("S", bound=_socket.socket)
+
 LARGEST = 16 << 20  # Bytes in a message to the daemon.
 GREETING = 2.0  # Seconds. A daemon that is slower to say yes is treated as absent.
 
 
-def connect(home: str) -> socket.socket | None:
+def connect(home: str) -> "socket.socket | None":
+    import socket
+
+    return _connected(home, socket.socket)
+
+
+def _connected(home: str, kind: type[S]) -> S | None:
     path = address.socket_path(home)
     if not address.is_private(os.path.dirname(path)):
         return None
-    connection = socket.socket(socket.AF_UNIX)
+    connection = kind(_socket.AF_UNIX)
     connection.settimeout(GREETING)
     try:
         connection.connect(path)
@@ -46,7 +58,7 @@ def greeting(caller: Caller, **more: Any) -> bytes:
     return encoded({"caller": caller, "build": build(), **more})
 
 
-def greet(caller: Caller, **more: Any) -> socket.socket | None:
+def greet(caller: Caller, **more: Any) -> "socket.socket | None":
     """Return a connection on which the daemon has been told who is calling."""
     if (connection := connect(caller.home)) is not None:
         try:
@@ -58,19 +70,22 @@ def greet(caller: Caller, **more: Any) -> socket.socket | None:
 
 
 def ask(
-    connection: socket.socket,
+    caller: Caller,
     op: str,
     params: dict[str, Any],
     progress: Callable[[int, int], None],
     meanwhile: Callable[[], object],
 ) -> dict[str, Any] | None:
-    """Return the operation's result, or None if the daemon declines or dies meanwhile."""
+    """Return the operation's result, or None if no daemon takes it, or it dies meanwhile."""
+    if (connection := _connected(caller.home, _socket.socket)) is None:
+        return None
     try:
-        with connection, connection.makefile("rb") as lines:
-            connection.sendall(encoded({"op": op, "params": params}))
+        with closing(connection), open(connection.fileno(), "rb", closefd=False) as lines:
+            connection.sendall(greeting(caller) + encoded({"op": op, "params": params}))
             meanwhile()
+            connection.recv(1, _socket.MSG_PEEK)  # Only the greeting's answer has a time limit.
+            connection.settimeout(None)
             for reply in map(json.loads, lines):
-                connection.settimeout(None)
                 if "progress" in reply:
                     progress(*reply["progress"])
                 elif "result" in reply:

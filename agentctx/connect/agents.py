@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentctx.client import address
-from agentctx.core.agents import AGENTS, McpConfig
+from agentctx.core.agent_traits import McpConfig
+from agentctx.core.agents import AGENTS
 from agentctx.core.caller import Caller
 
 

@@ -9,7 +9,8 @@ from agentctx.client import claude_plugin
 from agentctx.connect import agents, shell_command
 from agentctx.connect.entry import NAME, Document
 from agentctx.connect.hook_entry import HookEntry
-from agentctx.core.agents import AGENTS, GuardHooks
+from agentctx.core.agent_traits import GuardHooks
+from agentctx.core.agents import AGENTS
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import user_folders

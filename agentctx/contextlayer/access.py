@@ -9,7 +9,7 @@ from typing import BinaryIO
 from agentctx.contextlayer import worktree
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import globs
-from agentctx.core.agents import Agent
+from agentctx.core.agent_traits import Agent
 from agentctx.core.confinement import SNIFFED, Refused, confined, holds_key, is_secret, open_regular
 from agentctx.core.errors import UsageError
 

@@ -3,20 +3,17 @@
 import threading
 import time
 
-import structlog
-
 from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.folders import Folders
 from agentctx.daemon.jobs import JobRunner
+from agentctx.daemon.log import log
 from agentctx.operations import base
 from agentctx.operations.spend.alert_watch import Watch
 
 LONGEST_WAIT = 10.0  # Seconds. A timer stands still while the machine sleeps, and a cache ages.
 REST = (0.2, 1.0)  # Seconds between two looks, at least and at most.
 SHARE = 0.05  # Of one core, as far as those bounds allow.
-
-log = structlog.get_logger()
 
 
 class Alerter:

@@ -5,11 +5,11 @@ import os
 import threading
 from contextlib import suppress
 
-import structlog
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from agentctx.daemon.log import log
 from agentctx.ingest import discovery
 from agentctx.ingest.discovery import Root
 
@@ -26,8 +26,6 @@ _REMEDIES = {
 }
 
 UNWATCHED: dict[str, int] = {}  # The roots that are only polled, with the error's number.
-
-log = structlog.get_logger()
 
 
 class FileEvents(events.FileSystemEventHandler):

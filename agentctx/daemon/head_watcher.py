@@ -8,8 +8,6 @@ import time
 from functools import partial
 from pathlib import Path
 
-import structlog
-
 from agentctx.api.context import REFRESH, RefreshParams
 from agentctx.contextlayer import enrolment, ignores
 from agentctx.core.caller import Caller
@@ -17,13 +15,12 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
 from agentctx.core.git.repository import Repository, stamp
 from agentctx.daemon.jobs import Backoff, JobRunner
+from agentctx.daemon.log import log
 from agentctx.operations import table
 
 POLL_SECONDS = 0.5
 POLLS_PER_LISTING = 4  # A listing finds new repositories and worktrees.
 LONGEST_RETRY_SECONDS = 120  # Before a sync that failed is tried again.
-
-log = structlog.get_logger()
 
 
 class HeadWatcher:

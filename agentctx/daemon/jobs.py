@@ -3,22 +3,21 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 
-import structlog
-
 from agentctx.api.base import NoParams, Op
-from agentctx.api.schedule import DAILY_AUDIT, WEEKLY_DIGEST, JobDone
+from agentctx.api.schedule import DAILY_AUDIT, DUE_JOBS, WEEKLY_DIGEST, JobDone
 from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
+from agentctx.core.worker import Worker
+from agentctx.daemon.log import log
 from agentctx.operations import table
 
 SCHEDULED = DAILY_AUDIT, WEEKLY_DIGEST
 CLOCK_CHECK_SECONDS = 2
 LOG_AGAIN_SECONDS = 3600  # For the same failure.
-
-log = structlog.get_logger()
 
 
 class JobRunner:
@@ -49,9 +48,18 @@ class Backoff:
         self._pause = min(2 * self._pause, self._longest)
 
 
-def tick(caller: Caller, runner: JobRunner) -> None:
+def _in_worker_if_due(job: Op[NoParams, JobDone], params: NoParams, caller: Caller) -> JobDone:
+    work = partial(table.call, job, params, caller)
+    if job.name not in table.call(DUE_JOBS, NoParams(), caller)["jobs"]:
+        return work()  # A digest may still have to be announced.
+    with closing(Worker(f"the {job.name.replace('_', ' ')}", work)) as worker:
+        worker.start()
+        return worker.wait()
+
+
+def tick(caller: Caller, runner: JobRunner, perform: Callable[..., JobDone]) -> None:
     def run(job: Op[NoParams, JobDone]) -> None:
-        if done := table.call(job, NoParams(), caller):
+        if done := perform(job, NoParams(), caller):
             log.info(job.name.replace("_", " "), **done)
 
     for job in SCHEDULED:
@@ -66,7 +74,7 @@ def schedule(caller: Caller, runner: JobRunner) -> None:
         while True:
             if (minute := clock.now() // clock.MINUTE) != ticked:
                 ticked = minute
-                tick(caller, runner)
+                tick(caller, runner, _in_worker_if_due)
             time.sleep(CLOCK_CHECK_SECONDS)
 
     threading.Thread(target=keep_time, daemon=True).start()

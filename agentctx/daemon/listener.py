@@ -11,16 +11,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import structlog
-
 from agentctx.client import address
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import make_private
+from agentctx.daemon.log import log
 
 SYSTEMD_FD = 3
 SOL_LOCAL, LOCAL_PEERCRED, LOCAL_PEERPID = 0, 1, 2  # From <sys/un.h> on macOS.
-
-log = structlog.get_logger()
 
 
 class Listener:

@@ -8,8 +8,6 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-import structlog
-
 from agentctx.api.base import NoParams
 from agentctx.api.schedule import STATUS
 from agentctx.client import address, daemon_process
@@ -23,19 +21,18 @@ from agentctx.daemon import jobs, requests
 from agentctx.daemon.alerter import Alerter
 from agentctx.daemon.head_watcher import HeadWatcher
 from agentctx.daemon.listener import Listener
+from agentctx.daemon.log import log
 from agentctx.daemon.memory import Trimmer
 from agentctx.daemon.price_helper import PriceHelper
+from agentctx.daemon.report_helper import ReportHelper
 from agentctx.daemon.transcript_watcher import TranscriptWatcher
 from agentctx.daemon.worker_jobs import BackupJob, PushJob, SummaryJob
-from agentctx.ingest import discovery
-from agentctx.ingest.watched import Watched
+from agentctx.ingest import watched
 from agentctx.operations import table
 from agentctx.service.spec import WAITING, run_command
 
 RETIRED = 75  # Not 0, so that a service manager starts the new version.
 REINSTALL_SECONDS = 3600
-
-log = structlog.get_logger()
 
 
 def run(caller: Caller, under: str | None) -> int:
@@ -102,9 +99,9 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
     installed, runner, trimmer = _installation(), jobs.JobRunner(), Trimmer()
     Repository.use_library = False
     price_list.keep_copies(user_folders().prices, (prices := PriceHelper()).listed)
-    if sys.platform == "linux" and caller.env.get("AGENTCTX_WATCH") != "0":
-        discovery.quick_scan = Watched().scan
-    serve = partial(requests.serve, own=caller, build=build(), under=under)
+    watched.go_by_events(caller)
+    reports = ReportHelper()
+    serve = partial(requests.serve, own=caller, build=build(), under=under, helper=reports)
     watcher = TranscriptWatcher(caller, user_folders())
     summaries, pushes, backups = SummaryJob(caller), PushJob(caller), BackupJob(caller)
     with (
@@ -134,6 +131,7 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
             runner.run("ingest", ingest)
             runner.run("push", pushes.step)
             prices.step()
+            reports.step()
             trimmer.step()
             watcher.wait()
         log.info("retiring, as another version has been installed")

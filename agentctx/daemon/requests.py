@@ -1,27 +1,21 @@
 """Answers one connection: an operation (see `client/remote.py`) or an MCP session."""
 
-import json
 import os
 import socket
-import sys
 from contextlib import suppress
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 import msgspec
-import structlog
 
-from agentctx.client.remote import LARGEST, encoded
+from agentctx.client.remote import encoded
 from agentctx.core import caller, settings
 from agentctx.core.caller import Caller
-from agentctx.core.errors import AgentctxError, UsageError
+from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import user_folders
-from agentctx.daemon import file_events
+from agentctx.daemon import answers, file_events, log
+from agentctx.daemon.report_helper import ReportHelper
 from agentctx.operations import table
 from agentctx.store.migrations import STEPS
-
-T = TypeVar("T")
-
-SILENCE_SECONDS = 30  # A client's time for a line, until it is known to speak MCP.
 
 
 class Binding(msgspec.Struct):
@@ -37,20 +31,22 @@ class Greeting(msgspec.Struct):
     probe: bool = False
 
 
-class Request(msgspec.Struct):
-    op: str
-    params: dict[str, Any]
-
-
-def serve(connection: socket.socket, pid: int, own: Caller, build: str, under: str | None) -> None:
+def serve(
+    connection: socket.socket,
+    pid: int,
+    own: Caller,
+    build: str,
+    under: str | None,
+    helper: ReportHelper | None = None,
+) -> None:
     """Answer the client whose process is `pid`. One that does not greet gets MCP."""
-    connection.settimeout(SILENCE_SECONDS)
+    connection.settimeout(answers.SILENCE_SECONDS)
     try:
         opening = connection.recv(1 << 16, socket.MSG_PEEK).partition(b"\n")[0]
         if b'"jsonrpc"' in opening and not opening.startswith(b'{"caller"'):
             _serve_mcp(connection, own, Binding(_directory(pid, own)), bool(build))
             return
-        greeting = _next(connection, Greeting)
+        greeting = answers.receive(connection, Greeting)
         if binding := greeting.mcp:
             from agentctx.daemon.mcp.tools import TOOLS
 
@@ -68,11 +64,11 @@ def serve(connection: socket.socket, pid: int, own: Caller, build: str, under: s
                 encoded(daemon_probe.what_it_sees(own, user_folders(), dict(file_events.UNWATCHED)))
             )
         elif accepted:
-            _operate(connection, greeting)
+            _operate(connection, greeting.caller, helper)
     except EOFError:
         pass
     except AgentctxError as error:
-        connection.sendall(encoded({"error": str(error), "usage": isinstance(error, UsageError)}))
+        answers.refuse(connection, error)
 
 
 def _serve_mcp(connection: socket.socket, own: Caller, binding: Binding, followed: bool) -> None:
@@ -91,39 +87,19 @@ def _directory(pid: int, own: Caller) -> str:
     return own.home
 
 
-def _operate(connection: socket.socket, greeting: Greeting) -> None:
-    """Run one operation. After an unexpected failure, the client tries it by itself."""
-
-    def progress(done: int, total: int) -> None:
-        with suppress(OSError):  # The reading is worth finishing without the client.
-            connection.sendall(encoded({"progress": [done, total]}))
-
-    request = _next(connection, Request)
+def _operate(connection: socket.socket, asking: Caller, helper: ReportHelper | None) -> None:
+    request = answers.receive(connection, answers.Request)
+    if helper and table.is_report(request["op"]):
+        helper.hand_over(connection, asking, request)
     # A model's keys are in the caller's environment, so it is left to do such work itself.
-    if (
-        table.may_use_a_model(request.op)
-        and settings.load(user_folders().settings, greeting.caller).models.uses
+    elif not (
+        table.may_use_a_model(request["op"])
+        and settings.load(user_folders().settings, asking).models.uses
     ):
-        return
-    result = table.run(request.op, request.params, greeting.caller, progress)
-    connection.sendall(encoded({"result": result}))
-
-
-def _next(connection: socket.socket, kind: type[T]) -> T:
-    """Take exactly one line off the socket, since what follows may be the SDK's to read."""
-    line = bytearray()
-    while not line.endswith(b"\n") and len(line) < LARGEST:
-        if not (waiting := connection.recv(1 << 16, socket.MSG_PEEK)):
-            raise EOFError
-        line += connection.recv(waiting.find(b"\n") + 1 or len(waiting))
-    if line.endswith(b"\n") and len(line) <= LARGEST:
-        with suppress(ValueError, RecursionError):
-            # Not msgspec's decoder: paths that are not UTF-8 travel as lone surrogates.
-            return msgspec.convert(json.loads(line), kind)
-    raise UsageError("Expected one line of JSON, of at most 16 MB.")
+        answers.answer(connection, asking, request)
 
 
 if __name__ == "__main__":  # A bridge's own server, with its connection as standard input.
-    structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
+    log.to_standard_error()
     with suppress(OSError, KeyboardInterrupt):
         serve(socket.socket(fileno=0), os.getpid(), caller.current(), "", None)

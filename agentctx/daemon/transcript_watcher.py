@@ -4,8 +4,6 @@ import time
 from contextlib import suppress
 from functools import partial
 
-import structlog
-
 from agentctx.api.sources import SOURCES, SourcesParams
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
@@ -13,6 +11,7 @@ from agentctx.core.folders import Folders
 from agentctx.core.worker import Worker
 from agentctx.daemon.file_events import FileEvents
 from agentctx.daemon.jobs import Backoff
+from agentctx.daemon.log import log
 from agentctx.ingest import discovery
 from agentctx.ingest.discovery import Found, Root, Scan
 from agentctx.operations import base, table
@@ -25,8 +24,6 @@ SCAN_SHARE = 0.001  # Of one core. The larger the history, the rarer its full sc
 SCAN_EVERY = (2.0, 300.0)  # Seconds, at least and at most.
 LONGEST_RETRY_SECONDS = 30  # Before a read that failed is tried again.
 STALLED_AFTER = 5  # Failures in a row, which take about 15 seconds.
-
-log = structlog.get_logger()
 
 
 class TranscriptWatcher:

@@ -3,8 +3,6 @@
 import time
 from functools import partial
 
-import structlog
-
 from agentctx.api.base import NoParams
 from agentctx.api.schedule import SUMMARISE, SummariseParams
 from agentctx.api.store import BACKUP_DUE, DAILY_BACKUP
@@ -12,6 +10,7 @@ from agentctx.api.team import TEAM_PUSH, TEAM_PUSH_DUE, PushParams
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.worker import Worker
+from agentctx.daemon.log import log
 from agentctx.operations import table
 
 FIRST_BACKUP_SECONDS = 5  # After the start, by when a small history has been read.
@@ -20,8 +19,6 @@ PUSH_CHECK_SECONDS = 30
 PUSH_TIMEOUT_SECONDS = 900  # A push that is ended keeps what it has sent.
 FEW_SESSIONS = 5  # So few are likely to be under way, and wait until nothing is being written.
 REST_SECONDS = 60
-
-log = structlog.get_logger()
 
 
 class BackupJob:

@@ -9,7 +9,7 @@ from agentctx.core import stamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentctx.core.agents import GuardHooks
+    from agentctx.core.agent_traits import GuardHooks
 
 _ORIGINAL = os.path.join(os.path.dirname(stamps.__file__), "agents.py")
 

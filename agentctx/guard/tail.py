@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from agentctx.core.agents import GuardHooks
+    from agentctx.core.agent_traits import GuardHooks
 
 LARGE = 80_000  # Tokens. A fresh start soon has half as many again.
 GROWTH = 1.5  # By which a context must grow before the guard speaks of it again.

@@ -4,20 +4,32 @@ The result is that of a full scan. Whatever file events cannot vouch for is look
 folder without a watch, a link, and a transcript with companion files.
 """
 
+import math
 import os
 import stat
+import sys
 import threading
+import time
 from collections import defaultdict
 from typing import NamedTuple
 
+from agentctx.core.caller import Caller
 from agentctx.core.memo import Memo
 from agentctx.ingest import discovery, inotify, parsers
 from agentctx.ingest.discovery import Found, Listing, Root, Scan
 from agentctx.ingest.sources.places import no_companions
 
 
+def go_by_events(caller: Caller, doubt_every: float = math.inf) -> None:
+    """Make this process's scans go by file events, where the system and the user allow it."""
+    if sys.platform == "linux" and caller.env.get("AGENTCTX_WATCH") != "0":
+        discovery.quick_scan = Watched(doubt_every).scan
+
+
 class Watched:
-    def __init__(self) -> None:
+    def __init__(self, doubt_every: float = math.inf) -> None:
+        """After so many seconds, the next scan looks at every file."""
+        self._doubt_every, self._doubt_at = doubt_every, time.monotonic() + doubt_every
         self._lock = threading.Lock()
         self._trees: dict[Root, _Tree] = {}
         self._joined: Memo[Scan] = Memo(4)
@@ -25,6 +37,8 @@ class Watched:
     def scan(self, roots: list[Root], afresh: bool) -> Scan:
         """Return the roots' transcripts: the very same object, for as long as nothing changes."""
         with self._lock:
+            if time.monotonic() >= self._doubt_at:
+                afresh, self._doubt_at = True, time.monotonic() + self._doubt_every
             parts = [self._of(root, afresh) for root in roots]
         if len(parts) == 1:
             return parts[0]

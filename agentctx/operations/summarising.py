@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 
+from agentctx.api.schedule import SUMMARISE, Summarised, SummariseParams
 from agentctx.audit.collect import AUDITED, Collector
 from agentctx.audit.sessions import Rules
 from agentctx.core import worker
@@ -17,13 +18,26 @@ from agentctx.operations import base, skims
 from agentctx.store import queries
 from agentctx.store.database import ReadOnly
 from agentctx.store.queries import Scope, Session
-from agentctx.store.summaries import Part
+from agentctx.store.summaries import PARTS, Part
 
 SHARE = 8000  # Requests. For fewer, a helper would take longer to start than to finish.
 
 
 def collector_of(context: base.Context) -> Collector:
     return Collector(context.db, Rules(context.prices, context.settings.audit), context.progress)
+
+
+@base.handles(SUMMARISE)
+def summarise(context: base.Context, asked: SummariseParams) -> Summarised:
+    """Store the statistics that audits will need, and return how many sessions lacked them."""
+    collector = collector_of(context)
+    stale = collector.stale(Scope(), PARTS)
+    if not asked.dry_run:
+        from agentctx.operations import limit_history  # The daemon itself only asks how many.
+
+        collector.summarise(stale, PARTS)
+        limit_history.keep_up(context)
+    return {"sessions": len(stale)}
 
 
 def prepare(context: base.Context, scope: Scope, parts: Sequence[Part] = AUDITED) -> None:

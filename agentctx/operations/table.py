@@ -41,7 +41,7 @@ _MODULES = {
     "setup.sample": "sample",
     "setup.sources": "acknowledge_skips sources",
     "spend.alerts": "alerts mute_alerts unmute_alerts",
-    "spend.audit": "audit latest_history layer session summarise",
+    "spend.audit": "audit latest_history layer session",
     "spend.compare": "compare",
     "spend.digest": "digest past_digests",
     "spend.export": "export",
@@ -49,7 +49,7 @@ _MODULES = {
     "spend.own_session": "spending",
     "spend.explorer.explorer": "explorer",
     "spend.report": "report",
-    "spend.schedule": "daily_audit status weekly_digest",
+    "spend.schedule": "daily_audit due_jobs status weekly_digest",
     "spend.sessions": "list_sessions",
     "spend.statusline": "statusline",
     "spend.unit_usage": "unit_usage",
@@ -57,9 +57,16 @@ _MODULES = {
     "spend.work": "work",
     "store.forget": "forget",
     "store.upkeep": "backup_due daily_backup store_backup store_merge",
+    "summarising": "summarise",
     "team.leave": "team_leave",
     "team.push": "team_push team_push_due team_status",
     "team.reports": "team_audit team_usage",
+}
+# The operations of these modules load the audit, and a person waits for them rather than an agent.
+_REPORTS = {
+    *("advice.fix", "advice.whatif", "own_totals", "spend.audit", "spend.compare", "spend.digest"),
+    *("spend.explorer.explorer", "spend.export", "spend.limits", "spend.report", "spend.work"),
+    "spend.unit_usage",
 }
 OPERATIONS = {name: module for module, names in _MODULES.items() for name in names.split()}
 
@@ -95,6 +102,10 @@ def run(
     op = _find(name)[0]
     result: Reply = call(op, unflattened(op.params, params), caller, progress, folders)
     return result
+
+
+def is_report(name: str) -> bool:
+    return OPERATIONS.get(name) in _REPORTS
 
 
 def may_use_a_model(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from agentctx.core import agents
+from agentctx.core import agent_traits, agents
 
 REFUSAL = 370  # Characters.
 
@@ -25,7 +25,7 @@ def printed(client: str, size: int) -> int:
     return size if size <= limits.shell else limits.spilled
 
 
-def _limits(client: str) -> agents.OutputLimits:
+def _limits(client: str) -> agent_traits.OutputLimits:
     """Return an MCP client's limits. A client with unknown limits is given Claude Code's."""
     agent = agents.of_client(client)
     limits = (agent and agent.limits) or agents.AGENTS["claude"].limits

@@ -6,6 +6,7 @@ from freezegun import freeze_time
 from agentctx.core import caller
 from agentctx.core.errors import AgentctxError
 from agentctx.daemon import jobs
+from agentctx.operations import table
 from tests.support.home import until
 from tests.support.transcripts import Claude
 
@@ -118,7 +119,7 @@ def test_the_audit_runs_once_a_day_and_a_failing_job_stops_no_other(home):
     home.write(home.folders.digests, "a file where the folder should be")
     for time in ("2026-03-07 07:00", "2026-03-07 08:00", "2026-03-07 20:00", "2026-03-10 10:00"):
         with freeze_time(time):
-            jobs.tick(caller.current(), jobs.JobRunner())
+            jobs.tick(caller.current(), jobs.JobRunner(), table.call)
     assert home.sql("SELECT job, period FROM run") == [
         ("audit", "2026-03-07"),
         ("audit", "2026-03-10"),

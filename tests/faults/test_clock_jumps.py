@@ -1,5 +1,4 @@
 import os
-import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -19,9 +18,13 @@ WITH_A_CLOCK = """
 import os, time
 real = time.time
 time.time = lambda: real() + float(os.readlink(os.path.expanduser("~/clock")))
-from agentctx.cli.main import main
-main()
 """
+
+
+def start_daemon(home):
+    """Start a daemon that goes by the clock in the home folder, as its workers do."""
+    folder = home.write("site/sitecustomize.py", WITH_A_CLOCK).parent
+    return home.start_daemon(env={"PYTHONPATH": str(folder)})
 
 
 def set_clock(home, to):
@@ -34,7 +37,7 @@ def test_a_jump_of_the_clock_neither_skips_nor_repeats_a_digest(home):
     configure(home)
     work(home, "2026-03-05")
     set_clock(home, "2026-03-04 12:00")
-    daemon = home.start_daemon(program=[sys.executable, "-c", WITH_A_CLOCK])
+    daemon = start_daemon(home)
     until(lambda: home.sql("SELECT 1 FROM fact WHERE name = 'scheduling'"))
     for count, (to, worked) in enumerate(
         [
@@ -58,7 +61,7 @@ def test_a_jump_of_the_clock_changes_no_total(home, years):
     set_clock(home, "2026-03-04 12:00")
     session = Claude().turn()
     path = home.add(session)
-    home.start_daemon(program=[sys.executable, "-c", WITH_A_CLOCK])
+    start_daemon(home)
     until(lambda: home.stored() == 1)
     for count, year in enumerate([2026 + years, 2026 + years, 2026], 2):
         set_clock(home, f"{year}-03-04 12:00")

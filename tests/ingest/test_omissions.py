@@ -2,7 +2,8 @@
 
 import pytest
 
-from agentctx.core.agents import AGENTS, Omits
+from agentctx.core.agent_traits import Omits
+from agentctx.core.agents import AGENTS
 from agentctx.views import sessions, sources, usage
 from agentctx.views.blocks import Note, Table
 from tests.support.transcripts import Claude, Gemini

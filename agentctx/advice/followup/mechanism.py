@@ -10,7 +10,7 @@ from agentctx.audit.whatif.course import Course, Thread
 from agentctx.audit.whatif.cuts import cuts_of, is_cappable
 from agentctx.audit.whatif.replay import FULL, highest_context, is_set_off_by
 from agentctx.audit.whatif.scenario import AS_IT_WAS, Lifetime, Scenario
-from agentctx.core.agents import Agent
+from agentctx.core.agent_traits import Agent
 
 SLACK = 1.25  # Times a cap: the most that a capped result takes, with the note about the cut.
 

@@ -18,7 +18,7 @@ from agentctx.audit.whatif import habits
 from agentctx.audit.whatif.course import Course
 from agentctx.audit.whatif.replay import Outcome
 from agentctx.audit.whatif.scenario import AS_IT_WAS, Scenario
-from agentctx.core.agents import Agent
+from agentctx.core.agent_traits import Agent
 
 ENOUGH = 5  # Sessions since the fix, before any verdict.
 CLEAR = 0.05  # A share of the bill so large that two sessions can show it.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agentctx.audit.whatif.course import Output, Thread
 from agentctx.audit.whatif.scenario import Scenario
-from agentctx.core.agents import OutputLimits
+from agentctx.core.agent_traits import OutputLimits
 
 LOW_END = 3  # Times the re-reading.
 MARKED = 1.1  # Times its text: the size of a cut result, with the note about the cut.

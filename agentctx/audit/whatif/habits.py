@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agentctx.audit.whatif.course import Compaction
 from agentctx.audit.whatif.rereading import AFTERMATH
-from agentctx.core.agents import Agent, ResetCost
+from agentctx.core.agent_traits import Agent, ResetCost
 
 FEW = 5  # Compactions or sessions. With fewer, the usual figures stand in.
 LATEST = 50

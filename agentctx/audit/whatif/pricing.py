@@ -10,7 +10,7 @@ from agentctx.audit import cache
 from agentctx.audit.selection import Selection
 from agentctx.audit.whatif.course import Thread, Turn, Usage
 from agentctx.audit.whatif.scenario import Lifetime, Scenario
-from agentctx.core.agents import UNLIMITED
+from agentctx.core.agent_traits import UNLIMITED
 from agentctx.core.prices import PriceTable
 from agentctx.core.rates import Rates
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from agentctx.audit.whatif.course import Compaction, Thread
 from agentctx.audit.whatif.steps import Steps
-from agentctx.core.agents import Pruning
+from agentctx.core.agent_traits import Pruning
 
 NEARLY = 0.8
 

@@ -18,7 +18,7 @@ from agentctx.audit.whatif.pricing import FREE, Price, PricedThread
 from agentctx.audit.whatif.pruning import Pruned, PrunedHistory
 from agentctx.audit.whatif.scenario import Scenario
 from agentctx.audit.whatif.steps import Steps
-from agentctx.core.agents import UNLIMITED, Agent, Compacting, ResetCost
+from agentctx.core.agent_traits import UNLIMITED, Agent, Compacting, ResetCost
 from agentctx.core.clock import MINUTE
 
 WORTH_IT = 0.8  # No reset is made that would leave more than this share of the context.

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from agentctx.audit.whatif.course import Output, Thread
 from agentctx.audit.whatif.cuts import Cuts
-from agentctx.core.agents import ResetCost
+from agentctx.core.agent_traits import ResetCost
 
 _TURN = attrgetter("turn")
 

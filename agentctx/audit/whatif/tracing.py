@@ -21,7 +21,7 @@ from agentctx.audit.whatif.course import (
 )
 from agentctx.audit.whatif.rereading import Rereading
 from agentctx.audit.window import Slice, shares
-from agentctx.core.agents import UNLIMITED
+from agentctx.core.agent_traits import UNLIMITED
 from agentctx.core.events import Call, Item, Request
 from agentctx.store.timelines import Timeline
 

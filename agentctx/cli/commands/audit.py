@@ -1,9 +1,9 @@
 """`agentctx audit`"""
 
-from typing import Annotated
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, cast
 
-from agentctx.api.audit import AUDIT, TEAM_AUDIT
-from agentctx.api.commits import Kind, WorkParams
+from agentctx.api.audit import AUDIT, TEAM_AUDIT, FirstAudit
 from agentctx.api.layer import LAYER, LayerName, LayerParams
 from agentctx.api.scope import ScopeParams
 from agentctx.cli import first_audit, options
@@ -11,7 +11,10 @@ from agentctx.cli.dispatch import perform
 from agentctx.cli.fast_parser import Option
 from agentctx.cli.output import open_in_browser, present, warn
 from agentctx.core.errors import UsageError
-from agentctx.views import audit as views
+
+if TYPE_CHECKING:
+    from agentctx.api.commits import Kind
+    from agentctx.views.blocks import Block
 
 
 def complete(args: list[str]) -> list[str]:
@@ -100,11 +103,13 @@ def audit(
     )
     screen, may_move = not as_json, (days, since, until) == (None, None, None) and not demo
     if work:
+        from agentctx.api.commits import WorkParams
         from agentctx.cli import work_audit
 
         work_audit.show(WorkParams(*work.popitem(), scope), report, demo, as_json)
     elif report is not None:
         from agentctx.cli.report import write_report
+        from agentctx.views import audit as views
 
         if is_own_page and may_move and (latest := first_audit.latest_history(scope)):
             warn(views.instead(latest, everywhere))
@@ -128,10 +133,18 @@ def audit(
         compared = perform(COMPARE, CompareParams(*compare, scope), demo=demo, screen=screen)
         present(compared, as_json, comparisons.compare)
     elif team:
+        from agentctx.views import audit as views
+
         present(perform(TEAM_AUDIT, scope), as_json, views.team_audit)
     elif may_move:
-        present(first_audit.audit_or_latest(scope, screen), as_json, views.or_latest)
+        present(first_audit.audit_or_latest(scope, screen), as_json, _view)
     else:
-        present(perform(AUDIT, scope, demo=demo, screen=screen), as_json, views.audit)
+        present(cast(FirstAudit, perform(AUDIT, scope, demo=demo, screen=screen)), as_json, _view)
     if open_report and report:
         open_in_browser(report)
+
+
+def _view(result: FirstAudit) -> Iterable["Block"]:
+    from agentctx.views import audit as views  # JSON needs no view.
+
+    return views.or_latest(result)

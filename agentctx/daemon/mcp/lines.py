@@ -7,14 +7,12 @@ from typing import Any
 
 import anyio
 import anyio.abc
-import structlog
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from agentctx.client import batches
 from agentctx.client.bridge import INVALID_REQUEST
 from agentctx.client.remote import LARGEST, encoded
-
-log = structlog.get_logger()
+from agentctx.daemon.log import log
 
 
 class Lines:

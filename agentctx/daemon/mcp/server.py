@@ -9,7 +9,6 @@ from typing import Any
 import anyio
 import anyio.abc
 import msgspec
-import structlog
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -21,6 +20,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import user_folders
 from agentctx.core.text import shown
 from agentctx.core.version import VERSION
+from agentctx.daemon.log import log
 from agentctx.daemon.mcp import tools
 from agentctx.daemon.mcp.lines import Lines
 from agentctx.daemon.mcp.roots import Roots
@@ -30,8 +30,6 @@ from agentctx.operations.base import opened
 # Calls compete for one interpreter, and each holds a database connection and its cache.
 # Slow tools wait only for one another.
 _AT_ONCE = {slow: threading.BoundedSemaphore(2) for slow in (False, True)}
-
-log = structlog.get_logger()
 
 
 def serve(

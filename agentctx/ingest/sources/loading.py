@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from agentctx.core.agents import UNLIMITED
+from agentctx.core.agent_traits import UNLIMITED
 
 
 class Loading(NamedTuple):

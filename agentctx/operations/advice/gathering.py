@@ -30,7 +30,6 @@ from agentctx.ingest.sources.tuning import Where
 from agentctx.operations.advice import replaying
 from agentctx.operations.context import checkouts, gotchas
 from agentctx.operations.scoping import AuditQuery
-from agentctx.store import queries
 from agentctx.store.queries import Scope, Session
 
 
@@ -103,7 +102,7 @@ def is_still_set(applied: Applied) -> bool:
 
 def _later(query: AuditQuery, agent: str, last_at: int, file: OutcomeFile) -> list[Profile]:
     """Return the profiles of the agent's latest sessions, if they ended after that time."""
-    sessions = queries.sessions(query.context.db, Scope(last_at + 1, agent=agent))
+    sessions = query.sessions(Scope(last_at + 1, agent=agent))
     latest = sorted(sessions, key=lambda session: session.last_at)[-LATEST:]
     histories = (History([each], Replayers(query.collector, EVERYTHING), file) for each in latest)
     return [profile for history in histories for profile in history.profiles]

@@ -11,7 +11,7 @@ from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
 from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Blocked, Finding, Findings
-from agentctx.operations.spend.digest import COMMAND, DESKTOP
+from agentctx.operations.spend.digest_delivery import COMMAND, DESKTOP
 from agentctx.service import notify
 from agentctx.service.spec import run_command
 

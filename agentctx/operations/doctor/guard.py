@@ -6,7 +6,8 @@ from functools import partial
 from agentctx.client import claude_plugin
 from agentctx.connect import guard
 from agentctx.connect.guard import GuardHook
-from agentctx.core.agents import AGENTS, GuardHooks
+from agentctx.core.agent_traits import GuardHooks
+from agentctx.core.agents import AGENTS
 from agentctx.core.errors import AgentctxError
 from agentctx.guard.notes import Notes
 from agentctx.operations.doctor import programs

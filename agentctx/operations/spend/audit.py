@@ -7,7 +7,6 @@ from agentctx.advice.listing import Listing, findings_in
 from agentctx.api.audit import AUDIT, LATEST_HISTORY, Audit, Explained, Latest
 from agentctx.api.base import BesideTotals, Ingested
 from agentctx.api.layer import LAYER, Layer, LayerParams
-from agentctx.api.schedule import SUMMARISE, Summarised, SummariseParams
 from agentctx.api.scope import ScopeParams
 from agentctx.api.sessions import SESSION, Described, SessionAudit, SessionParams
 from agentctx.audit import layers, sessions, tally, waterfall
@@ -15,7 +14,7 @@ from agentctx.audit.subjects import Namer
 from agentctx.audit.tree import tree
 from agentctx.core import clock
 from agentctx.core.errors import UsageError
-from agentctx.operations import limit_history, skims, summarising
+from agentctx.operations import skims
 from agentctx.operations.advice import instructions
 from agentctx.operations.advice.gathering import advice_for
 from agentctx.operations.base import Context, handles
@@ -25,7 +24,6 @@ from agentctx.operations.spend.usage import unpriced_models
 from agentctx.store import queries
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope, Session
-from agentctx.store.summaries import PARTS
 
 BREADTH = 10  # Children shown for each line of the ledger.
 
@@ -130,7 +128,7 @@ def _last(query: AuditQuery) -> Session | None:
     found = query.sessions()
     if not found and query.asked.repo is None:
         found = queries.sessions(query.context.db, Scope(agent=query.asked.agent))
-    found.sort(key=lambda session: -session.last_at)
+    found = sorted(found, key=lambda session: -session.last_at)
     return next((latest for latest, _ in query.collector.each(found, query.selection)), None)
 
 
@@ -150,14 +148,3 @@ def latest_history(context: Context, asked: ScopeParams) -> Latest:
             "all_projects": query.scope.project != last.project,
         }
     }
-
-
-@handles(SUMMARISE)
-def summarise(context: Context, asked: SummariseParams) -> Summarised:
-    """Store the statistics that audits will need, and return how many sessions lacked them."""
-    collector = summarising.collector_of(context)
-    stale = collector.stale(Scope(), PARTS)
-    if not asked.dry_run:
-        collector.summarise(stale, PARTS)
-        limit_history.keep_up(context)
-    return {"sessions": len(stale)}

@@ -1,9 +1,6 @@
-"""The digest: make it, keep it, announce it."""
+"""The digest: make it and keep it."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import Final, Literal
 
 from agentctx.api.base import NoParams
 from agentctx.api.digest import (
@@ -19,7 +16,6 @@ from agentctx.api.digest import (
 )
 from agentctx.api.scope import ScopeParams
 from agentctx.core import clock
-from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
 from agentctx.core.projects import storable
@@ -32,8 +28,8 @@ from agentctx.operations.context import sync
 from agentctx.operations.scoping import AuditQuery
 from agentctx.operations.spend import limits
 from agentctx.operations.spend.audit import overview
+from agentctx.operations.spend.digest_delivery import announce, channels
 from agentctx.operations.spend.usage import grouped
-from agentctx.service import notify
 from agentctx.store import jobs, session_list
 from agentctx.store.database import snapshot
 from agentctx.store.queries import Scope
@@ -41,9 +37,6 @@ from agentctx.views import digest as views
 from agentctx.views.render import html, markdown
 
 PROJECTS = SESSIONS = 3
-Channel = Literal["desktop", "command"]
-DESKTOP: Final = "desktop"
-COMMAND: Final = "command"
 
 
 @handles(DIGEST)
@@ -132,28 +125,3 @@ def save(context: Context, made: Digest, name: str) -> list[str]:
         path = context.folders.digests / f"{name}.{ending}"
         write_atomically(path, render(views.summary(made)).encode(errors="replace"), 0o600)
     return list(views.notification(made))
-
-
-def channels(context: Context) -> list[Channel]:
-    wanted = context.settings.notify
-    found: list[Channel] = [DESKTOP] if wanted.desktop else []
-    return [*found, COMMAND] if wanted.command else found
-
-
-def announce(context: Context, name: str, notice: list[str], days: int, channel: str) -> str | None:
-    """Return the error, if any. The attempt is recorded first, so a crash sends nothing twice."""
-    path = context.folders.digests / f"{name}.md"
-    title, text = notice
-    click = notify.Click("Open the report", views.opening(days))
-    send: Callable[[], None] = partial(notify.desktop, title, text, click)
-    if channel == COMMAND:
-        send = partial(notify.command, context.settings.notify.command, path, title)
-    attempt = jobs.Delivery(name, channel, clock.now(), "The daemon stopped during the delivery.")
-    jobs.record_delivery(context.db, attempt)
-    try:
-        send()
-        error = None
-    except AgentctxError as failure:
-        error = str(failure)
-    jobs.record_delivery(context.db, attempt._replace(error=error))
-    return error

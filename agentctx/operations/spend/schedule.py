@@ -10,13 +10,21 @@ from datetime import UTC, datetime, timedelta
 from apscheduler.triggers.cron import CronTrigger
 
 from agentctx.api.base import NoParams
-from agentctx.api.schedule import DAILY_AUDIT, STATUS, WEEKLY_DIGEST, JobDone, LastAudit, Status
+from agentctx.api.schedule import (
+    DAILY_AUDIT,
+    DUE_JOBS,
+    STATUS,
+    WEEKLY_DIGEST,
+    DueJobs,
+    JobDone,
+    LastAudit,
+    Status,
+)
 from agentctx.api.scope import ScopeParams
 from agentctx.core import clock
 from agentctx.core.projects import storable
 from agentctx.operations.base import Context, handles
-from agentctx.operations.spend import digest
-from agentctx.operations.spend.audit import audit
+from agentctx.operations.spend import digest_delivery as delivery
 from agentctx.store import jobs, queries
 
 AUDIT, DIGEST = "audit", "digest"
@@ -26,10 +34,21 @@ RETRY_EVERY = 10 * clock.MINUTE
 RETRY_FOR = clock.DAY
 
 
+@handles(DUE_JOBS)
+def due_jobs(context: Context, _: NoParams) -> DueJobs:
+    """Return the jobs that would now load the audit, which the daemon leaves to a worker."""
+    wanted = {AUDIT: DAILY_AUDIT}
+    if context.settings.schedule.digest:
+        wanted[DIGEST] = WEEKLY_DIGEST
+    return {"jobs": [op.name for job, op in wanted.items() if _due(context, job)]}
+
+
 @handles(DAILY_AUDIT)
 def daily_audit(context: Context, _: NoParams) -> JobDone:
     if (period := _due(context, AUDIT)) is None:
         return {}
+    from agentctx.operations.spend.audit import audit
+
     result = audit(context, ScopeParams(everywhere=True))
     found = [{key: each[key] for key in ("id", "title", "cost_usd")} for each in result["findings"]]
     outcome = {"totals": result["totals"], "findings": found}
@@ -43,6 +62,8 @@ def weekly_digest(context: Context, _: NoParams) -> JobDone:
         return {}
     done: JobDone = {}
     if (period := _due(context, DIGEST)) is not None:
+        from agentctx.operations.spend import digest
+
         made = digest.make(context, days := _days_to_cover(context))
         notice = digest.save(context, made, period) if made["metrics"]["sessions"] else None
         jobs.record(
@@ -53,7 +74,7 @@ def weekly_digest(context: Context, _: NoParams) -> JobDone:
     for run in [run for run in _past(context, DIGEST) if run.outcome["notice"]][:1]:
         for channel in _owed(context, run):
             notice, days = run.outcome["notice"], run.outcome.get("days", WEEK)
-            error = digest.announce(context, run.period, notice, days, channel)
+            error = delivery.announce(context, run.period, notice, days, channel)
             done[channel] = error or "delivered"
     return done
 
@@ -72,7 +93,7 @@ def status(context: Context, _: NoParams) -> Status:
         "failed_deliveries": [
             {"channel": each.channel, "at": clock.iso(each.at, zone), "error": each.error}
             for each in jobs.latest_failures(context.db)
-            if each.channel in digest.channels(context)
+            if each.channel in delivery.channels(context)
         ],
     }
 
@@ -123,7 +144,7 @@ def _days_to_cover(context: Context) -> int:
     return max(WEEK, math.ceil(days - 0.05))  # The week in which the clocks go back is longer.
 
 
-def _owed(context: Context, run: jobs.Run) -> list[digest.Channel]:
+def _owed(context: Context, run: jobs.Run) -> list[delivery.Channel]:
     """Return the channels on which the digest is still to be announced now."""
     now = clock.now()
     if clock.is_within(context.settings.schedule.quiet_hours, now, context.zone):
@@ -134,7 +155,7 @@ def _owed(context: Context, run: jobs.Run) -> list[digest.Channel]:
         if (last := tried.get(channel)) is None:
             return True
         # The daemon often starts before the desktop. A command may have failed after sending.
-        again = channel == digest.DESKTOP and last.error is not None
+        again = channel == delivery.DESKTOP and last.error is not None
         return again and now - last.at >= RETRY_EVERY and now - run.at < RETRY_FOR
 
-    return list(filter(owed, digest.channels(context)))
+    return list(filter(owed, delivery.channels(context)))

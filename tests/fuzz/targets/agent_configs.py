@@ -15,7 +15,7 @@ from agentctx.connect.registration import Registration
 from agentctx.connect.restore_hook import RestoreHook
 from agentctx.connect.settings_file import Setting
 from agentctx.connect.status_line import StatusLine
-from agentctx.core.agents import McpConfig
+from agentctx.core.agent_traits import McpConfig
 from agentctx.core.errors import AgentctxError
 
 LAUNCHER = ["/opt/Zoë's tools/agentctx"]

@@ -1,6 +1,6 @@
 import pytest
 
-from agentctx.core.agents import UNLIMITED
+from agentctx.core.agent_traits import UNLIMITED
 from agentctx.ingest.sources import tuning as t
 
 USER, PROJECT = ".gemini/settings.json", "app/.gemini/settings.json"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from agentctx.connect.settings_file import Setting
-from agentctx.core.agents import UNLIMITED
+from agentctx.core.agent_traits import UNLIMITED
 from agentctx.ingest.sources import layers
 from agentctx.ingest.sources import tuning as t
 from agentctx.ingest.sources.layers import Layer, Layers, load, load_inside

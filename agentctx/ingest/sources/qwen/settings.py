@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from agentctx.connect.settings_file import Setting
-from agentctx.core.agents import UNLIMITED
+from agentctx.core.agent_traits import UNLIMITED
 from agentctx.ingest.sources import layers
 from agentctx.ingest.sources import tuning as t
 from agentctx.ingest.sources.layers import Layers, load, load_inside
