@@ -4,6 +4,7 @@ The process is started afresh, because forking the daemon's threads is unsafe. I
 parent, however the parent ends, and so does any program that it has started.
 """
 
+import gc
 import math
 import os
 import pickle
@@ -123,6 +124,7 @@ def _serve() -> None:
         os.dup2(2, 1)  # What a library prints must not get into the answer.
         work, background = pickle.load(sys.stdin.buffer)
         threading.Thread(target=_end_with_parent, daemon=True).start()
+        gc.set_threshold(20_000)  # As for a command.
         os.nice(10 if background else 0)
         try:
             outcome = work()

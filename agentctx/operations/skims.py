@@ -53,7 +53,7 @@ def complete_later(context: base.Context) -> None:
         if not lock.acquire():
             return
     subprocess.run(
-        worker.command(__name__),
+        worker.command("agentctx.core.detached", __name__),
         input=pickle.dumps((context.caller, context.folders, context.store)),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -104,6 +104,4 @@ def _lock_of(store: Path) -> str:
 
 
 if __name__ == "__main__":
-    arguments = pickle.load(sys.stdin.buffer)
-    if not os.fork():  # The command goes on, and has no child to wait for.
-        _complete_all(*arguments)
+    _complete_all(*pickle.load(sys.stdin.buffer))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from agentctx.core import clock
 from agentctx.demo import story
 from agentctx.ingest import planning
 from agentctx.operations import skims
+from tests.daemon.test_alerts import fail, look
 from tests.support.home import samples, until
 from tests.support.transcripts import Claude, mixed_history
 
@@ -133,6 +135,54 @@ def test_a_merged_skim_gives_way_to_the_full_reading(home, comes_by):
         merged.add(*mixed_history())
     assert {**merged.audit(), "ingest": None} == {**expected, "ingest": None}
     assert merged.timelines() == whole.timelines()
+
+
+def skimmed_and_whole(home):
+    """Return two homes with the same transcripts, of which the first has only been skimmed."""
+    whole = home.another()
+    for each in home, whole:
+        each.add(*mixed_history(), fail(Claude("loop", at="2026-03-03T09:00:00+00:00"), 6))
+    home.totals(), whole.run("sources")
+    assert skimmed(home) and not skimmed(whole)
+    return home, whole
+
+
+@pytest.mark.parametrize("order", [{"session": "s1"}, {"session": "t1"}, {"until": "2026-03-02"}])
+def test_what_is_forgotten_of_a_skim_is_not_read_in_later(home, order):
+    home, whole = skimmed_and_whole(home)
+    assert home.run("forget", **order) == whole.run("forget", **order)
+    assert home.audit() == whole.audit()
+    assert home.timelines() == whole.timelines()
+
+
+@pytest.mark.parametrize("transcripts", ["kept", "gone"])
+def test_a_damaged_store_of_skims_is_rescued(home, transcripts):
+    home, whole = skimmed_and_whole(home)
+    home.run("daily_backup")
+    home.write(home.store, b"x" * 4096)
+    if transcripts == "gone":
+        shutil.rmtree(home.path / ".claude"), shutil.rmtree(home.path / ".codex")
+    home.cli("store", "rescue", "--yes")
+    assert home.totals() == whole.totals()
+    if transcripts == "kept":
+        assert home.timelines() == whole.timelines()
+    else:
+        assert "Only the usage is known" in home.audit()["notices"][0]
+
+
+def test_an_agent_that_asks_of_a_skim_is_told_the_same(home):
+    home, whole = skimmed_and_whole(home)
+    told = [
+        each.run("spending", cwd="/work/kettle", days=0, thread="loop") for each in (home, whole)
+    ]
+    assert told[0] == told[1] and told[0]["project"]["metrics"]["failed_calls"]
+
+
+def test_a_skimmed_session_raises_its_alert(home):
+    home.add(session := fail(Claude(), 6))
+    home.totals()
+    assert skimmed(home)
+    assert look(home, session) == look(home.another(), session) != []
 
 
 def test_the_rest_is_read_in_the_background(home, monkeypatch):
