@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypedDict
 
-from agentctx.api.base import IngestReport, Omitted, Op, Reply
+from agentctx.api.base import IngestReport, NoParams, Omitted, Op, Reply
 
 
 class SourcesParams(NamedTuple):
@@ -74,6 +74,7 @@ class Stamp(Reply):
 
 
 SOURCES = Op("sources", SourcesParams, Sources)
+READ_BACKLOG = Op("read_backlog", NoParams, Reply)
 CHECK_SOURCES = Op("check_sources", SourcesParams, Checked)
 SAMPLE = Op("sample", SampleParams, Sampled, runs="caller")
 CHANGE_STAMP = Op("change_stamp", StampParams, Stamp)

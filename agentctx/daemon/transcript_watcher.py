@@ -4,7 +4,8 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from agentctx.api.sources import SOURCES, SourcesParams
+from agentctx.api.base import NoParams
+from agentctx.api.sources import READ_BACKLOG
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
@@ -36,7 +37,7 @@ class TranscriptWatcher:
         self._next_scan = 0.0
         self._backoff = Backoff(LONGEST_RETRY_SECONDS)
         self._failures, self._may_notify = 0, True
-        self.worker = Worker("the backlog", partial(table.call, SOURCES, SourcesParams(), caller))
+        self.worker = Worker("the backlog", partial(table.call, READ_BACKLOG, NoParams(), caller))
 
     @property
     def is_behind(self) -> bool:
@@ -103,7 +104,7 @@ class TranscriptWatcher:
     def _read(self, opened: base.Context, scan: Scan, partial: bool = False) -> int:
         if isinstance(opened.db, database.ReadOnly):
             raise AgentctxError(database.read_only(opened.store))
-        if opened.ingest.is_far_behind(scan, partial):
+        if opened.ingest.backlog(scan, partial):
             self.worker.start()
             return 0
         read = opened.ingest.catch_up(scan, partial=partial)

@@ -82,13 +82,13 @@ class Ingest:
             done, total = (0, 0) if lock.acquire(shared=True) else _progress_in(lock.note())
         return done / total if total > planning.LONG else None
 
-    def is_far_behind(self, scan: Scan, partial: bool = False) -> bool:
+    def backlog(self, scan: Scan, partial: bool = False) -> int:
+        """Return the bytes that are yet to be read in full, or 0 if that would not take long."""
         if not self._is_behind(scan, partial):
-            return False
+            return 0
         left = planning.unread(scan, self._known(scan, partial))
-        return (
-            sum(left[path] for path in left.keys() - read_offsets.failing(self.db)) > planning.LONG
-        )
+        size = sum(left[path] for path in left.keys() - read_offsets.failing(self.db))
+        return size if size > planning.LONG else 0
 
     def _is_behind(self, scan: Scan, partial: bool, skim_before: int = 0) -> bool:
         """Return whether any file differs from the store. The last answer is remembered."""

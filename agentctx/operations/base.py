@@ -105,9 +105,10 @@ class Context:
         if not self.hurried or isinstance(self.db, database.ReadOnly):
             return None
         if (share := self.ingest.under_way()) is not None:
-            return share
+            return 0.0 if read_offsets.has_skims(self.db) else share
         self._scan = discovery.scan(self.roots)
-        return 0.0 if self.ingest.is_far_behind(self._scan) else None
+        left = self.ingest.backlog(self._scan)
+        return 1 - left / sum(each.size for each in self._scan.files.values()) if left else None
 
     def catch_up(self, again: bool = False, skim_before: int = 0) -> IngestReport:
         """Read what is new on disk, and return what a report should say about its input.

@@ -11,7 +11,9 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agentctx.core import locks, worker
+from agentctx.api.base import NoParams, Reply
+from agentctx.api.sources import READ_BACKLOG
+from agentctx.core import clock, locks, worker
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.folders import Folders
 from agentctx.core.formats import plural
@@ -62,13 +64,20 @@ def complete_later(context: base.Context) -> None:
     )
 
 
-def _complete_all(caller: Caller, folders: Folders, store: Path) -> None:
-    """Read a few files in each turn, on one core. Stop if the store is deleted meanwhile.
+@base.handles(READ_BACKLOG)
+def read_backlog(context: base.Context, _: NoParams) -> Reply:
+    """Read all that is new. The usage comes first, and a command can come between the rest."""
+    context.catch_up(skim_before=clock.FOREVER)
+    _complete_all(context.caller, context.folders, context.store, waits=True)
+    return {}
 
-    The priority stays as it is: on a busy machine, a lower one would hold the lock for long.
-    """
+
+def _complete_all(caller: Caller, folders: Folders, store: Path, waits: bool = False) -> None:
+    """Read a few files in each turn, on one core. Stop if the store is deleted meanwhile."""
     with locks.opened(path := _lock_of(store)) as lock:
-        if not lock.acquire():
+        if waits:
+            lock.wait()
+        if not (lock.acquire() and lock.is_at(path)):
             return
         with base.opened(caller, folders) as context:
             scan = _found(read_offsets.skimmed(context.db))

@@ -40,6 +40,7 @@ _MODULES = {
     "own_totals": "check_sources",
     "setup.sample": "sample",
     "setup.sources": "acknowledge_skips sources",
+    "skims": "read_backlog",
     "spend.alerts": "alerts mute_alerts unmute_alerts",
     "spend.audit": "audit latest_history layer session",
     "spend.compare": "compare",

@@ -51,6 +51,10 @@ def state(db: Store) -> tuple[object, ...]:
     return unchanged.answer(db, _states, None, lambda: tuple(db.execute(query).fetchone()))
 
 
+def has_skims(db: Store) -> bool:
+    return bool(db.execute(f"SELECT 1 FROM {_SKIMMED}").fetchone())
+
+
 def skimmed(db: Store) -> list[tuple[str, bytes]]:
     """Return the agent and the path of each file that was only skimmed, the newest first."""
     query = f"SELECT agent, path FROM {_SKIMMED} AND path IS NOT NULL ORDER BY mtime_ns DESC"

@@ -1,6 +1,6 @@
 """Drops a file's earlier readings once a new reading has made them needless."""
 
-from agentctx.store import dirty
+from agentctx.store import dirty, read_offsets
 from agentctx.store.database import Store
 
 _COVERED = """
@@ -22,7 +22,6 @@ _SPENT_SKIM = """
     DELETE FROM reading WHERE id = :old AND parser < 0
     AND NOT EXISTS (SELECT 1 FROM segment WHERE reading = :old)
 """
-_SKIMMED = "SELECT 1 FROM reading INDEXED BY reading_skimmed WHERE parser < 0"
 _OVERTAKEN_SKIMS = f"""
     SELECT DISTINCT skim.thread, skim.reading FROM {dirty.THREADS} AS changed
     CROSS JOIN segment AS skim ON skim.thread = changed.id
@@ -39,7 +38,7 @@ _OVERTAKEN_SKIMS = f"""
 
 def retire_skims(db: Store) -> None:
     """Drop a thread's skim where a full reading from elsewhere, such as a merge, lacks nothing."""
-    if db.execute(_SKIMMED).fetchone():
+    if read_offsets.has_skims(db):
         for thread, skim in db.execute(_OVERTAKEN_SKIMS).fetchall():
             _drop(db, thread, skim)
 

@@ -49,6 +49,19 @@ def test_agents_are_answered_during_a_long_read(home, project, held_up):
     until(lambda: "read a large backlog" in home.log())
 
 
+def test_the_usage_does_not_wait_for_the_rest(home, held_up):
+    *_, let_go = held_up
+    skims = "SELECT count(*) FROM reading WHERE parser < 0"
+    with locks.holding(f"{home.store}.skims.lock"):  # The worker stops after its skim.
+        let_go()
+        until(lambda: home.stored() == REQUESTS, 60)
+        home.add(Claude("new").turn())
+        assert home.json("usage")["totals"]["requests"] == REQUESTS + 1
+        assert home.sql(skims)[0][0] >= REQUESTS
+    until(lambda: "read a large backlog" in home.log(), 60)
+    assert home.sql(skims) == [(0,)]
+
+
 def test_a_killed_worker_is_replaced(home, held_up):
     daemon, worker, let_go = held_up
     worker.kill()
