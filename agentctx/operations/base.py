@@ -1,19 +1,20 @@
 """What every operation works with: the caller, the settings and the open store."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from agentctx.api.base import IngestReport, Op, P, R
-from agentctx.core import clock, settings
+from agentctx.core import clock, settings, stamps
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.folders import Folders, backups_of
+from agentctx.core.memo import Memo
 from agentctx.core.prices import NONE, PriceTable
 from agentctx.core.projects import Place, place, storable
 from agentctx.ingest import discovery
@@ -29,7 +30,10 @@ from agentctx.store import (
     repositories,
     rollups,
     titles,
+    unchanged,
 )
+
+T = TypeVar("T")
 
 HANDLERS: dict[str, tuple[Op[Any, Any], Callable[..., Any]]] = {}  # Of the modules imported so far.
 
@@ -46,6 +50,7 @@ class Context:
     warnings: list[str] = field(default_factory=list)  # They reach the result as `notices`.
     hurried: bool = False  # An agent is waiting, and a daemon does the long reads.
     client: str = ""  # The name that the asking agent gives itself over MCP.
+    _opened_at: int = field(default_factory=stamps.now)
     _scan: discovery.Scan | None = None  # Taken for the next `catch_up`.
 
     @cached_property
@@ -71,6 +76,10 @@ class Context:
     def warn(self, notice: str) -> None:
         if notice not in self.warnings:
             self.warnings.append(notice)
+
+    def remembered(self, memo: Memo[T], key: Hashable, work: Callable[[], T]) -> T:
+        """Return what `work` reads of the store, which is asked again only after a change."""
+        return unchanged.answer(self.db, memo, key, work, self.prices.overrides, self._opened_at)
 
     def here(self) -> Place:
         return self._place(self.caller.cwd)

@@ -8,12 +8,12 @@ from agentctx.audit.collect import AUDITED, Collector
 from agentctx.audit.selection import Selection
 from agentctx.audit.sessions import Rules
 from agentctx.audit.subjects import Namer
-from agentctx.core import clock, stamps
+from agentctx.core import clock
 from agentctx.core.errors import UsageError
 from agentctx.core.memo import Memo
 from agentctx.operations import skims, summarising
 from agentctx.operations.base import Context
-from agentctx.store import queries, unchanged
+from agentctx.store import queries
 from agentctx.store.queries import Scope, Session
 from agentctx.store.summaries import Part
 
@@ -66,13 +66,11 @@ class AuditQuery(Query):
             skims.complete(context, Scope(self.scope.since))
         self.rules = Rules(context.prices, context.settings.audit)
         self.collector = Collector(context.db, self.rules, context.progress)
-        self._made_at = stamps.now()
 
     def sessions(self, scope: Scope | None = None) -> list[Session]:
         """Return the sessions of this scope or of another. The list must not be changed."""
-        db, scope = self.context.db, scope or self.scope
-        work = partial(queries.sessions, db, scope)
-        return unchanged.answer(db, _sessions, scope, work, since=self._made_at)
+        work = partial(queries.sessions, self.context.db, scope := scope or self.scope)
+        return self.context.remembered(_sessions, scope, work)
 
     def prepare(self, parts: Sequence[Part] = AUDITED) -> None:
         summarising.prepare(self.context, self.scope, parts)
@@ -80,9 +78,9 @@ class AuditQuery(Query):
     @cached_property
     def name(self) -> Namer:
         project = self.scope.project
-        db = self.context.db
-        every = partial(unchanged.answer, db, _projects, None, partial(queries.projects, db))
-        return Namer({project} if project else every(since=self._made_at), self.asked.redact)
+        every = partial(queries.projects, self.context.db)
+        projects = {project} if project else self.context.remembered(_projects, None, every)
+        return Namer(projects, self.asked.redact)
 
     def frame(self, empty: bool = False) -> Scoped:
         """Return the fields that say what a result covers. An `empty` one gets wider counts."""

@@ -1,18 +1,23 @@
 """What stands beside a report's totals: prices that were learned, and cost that was not logged."""
 
 from collections.abc import Container
+from functools import partial
 
 from agentctx.api.base import BesideTotals, Omitted
 from agentctx.core.agents import AGENTS
+from agentctx.core.memo import Memo
 from agentctx.core.model_names import bare
 from agentctx.core.totals import dollars
 from agentctx.operations.base import Context
 from agentctx.store import queries, unlogged
 from agentctx.store.queries import Scope
 
+_unlogged: Memo[unlogged.Unlogged] = Memo(4)
+
 
 def beside_totals(context: Context, scope: Scope) -> BesideTotals:
-    return beside(context, scope, unlogged.within(context.db, scope))
+    missing = context.remembered(_unlogged, scope, partial(unlogged.within, context.db, scope))
+    return beside(context, scope, missing)
 
 
 def beside(context: Context, scope: Scope, missing: unlogged.Unlogged) -> BesideTotals:
