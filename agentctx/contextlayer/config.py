@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
-from agentctx.core.settings import Layer, Target, from_environment
+from agentctx.core.settings import Layer, Target
+from agentctx.core.settings_loading import from_environment
 
 VARIABLES = {
     "budgets": {

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from agentctx.client.remote import encoded
-from agentctx.core import caller, settings
+from agentctx.core import caller, settings_loading
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import user_folders
@@ -94,7 +94,7 @@ def _operate(connection: socket.socket, asking: Caller, helper: ReportHelper | N
     # A model's keys are in the caller's environment, so it is left to do such work itself.
     elif not (
         table.may_use_a_model(request["op"])
-        and settings.load(user_folders().settings, asking).models.uses
+        and settings_loading.load(user_folders().settings, asking).models.uses
     ):
         answers.answer(connection, asking, request)
 

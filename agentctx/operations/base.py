@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from agentctx.api.base import IngestReport, Op, P, R
-from agentctx.core import clock, settings, stamps
+from agentctx.core import clock, settings, settings_loading, stamps
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.folders import Folders, backups_of
@@ -59,7 +59,7 @@ class Context:
 
     @cached_property
     def prices(self) -> PriceTable:
-        table = PriceTable(self.settings, settings.overrides(self.caller))
+        table = PriceTable(self.settings, settings_loading.overrides(self.caller))
         table.learn(learned_prices.load(self.db))
         return table
 
@@ -165,7 +165,7 @@ def unwatched(done: int, total: int) -> None:
 
 @contextmanager
 def opened(caller: Caller, folders: Folders, progress: Progress = unwatched) -> Iterator[Context]:
-    loaded = settings.load(folders.settings, caller)
+    loaded = settings_loading.load(folders.settings, caller)
     with ExitStack() as stack:
         store = Path(caller.store() or folders.store)
         if caller.store() == MEMORY:

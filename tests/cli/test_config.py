@@ -11,7 +11,7 @@ import pytest
 import agentctx
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import setting_keys as keys
-from agentctx.core import settings
+from agentctx.core import settings, settings_loading
 from agentctx.core.caller import LOCATIONS, Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.operations.settings_files import at
@@ -38,7 +38,7 @@ class Config:
         return configuring.unset(*self.who, list(names), shared)
 
     def loaded(self):
-        return settings.load(self.file, self.who[0])
+        return settings_loading.load(self.file, self.who[0])
 
 
 @pytest.fixture

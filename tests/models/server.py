@@ -7,7 +7,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
 
-from agentctx.core import settings
+from agentctx.core import settings_loading
 from agentctx.core.caller import Caller
 from agentctx.core.prices import PriceTable
 from agentctx.models.access import Setup, open_model
@@ -114,8 +114,10 @@ def failure(status, message="No.", **headers):
 
 def given(home, **env):
     caller = Caller(str(home.path), str(home.path), home.env | env)
-    loaded = settings.load(home.folders.settings, caller)
-    return Setup(caller, loaded, home.folders, PriceTable(loaded, settings.overrides(caller)))
+    loaded = settings_loading.load(home.folders.settings, caller)
+    return Setup(
+        caller, loaded, home.folders, PriceTable(loaded, settings_loading.overrides(caller))
+    )
 
 
 def ask(home, name, prompt=HELLO, budget=None, apart=False, **env):

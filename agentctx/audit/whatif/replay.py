@@ -71,16 +71,22 @@ def outcome_of(
     """Return the thread's outcome. Most scenarios leave most threads alone, and need no walk."""
     outcome = Outcome(priced.actual, priced.repriced, priced.requests, priced.unpriced)
     outcome.breaks_avoided, outcome.breaks_added = priced.breaks_avoided, priced.breaks_added
-    limit = max(scenario.compact_at or UNLIMITED, agent.compaction.lowest)
-    fresh = thread.main and (scenario.fresh_after_commit or scenario.fresh_after_pause)
     if (
         cuts
-        or thread.peak > limit
+        or thread.peak > _limit(scenario, agent.compaction)
         or scenario.undo_compact_at
-        or (fresh and any(p.turn for p in thread.prompts))
+        or (_may_start_fresh(thread, scenario) and any(p.turn for p in thread.prompts))
     ):
         _Walk(thread, priced, cuts, scenario, agent, habits, low, outcome).run()
     return outcome
+
+
+def _limit(scenario: Scenario, rules: Compacting) -> int:
+    return max(scenario.compact_at or UNLIMITED, rules.lowest)
+
+
+def _may_start_fresh(thread: Thread, scenario: Scenario) -> bool:
+    return thread.main and bool(scenario.fresh_after_commit or scenario.fresh_after_pause)
 
 
 def highest_context(threshold: int, rules: Compacting) -> float:
@@ -109,7 +115,7 @@ class _Walk:
         self.thread, self.priced, self.cuts = thread, priced, cuts
         self.scenario, self.rules, self.habits = scenario, agent.compaction, habits
         self.times = LOW_END if low else 1
-        self.limit: float = max(scenario.compact_at or UNLIMITED, self.rules.lowest)
+        self.limit: float = _limit(scenario, self.rules)
         # A small cut would move each compaction by chance alone, and that would drown its saving.
         if 0 < (trimmed := sum(cut.startup for cut in cuts.values())) < SMALL_CUT:
             self.limit -= trimmed
@@ -127,7 +133,7 @@ class _Walk:
 
     def run(self) -> None:
         thread, scenario, cuts = self.thread, self.scenario, self.cuts
-        fresh = thread.main and (scenario.fresh_after_commit or scenario.fresh_after_pause)
+        fresh = _may_start_fresh(thread, scenario)
         compactions = {each.turn: each for each in thread.compactions}
         prompts = {each.turn: each.after_commit for each in thread.prompts}
         eventful = {*compactions, *thread.shrinks, *(prompts if fresh else ())}

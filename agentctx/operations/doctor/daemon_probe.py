@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from agentctx.contextlayer import enrolment
-from agentctx.core import settings
+from agentctx.core import settings, settings_loading
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
@@ -14,7 +14,7 @@ from agentctx.service import notify
 
 def what_it_sees(own: Caller, folders: Folders, unwatched: dict[str, int]) -> dict[str, Any]:
     try:
-        chosen = settings.load(folders.settings, own)
+        chosen = settings_loading.load(folders.settings, own)
     except AgentctxError:
         chosen = settings.Settings()
     roots = [root.path for root in discovery.transcript_roots(own, chosen)]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from agentctx.api.base import Skipped
 from agentctx.api.sources import Difference
 from agentctx.client import daemon_process, remote
-from agentctx.core import settings
+from agentctx.core import settings, settings_loading
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
@@ -58,7 +58,7 @@ class Environment(ExitStack):
         path = self.folders.settings
         if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
             raise AgentctxError(f"{path} is not a file. Remove it.")
-        return settings.load(path, self.caller)
+        return settings_loading.load(path, self.caller)
 
     @cached_property
     def settings(self) -> settings.Settings:

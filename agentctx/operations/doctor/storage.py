@@ -10,7 +10,7 @@ from agentctx.api.doctor import Status
 from agentctx.client import address
 from agentctx.core import clock
 from agentctx.core.errors import AgentctxError
-from agentctx.core.settings import overrides
+from agentctx.core.settings_loading import overrides
 from agentctx.operations.doctor import integrity
 from agentctx.operations.doctor.environment import Environment
 from agentctx.operations.doctor.finding import Finding, Findings, explained

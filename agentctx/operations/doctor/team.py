@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from agentctx.api.team import Standing
 from agentctx.client import daemon_process
-from agentctx.core import clock, settings
+from agentctx.core import clock, settings_loading
 from agentctx.core.errors import AgentctxError
 from agentctx.core.formats import minute, plural, some
 from agentctx.operations.doctor import integrity
@@ -58,7 +58,9 @@ def _pushes(environment: Environment) -> Findings:
         yield warning(found, PUSH + needs if scheduled else PUSH)
     if not scheduled:
         return
-    written = settings.load(environment.folders.settings, environment.caller._replace(env={}))
+    written = settings_loading.load(
+        environment.folders.settings, environment.caller._replace(env={})
+    )
     if not written.team.url:
         found = "The server is named only in this shell, so the daemon never pushes."
         yield warning(found, "Set team.url with `agentctx config set`.")

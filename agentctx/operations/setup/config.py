@@ -11,7 +11,7 @@ from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.folders import Folders
 from agentctx.core.setting_keys import ANY, Key
-from agentctx.core.settings import parse
+from agentctx.core.settings_loading import parse
 from agentctx.core.text_files import text_of
 from agentctx.operations import settings_files
 from agentctx.operations.settings_files import Changes, at

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from agentctx.api.config import Row
 from agentctx.contextlayer import config
 from agentctx.contextlayer.workspace import Workspace
-from agentctx.core import masking, settings
+from agentctx.core import masking, settings, settings_loading
 from agentctx.core import setting_keys as keys
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
@@ -33,8 +33,8 @@ def prefixed(*suffixes: str) -> list[str]:
 
 
 _SECTIONS: dict[Key, dict[str, str]] = {
-    ("audit",): settings.AUDIT_VARIABLES,
-    ("team",): settings.TEAM_VARIABLES,
+    ("audit",): settings_loading.AUDIT_VARIABLES,
+    ("team",): settings_loading.TEAM_VARIABLES,
     **{("context", section): names for section, names in config.VARIABLES.items()},
 }
 # The variables that override each setting, strongest first.
@@ -64,7 +64,7 @@ class Sources:
     @cached_property
     def users(self) -> dict[str, Any]:
         try:
-            return settings.parse(exact_text_of(self.file.read_bytes()))
+            return settings_loading.parse(exact_text_of(self.file.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (OSError, ValueError, RecursionError) as error:
@@ -88,8 +88,10 @@ class Sources:
             for key, why in keys.problems(document).items()
         ]
         try:
-            settings.overrides(self.caller)
-            settings.from_environment(settings.Audit(), settings.AUDIT_VARIABLES, self.caller)
+            settings_loading.overrides(self.caller)
+            settings_loading.from_environment(
+                settings.Audit(), settings_loading.AUDIT_VARIABLES, self.caller
+            )
             config.load("", "", settings.Layer(), self.caller)
         except AgentctxError as error:
             found.append(str(error))

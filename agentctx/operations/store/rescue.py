@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from agentctx.api.store import Rescued, RescuedSource
-from agentctx.core import locks, settings
+from agentctx.core import locks, settings_loading
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.folders import APPLICATION_ID, Folders
@@ -44,7 +44,7 @@ def rescue_store(
             return _gather(context, named or copies, scratch)
     with scratch_beside(store) as scratch:
         with database.opened(new := scratch / "new.db") as db:
-            chosen = settings.load(folders.settings, caller)
+            chosen = settings_loading.load(folders.settings, caller)
             if not chosen.titles:
                 titles.turn_off(db, new, folders)
             context = Context(caller, folders, chosen, new, db, progress)

@@ -4,7 +4,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from agentctx.api.team import Project, Standing
-from agentctx.core import settings
+from agentctx.core import settings_loading
 from agentctx.core.caller import Caller
 from agentctx.core.errors import UsageError
 from agentctx.core.folders import Folders
@@ -19,7 +19,7 @@ def choices_so_far(
     db: Store, caller: Caller, folders: Folders, machine: naming.Machine, server: Server | None
 ) -> Choices:
     """Return what has been named or agreed so far. It writes nothing, here or on the server."""
-    wanted = settings.load(folders.settings, caller).team
+    wanted = settings_loading.load(folders.settings, caller).team
     address = name_of(wanted.url)
     choices = Choices(db, address, Exclusions(db, caller, wanted.exclude), caller.home)
     if server and schema.version(server):
@@ -36,8 +36,8 @@ def choices_so_far(
 
 def listed(caller: Caller, folders: Folders) -> list[str]:
     """Return `team.projects`, unless a variable names another server than the settings file."""
-    written = settings.load(folders.settings, caller._replace(env={})).team
-    url = settings.load(folders.settings, caller).team.url
+    written = settings_loading.load(folders.settings, caller._replace(env={})).team
+    url = settings_loading.load(folders.settings, caller).team.url
     applies = not written.url or name_of(written.url) == name_of(url)
     return [given for given in written.projects if given] if applies else []
 
