@@ -269,6 +269,7 @@ def test_a_history_too_long_for_memory_gives_the_same_advice_in_few_passes(team,
         monkeypatch.setattr(worker, "count", lambda: cores)
         monkeypatch.setattr(history, "_days", Memo(100))
         monkeypatch.setattr(history, "_totals", Memo(100))
+        monkeypatch.setattr(history, "_divided", Memo(100))
         home.folders.replays.unlink(missing_ok=True)
         loads.clear()
         return home.audit(), loads.total()
