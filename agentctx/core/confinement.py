@@ -43,6 +43,24 @@ def confined(root: Path, name: str | Path) -> Path:
     return path
 
 
+def is_direct(root: Path, name: str) -> bool:
+    """Return whether `root / name` is confined as it is spelled, with no link and no `..` in it.
+
+    Nearly every name is, and asking is several times as quick as resolving the name.
+    """
+    path = str(root)
+    for part in name.split("/"):
+        path += f"/{part}"
+        try:
+            if part.lower() in ("", ".", "..", ".git") or stat.S_ISLNK(os.lstat(path).st_mode):
+                return False
+        except OSError:  # What does not exist is no link.
+            continue
+        except ValueError:
+            return False
+    return True
+
+
 def is_secret(path: str) -> bool:
     """Return whether the name is that of a key or credentials file."""
     *folders, name = path.lower().split("/")
