@@ -70,3 +70,23 @@ def test_blobs_that_a_partial_clone_lacks_are_reported_and_not_fetched(home):
     packs = os.listdir(project.root / ".git/objects/pack")
     assert project.run("init")["skipped"] == {"not in this clone": 6}
     assert os.listdir(project.root / ".git/objects/pack") == packs
+
+
+def test_head_is_what_git_says_wherever_it_is_written(home):
+    project = Project(home)
+    repository = Repository(project.root)
+    steps = [
+        "commit --allow-empty -m Next",
+        "pack-refs --all",
+        "reset --soft HEAD~",
+        "checkout --detach",
+        "commit --allow-empty -m Detached",
+        "symbolic-ref refs/heads/alias refs/heads/main",
+        "symbolic-ref HEAD refs/heads/alias",
+        "update-ref refs/heads/main ORIG_HEAD",
+    ]
+    for step in steps:
+        project.git(*step.split())
+        assert repository.head() == repository.git("rev-parse", "HEAD")
+    project.git("checkout", "--orphan", "unborn")
+    assert repository.head() == ""

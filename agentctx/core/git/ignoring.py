@@ -24,7 +24,7 @@ _listings: Memo[frozenset[str]] = Memo(32)
 
 def repository_of(path: Path) -> Repository | None:
     """Return the checkout whose `git add` would take the path, even a home of dotfiles."""
-    top = next((each for each in path.parents if os.path.lexists(each / ".git")), None)
+    top = next((each for each in path.parents if os.path.lexists(f"{each}/.git")), None)
     return repository_at(top) if top else None
 
 

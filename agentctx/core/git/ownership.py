@@ -17,6 +17,8 @@ def repository_at(root: Path) -> Repository | None:
 def _is_own(repository: Repository) -> bool:
     if repository.common != repository.private:
         return origin(str(repository.root / ".git")) is not None
+    if repository.private == repository.root / ".git" and not repository.private.is_symlink():
+        return True
     private, root = (Path(os.path.realpath(p)) for p in (repository.private, repository.root))
     if private.is_relative_to(root):
         return True

@@ -1,18 +1,24 @@
 """One checkout of a repository: where its parts are, and what its HEAD holds."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
+from agentctx.core.confinement import Refused, open_regular
 from agentctx.core.git import command, objects
+from agentctx.core.memo import Memo
 
 T = TypeVar("T")
 
 # git keeps these while it is between two states.
 _UNDER_WAY = ("rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "CHERRY_PICK_HEAD")
+_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+_commits: Memo[str] = Memo(64)
 
 
 class Repository:
@@ -47,8 +53,21 @@ class Repository:
         return Path(os.path.normpath(self.root / self.git("rev-parse", "--git-path", "hooks")))
 
     def head(self) -> str:
-        """Return the commit's id; empty before the first commit."""
-        return self.git("rev-parse", "--quiet", "--verify", "HEAD^{commit}", check=False)
+        """Return the commit's id; empty before the first commit.
+
+        git is asked only once about an id that stands in a file of its own, as most do.
+        """
+        with suppress(OSError, ValueError, Refused):
+            named = _line(self.private / "HEAD")
+            if named.startswith("ref: refs/heads/"):
+                named = _line(self.common / named.removeprefix("ref: "))
+            ask = partial(self._commit, named)
+            if _ID.fullmatch(named) and (commit := _commits.get(self.root, ask, named)):
+                return commit
+        return self._commit("HEAD")
+
+    def _commit(self, name: str) -> str:
+        return self.git("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", check=False)
 
     def is_busy(self) -> bool:
         return any((self.private / name).exists() for name in _UNDER_WAY)
@@ -115,6 +134,11 @@ class Repository:
         with suppress(objects.Unsupported):
             return objects.Library(self.root) if self.use_library else None
         return None
+
+
+def _line(path: Path) -> str:
+    with open_regular(path) as file:
+        return os.fsdecode(file.readline(4096)).strip()
 
 
 def stamp(path: str | Path) -> tuple[int, int, int] | None:
