@@ -1,12 +1,13 @@
 """One state of a repository's files, such as HEAD or the working tree, as the index knows it."""
 
 import sqlite3
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+import msgspec
 
 from agentctx.contextlayer import index, indexing, worktree
 from agentctx.contextlayer.analysis import GENERATED, MINIFIED
@@ -21,7 +22,7 @@ from agentctx.reading.relevance import K1, B
 
 T = TypeVar("T")
 
-FORMAT = 5  # Raise this whenever the same blob would be indexed differently.
+FORMAT = 6  # Raise this whenever the same blob would be indexed differently.
 
 _catalogs: Memo["Catalog"] = Memo(4)
 _layouts: Memo["Layout"] = Memo(4)
@@ -175,7 +176,7 @@ def consult(
                     continue
                 if last or source.identity() == identity:  # Else it was tidied meanwhile.
                     return answer
-        except (sqlite3.DatabaseError, zlib.error) as error:
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
             if last:
                 raise AgentctxError(
                     f"Cannot use the index {path}: {error}. Check the folder's permissions and "

@@ -6,8 +6,6 @@ nothing. Queries name the blobs that they mean, so the others in here never affe
 
 import json
 import sqlite3
-import zlib
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -30,7 +28,7 @@ CREATE TABLE document (
 CREATE TABLE outline (id INTEGER PRIMARY KEY, symbols TEXT NOT NULL, facts BLOB NOT NULL);
 CREATE TABLE detail (id INTEGER PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE posting (
-    term TEXT NOT NULL, segment INTEGER NOT NULL, pairs BLOB NOT NULL, PRIMARY KEY (term, segment)
+    term TEXT NOT NULL, segment INTEGER NOT NULL, pairs TEXT NOT NULL, PRIMARY KEY (term, segment)
 ) WITHOUT ROWID;
 CREATE TABLE state (identity INTEGER NOT NULL, added INTEGER NOT NULL);
 INSERT INTO state VALUES (random(), 0);
@@ -39,6 +37,7 @@ PRAGMA user_version = 1;
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _encode = msgspec.msgpack.encode
 _facts = msgspec.msgpack.Decoder(Facts).decode
+_numbers = msgspec.json.Decoder(list[int]).decode
 _detail = msgspec.msgpack.Decoder(Detail).decode
 
 
@@ -70,13 +69,13 @@ class Index:
 
     def details(self, ids: Iterable[int]) -> dict[int, Detail]:
         rows = self._among("SELECT id, packed FROM detail WHERE id", ids)
-        return {id: _detail(zlib.decompress(packed)) for id, packed in rows}
+        return {id: _detail(packed) for id, packed in rows}
 
-    def postings(self, terms: Iterable[str]) -> dict[str, "array[int]"]:
+    def postings(self, terms: Iterable[str]) -> dict[str, list[int]]:
         """Return for each term a document's id, the term's count in it, the next id, etc."""
-        found: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
+        found: defaultdict[str, list[int]] = defaultdict(list)
         for term, pairs in self._among("SELECT term, pairs FROM posting WHERE term", terms):
-            found[term].frombytes(pairs)
+            found[term] += _numbers(pairs)
         return found
 
     def next_id(self) -> int:
@@ -92,14 +91,17 @@ class Index:
                 postings[term] += id, count
             documents.append((id, key, segment, each.length, each.size, each.flaw))
             outlines.append((id, each.symbols, _encode(each.facts or Facts())))
-            details.append((id, zlib.compress(_encode(each.detail or Detail()), 1)))
-        rows = [(term, segment, array("I", postings[term]).tobytes()) for term in sorted(postings)]
+            details.append((id, _encode(each.detail or Detail())))
+        # SQLite takes one document apart three times as fast as Python hands it the rows.
+        by_term = msgspec.json.encode(postings, order="sorted").decode()
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             self._db.executemany("INSERT INTO document VALUES (?, ?, ?, ?, ?, ?)", documents)
             self._db.executemany("INSERT INTO outline VALUES (?, ?, ?)", outlines)
             self._db.executemany("INSERT INTO detail VALUES (?, ?)", details)
-            self._db.executemany("INSERT INTO posting VALUES (?, ?, ?)", rows)
+            self._db.execute(
+                "INSERT INTO posting SELECT key, ?, value FROM json_each(?)", [segment, by_term]
+            )
             self._db.execute("UPDATE state SET added = added + 1")
 
     def tidy(self, keys: Iterable[str]) -> None:
@@ -126,6 +128,7 @@ def opened(path: Path) -> Iterator[Index]:
         if not _is_ready(db):
             with locks.holding(path.parent):
                 if not _is_ready(db):
+                    db.execute("PRAGMA page_size = 16384")
                     db.execute("PRAGMA journal_mode = WAL")
                     db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
         db.execute("PRAGMA synchronous = NORMAL")

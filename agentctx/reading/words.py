@@ -3,8 +3,9 @@
 import re
 import string
 import unicodedata
-from functools import lru_cache
-from itertools import chain
+from collections.abc import Callable
+from functools import reduce
+from operator import iadd
 
 from Stemmer import Stemmer
 
@@ -26,14 +27,19 @@ STOPS = frozenset(
     true false else""".split()
 )
 
-_stem = lru_cache(5000)(Stemmer("english", 0).stemWord)
+_stem = Stemmer("english", 0).stemWord
 
 
-class _Terms(dict[str, tuple[str, ...]]):
-    def __missing__(self, identifier: str) -> tuple[str, ...]:
+class _Remembered(dict[str, tuple[str, ...]]):
+    """A function's results. Looking one up takes half of what `lru_cache` takes."""
+
+    def __init__(self, function: Callable[[str], tuple[str, ...]]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> tuple[str, ...]:
         if len(self) > REMEMBERED:
             self.clear()
-        self[identifier] = found = _split(identifier.lstrip(string.digits))
+        self[word] = found = self._function(word)
         return found
 
 
@@ -48,14 +54,18 @@ def _split(identifier: str) -> tuple[str, ...]:
         return (*pairs, *_split(identifier))
     if len(identifier) > LONGEST:
         return ()
-    parts = [part.lower() for part in _PART.findall(identifier)]
-    whole = identifier.replace("_", "").lower()
-    if [whole] != parts:
-        parts.append(whole)
-    return tuple(_stem(part) for part in parts if len(part) > 1 and part not in STOPS)
+    parts, whole = _PART.findall(identifier), identifier.replace("_", "")
+    return sum(map(_term_of_part, parts), ()) + (() if [whole] == parts else _term(whole))
 
 
-_terms_of = _Terms().__getitem__
+def _term(word: str) -> tuple[str, ...]:
+    """Return the word's term, or none if the word says nothing."""
+    word = word.lower()
+    return (_stem(word),) if len(word) > 1 and word not in STOPS else ()
+
+
+_term_of_part = _Remembered(_term).__getitem__
+_terms_of = _Remembered(lambda word: _split(word.lstrip(string.digits))).__getitem__
 
 
 def terms(text: str) -> list[str]:
@@ -64,17 +74,18 @@ def terms(text: str) -> list[str]:
     found = (
         text.encode().translate(_SPACED).decode().split() if text.isascii() else identifiers(text)
     )
-    return list(chain.from_iterable(map(_terms_of, found)))
+    return reduce(iadd, map(_terms_of, found), [])
 
 
 def phrases(text: str, pairs: bool = False) -> set[str]:
     """Return runs of three words, by which a message is matched whatever values fill it in."""
     found = set()
     for run in map(str.split, _RUN.findall(_ESCAPE.sub("\n", text))):
+        telling = [word.lower() not in STOPS for word in run]
         for length in (2, 3) if pairs or len(run) == 2 else (3,):
-            for part in (run[at : at + length] for at in range(len(run) - length + 1)):
-                if sum(word.lower() not in STOPS for word in part) > 1:
-                    found.add(" ".join(part))
+            for at in range(len(run) - length + 1):
+                if sum(telling[at : at + length]) > 1:
+                    found.add(" ".join(run[at : at + length]))
     return found
 
 
