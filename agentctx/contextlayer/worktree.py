@@ -1,7 +1,8 @@
 """Which files a checkout has right now, and the blob id of each, uncommitted edits included.
 
 `git status` takes as long on a large repository as a whole query may. So a process that lives on
-asks git once, and afterwards only about the folders whose stamps have changed.
+asks git once, and afterwards only about the folders whose stamps have changed. Where file events
+can be relied on, it takes only the stamps of the paths that had one.
 """
 
 import hashlib
@@ -9,10 +10,12 @@ import os
 import threading
 import time
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agentctx.contextlayer.workspace import Workspace
-from agentctx.core.confinement import Refused, confined, is_secret, open_regular
+from agentctx.core.confinement import Refused, is_direct, is_secret, open_regular
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
@@ -22,6 +25,9 @@ from agentctx.core.git.repository import stamp
 from agentctx.core.memo import Memo
 from agentctx.core.projects import place
 from agentctx.reading import kinds
+
+if TYPE_CHECKING:
+    from agentctx.contextlayer.watch import Watch
 
 SETTLED = 2 * 10**9  # Nanoseconds. A stamp younger than this could hide a second change.
 MANY = 200  # Changed folders that are not worth naming to git one by one.
@@ -43,9 +49,9 @@ def is_indexed(path: str) -> bool:
 def read(root: Path, name: str) -> bytes | None:
     """Return a file's bytes, or None if it is gone, too large, a link or not a regular file."""
     try:
-        if (path := confined(root, name)) != root / name:
+        if not is_direct(root, name):
             return None
-        with open_regular(path) as file:
+        with open_regular(root / name) as file:
             return file.read() if os.fstat(file.fileno()).st_size <= kinds.LARGEST else None
     except (OSError, Refused):
         return None
@@ -155,11 +161,18 @@ class _Tree:
         self._untracked, self._new_folders = set(), set()
         self._list_untracked({""})
 
+    @cached_property
+    def _watch(self) -> "Watch":
+        from agentctx.contextlayer.watch import Watch  # A command that asks once has no use for it.
+
+        return Watch(self._workspace.root)
+
     def _update(self) -> None:
-        for path in self._changed(self._stamps):
+        doubted = self._watch.in_doubt({*self._stamps, *self._folders, *self._rules})
+        for path in self._changed(self._stamps, doubted):
             self._hash(path)
-        folders = {*self._changed(self._folders), *self._new_folders}
-        if self._changed(self._rules) or "" in folders or len(folders) > MANY:
+        folders = {*self._changed(self._folders, doubted), *self._new_folders}
+        if self._changed(self._rules, doubted) or "" in folders or len(folders) > MANY:
             folders = {""}
         if folders:
             self._list_untracked(folders)
@@ -207,9 +220,9 @@ class _Tree:
         os.close(root)
         return stamps
 
-    def _changed(self, stamps: dict[str, int]) -> list[str]:
-        if (now := self._stamped(stamps)) == stamps:
-            return []
+    def _changed(self, stamps: dict[str, int], doubted: set[str]) -> list[str]:
+        """Take the doubted paths' stamps anew, and return the paths whose stamps differ."""
+        now = self._stamped(filter(doubted.__contains__, stamps))
         changed = [path for path, taken in now.items() if taken != stamps[path]]
         stamps |= now
         return changed

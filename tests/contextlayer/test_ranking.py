@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentctx.contextlayer import intent, worktree
+from agentctx.contextlayer import intent, watch, worktree
 from agentctx.core import tokens
 from agentctx.reading import chunks, question
 from agentctx.reading.parsing import parsed
@@ -141,10 +141,12 @@ def test_files_that_past_sessions_touched_together_are_found_until_they_are_forg
     assert "wiring.py" not in project.ranked("open_lid")
 
 
+@pytest.mark.parametrize("share", [0, watch.SHARE])
 @pytest.mark.parametrize("settled", [0, worktree.SETTLED])
 def test_every_kind_of_uncommitted_change_is_seen_by_a_process_that_lives_on(
-    project, monkeypatch, settled
+    project, monkeypatch, settled, share
 ):
+    monkeypatch.setattr(watch, "SHARE", share)
     monkeypatch.setattr(worktree, "SETTLED", settled)
     (project.root / "empty/deep").mkdir(parents=True)
 
