@@ -33,6 +33,7 @@ _TRUNKS = [
 _commits: Memo[list["Group"]] = Memo(4)
 _branches: Memo[list[str]] = Memo(4)
 _heads: Memo[dict[str, str]] = Memo(4)
+_edits: Memo[list[str]] = Memo(4)
 
 
 class Group(NamedTuple):
@@ -114,7 +115,11 @@ def _recent(groups: list[tuple[Group, float]], priors: Mapping[str, float]) -> d
 def _uncommitted(past: Past, catalog: Catalog) -> list[str]:
     if (committed := past.committed) is None:
         return []
-    return [path for path, entry in catalog.entries.items() if entry.blob != committed.get(path)]
+    return _edits.get(
+        catalog.root,
+        lambda: [p for p, entry in catalog.entries.items() if entry.blob != committed.get(p)],
+        (catalog.entries, committed),
+    )
 
 
 def _commit_groups(repository: Repository, head: str) -> list[Group]:

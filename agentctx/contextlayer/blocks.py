@@ -1,6 +1,7 @@
 """The part of a person's file that we manage: what stands between two marker lines."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from agentctx.core.errors import AgentctxError
@@ -49,11 +50,15 @@ def with_block(
     return text + ("" if text.endswith(2 * newline) else gap) + block + newline
 
 
+@cache
+def _line_with(marker: str) -> re.Pattern[str]:
+    """Return the pattern of a marker's line. It begins with the marker, which is quick to find."""
+    literal = re.escape(marker)
+    return re.compile(rf"{literal}(?<![^\r\n]{literal})(?=[ \t]*(?:[\r\n]|\Z))")
+
+
 def _span(text: str, name: str, markers: Markers) -> tuple[int, int] | None:
-    starts, ends = (
-        list(re.finditer(rf"(?<![^\r\n]){re.escape(each)}(?=[ \t]*(?:[\r\n]|\Z))", text))
-        for each in markers
-    )
+    starts, ends = (list(_line_with(each).finditer(text)) for each in markers)
     if not starts and not ends:
         return None
     if len(starts) != 1 or len(ends) != 1 or ends[0].start() < starts[0].start():

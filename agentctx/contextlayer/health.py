@@ -1,6 +1,7 @@
 """Whether the context can be relied on: its staleness, and each file's size against its budget."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TypedDict
 
 from agentctx.api.context import FileSize, Staleness
@@ -12,6 +13,8 @@ from agentctx.core.formats import plural
 
 NEAR = 0.8
 SURELY_WITHIN = 0.8  # An estimate below this share of the budget needs no exact count to warn by.
+
+_estimate = lru_cache(8)(tokens.estimate)  # Every brief asks about the same three texts.
 
 
 class Checked(TypedDict):
@@ -87,12 +90,10 @@ def _sizes(workspace: Workspace, thorough: bool) -> Iterator[FileSize]:
         notes.GOTCHAS.file: limits.gotchas,
     }
     budgets |= {tasks.CURRENT: limits.task, SYMBOLS: None} if thorough else {}
-    texts = {file: workspace.text(workspace.own(file)) for file in budgets}
-    texts |= {kind.file: notes.in_force(workspace, kind) for kind in notes.KINDS}
+    in_force = {kind.file: notes.in_force(workspace, kind) for kind in notes.KINDS}
+    texts = {f: in_force[f] if f in in_force else workspace.text(workspace.own(f)) for f in budgets}
     if not thorough:
-        texts = {
-            f: t for f, t in texts.items() if tokens.estimate(t) > SURELY_WITHIN * (budgets[f] or 0)
-        }
+        texts = {f: t for f, t in texts.items() if _estimate(t) > SURELY_WITHIN * (budgets[f] or 0)}
     counts = workspace.tokenizer.count(list(texts.values()))
     for file, (used, basis) in zip(texts, counts, strict=True):
         budget = budgets[file]

@@ -15,7 +15,9 @@ from agentctx.contextlayer.analysis import Detail
 from agentctx.contextlayer.catalog import Catalog
 from agentctx.contextlayer.index import Index
 from agentctx.contextlayer.signals import Signal
+from agentctx.core.memo import Memo
 from agentctx.reading import relevance, words
+from agentctx.reading.kinds import Role
 from agentctx.reading.question import Frame, Question
 
 CANDIDATES = 20
@@ -44,6 +46,8 @@ WEIGHTS = {
     "commits": 0.9,
     "sessions": 0.9,
 }
+
+_known_priors: Memo[dict[str, float]] = Memo(4)
 
 
 @dataclass(frozen=True)
@@ -121,6 +125,16 @@ def rank(
     return Ranking(hits, weights, frames, loaded, related, by_words, clue < GUESS)
 
 
+def _priors(catalog: Catalog, by_role: dict[Role, float]) -> dict[str, float]:
+    """Return how likely each file is by its role. Most tasks weigh the roles alike."""
+
+    def make() -> dict[str, float]:
+        priors = {path: by_role[role] for path, role in catalog.roles.items()}
+        return priors | dict.fromkeys(catalog.built, 0)
+
+    return _known_priors.get((catalog.root, *by_role.values()), make, catalog.entries)
+
+
 class _Scoreboard:
     """Adds the signals up, and weighs each file by how likely its role is for the task."""
 
@@ -130,8 +144,7 @@ class _Scoreboard:
         self._signals: dict[str, Signal] = {}
         self._sums: defaultdict[str, float] = defaultdict(float)
         self.add("mentioned", named := mentions.mentioned(question, catalog.layout))
-        self.priors = {path: self._by_role[role] for path, role in self._roles.items()}
-        self.priors |= dict.fromkeys(catalog.built, 0)
+        self.priors = dict(_priors(catalog, self._by_role))
         # A file that the task names is as likely as its role would be if the task asked for that.
         for path, weight in named.items():
             if self._roles[path] != "source":

@@ -94,8 +94,9 @@ def exclude(workspace: Workspace) -> None:
     """Have git ignore each file that we made, for as long as nobody else has written in it."""
     for name in workspace.targets:
         with suppress(AgentctxError):
-            if not workspace.data(file := _file(workspace, name)):
+            if not workspace.data(workspace.targets[name].file):
                 continue
+            file = _file(workspace, name)
             if _is_only_ours(workspace, name, file) and not workspace.tracks(file):
                 ignoring.exclude([workspace.path(file)])
             else:

@@ -12,7 +12,7 @@ from agentctx.contextlayer import config
 from agentctx.core import globs, locks
 from agentctx.core.agents import INSTRUCTIONS
 from agentctx.core.caller import Caller
-from agentctx.core.confinement import Refused, confined, is_secret, open_regular
+from agentctx.core.confinement import Refused, confined, is_direct, is_secret, open_regular
 from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import Folders
@@ -123,6 +123,8 @@ class Workspace:
 
     def path(self, name: str, links: bool = True) -> Path:
         """Return the real path. CLAUDE.md may link to AGENTS.md, but not to a script or key."""
+        if is_direct(self.root, name):
+            return self.root / name
         path = confined(self.root, name)
         if path.name != Path(name).name or (self.root / name).is_symlink():
             alike = path.suffix == Path(name).suffix and not is_secret(path.name)
@@ -132,7 +134,7 @@ class Workspace:
 
     def tracks(self, name: str) -> bool:
         """Return whether the file is in git's index, so that git would show a change to it."""
-        key = name, self.repository and stamp(self.repository.private / "index")
+        key = name, self.repository and stamp(f"{self.repository.private}/index")
         if key not in self._tracked:  # Saving one task asks some thirty times.
             self._tracked[key] = ignoring.is_tracked(self.path(name))
         return self._tracked[key]
@@ -145,16 +147,15 @@ class Workspace:
     def data(self, name: str) -> bytes | None:
         try:
             with open_regular(self.path(name)) as file:
-                data = file.read(LARGEST + 1)
+                if os.fstat(file.fileno()).st_size <= LARGEST:
+                    return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
             raise Refused(
                 f"Cannot read {name}: {error.strerror}. Check its permissions."
             ) from error
-        if len(data) > LARGEST:
-            raise Refused(f"{name} is over {LARGEST >> 20} MB, and was left alone. Shorten it.")
-        return data
+        raise Refused(f"{name} is over {LARGEST >> 20} MB, and was left alone. Shorten it.")
 
     def text(self, name: str) -> str:
         return text_of(self.data(name) or b"")
