@@ -51,7 +51,8 @@ KINDS = "--object-format=sha256 --ref-format=reftable blob:none tree:0 sparse sp
 
 
 @pytest.mark.parametrize("kind", KINDS.split())
-def test_every_kind_of_repository_gives_the_same_context(home, kind):
+def test_every_kind_of_repository_gives_the_same_context(home, kind, monkeypatch):
+    monkeypatch.setattr("agentctx.core.git.repository.FEW", 0)  # So that libgit2 is tried first.
     plain, project = Project(home, "plain").init(), variant(home, kind).init()
     for name in ("ARCHITECTURE.md", "SYMBOLS.md"):
         assert project.text(name) == plain.text(name)

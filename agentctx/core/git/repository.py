@@ -14,6 +14,7 @@ from agentctx.core.memo import Memo
 
 T = TypeVar("T")
 
+FEW = 15  # Questions that `git` answers in the time that it takes to import pygit2.
 # git keeps these while it is between two states.
 _UNDER_WAY = ("rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "CHERRY_PICK_HEAD")
 _ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -27,6 +28,7 @@ class Repository:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._questions = 0
 
     def git(self, *args: str, check: bool = True) -> str:
         return os.fsdecode(command.run(self.root, *args, check=check)).removesuffix("\n")
@@ -124,7 +126,8 @@ class Repository:
         return self._ask(lambda source: source.blobs(ids, largest)) if ids else {}
 
     def _ask(self, question: Callable[[objects.Objects], T]) -> T:
-        if self._library:
+        self._questions += 1
+        if self._questions > FEW and self._library:
             with suppress(objects.Unsupported):
                 return question(self._library)
         return question(objects.Command(self.root))
