@@ -20,6 +20,7 @@ from agentctx.contextlayer.excerpts import WEAK, Excerpt
 from agentctx.contextlayer.index import Index
 from agentctx.contextlayer.quoting import quoted
 from agentctx.contextlayer.ranking import Hit
+from agentctx.contextlayer.task_files import heading
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core import tokens
 from agentctx.core.errors import AgentctxError
@@ -65,11 +66,6 @@ class Brief:
     @property
     def body(self) -> str:
         return "\n\n".join(self.sections)
-
-
-def heading(task: str) -> str:
-    title = task.strip().partition("\n")[0]
-    return f"# Task: {shown(shorten(' '.join(title.split()), 120))}"
 
 
 def make(

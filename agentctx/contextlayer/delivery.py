@@ -1,11 +1,11 @@
 """Keeps the targets in step with the current task, so that no agent starts with an old one."""
 
-from agentctx.contextlayer import brief, ignores, targets, task_files, tasks
+from agentctx.contextlayer import ignores, targets, task_files, tasks
 from agentctx.contextlayer.workspace import Workspace
 
 
 def as_delivered(task: str, body: str, added: str) -> str:
-    return "\n\n".join(filter(None, [brief.heading(task), body, added]))
+    return "\n\n".join(filter(None, [task_files.heading(task), body, added]))
 
 
 def begin(

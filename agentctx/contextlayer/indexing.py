@@ -18,8 +18,6 @@ from agentctx.contextlayer.index import Index
 from agentctx.core import locks, worker
 from agentctx.core.errors import AgentctxError
 from agentctx.core.git.ownership import repository_at
-from agentctx.core.git.repository import Repository
-from agentctx.reading.kinds import LARGEST
 
 FEW = 12  # Files that are not worth starting a process for.
 SEGMENT = 1000  # Files.
@@ -95,27 +93,15 @@ def _run_jobs(to: Index, root: Path, jobs: list[Job], announce: Callable[[str], 
 
     def analysed(segment: list[Job]) -> Iterator[tuple[int, str, Analysis]]:
         for start in range(0, len(segment), AT_ONCE):
-            for job, data in _contents(root, repository, segment[start : start + AT_ONCE]):
-                announce(job.key)
-                yield job.id, job.key, analyse(data, job.key.split()[1], job.parse)
+            batch = {job.path: job for job in segment[start : start + AT_ONCE]}
+            blobs = {path: job.key.split()[0] for path, job in batch.items()}
+            for path, data in worktree.contents(root, repository, blobs).items():
+                id, key, _, parse = batch[path]
+                announce(key)
+                yield id, key, analyse(data, key.split()[1], parse)
 
     for start in range(0, len(jobs), SEGMENT):
         to.add(analysed(jobs[start : start + SEGMENT]))
-
-
-def _contents(
-    root: Path, repository: Repository | None, jobs: list[Job]
-) -> Iterator[tuple[Job, bytes | None]]:
-    """Yield each job's bytes: from disk where that has the same blob, or slower, from git."""
-    others = []
-    for job in jobs:
-        data, blob = worktree.read(root, job.path), job.key.split()[0]
-        if data is not None and worktree.blob_id(data) == blob:
-            yield job, data
-        else:
-            others.append((job, blob))
-    blobs = repository.blobs([blob for _, blob in others], LARGEST) if repository else {}
-    yield from ((job, blobs[blob]) for job, blob in others if blob in blobs)
 
 
 if __name__ == "__main__":

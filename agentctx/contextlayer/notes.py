@@ -7,7 +7,6 @@ from agentctx.api.notes import Status
 from agentctx.contextlayer.entries import FIELD, Note, parse, status_lines
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.errors import UsageError
-from agentctx.core.masking import masked
 from agentctx.core.text import shown
 
 LONGEST = 4000  # Characters in one field of a new entry.
@@ -61,6 +60,8 @@ def _text(workspace: Workspace, name: str) -> str:
 
 def one_line(text: str) -> str:
     """Return the text for a new entry: masked, and unable to start another entry or hide one."""
+    from agentctx.core.masking import masked  # A sync has no time to compile its patterns.
+
     text = " ".join(shown(masked(text)).split())
     if len(text) > LONGEST:
         raise UsageError(f"That has {len(text):,} characters. Say it in {LONGEST:,} at most.")

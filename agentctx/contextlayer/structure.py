@@ -7,12 +7,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from agentctx.contextlayer import manifests
+from agentctx.contextlayer import manifests, worktree
 from agentctx.contextlayer.manifests import Manifest
 from agentctx.contextlayer.workspace import Workspace
 from agentctx.core.memo import Memo
 from agentctx.core.text_files import text_of
-from agentctx.reading.kinds import LARGEST
 
 _stamps: Memo["Stamp"] = Memo(64)
 
@@ -57,8 +56,8 @@ def structure_at(
     paths = sorted(filter(workspace.includes, tree))
 
     def texts(wanted: Collection[str]) -> dict[str, str]:
-        blobs = repository.blobs([tree[path] for path in wanted], LARGEST)
-        return {path: text_of(blobs.get(tree[path]) or b"") for path in wanted}
+        found = worktree.contents(workspace.root, repository, {path: tree[path] for path in wanted})
+        return {path: text_of(found.get(path) or b"") for path in wanted}
 
     written = texts(manifests.manifest_paths(paths))
     read = {path: manifests.read(path, text, tree) for path, text in written.items()}

@@ -9,14 +9,14 @@ LOCATED = 40  # Files. Where more match, the answer has no line numbers.
 
 
 def listing(catalog: Catalog, index: Index) -> str:
-    """Return SYMBOLS.md. It has no line numbers, which would change with every commit."""
-    return "".join(
-        f"{shown(f'{path}: {names}')}\n" for path, names in _by_file(catalog, index).items()
-    )
+    return counted(catalog, index)[0]
 
 
-def count(catalog: Catalog, index: Index) -> int:
-    return sum(names.count(", ") + 1 for names in _by_file(catalog, index).values())
+def counted(catalog: Catalog, index: Index) -> tuple[str, int]:
+    """Return SYMBOLS.md and how many names it has. Line numbers would change with every commit."""
+    by_file = _by_file(catalog, index)
+    text = "".join(f"{shown(f'{path}: {names}')}\n" for path, names in by_file.items())
+    return text, sum(names.count(", ") + 1 for names in by_file.values())
 
 
 def search(query: str, catalog: Catalog, index: Index) -> str:

@@ -134,10 +134,9 @@ class _Sync:
         stands |= self._cause != "sync" and self._workspace.own(ARCHITECTURE) in shape.tree
 
         def survey(known: Catalog, index: Index) -> None:
-            self._symbols = symbols.listing(known, index)
+            self._symbols, self._outcome["symbols"] = symbols.counted(known, index)
             self._map = committed if stands else architecture.draw(shape, known, index, budget)
             self._outcome["files"], self._outcome["skipped"] = len(known.entries), known.flaws()
-            self._outcome["symbols"] = symbols.count(known, index)
 
         catalog.consult(self._workspace, survey, _indexed(shape))
 

@@ -12,7 +12,6 @@ from agentctx.core.agents import INSTRUCTIONS
 from agentctx.core.confinement import Refused, confined
 from agentctx.core.errors import AgentctxError, UsageError
 from agentctx.core.git import ignoring
-from agentctx.core.masking import masked
 from agentctx.core.settings import Output
 from agentctx.core.text_files import edited
 
@@ -55,6 +54,8 @@ def deliver(workspace: Workspace, name: str, brief: str) -> str:
 
     The brief is masked, as the file is tracked or may come to be.
     """
+    from agentctx.core.masking import masked  # A sync has no time to compile its patterns.
+
     brief = withholding.for_agent(Denials(name, workspace.caller, workspace.root), brief)
     file = _file(workspace, name)
     is_ours = _is_only_ours(workspace, name, file) and not workspace.tracks(file)

@@ -3,6 +3,8 @@
 import re
 
 from agentctx.contextlayer import blocks
+from agentctx.core.formats import shorten
+from agentctx.core.text import shown
 
 NO_TASK = '# Current Task\n\n## Task\n<!-- Replace with `agentctx task "..."` -->\n'
 MARKERS = blocks.Markers(
@@ -14,6 +16,11 @@ _TASK = re.compile(r"^## Task[ \t]*\n(.*?)(?=^#|^<!-- agentctx|\Z)|^# Task: ([^\
 _BRIEF = re.compile(rf"^{re.escape(MARKERS.start)}$.*?(?:^{MARKERS.end}$|\Z)", re.S | re.M)
 _HINT = re.compile(r"^<!--[^\n]*-->$", re.M)
 _CRAM_SECTIONS = re.compile(r"^## Models\n.*?(?=^## |\Z)|^## Relevant Files\n.*", re.S | re.M)
+
+
+def heading(task: str) -> str:
+    title = task.strip().partition("\n")[0]
+    return f"# Task: {shown(shorten(' '.join(title.split()), 120))}"
 
 
 def task_in(text: str) -> str:

@@ -20,8 +20,9 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.files import write_atomically
 from agentctx.core.folders import make_private
 from agentctx.core.git import command
+from agentctx.core.git.objects import Blobs
 from agentctx.core.git.ownership import repository_at
-from agentctx.core.git.repository import stamp
+from agentctx.core.git.repository import Repository, stamp
 from agentctx.core.memo import Memo
 from agentctx.core.projects import place
 from agentctx.reading import kinds
@@ -55,6 +56,20 @@ def read(root: Path, name: str) -> bytes | None:
             return file.read() if os.fstat(file.fileno()).st_size <= kinds.LARGEST else None
     except (OSError, Refused):
         return None
+
+
+def contents(
+    root: Path, repository: Repository | None, blobs: dict[str, str]
+) -> dict[str, bytes | None]:
+    """Return each path's blob: from disk where that has the same one, or slower, from git.
+
+    One that is too large is None, and one that a partial clone lacks is left out.
+    """
+    on_disk = (read(root, path) for path in blobs)
+    known: Blobs = {blob_id(data): data for data in on_disk if data is not None}
+    if repository:
+        known |= repository.blobs([id for id in blobs.values() if id not in known], kinds.LARGEST)
+    return {path: known[id] for path, id in blobs.items() if id in known}
 
 
 def blob_id(data: bytes) -> str:

@@ -31,6 +31,8 @@ class Instructions:
 
     def describes(self, path: str) -> bool:
         """Return whether a line begins with the file or folder, and goes on to say what it is."""
+        if path.rstrip("/") not in self._all:  # Spares compiling a pattern for each path.
+            return False
         name = re.escape(path.rstrip("/"))
         line = rf"^[^\w\n]*{name}/?[`*]*(?::| +[-\u2013\u2014#|(:]).*\w+ \w+"
         return bool(re.search(line, self._all, re.M))

@@ -10,6 +10,7 @@ from agentctx.contextlayer.architecture.survey import Name, Survey, described
 FRONTS, FILES, NAMES, METHODS = 5, 6, 6, 5  # The most that are shown of each.
 REACH = 60  # Files that are searched for what a front exports.
 
+_README = re.compile(r"readme(\.\w+)?", re.I)
 _EXPORTS = re.compile(
     r"^(?:export (?:type )?\{([^}]*)|export default (\w+)|pub use ([^;]*)"
     r"|__all__\b[^=\n]*= *[\[(]([^\])]*))",
@@ -21,7 +22,7 @@ _EXPORTS_ALL = re.compile(r"^(?:export \* from|pub use [^;]*\*|from \S+ import \
 
 def lines(survey: Survey) -> tuple[list[str], list[str]]:
     """Return the section's lines, and the modules that they describe."""
-    readme = [path for path in survey.structure.tree if re.fullmatch(r"(?i)readme(\.\w+)?", path)]
+    readme = list(filter(_README.fullmatch, survey.structure.tree))
     mentions = Counter(re.findall(r"\w+", " ".join(survey.structure.texts(readme).values())))
 
     def weight(each: Name) -> tuple[bool, int]:
