@@ -24,8 +24,6 @@ from pathlib import Path
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from agentctx.reading import python_bodies
-
 Match = tuple[int, dict[str, list[Node]]]
 
 # The wheel, its function, and the query files, wherever these are not named after the language.
@@ -106,14 +104,6 @@ def matches(data: bytes, language: str) -> tuple[list[Match], bool] | None:
     if language == "shell":
         # Its scanner passes code points to `isdigit`, which reads far outside its table.
         data = data.translate(_ASCII)
-    if language == "python" and (shorter := python_bodies.hidden(data)) != data:
-        found = _matches(shorter, language)
-        if found and not found[1]:  # Else a body's end may have been misjudged.
-            return found
-    return _matches(data, language)
-
-
-def _matches(data: bytes, language: str) -> tuple[list[Match], bool] | None:
     grammar, query = _load(language)
     budget = _Budget(data)
     # Parsers and cursors have state, so threads cannot share them.

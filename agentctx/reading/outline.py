@@ -5,11 +5,11 @@ from bisect import bisect_right
 
 from tree_sitter import Node
 
-from agentctx.reading import fallback, grammars
+from agentctx.reading import fallback, grammars, python_layout
 from agentctx.reading.headers import summary
 from agentctx.reading.import_syntax import parse_import
 from agentctx.reading.languages import NAMES
-from agentctx.reading.spans import Source, Span, definitions
+from agentctx.reading.spans import Found, Source, Span, definitions
 from agentctx.reading.structure import Definition, Import, Outline
 
 _ROLES = set("class type module namespace function method constant variable section".split())
@@ -29,22 +29,27 @@ def outline(text: str, language: str) -> Outline:
     # Some scanners take a NUL for the end of the file.
     text = text.removeprefix("\ufeff").replace("\0", " ")
     source = Source(text.encode(errors="replace"))
-    if language != "plain" and (parsed := grammars.matches(source.data, language)):
-        result = _read(*parsed, source, language)
+    if found := _found(source, language):
+        result = _assembled(found, source, language)
     else:
-        found = definitions(fallback.spans(source), source)
-        result = Outline(found, fallback.imports(source, language), broken=language != "plain")
+        guessed = definitions(fallback.spans(source), source)
+        result = Outline(guessed, fallback.imports(source, language), broken=language != "plain")
     result.summary = summary(text, language, result.definitions)
     result.runnable |= text.startswith("#!") and not text.startswith("#![")
     return result
 
 
-def _read(matches: list[grammars.Match], broken: bool, source: Source, language: str) -> Outline:
+def _found(source: Source, language: str) -> Found | None:
+    if language == "python" and (found := python_layout.read(source.data)):
+        return found
+    parsed = grammars.matches(source.data, language) if language != "plain" else None
+    return _read(*parsed, source) if parsed else None
+
+
+def _read(matches: list[grammars.Match], broken: bool, source: Source) -> Found:
     named: dict[int, tuple[int, Span]] = {}
-    spans: list[Span] = []
-    statements: list[tuple[int, int]] = []
-    errors: list[tuple[int, int]] = []
-    runnable = False
+    scopes: list[Span] = []
+    found = Found(broken=broken)
     local = (0, 0)  # The latest function. Most variables are in it, and need no more thought.
     for pattern, captures in matches:
         for role, nodes in captures.items():
@@ -57,36 +62,38 @@ def _read(matches: list[grammars.Match], broken: bool, source: Source, language:
                     if role in ("function", "method") and "declarator" not in captures:
                         local = (span.body, span.end)
             elif role in ("comment", "lead"):
-                start, end = nodes[0].byte_range
-                end = source.trimmed(end)
-                if start < end and not source.data.startswith((b"#!", b"//!"), start):
-                    source.leads.append((end, start, role == "comment"))
+                found.leads.append((*nodes[0].byte_range, role == "comment"))
             elif role == "scope":
                 start, end = nodes[0].byte_range
-                spans.append(Span(start, end, start, start, "", role))
+                scopes.append(Span(start, end, start, start, "", role))
             elif role == "import":
-                statements.append(nodes[0].byte_range)
+                found.imports.append(nodes[0].byte_range)
             elif role == "error":
-                errors.append(nodes[0].byte_range)
+                found.errors.append(nodes[0].byte_range)
             elif role == "main":
-                runnable = True
-    statements = _outermost(statements)
+                found.runnable = True
+    found.imports = _outermost(found.imports)
     # The block after C++'s `class EXPORT Name` is taken for code, but it holds members.
     bodies = {span.body for _, span in named.values() if span.role == "class"}
-    spans = [scope for scope in spans if scope.start not in bodies]
+    found.spans = [scope for scope in scopes if scope.start not in bodies]
     # In `const x = require("x")`, the name is an import's and no definition.
-    spans += [span for _, span in named.values() if not _within(statements, span.at)]
-    if errors:
-        spans += _recovered(spans, _outermost(errors), source)
-    found = definitions(spans, source)
+    found.spans += [span for _, span in named.values() if not _within(found.imports, span.at)]
+    return found
+
+
+def _assembled(found: Found, source: Source, language: str) -> Outline:
+    source.add_leads(found.leads)
+    if found.errors:
+        found.spans += _recovered(found.spans, _outermost(found.errors), source)
+    defined = definitions(found.spans, source)
     imports = [
         Import(*parts, source.line(start), source.line(source.trimmed(end) - 1))
-        for start, end in statements
+        for start, end in found.imports
         for parts in parse_import(source.text(start, min(end, start + _MAX_IMPORT)), language)
     ]
     if language == "rust":
-        imports = _with_super_resolved(imports, found)
-    return Outline(found, imports, runnable=runnable, broken=broken)
+        imports = _with_super_resolved(imports, defined)
+    return Outline(defined, imports, runnable=found.runnable, broken=found.broken)
 
 
 def _span(role: str, node: Node, captures: dict[str, list[Node]], source: Source) -> Span | None:

@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import NamedTuple, cast
 
+from msgspec import Struct
+
 from agentctx.reading.structure import Definition, Kind
 
 _MAX_NESTING = 48
@@ -21,6 +23,17 @@ class Span(NamedTuple):
     body: int  # Where the signature is over.
     name: str
     role: str  # A capture of the queries, such as "class" or "scope".
+
+
+class Found(Struct):
+    """What a reading of a file has found in it, by offsets."""
+
+    spans: list[Span] = []
+    imports: list[tuple[int, int]] = []
+    leads: list[tuple[int, int, bool]] = []  # Comments, which have True, and decorators.
+    errors: list[tuple[int, int]] = []
+    runnable: bool = False
+    broken: bool = False
 
 
 class Source:
@@ -44,6 +57,12 @@ class Source:
         while end and self.data[end - 1] in b" \t\r\n":
             end -= 1
         return end
+
+    def add_leads(self, leads: list[tuple[int, int, bool]]) -> None:
+        for start, end, is_comment in leads:
+            end = self.trimmed(end)
+            if start < end and not self.data.startswith((b"#!", b"//!"), start):
+                self.leads.append((end, start, is_comment))
 
     def first_line(self, start: int) -> int:
         """Return a definition's first line, counting attached comments and decorators."""
