@@ -88,7 +88,7 @@ class Index:
         for id, key, each in analysed:
             segment = segment or id
             for term, count in each.terms.items():
-                postings[term] += id, count
+                postings[term].extend((id, count))
             documents.append((id, key, segment, each.length, each.size, each.flaw))
             outlines.append((id, each.symbols, _encode(each.facts or Facts())))
             details.append((id, _encode(each.detail or Detail())))

@@ -20,7 +20,7 @@ from agentctx.core.errors import AgentctxError
 from agentctx.core.git.ownership import repository_at
 
 FEW = 12  # Files that are not worth starting a process for.
-SEGMENT = 1000  # Files.
+SEGMENT = 2000  # Files.
 AT_ONCE = 50  # Blobs in memory.
 CRASHES = 10
 
@@ -105,7 +105,7 @@ def _run_jobs(to: Index, root: Path, jobs: list[Job], announce: Callable[[str], 
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)  # Indexing makes millions of objects, and next to no cycles.
     _path, _root, _jobs = json.load(sys.stdin)
     with index.opened(Path(_path)) as _index:
         _run_jobs(_index, Path(_root), [*map(Job._make, _jobs)], partial(print, flush=True))
