@@ -183,7 +183,9 @@ class _Tree:
         return Watch(self._workspace.root)
 
     def _update(self) -> None:
-        doubted = self._watch.in_doubt({*self._stamps, *self._folders, *self._rules})
+        doubted = {*self._stamps, *self._folders, *self._rules}
+        if self._workspace.caller.env.get("AGENTCTX_WATCH") != "0":
+            doubted = self._watch.in_doubt(doubted)
         for path in self._changed(self._stamps, doubted):
             self._hash(path)
         folders = {*self._changed(self._folders, doubted), *self._new_folders}
