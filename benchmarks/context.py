@@ -8,6 +8,7 @@ The repository is copied. With --times, its files are there that often, each cop
 import argparse
 import json
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -67,25 +68,36 @@ class Client:
         self.text(tool, **arguments)
         return (time.perf_counter() - started) * 1000
 
+    def connect(self):
+        """The milliseconds until the tools are listed, which an agent asks for as it starts."""
+        started = time.perf_counter()
+        assert self.request("tools/list")["tools"]
+        return (time.perf_counter() - started) * 1000
+
     def text(self, tool, **arguments):
+        result = self.request("tools/call", name=tool, arguments=arguments)
+        assert not result["isError"], result
+        return result["content"][0]["text"]
+
+    def request(self, method, **params):
         meta = {
             "io.modelcontextprotocol/protocolVersion": "2026-07-28",
             "io.modelcontextprotocol/clientCapabilities": {},
         }
-        params = {"name": tool, "arguments": arguments, "_meta": meta}
-        message = {"jsonrpc": "2.0", "id": next(NUMBERS), "method": "tools/call", "params": params}
+        params["_meta"] = meta
+        message = {"jsonrpc": "2.0", "id": next(NUMBERS), "method": method, "params": params}
         self.process.stdin.write(json.dumps(message).encode() + b"\n")
         self.process.stdin.flush()
-        result = json.loads(self.process.stdout.readline())["result"]
-        assert not result["isError"], result
-        return result["content"][0]["text"]
+        return json.loads(self.process.stdout.readline())["result"]
 
 
 def serving(card, home, repo, file, tasks, most):
     client = Client(home, repo)
+    card.add("first client's list of tools", client.connect(), " ms", None, "loads the MCP SDK")
     card.add("first get_context", client.call("get_context", task=tasks[0]), " ms")
-    time.sleep(2.5)  # Files that have only just changed are looked at again on every call.
-    client.call("get_context", task=tasks[0])
+    time.sleep(2.5)  # Unwatched files that have only just changed are looked at on every call.
+    second = client.call("get_context", task=tasks[0])
+    card.add("second get_context", second, " ms", None, "sets the watches")
     times = sorted(client.call("get_context", task=task) for task in tasks * (1 + 20 // len(tasks)))
     slowest = f"slowest of {len(times)}: {times[-1]:.0f} ms"
     card.add("warm get_context, median", statistics.median(times), " ms", most, slowest)
@@ -118,6 +130,12 @@ def hook_time(home, repo):
     return statistics.median(once() for _ in range(5))
 
 
+def processor_time():
+    """The seconds that all processes which have ended have used, with their workers."""
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repository", type=Path, required=True)
@@ -136,10 +154,12 @@ def main():
     def target(value):
         return value if args.times == 1 else None
 
+    before = processor_time()
     seconds, output = run(home, AGENTCTX, "init", "--yes", "--json", "--repo", repo)
+    busy = f"{processor_time() - before:.1f} s of processor time"
     size = sum(path.stat().st_size for path in home.glob(".cache/agentctx/index/*")) / MB
     found = "{files:,} files, {symbols:,} definitions".format(**json.loads(output))
-    card.add("cold index (init)", seconds, " s", target(10), f"{found}, {size:.0f} MB")
+    card.add("cold index (init)", seconds, " s", target(3), f"{found}, {size:.0f} MB, {busy}")
     card.add("a hook's own time", hook_time(home, repo), " ms", 50)
     run(home, AGENTCTX, "init", "--undo", "--repo", repo)
     card.add("sync, map not yet committed", sync_time(home, repo, file), " s", target(0.5))
@@ -153,7 +173,7 @@ def main():
     hooked(card, home, repo, file, "daemon down")
     with daemon(home) as process:
         hooked(card, home, repo, file, "daemon up")
-        serving(card, home, repo, file, tasks, target(100))
+        serving(card, home, repo, file, tasks, target(40))
         time.sleep(6)
         card.add("daemon's memory afterwards", process.memory_info().rss / MB, " MB")
     return card.missed
