@@ -13,6 +13,7 @@ from contextlib import suppress
 
 MODIFY, ATTRIB, MOVED_FROM, MOVED_TO, CREATE, DELETE = 0x2, 0x4, 0x40, 0x80, 0x100, 0x200
 DELETE_SELF, MOVE_SELF, ISDIR = 0x400, 0x800, 0x40000000
+CLOSE_WRITE, OVERFLOW, ONLY_FOLDER, DONT_FOLLOW = 0x8, 0x4000, 0x1000000, 0x2000000
 _ALL = MODIFY | ATTRIB | MOVED_FROM | MOVED_TO | CREATE | DELETE | DELETE_SELF | MOVE_SELF
 _HEADER = struct.Struct("iIII")
 # File systems that only this kernel writes to, as <linux/magic.h> numbers them.
@@ -36,11 +37,11 @@ class Inotify:
     def __init__(self) -> None:
         self._descriptor: int = _libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
 
-    def watch(self, folder: bytes) -> int | None:
-        """Return the number of the folder's watch, or None if its changes could go unreported."""
-        if not _is_local(folder):
+    def watch(self, path: bytes, flags: int = 0) -> int | None:
+        """Return the number of the path's watch, or None if its changes could go unreported."""
+        if not _is_local(path):
             return None
-        number: int = _libc.inotify_add_watch(self._descriptor, folder, _ALL)
+        number: int = _libc.inotify_add_watch(self._descriptor, path, _ALL | flags)
         return number if number >= 0 else None
 
     def events(self) -> Iterator[tuple[int, int, bytes]]:
