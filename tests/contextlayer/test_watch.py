@@ -12,6 +12,7 @@ import pytest
 
 from agentctx.contextlayer import watch
 from agentctx.contextlayer.watch import Watch
+from agentctx.ingest import inotify
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="inotify is Linux's")
 
@@ -28,7 +29,7 @@ def fill(root):
 @pytest.fixture
 def root(tmp_path):
     fill(root := tmp_path / "above/root")
-    if not watch.LOCAL.issuperset(watch._mounts(root).values()):
+    if not inotify._is_local(bytes(root)):
         pytest.skip("the temporary folder is on a file system that is not watched")
     return root
 
@@ -77,9 +78,9 @@ def test_all_is_in_doubt_when_the_queue_overflows(root):
     assert watching.in_doubt(PATHS) == PATHS
 
 
-@pytest.mark.parametrize("setting", [("LOCAL", set()), ("SHARE", 0)])
+@pytest.mark.parametrize("setting", [(inotify, "_LOCAL", {}), (watch, "SHARE", 0)])
 def test_what_cannot_be_watched_is_in_doubt_every_time(root, monkeypatch, setting):
-    monkeypatch.setattr(watch, *setting)
+    monkeypatch.setattr(*setting)
     assert settled(root).in_doubt(PATHS) == PATHS
 
 
