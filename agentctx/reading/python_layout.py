@@ -1,4 +1,4 @@
-"""Finds what Python source defines and imports from its layout, thrice as fast as the grammar.
+"""Finds what Python source defines and imports from its layout, more quickly than the grammar.
 
 An outline needs only how each statement begins and how far it is indented. A file with anything
 irregular, be it an open bracket, a tab or a rare form of statement, is left to the grammar.

@@ -31,7 +31,7 @@ _stem = Stemmer("english", 0).stemWord
 
 
 class _Remembered(dict[str, tuple[str, ...]]):
-    """A function's results. Looking one up takes half of what `lru_cache` takes."""
+    """A function's results, in a plain lookup, as a cold index makes millions of them."""
 
     def __init__(self, function: Callable[[str], tuple[str, ...]]) -> None:
         self._function = function
