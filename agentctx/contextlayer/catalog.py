@@ -95,9 +95,9 @@ class Catalog:
         self.root, self.layout = root, layout
         keys = {path: indexing.key_of(blob, layout.formats[path]) for path, blob in blobs.items()}
         known = source.documents(keys.values())
-        if any(key not in known for key in keys.values()):
-            indexing.add(source, root, {key: path for path, key in keys.items()})
-            known = source.documents(keys.values())
+        if missing := {key: path for path, key in keys.items() if key not in known}:
+            indexing.add(source, root, missing, keys.values())
+            known |= source.documents(missing)
         self.entries = {
             path: Entry(found.id, blobs[path], *found[1:])
             for path, key in keys.items()

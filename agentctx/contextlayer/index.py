@@ -128,7 +128,6 @@ def opened(path: Path) -> Iterator[Index]:
         if not _is_ready(db):
             with locks.holding(path.parent):
                 if not _is_ready(db):
-                    db.execute("PRAGMA page_size = 16384")
                     db.execute("PRAGMA journal_mode = WAL")
                     db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
         db.execute("PRAGMA synchronous = NORMAL")

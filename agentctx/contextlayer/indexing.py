@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -36,10 +36,10 @@ def key_of(blob: str, format: str) -> str:
     return f"{blob} {format}"
 
 
-def add(to: Index, root: Path, wanted: dict[str, str]) -> None:
-    """Index the missing blobs. `wanted` has a path for each key. An unreadable one is left out."""
+def add(to: Index, root: Path, wanted: dict[str, str], in_use: Iterable[str]) -> None:
+    """Index the wanted keys, each from its path, and keep those in use. Skip what is unreadable."""
     with locks.holding(f"{to.path}.lock") as lock:
-        to.tidy(wanted)
+        to.tidy(in_use)
         fatal: set[str] = set()
         suspects: set[str] = set()
         for _ in range(CRASHES):
