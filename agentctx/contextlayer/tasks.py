@@ -40,8 +40,9 @@ def saved(workspace: Workspace, task: str = "") -> str:
 
 def added_to(workspace: Workspace, task: str) -> str:
     """Return what a person has added to the task, in its slot or in the current task's file."""
-    texts = saved(workspace, task), _text(workspace, _slot(workspace, task))
-    first, second = map(additions, texts)
+    text = _text(workspace, path_of(workspace, CURRENT))
+    first = additions(text) if task == task_in(text) else ""
+    second = additions(_text(workspace, _slot(workspace, task)))
     return second if first in second else first if second in first else f"{first}\n\n{second}"
 
 

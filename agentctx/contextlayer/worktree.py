@@ -239,7 +239,7 @@ class _Tree:
 
     def _changed(self, stamps: dict[str, int], doubted: set[str]) -> list[str]:
         """Take the doubted paths' stamps anew, and return the paths whose stamps differ."""
-        now = self._stamped(filter(doubted.__contains__, stamps))
+        now = self._stamped(stamps.keys() & doubted)
         changed = [path for path, taken in now.items() if taken != stamps[path]]
         stamps |= now
         return changed

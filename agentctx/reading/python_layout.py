@@ -15,7 +15,7 @@ _STRING = (
     rb'|"(?!"")(?>[^"\\\n]++|\\.)*+"|' rb"'(?!'')(?>[^'\\\n]++|\\.)*+'"
 )  # fmt: skip
 _AROUND = rb"[(\[{](?>[^()\[\]{}\"'#]++|%b|#[^\n]*+|%%b)*+[)\]}]" % _STRING
-_BRACKETS = reduce(lambda inner, _: _AROUND % inner, range(10), rb"(?!)")
+_BRACKETS = reduce(lambda inner, _: _AROUND % inner, range(8), rb"(?!)")  # Eight deep.
 _CODE = rb"(?>[^()\[\]{}\"'#\\;\r\n%%b]++|%b|%b|\\\n%%b)*+" % (_STRING, _BRACKETS)
 # A logical line, in two parts around its first colon or equals sign that is not an operator's.
 _LINE = re.compile(
