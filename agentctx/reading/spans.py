@@ -59,9 +59,11 @@ class Source:
         return end
 
     def add_leads(self, leads: list[tuple[int, int, bool]]) -> None:
+        """Add leads that come in source order. A comment that ends a decorator is part of it."""
         for start, end, is_comment in leads:
             end = self.trimmed(end)
-            if start < end and not self.data.startswith((b"#!", b"//!"), start):
+            is_part = bool(self.leads) and self.leads[-1][0] == end
+            if start < end and not (is_part or self.data.startswith((b"#!", b"//!"), start)):
                 self.leads.append((end, start, is_comment))
 
     def first_line(self, start: int) -> int:

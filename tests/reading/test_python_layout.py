@@ -114,3 +114,8 @@ def test_real_code_is_read_as_the_grammar_reads_it():
 )
 def test_what_is_out_of_shape_is_left_to_the_grammar(text):
     assert python_layout.read(text.encode()) is None
+
+
+def test_a_decorator_with_a_comment_belongs_to_its_definition():
+    (found,) = outline("@cache  # It is slow.\ndef f(): pass\n", "python").definitions
+    assert found.start == 1
