@@ -1,5 +1,7 @@
 """Stores the readings of limits that Claude Code hands to the status line."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from agentctx.core import clock
@@ -35,4 +37,5 @@ def keep_waiting(db: Store, store: Path) -> None:
     if not isinstance(db, ReadOnly):
         for path, reading in readings.waiting(str(store)):
             keep(db, reading)
-            Path(path).unlink(missing_ok=True)
+            with suppress(OSError):  # Storing it again changes nothing.
+                os.unlink(path)

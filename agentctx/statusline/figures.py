@@ -35,29 +35,42 @@ def current(home: str, occasion: int, reading: Reading) -> "StatusLine | None":
 
 
 def _with_replies(old: Kept, reading: Reading) -> "StatusLine":
-    figures, seen = old.figures, old.replies
+    figures = old.figures
     for key, reply in _new_replies(old, reading.at // 1000):
-        session, model, sent, output = reply
-        if key not in seen:
-            before = 0
-        elif (earlier := seen[key]) and earlier[:3] == reply[:3]:
-            before = earlier[3]  # Each of a response's lines has its usage so far.
-        else:
-            raise Unusual
-        rates = next((each for above, each in old.rates.get(model, ()) if sum(sent) > above), None)
-        if rates is None:
-            raise Unusual
-        added = (*((0, 0, 0, 0) if key in seen else sent), max(0, output - before))
-        cost = sum(count * rate for count, rate in zip(added, rates, strict=False))
-        figures["today"] = _plus(figures["today"], key not in seen, added, cost)
-        if session == reading.session and (own := figures["session"]):
-            figures["session"] = _plus(own, key not in seen, added, cost)
-            if model in old.points:
-                figures["points"] = figures.get("points", 0) + cost / PICO * old.points[model]
-        elif session == reading.session:
-            raise Unusual
-        seen[key] = session, model, sent, max(output, before)
+        requests, added = _beyond_what_is_counted(old, key, reply)
+        cost = _cost(old, reply, added)
+        figures["today"] = _plus(figures["today"], requests, added, cost)
+        if reply.session == reading.session:
+            if not (own := figures["session"]):
+                raise Unusual
+            figures["session"] = _plus(own, requests, added, cost)
+            if points := old.points.get(reply.model):
+                figures["points"] = figures.get("points", 0) + cost / PICO * points
     return figures
+
+
+def _beyond_what_is_counted(old: Kept, key: int, reply: Reply) -> tuple[int, Reply]:
+    """Count the reply, and return the requests and the usage that it adds.
+
+    Each of a response's lines has its usage so far, of which only the output can grow.
+    """
+    if key not in old.replies:
+        old.replies[key] = reply
+        return 1, reply
+    earlier = Reply(*old.replies[key] or ())
+    if earlier._replace(output=reply.output) != reply:
+        raise Unusual
+    old.replies[key] = reply._replace(output=max(reply.output, earlier.output))
+    return 0, Reply(output=max(0, reply.output - earlier.output))
+
+
+def _cost(old: Kept, reply: Reply, added: Reply) -> int:
+    """Return what the added part costs, at the rates for the whole reply's context."""
+    for above, rates in old.rates.get(reply.model, ()):
+        if sum(reply.sent) > above:
+            counts = *added.sent, added.output, 0  # The last rate is for web searches.
+            return sum(count * rate for count, rate in zip(counts, rates, strict=True))
+    raise Unusual
 
 
 def _new_replies(old: Kept, now: int) -> Iterator[tuple[int, Reply]]:
@@ -73,15 +86,15 @@ def _new_replies(old: Kept, now: int) -> Iterator[tuple[int, Reply]]:
         yield from replies.within(data, start, start + QUARTER_HOUR)
 
 
-def _plus(totals: "PlainTotals", requests: int, added: tuple[int, ...], cost: int) -> "PlainTotals":
-    fresh, read, brief, hour, output = added
+def _plus(totals: "PlainTotals", requests: int, added: Reply, cost: int) -> "PlainTotals":
+    fresh, read, brief, hour = added.sent
     return {
         "requests": totals["requests"] + requests,
         "input": totals["input"] + fresh,
         "cache_read": totals["cache_read"] + read,
         "cache_write": totals["cache_write"] + brief + hour,
         "cache_write_1h": totals["cache_write_1h"] + hour,
-        "output": totals["output"] + output,
+        "output": totals["output"] + added.output,
         "cost_usd": (round(totals["cost_usd"] * PICO) + cost) / PICO,
         "unpriced_requests": totals["unpriced_requests"],
     }

@@ -10,8 +10,9 @@ from agentctx.core.light_tuple import NamedTuple
 
 TYPE_CHECKING = False  # Importing typing would take a quarter as long as Python's own start.
 if TYPE_CHECKING:
+    from typing import Any
+
     from agentctx.api.statusline import StatusLine
-    from agentctx.statusline.replies import Reply
 
 QUARTER_HOUR = 900  # Seconds. Every zone's day, and every price, begins on one.
 SESSIONS = 8  # That may be open at once.
@@ -23,7 +24,8 @@ class Kept(NamedTuple):
     files: "dict[bytes, stamps.Stamp]" = {}
     # The rest is what adding replies takes. Without `ends`, none can be added.
     ends: "dict[bytes, tuple[int, int]]" = {}  # How far a transcript was read, and its seal.
-    replies: "dict[int, Reply | None]" = {}  # By key. None is one that cannot be gone on with.
+    # The fields of each recent `Reply`, by its key. None is one that cannot be gone on with.
+    replies: "dict[int, tuple[Any, ...] | None]" = {}
     rates: "dict[str, list[tuple[int, tuple[int, ...]]]]" = {}  # Each model's `Schedule`.
     points: "dict[str, float]" = {}  # For a dollar of each model, in the five-hour window.
     may_learn: bool = False  # Claude Code's own totals could change a price.

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from agentctx.core.light_tuple import NamedTuple
 
+LARGEST = 10**14  # Of a time or a context.
+
 
 class Reading(NamedTuple):
     at: int = 0  # When the line was drawn.
@@ -29,15 +31,21 @@ def leave(store: str, reading: Reading, mark: int) -> None:
 
 
 def waiting(store: str) -> list[tuple[str, Reading]]:
-    """Return each reading with its file, the oldest first. An unfinished one has no limits."""
-    found = {}
-    with suppress(OSError):
-        for path in (f"{_folder(store)}/{name}" for name in os.listdir(_folder(store))):
-            found[path] = Reading()
-            with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
-                at, session, context, limits = json.load(file)
-                found[path] = Reading(int(at), str(session), int(context), limits)
-    return sorted(found.items(), key=lambda each: each[1].at)
+    """Return each reading with its file, the oldest first."""
+    try:
+        paths = [f"{_folder(store)}/{name}" for name in os.listdir(_folder(store))]
+    except OSError:
+        return []
+    return sorted(((path, _read(path)) for path in paths), key=lambda each: each[1].at)
+
+
+def _read(path: str) -> Reading:
+    """Return the file's reading. One that is unfinished or damaged has no limits."""
+    with suppress(OSError, ValueError, TypeError, RecursionError), open(path, "rb") as file:
+        at, session, context, limits = json.load(file)
+        if 0 < at < LARGEST and 0 <= context < LARGEST:
+            return Reading(int(at), str(session), int(context), limits)
+    return Reading()
 
 
 def _folder(store: str) -> str:

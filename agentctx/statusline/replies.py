@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 
 from agentctx.core.fingerprints import fingerprint
+from agentctx.core.light_tuple import NamedTuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +20,13 @@ if TYPE_CHECKING:
 MOST = 4 << 20  # Bytes of one transcript.
 SEAL = 512  # As in `ingest/transcript.py`.
 
-# The session, the model, what was sent and the output. What was sent is in the order of `Rates`:
-# uncached, read from the cache, written for five minutes, and written for an hour.
-Reply = tuple[str, str, tuple[int, int, int, int], int]
+
+class Reply(NamedTuple):
+    session: str = ""
+    model: str = ""
+    # In the order of `Rates`: uncached, read from the cache, written for five minutes, for an hour.
+    sent: tuple[int, ...] = (0, 0, 0, 0)
+    output: int = 0
 
 
 class Unusual(Exception):
@@ -36,7 +41,7 @@ def appended(path: bytes, position: int, seal: int) -> bytes:
         file.seek(position)
         data = file.read(MOST)
     is_same = zlib.crc32(tail, zlib.crc32(head)) == seal and tail.endswith(b"\n")
-    if not (is_same and len(data) < MOST and data[-1:] in b"\n"):
+    if not is_same or len(data) == MOST or (data and not data.endswith(b"\n")):
         raise Unusual
     return data
 
@@ -79,7 +84,7 @@ def _reply(line: "dict[str, Any]") -> tuple[int, Reply]:
     if not is_ordinary:
         raise Unusual
     sent = fresh, read, write - hour, hour
-    return fingerprint(id), (line["sessionId"], message["model"], sent, output)
+    return fingerprint(id), Reply(line["sessionId"], message["model"], sent, output)
 
 
 def _count(usage: "dict[str, Any]", name: str) -> int:

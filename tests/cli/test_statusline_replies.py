@@ -179,3 +179,21 @@ def test_a_forgotten_session_gains_nothing_and_leaves_no_id(home, asked):
             home.add(ours.reply(input=100_000)), settle(home)
             assert ask(said(ours, used))["today"]["requests"] == 0
     assert not list(home.path.rglob("*.readings/*"))
+
+
+def test_reading_an_old_original_voids_the_figures_of_its_copy(home, asked):
+    original = session("original", MIDNIGHT - timedelta(days=2)).reply(input=2_000_000, output=0)
+    os.utime(home.add(original), (1e9, 1e9))
+    home.add(copy := original.fork("copy").reply(input=100_000, output=0))
+    with freeze_time(MIDNIGHT):
+        for _ in range(2):
+            settle(home), ask(said(copy, 1))
+        ask(said(original, 1))
+        assert ask(said(copy, 1))["session"]["cost_usd"] == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("text", ["", "[1e20, 0, 0, {}]", '[1, "s", 1e30, [1]]', "[[[", None])
+def test_a_damaged_reading_breaks_no_command(home, text):
+    home.add(Claude().reply(input=9))
+    home.write(f"{home.store}.readings/{'1.json' if text is not None else '@eaDir/x'}", text or "")
+    assert home.totals()["requests"] == 1

@@ -31,7 +31,7 @@ def statusline(context: Context, asked: StatusLineParams) -> StatusLine:
 
 def recent(context: Context, scan: discovery.Scan, session: str) -> discovery.Scan:
     """Return today's transcripts and the session's. Older ones can wait for another command."""
-    name, since = os.fsencode(f"/{session}"), _today(context).since
+    name, since = os.fsencode(f"/{session}"), today(context).since
     files = {
         path: found
         for path, found in scan.files.items()
@@ -55,7 +55,7 @@ def reading(asked: StatusLineParams) -> readings.Reading:
 
 def figures(context: Context, session: str, limits: list[Quota]) -> StatusLine:
     own = rollups.of_session(context.db, "claude", session := storable(session))
-    spent = add_up(row for _, row in queries.usage(context.db, _today(context), "bucket"))
+    spent = add_up(row for _, row in queries.usage(context.db, today(context), "bucket"))
     known: StatusLine = {
         "session": own.plain() if own.requests else None,
         "today": spent.plain(),
@@ -71,7 +71,7 @@ def is_five_hour(limit: Quota) -> bool:
     return (limit.name, limit.minutes) == ("", 300)
 
 
-def _today(context: Context) -> Scope:
+def today(context: Context) -> Scope:
     day = clock.local(clock.now(), context.zone).date().isoformat()
     return Scope(*clock.period(day, day, context.zone))
 
