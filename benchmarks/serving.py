@@ -89,7 +89,7 @@ def during_first_ingest(home, card):
             client, times = Client(home, folder), []
             for name, arguments in cycle(MIXED.items()):
                 took = 1000 * client.ask("tools/call", {"name": name, "arguments": arguments})
-                if "read a large backlog" in log.read_text():
+                if "read the rest of the backlog" in log.read_text():
                     break
                 times.append(took)
                 time.sleep(0.005)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypedDict
 
-from agentctx.api.base import IngestReport, NoParams, Omitted, Op, Reply
+from agentctx.api.base import Due, IngestReport, NoParams, Omitted, Op, Reply
 
 
 class SourcesParams(NamedTuple):
@@ -74,7 +74,9 @@ class Stamp(Reply):
 
 
 SOURCES = Op("sources", SourcesParams, Sources)
-READ_BACKLOG = Op("read_backlog", NoParams, Reply)
+SKIM_BACKLOG = Op("skim_backlog", NoParams, Reply)
+SKIMS_DUE = Op("skims_due", NoParams, Due)
+COMPLETE_SKIMS = Op("complete_skims", NoParams, Due)
 CHECK_SOURCES = Op("check_sources", SourcesParams, Checked)
 SAMPLE = Op("sample", SampleParams, Sampled, runs="caller")
 CHANGE_STAMP = Op("change_stamp", StampParams, Stamp)

@@ -26,7 +26,7 @@ from agentctx.daemon.memory import Trimmer
 from agentctx.daemon.price_helper import PriceHelper
 from agentctx.daemon.report_helper import ReportHelper
 from agentctx.daemon.transcript_watcher import TranscriptWatcher
-from agentctx.daemon.worker_jobs import BackupJob, PushJob, SummaryJob
+from agentctx.daemon.worker_jobs import BackupJob, PushJob, SkimJob, SummaryJob
 from agentctx.ingest import watched
 from agentctx.operations import table
 from agentctx.service.spec import WAITING, run_command
@@ -103,10 +103,13 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
     reports = ReportHelper()
     serve = partial(requests.serve, own=caller, build=build(), under=under, helper=reports)
     watcher = TranscriptWatcher(caller, user_folders())
+    skims = SkimJob(caller)
     summaries, pushes, backups = SummaryJob(caller), PushJob(caller), BackupJob(caller)
     with (
         closing(Listener(address.socket_path(caller.home), serve)) as listener,
+        closing(reports),
         closing(watcher.worker),
+        closing(skims.worker),
         closing(summaries.worker),
         closing(pushes.worker),
         closing(backups.worker),
@@ -121,7 +124,8 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
             changed = watcher.step()
             if not watcher.is_behind:
                 alerter.step(changed)
-                summaries.step(changed)
+                runner.run("skims", skims.step)
+                summaries.step(changed, waits=skims.is_due)
                 runner.run("backup", backups.step)
 
         while _installation() == installed:

@@ -21,6 +21,7 @@ from agentctx.core.folders import user_folders
 from agentctx.daemon import answers, memory
 
 LINGER_SECONDS = 300  # An audit is often followed by a look at its details, or by a fix.
+SILENCE_SECONDS = 5  # In which the helper must start, and take a connection.
 
 
 class ReportHelper:
@@ -31,23 +32,34 @@ class ReportHelper:
     def hand_over(
         self, connection: socket.socket, asking: Caller, request: answers.Request
     ) -> None:
+        """Give the connection to the helper. One that does not take it is ended."""
         self.step()
         with self._lock:
             _, link = self._running = self._running or _start()
-            socket.send_fds(link, [b"."], [connection.fileno()])
-            link.sendall(encoded([asking, request]))
+            with suppress(OSError):
+                socket.send_fds(link, [b"."], [connection.fileno()])
+                link.sendall(encoded([asking, request]))
+                if link.recv(1):
+                    return
+            self.close()
 
     def step(self) -> None:
         """Let go of a helper that has ended."""
         if self._lock.acquire(blocking=False):
             if self._running and self._running[0].poll() is not None:
-                self._running[1].close()
-                self._running = None
+                self.close()
             self._lock.release()
+
+    def close(self) -> None:
+        running, self._running = self._running, None
+        if running:
+            with running[0] as process, running[1]:
+                process.kill()
 
 
 def _start() -> tuple["subprocess.Popen[bytes]", socket.socket]:
     ours, theirs = socket.socketpair()
+    ours.settimeout(SILENCE_SECONDS)
     with theirs:
         command = worker.command(__name__)
         return subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True), ours
@@ -68,6 +80,7 @@ def serve(link: socket.socket, linger: float, at_rest: Callable[[], None] = lamb
                 return
             link.settimeout(None)
             asked = answers.receive(link, tuple[Caller, answers.Request])
+            link.sendall(b".")
             busy.append(threading.Thread(target=_answer, args=[handed[0], *asked], daemon=True))
             busy[-1].start()
         if busy:

@@ -91,12 +91,15 @@ def _operate(connection: socket.socket, asking: Caller, helper: ReportHelper | N
     request = answers.receive(connection, answers.Request)
     if helper and table.is_report(request["op"]):
         helper.hand_over(connection, asking, request)
-    # A model's keys are in the caller's environment, so it is left to do such work itself.
-    elif not (
-        table.may_use_a_model(request["op"])
-        and settings_loading.load(user_folders().settings, asking).models.uses
-    ):
+    elif not _needs_callers_keys(request["op"], asking):
         answers.answer(connection, asking, request)
+
+
+def _needs_callers_keys(op: str, asking: Caller) -> bool:
+    """Return whether the work may use a model, whose keys are in the caller's environment."""
+    if not table.may_use_a_model(op):
+        return False
+    return bool(settings_loading.load(user_folders().settings, asking).models.uses)
 
 
 if __name__ == "__main__":  # A bridge's own server, with its connection as standard input.

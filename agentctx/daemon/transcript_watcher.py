@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import partial
 
 from agentctx.api.base import NoParams
-from agentctx.api.sources import READ_BACKLOG
+from agentctx.api.sources import SKIM_BACKLOG
+from agentctx.core import clock
 from agentctx.core.caller import Caller
 from agentctx.core.errors import AgentctxError
 from agentctx.core.folders import Folders
@@ -37,7 +38,7 @@ class TranscriptWatcher:
         self._next_scan = 0.0
         self._backoff = Backoff(LONGEST_RETRY_SECONDS)
         self._failures, self._may_notify = 0, True
-        self.worker = Worker("the backlog", partial(table.call, READ_BACKLOG, NoParams(), caller))
+        self.worker = Worker("the backlog", partial(table.call, SKIM_BACKLOG, NoParams(), caller))
 
     @property
     def is_behind(self) -> bool:
@@ -104,10 +105,11 @@ class TranscriptWatcher:
     def _read(self, opened: base.Context, scan: Scan, partial: bool = False) -> int:
         if isinstance(opened.db, database.ReadOnly):
             raise AgentctxError(database.read_only(opened.store))
-        if opened.ingest.backlog(scan, partial):
+        # What was only skimmed is left to `SkimJob`.
+        if opened.ingest.backlog(scan, partial, clock.FOREVER):
             self.worker.start()
             return 0
-        read = opened.ingest.catch_up(scan, partial=partial)
+        read = opened.ingest.catch_up(scan, partial=partial, skim_before=clock.FOREVER)
         self._backoff, self._failures = Backoff(LONGEST_RETRY_SECONDS), 0
         return read
 

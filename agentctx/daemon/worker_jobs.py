@@ -5,6 +5,7 @@ from functools import partial
 
 from agentctx.api.base import NoParams
 from agentctx.api.schedule import SUMMARISE, SummariseParams
+from agentctx.api.sources import COMPLETE_SKIMS, SKIMS_DUE
 from agentctx.api.store import BACKUP_DUE, DAILY_BACKUP
 from agentctx.api.team import TEAM_PUSH, TEAM_PUSH_DUE, PushParams
 from agentctx.core.caller import Caller
@@ -17,6 +18,7 @@ FIRST_BACKUP_SECONDS = 5  # After the start, by when a small history has been re
 BACKUP_CHECK_SECONDS = 600
 PUSH_CHECK_SECONDS = 30
 PUSH_TIMEOUT_SECONDS = 900  # A push that is ended keeps what it has sent.
+SKIM_CHECK_SECONDS = 30
 FEW_SESSIONS = 5  # So few are likely to be under way, and wait until nothing is being written.
 REST_SECONDS = 60
 
@@ -57,6 +59,25 @@ class PushJob:
                 self.worker.start()
 
 
+class SkimJob:
+    """Reads in full what was only skimmed, while new lines are stored as ever."""
+
+    def __init__(self, caller: Caller) -> None:
+        self.worker = Worker("the skims", partial(table.call, COMPLETE_SKIMS, NoParams(), caller))
+        self._caller, self._not_before = caller, 0.0
+        self.is_due = False  # Also while a command's own background reader is at it.
+
+    def step(self) -> None:
+        if (left := self.worker.poll()) and not left["due"]:
+            self.is_due = False
+            log.info("read the rest of the backlog")
+        if not self.worker.is_running and time.monotonic() >= self._not_before:
+            self._not_before = time.monotonic() + SKIM_CHECK_SECONDS
+            self.is_due = table.call(SKIMS_DUE, NoParams(), self._caller)["due"]
+            if self.is_due:
+                self.worker.start()
+
+
 class SummaryJob:
     """Keeps sessions' audit figures ready, so that an audit after a large ingest need not wait."""
 
@@ -65,16 +86,17 @@ class SummaryJob:
         self._caller, self._not_before = caller, 0.0
         self._changed_at: float | None = time.monotonic()
 
-    def step(self, changed: bool) -> None:
+    def step(self, changed: bool, waits: bool = False) -> None:
+        """With `waits`, sessions are still being read in full, and nothing is started."""
         now = time.monotonic()
-        if changed:
+        if changed or waits:
             self._changed_at = now
         try:
             self.worker.poll()
         except AgentctxError:
             self._changed_at = now  # What the worker left is still to do.
             raise
-        if self.worker.is_running or self._changed_at is None or now < self._not_before:
+        if waits or self.worker.is_running or self._changed_at is None or now < self._not_before:
             return
         stale = table.call(SUMMARISE, SummariseParams(dry_run=True), self._caller)["sessions"]
         if stale:

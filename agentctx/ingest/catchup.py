@@ -82,11 +82,11 @@ class Ingest:
             done, total = (0, 0) if lock.acquire(shared=True) else _progress_in(lock.note())
         return done / total if total > planning.LONG else None
 
-    def backlog(self, scan: Scan, partial: bool = False) -> int:
-        """Return the bytes that are yet to be read in full, or 0 if that would not take long."""
-        if not self._is_behind(scan, partial):
+    def backlog(self, scan: Scan, partial: bool = False, skim_before: int = 0) -> int:
+        """Return the bytes that `catch_up` would read, or 0 if that would not take long."""
+        if not self._is_behind(scan, partial, skim_before):
             return 0
-        left = planning.unread(scan, self._known(scan, partial))
+        left = planning.unread(scan, self._known(scan, partial), skim_before)
         size = sum(left[path] for path in left.keys() - read_offsets.failing(self.db))
         return size if size > planning.LONG else 0
 

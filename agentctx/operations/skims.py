@@ -11,8 +11,8 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agentctx.api.base import NoParams, Reply
-from agentctx.api.sources import READ_BACKLOG
+from agentctx.api.base import Due, NoParams, Reply
+from agentctx.api.sources import COMPLETE_SKIMS, SKIM_BACKLOG, SKIMS_DUE
 from agentctx.core import clock, locks, worker
 from agentctx.core.caller import MEMORY, Caller
 from agentctx.core.folders import Folders
@@ -47,9 +47,7 @@ def warn_of_lacking(context: base.Context, *scopes: Scope) -> None:
 
 def complete_later(context: base.Context) -> None:
     """Leave a process to read all skimmed files, unless one is at it or none are left."""
-    if context.caller.store() == MEMORY or isinstance(context.db, ReadOnly):
-        return
-    if not any(os.path.exists(path) for _, path in read_offsets.skimmed(context.db)):
+    if not _can_complete(context):
         return
     with locks.opened(_lock_of(context.store)) as lock:
         if not lock.acquire():
@@ -64,20 +62,35 @@ def complete_later(context: base.Context) -> None:
     )
 
 
-@base.handles(READ_BACKLOG)
-def read_backlog(context: base.Context, _: NoParams) -> Reply:
-    """Read all that is new. The usage comes first, and a command can come between the rest."""
+@base.handles(SKIM_BACKLOG)
+def skim_backlog(context: base.Context, _: NoParams) -> Reply:
+    """Read all that is new, but of a long backlog only the usage."""
     context.catch_up(skim_before=clock.FOREVER)
-    _complete_all(context.caller, context.folders, context.store, waits=True)
     return {}
 
 
-def _complete_all(caller: Caller, folders: Folders, store: Path, waits: bool = False) -> None:
+@base.handles(SKIMS_DUE)
+def skims_due(context: base.Context, _: NoParams) -> Due:
+    return {"due": _can_complete(context)}
+
+
+@base.handles(COMPLETE_SKIMS)
+def complete_skims(context: base.Context, _: NoParams) -> Due:
+    """Read all skimmed files in full, unless another process is at it. Return if any are left."""
+    _complete_all(context.caller, context.folders, context.store)
+    return {"due": _can_complete(context)}
+
+
+def _can_complete(context: base.Context) -> bool:
+    if context.caller.store() == MEMORY or isinstance(context.db, ReadOnly):
+        return False
+    return any(os.path.exists(path) for _, path in read_offsets.skimmed(context.db))
+
+
+def _complete_all(caller: Caller, folders: Folders, store: Path) -> None:
     """Read a few files in each turn, on one core. Stop if the store is deleted meanwhile."""
     with locks.opened(path := _lock_of(store)) as lock:
-        if waits:
-            lock.wait()
-        if not (lock.acquire() and lock.is_at(path)):
+        if not lock.acquire():
             return
         with base.opened(caller, folders) as context:
             scan = _found(read_offsets.skimmed(context.db))

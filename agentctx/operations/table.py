@@ -40,7 +40,7 @@ _MODULES = {
     "own_totals": "check_sources",
     "setup.sample": "sample",
     "setup.sources": "acknowledge_skips sources",
-    "skims": "read_backlog",
+    "skims": "complete_skims skim_backlog skims_due",
     "spend.alerts": "alerts mute_alerts unmute_alerts",
     "spend.audit": "audit latest_history layer session",
     "spend.compare": "compare",
@@ -66,8 +66,7 @@ _MODULES = {
 # The operations of these modules load the audit, and a person waits for them rather than an agent.
 _REPORTS = {
     *("advice.fix", "advice.whatif", "own_totals", "spend.audit", "spend.compare", "spend.digest"),
-    *("spend.explorer.explorer", "spend.export", "spend.limits", "spend.report", "spend.work"),
-    "spend.unit_usage",
+    *("spend.limits", "spend.report", "spend.unit_usage", "spend.work"),
 }
 OPERATIONS = {name: module for module, names in _MODULES.items() for name in names.split()}
 

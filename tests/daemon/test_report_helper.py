@@ -3,6 +3,7 @@ import socket
 import threading
 
 import psutil
+import pytest
 
 from agentctx.client import daemon_process
 from agentctx.client.remote import encoded
@@ -43,6 +44,22 @@ def test_one_helper_answers_audits_is_replaced_if_it_dies_and_ends_with_the_daem
     (second,) = helpers(daemon)
     daemon.kill()
     until(lambda: not second.is_running() or second.status() == "zombie")
+
+
+@pytest.mark.slow
+def test_a_suspended_helper_holds_up_no_audit_and_does_not_outlive_the_daemon(home):
+    home.add(Claude().read("a.py"))
+    daemon = home.start_daemon()
+    expected = until(lambda: served(home))
+    (first,) = helpers(daemon)
+    first.suspend()
+    assert home.json(*AUDIT) == expected
+    assert not first.is_running()
+    until(lambda: served(home))
+    (second,) = helpers(daemon)
+    second.suspend()
+    home.cli("daemon", "stop")
+    until(lambda: not second.is_running())
 
 
 def test_the_helper_ends_when_idle_but_not_while_it_answers(home):

@@ -49,16 +49,18 @@ def test_agents_are_answered_during_a_long_read(home, project, held_up):
     until(lambda: "read a large backlog" in home.log())
 
 
-def test_the_usage_does_not_wait_for_the_rest(home, held_up):
-    *_, let_go = held_up
+def test_new_replies_are_stored_while_the_rest_waits(home, held_up):
+    daemon, _, let_go = held_up
     skims = "SELECT count(*) FROM reading WHERE parser < 0"
-    with locks.holding(f"{home.store}.skims.lock"):  # The worker stops after its skim.
+    with locks.holding(f"{home.store}.skims.lock"):  # As by a reader that is suspended.
         let_go()
-        until(lambda: home.stored() == REQUESTS, 60)
+        until(lambda: "read a large backlog" in home.log(), 60)
         home.add(Claude("new").turn())
-        assert home.json("usage")["totals"]["requests"] == REQUESTS + 1
-        assert home.sql(skims)[0][0] >= REQUESTS
-    until(lambda: "read a large backlog" in home.log(), 60)
+        until(lambda: home.stored() == REQUESTS + 1)
+        assert home.sql(skims) == [(REQUESTS,)]
+        daemon.kill()
+    home.start_daemon()
+    until(lambda: "read the rest of the backlog" in home.log(), 60)
     assert home.sql(skims) == [(0,)]
 
 
