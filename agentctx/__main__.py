@@ -1,3 +1,3 @@
-from agentctx.cli.main import main
+from agentctx.cli.main import program
 
-main()
+program()

@@ -13,12 +13,20 @@ _ALIASES = {
 }
 
 
+def program() -> None:
+    """Run `main`, and spare the taking apart of the interpreter: a tenth of a hook's time."""
+    main()
+    if {"atexit", "threading"}.isdisjoint(sys.modules):  # So nothing waits to be run at the exit.
+        sys.stderr.flush()
+        os._exit(0)
+    gc.freeze()  # Spares at least the search for garbage.
+
+
 def main() -> None:
     gc.set_threshold(20_000)  # Imports and queries make many objects, and next to no cycles.
     _prepare_streams()
     try:
         _run(sys.argv[1:])
-        gc.freeze()  # Spares the search for garbage on the way out.
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:  # As in `agentctx usage | head`.
@@ -54,21 +62,13 @@ def _run(args: list[str]) -> None:
 
         # No parser sees this line. Each costs time, and an agent takes their exit code 2 for a no.
         guard.run(args[2:])
-        _exit_at_once()
     elif args == ["statusline"]:
         from agentctx.cli.commands.statusline import statusline
 
         statusline()
-        _exit_at_once()
     else:
         _run_verb(args)
     sys.stdout.flush()
-
-
-def _exit_at_once() -> None:
-    """Exit without taking the interpreter apart, which is a tenth of a hook's time."""
-    sys.stdout.flush()
-    os._exit(0)
 
 
 def _run_verb(args: list[str]) -> None:

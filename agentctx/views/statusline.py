@@ -3,7 +3,6 @@
 import time
 
 from agentctx.core.formats import count, money, shorten, spend
-from agentctx.core.text import shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +21,15 @@ def line(said: dict[str, object], known: "StatusLine", now: float) -> str:
         _limit("week", said, "seven_day", now),
         _context(said.get("context_window")),
         _cache(said.get("prompt_cache"), now),
-        known.get("alert") and f"! {shorten(shown(known['alert']), LONGEST_ALERT)}",
+        known.get("alert") and _alert(known["alert"]),
     ]
     return " | ".join(filter(None, parts))
+
+
+def _alert(text: str) -> str:
+    from agentctx.core.text import shown  # Few lines have an alert.
+
+    return f"! {shorten(shown(text), LONGEST_ALERT)}"
 
 
 def _session(said: dict[str, object], known: "StatusLine") -> str:

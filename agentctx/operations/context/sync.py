@@ -9,7 +9,6 @@ from agentctx.contextlayer import health as checks
 from agentctx.contextlayer import sync as syncing
 from agentctx.contextlayer.workspace import ARCHITECTURE
 from agentctx.core.errors import AgentctxError
-from agentctx.core.git import journal
 from agentctx.core.projects import storable
 from agentctx.hooks import git_hooks, launcher
 from agentctx.hooks.places import HOOKS
@@ -39,6 +38,8 @@ def refresh(context: Context, params: api.RefreshParams) -> api.Refreshed:
     """Sync because HEAD has moved. Nobody asked, so only an enrolled repository is written in."""
     workspace, event = checkouts.workspace(context, params.repo), params.event
     if (repository := workspace.repository) and launcher.path(init.places(repository)).exists():
+        from agentctx.core.git import journal  # `sync` has no use for its masking.
+
         journal.update(repository)
     if not repository or not workspace.is_initialised:
         return {}
