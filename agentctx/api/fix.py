@@ -4,7 +4,7 @@ from typing import NamedTuple, TypedDict
 
 from agentctx.api.advice import Advised, Finding, Fix, FixName, OfferedFix, Plan
 from agentctx.api.base import Op, Reply
-from agentctx.api.scope import Scoped, ScopeParams
+from agentctx.api.scope import Elsewhere, Scoped, ScopeParams
 
 PLAN = "plan"  # It stands where the id of a fix would.
 MOVE = "move-instructions"  # The id of that fix, and the start of those of later ones.
@@ -99,6 +99,7 @@ class PlanChange(Done):
     saving_usd: float | None  # None when it is undone.
     saving_low_usd: float | None
     blocked: list[Finding]
+    sessions_elsewhere: Elsewhere | None  # Where the scope has no session.
 
 
 FIXES = Op("fixes", ScopeParams, Fixes)

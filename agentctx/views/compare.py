@@ -23,7 +23,7 @@ _ROWS: dict[str, tuple[str, Callable[[float], str]]] = {
 
 
 def compare(result: Comparison) -> Iterator[Block]:
-    is_bounded = result["scope"]["since"]
+    is_bounded = result["scope"]["since"] and result["kind"] != "period"  # It has its own bounds.
     none = "No sessions; `--days 0` looks at all time." if is_bounded else "No sessions."
     for side, group in ("A", result["a"]), ("B", result["b"]):
         spent = headline(group["totals"], group["sessions"])

@@ -84,6 +84,8 @@ def changed(done: Done, applying: bool) -> Iterator[Block]:
 def plan_changed(change: PlanChange, applying: bool) -> Iterator[Block]:
     if change["fixes"]:
         yield from changed(change, applying)
+    elif elsewhere := change["sessions_elsewhere"]:
+        yield Line(f"{no_sessions(elsewhere)} Nothing was changed.")
     else:
         yield Line("The plan is empty, so nothing was changed. `agentctx fix plan` says why.")
 

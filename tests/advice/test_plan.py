@@ -127,6 +127,12 @@ def test_applying_a_plan_says_what_it_leaves_out_and_why(team, home):
     assert "does not parse" in " ".join(shown.split())
 
 
+def test_applying_the_plan_of_an_empty_period_says_where_the_sessions_are(team, home):
+    said = home.cli("fix", "apply", "plan", "--days", "1", "--yes", cwd=team.path).stdout
+    assert said == "No sessions. `--days 0` would cover 6 sessions. Nothing was changed.\n"
+    assert not team.settings.exists()
+
+
 def test_one_fix_of_a_plan_can_be_undone_before_the_rest(team, home):
     home.write(team.settings, OWN)
     team.run("apply_plan")

@@ -141,3 +141,10 @@ def test_a_mistyped_checkout_is_refused_but_a_removed_one_is_compared(home):
     assert "not a folder" in home.cli("audit", "--compare", "./aftr", ".", cwd=repo, code=2).stderr
     result = home.audit("compare", cwd=repo, a=".", b="./.worktrees/gone")
     assert [result[side]["totals"]["requests"] for side in "ab"] == [1, 2]
+
+
+def test_an_empty_period_is_not_told_to_widen_the_days(home):
+    home.add(Claude("a", repo := repository(home.path / "app")).turn())
+    said = home.cli("audit", "--compare", "2001-01-01", "2001-01-02..", cwd=repo).stdout
+    assert "No sessions." in said
+    assert "--days" not in said

@@ -66,16 +66,18 @@ def apply_fix(context: Context, asked: api.FixParams) -> api.FixChange:
 
 @handles(api.APPLY_PLAN)
 def apply_plan(context: Context, asked: api.FixParams) -> api.PlanChange:
-    listed = _listed(context, asked.scope)[1]
+    query, listed = _listed(context, asked.scope)
     plan = listed.plan()
     ids = {fix["id"] for fix in plan["fixes"]}
     chosen = [each for each in listed.advice if each.action and each.action.id in ids]
+    frame = query.frame(empty=not listed.evidence.metrics["sessions"])
     return {
         **_done(asked, listed.project or USER),
         "fixes": _apply(context, listed, chosen, asked),
         "saving_usd": plan["saving_usd"],
         "saving_low_usd": plan["saving_low_usd"],
         "blocked": _blocked(listed),
+        "sessions_elsewhere": frame.get("sessions_elsewhere"),
     }
 
 
@@ -96,6 +98,7 @@ def undo_plan(context: Context, asked: api.FixParams) -> api.PlanChange:
         "saving_usd": None,
         "saving_low_usd": None,
         "blocked": [],
+        "sessions_elsewhere": None,
     }
 
 

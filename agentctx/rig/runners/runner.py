@@ -95,7 +95,8 @@ class Runner(Protocol):
 
 
 def not_installed(program: str) -> str:
-    return "" if shutil.which(program) else f"{program} is not on the PATH. Install it, and log in."
+    remedy = "Install it and log in, or choose another agent with --runner."
+    return "" if shutil.which(program) else f"{program} is not on the PATH. {remedy}"
 
 
 def metered(job: Assignment, root: discovery.Root, argv: list[str], env: dict[str, str]) -> Ended:
