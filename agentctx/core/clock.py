@@ -5,6 +5,7 @@ import re
 import struct
 import time
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from agentctx.core.errors import AgentctxError, UsageError
@@ -77,7 +78,7 @@ def zone(name: str, variable: str | None = None) -> tzinfo:
         if name and not name.startswith("/"):
             return _named(name)
         with open(name or "/etc/localtime", "rb") as file:
-            return ZoneInfo.from_file(file)
+            return _with_rules(file.read())
     except (OSError, ValueError) as error:
         if name in ("", "/etc/localtime", "UTC"):
             return UTC
@@ -106,7 +107,12 @@ def _named(name: str) -> tzinfo:
             raise ValueError(name) from None
     # zoneinfo reads POSIX rules such as "CET-1CEST,M3.5.0,M10.5.0" only from a file's footer.
     block = b"TZif2" + bytes(15) + struct.pack(">6l", 0, 0, 0, 0, 1, 1) + bytes(7)
-    return ZoneInfo.from_file(io.BytesIO(block * 2 + f"\n{name}\n".encode()))
+    return _with_rules(block * 2 + f"\n{name}\n".encode())
+
+
+@lru_cache(8)  # Zones are equal only if they are one object, and answers are remembered by zone.
+def _with_rules(rules: bytes) -> tzinfo:
+    return ZoneInfo.from_file(io.BytesIO(rules))
 
 
 def midnight(day: date, zone: tzinfo) -> int:
