@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -51,11 +51,27 @@ def keep_copies(folder: Path, source: Callable[[str], Listed] = from_library) ->
     look_up = from_copy
 
 
+@cache  # The prices that a process has looked up stay those of this version.
 def release() -> list[str]:
     """Return the library's version, found without importing the library, which is slow."""
+    return _installed()
+
+
+def was_replaced() -> bool:
+    """Return whether another version has been installed since `release` was first asked."""
+    return release() != _installed()
+
+
+def _installed() -> list[str]:
+    with suppress(FileNotFoundError):  # As during a reinstall.
+        return sorted(name for name in os.listdir(_packages()) if name.startswith("genai_prices-"))
+    return []
+
+
+@cache
+def _packages() -> str:
     spec = find_spec("genai_prices")
-    packages = os.path.dirname(os.path.dirname((spec and spec.origin) or ""))
-    return sorted(name for name in os.listdir(packages) if name.startswith("genai_prices-"))
+    return os.path.dirname(os.path.dirname((spec and spec.origin) or ""))
 
 
 @lru_cache(1024)  # Advice asks about the same few dozen models in every query.

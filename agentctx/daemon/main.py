@@ -128,7 +128,7 @@ def _work(caller: Caller, lock: locks.Lock, under: str | None) -> None:
                 summaries.step(changed, waits=skims.is_due)
                 runner.run("backup", backups.step)
 
-        while _installation() == installed:
+        while _installation() == installed and not price_list.was_replaced():
             if not lock.is_at(address.lock_path(caller.home)):
                 _retake(lock, caller.home)
             runner.run("listen", listener.keep_bound)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import genai_prices
 import pytest
 
 import agentctx
@@ -177,6 +178,18 @@ def test_a_daemon_retires_when_another_version_is_installed(home):
     daemon = home.start_daemon(env={"PYTHONPATH": str(copy.parent)})
     assert "sqlite3" in imported(home, "usage")
     os.utime(copy / "core/version.py")
+    assert (daemon.wait(30), "retiring" in home.log()) == (75, True)
+
+
+def test_a_daemon_retires_when_only_the_price_list_is_upgraded(home):
+    (site := home.path / "site").mkdir()
+    (site / "genai_prices").symlink_to(Path(genai_prices.__file__).parent)
+    (record := site / "genai_prices-1.dist-info").mkdir()
+    (record / "METADATA").write_text("Name: genai-prices\nVersion: 1\n")
+    home.add(Claude().turn())
+    daemon = home.start_daemon(env={"PYTHONPATH": str(site)})
+    until(lambda: home.stored() == 1)
+    record.rename(site / "genai_prices-2.dist-info")
     assert (daemon.wait(30), "retiring" in home.log()) == (75, True)
 
 
