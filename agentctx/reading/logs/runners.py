@@ -24,6 +24,8 @@ _MESSAGE = re.compile(
     rf"(?<![\w:/.-])(?i:{WORDS})(?![\w/.-]|:\w)|\.[a-z]{{1,4}}:\d|[\"`{{]|^\s++(?!\[)".encode()
     + rb"|^(?:Caused by|E  |--- |=== |# |//)"
 )
+# Behind an indented prefix, as Ant's, the first record would take all later lines for its own.
+_INDENTED = re.compile(rb" ++\[[a-z][\w:.-]*+\]")
 
 
 class Runners:
@@ -33,7 +35,7 @@ class Runners:
 
     def notice(self, line: bytes, row: Format | None, data: bytes, start: int) -> None:
         """Learn from the line at `start` in `data`, given its shape and its format, if any."""
-        if row:
+        if row and not _INDENTED.match(line):
             self._vague += row.vague
             if not row.vague or self._vague > VAGUE:
                 return
@@ -64,7 +66,9 @@ def _possible(line: bytes) -> list[tuple[bytes, bool]]:
         if _MESSAGE.search(prefix):
             break
         for known in map(format_of, dict.fromkeys([rest, rest.lstrip()])):
-            if known and not known[0].vague and known[1] is not Role.QUIET:
+            if not known or known[1] is Role.QUIET:
+                continue
+            if not known[0].vague or _INDENTED.fullmatch(prefix):
                 # Times and counters change from line to line, and with them what aligns them.
                 words = re.sub(rb"(?:\\ )*\d+", _number, re.escape(prefix))
                 found.append((words, known[0].exact))

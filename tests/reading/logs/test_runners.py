@@ -47,6 +47,13 @@ def test_a_runners_prefix_hides_nothing(name):
         assert [line for line in kept if line not in found.text] == [], prefix
 
 
+@pytest.mark.parametrize("name", LOGS)
+def test_an_indented_prefix_does_not_make_the_log_one_record(name):
+    plain = read(LOGS[name])
+    found = read("".join(f"     [java] {line}" for line in LOGS[name].splitlines(keepends=True)))
+    assert (found.errors, found.warnings) == (plain.errors, plain.warnings)
+
+
 def test_the_findings_of_tasks_that_run_side_by_side_are_all_quoted_as_they_are():
     findings = [f"[lint:go] a/x.go:{n}:5: Sleep must not be called (noctx)" for n in range(5)]
     findings.append("[lint:py] a/x.py:1:1: W291 trailing space")
