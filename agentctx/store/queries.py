@@ -140,8 +140,14 @@ def is_empty(db: Store) -> bool:
 
 
 def named(among: list[Session], prefix: str) -> list[Session]:
-    """Return the session whose whole id is `prefix`, or else all whose ids begin with it."""
+    """Return the session whose whole id is `prefix`, or else all whose ids begin with it.
+
+    An agent that imports another's sessions keeps their ids. `AGENT:ID` tells them apart.
+    """
     wanted = prefix.strip().lower()
+    agent, _, rest = wanted.partition(":")
+    if rest and (own := [s for s in among if s.agent == agent]):
+        among, wanted = own, rest
     found = [s for s in among if wanted and s.native.lower().startswith(wanted)]
     return [s for s in found if s.native.lower() == wanted] or found
 
@@ -152,10 +158,13 @@ def find_session(db: Store, prefix: str) -> Session:
         raise UsageError(
             f"No session's id begins with {prefix!r}. `agentctx usage --by session` lists them."
         )
-    if len(found) > 1:
-        names = ", ".join(session.described() for session in found[:5])
-        raise UsageError(f"{len(found)} sessions begin with {prefix!r} ({names}). Give more of it.")
-    return found[0]
+    if len(found) == 1:
+        return found[0]
+    if len({session.native for session in found}) == 1:
+        names = " or ".join(f"{session.agent}:{session.native}" for session in found)
+        raise UsageError(f"{len(found)} agents have a session with this id. Give {names}.")
+    names = ", ".join(session.described() for session in found[:5])
+    raise UsageError(f"{len(found)} sessions begin with {prefix!r} ({names}). Give more of it.")
 
 
 def subagents(db: Store, prefix: str) -> list[tuple[int, str]]:
@@ -168,8 +177,9 @@ def projects(db: Store) -> set[str]:
     return {project for (project,) in db.execute("SELECT DISTINCT project FROM thread")}
 
 
-def session_of(db: Store, native: str) -> int | None:
-    row = db.execute("SELECT session FROM thread WHERE native = ?", (native,)).fetchone()
+def session_of(db: Store, native: str, agent: str | None = None) -> int | None:
+    query = "SELECT session FROM thread WHERE native = ? AND agent = coalesce(?, agent)"
+    row = db.execute(query, (native, agent)).fetchone()
     return row[0] if row else None
 
 
@@ -202,6 +212,6 @@ def checkouts(db: Store) -> list[str]:
 
 def threads_named(db: Store, prefix: str) -> dict[int, str]:
     """Return the threads of the one session that has this id or subagent, or none."""
-    found = [each.id for each in named(sessions(db, Scope()), prefix)]
-    session = session_of(db, prefix) or (find_session(db, prefix).id if found else 0)
+    is_session = named(sessions(db, Scope()), prefix)
+    session = find_session(db, prefix).id if is_session else session_of(db, prefix)
     return dict(db.execute("SELECT id, native FROM thread WHERE session = ?", (session,)))

@@ -2,6 +2,8 @@ import pytest
 from freezegun import freeze_time
 
 from agentctx.core.errors import UsageError
+from agentctx.core.folders import backups_of
+from agentctx.store import database, queries
 from tests.support.home import git, repository
 from tests.support.transcripts import Claude, Codex, actions
 
@@ -60,6 +62,20 @@ def test_forgetting_one_side_of_a_fork_leaves_the_other_as_it_was(home, agent, f
     before = home.rows("session")
     home.run("forget", session=forgotten)
     assert home.rows("session") == home.rows("session", reingest=True) == {left: before[left]}
+
+
+@pytest.mark.parametrize(("gone", "left"), [("claude", "codex"), ("codex", "claude")])
+def test_of_two_agents_sessions_with_one_id_only_the_named_one_goes(home, gone, left):
+    home.add(Claude("same").turn(), Codex("same").say().count(1000, 0))
+    home.run("usage")
+    home.run("daily_backup")
+    with pytest.raises(UsageError, match=f"Give .*{gone}:same"):
+        home.run("forget", session="same")
+    home.run("forget", session=f"{gone}:sa")
+    assert home.rows("agent") == {left: 1}
+    (backup,) = backups_of(home.store).glob("*.db")
+    with database.opened(backup) as db:
+        assert [each.agent for each in queries.sessions(db, queries.Scope())] == [left]
 
 
 def test_a_forgotten_period_goes_and_the_rest_of_its_sessions_stays(home):

@@ -73,7 +73,7 @@ def _in_backup(
 ) -> None:
     database.migrate(db)
     if session:
-        if (id := queries.session_of(db, session.native)) is None:
+        if (id := queries.session_of(db, session.native, session.agent)) is None:
             return
         order = order._replace(session=id)
     forgetting.place_order(db, order, origins)
