@@ -72,7 +72,7 @@ class _Parts:
             f"disable-mcp-{name}",
             f"the MCP server {self.evidence.named([name])}",
             f"It is configured, and none of {plural(sessions, 'session')} called it. The "
-            "transcripts do not show what its tools take up.",
+            "transcripts show neither whether those had it yet, nor what its tools take up.",
             sessions,
             "Its tools are gone until you undo this.",
         )
