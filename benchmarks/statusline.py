@@ -12,7 +12,7 @@ import time
 
 import measure
 
-ROUNDS = 21
+ROUNDS = 101  # A start takes from 14 to 25 ms on a shared machine, so a few say little.
 MOST = 2.5  # Times Python's own start.
 
 
