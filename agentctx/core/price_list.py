@@ -54,18 +54,12 @@ def keep_copies(folder: Path, source: Callable[[str], Listed] = from_library) ->
 @cache  # The prices that a process has looked up stay those of this version.
 def release() -> list[str]:
     """Return the library's version, found without importing the library, which is slow."""
-    return _installed()
+    return sorted(name for name in os.listdir(_packages()) if name.startswith("genai_prices-"))
 
 
 def was_replaced() -> bool:
-    """Return whether another version has been installed since `release` was first asked."""
-    return release() != _installed()
-
-
-def _installed() -> list[str]:
-    with suppress(FileNotFoundError):  # As during a reinstall.
-        return sorted(name for name in os.listdir(_packages()) if name.startswith("genai_prices-"))
-    return []
+    """Return whether the version that `release` first found has been removed since."""
+    return not all(os.path.exists(f"{_packages()}/{name}") for name in release())
 
 
 @cache
