@@ -18,13 +18,15 @@ from agentctx.store.database import Store, writing
 from agentctx.store.recompute import recompute
 
 HEAVY = 8 << 20  # Bytes. Below this, starting workers takes longer than the reading.
+FEW = 100  # Files. Up to so many are looked up one by one.
 STALLED_SECONDS = 90
 COMMIT_SECONDS = 0.4
 RECOMPUTE_SHARE = 0.5  # Of the time at most, or one long thread would take quadratic time.
 
 Progress = Callable[[int, int], None]  # How much is done, and how much there is.
+Readings = dict[bytes, read_offsets.Known]
 
-_last_comparison: Memo[bool] = Memo(4)
+_last_comparison: Memo[list[bytes]] = Memo(4)
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,10 @@ class Ingest:
         Of a long backlog, files that were last written before `skim_before` are only skimmed.
         """
         tasks = []
-        if again or self._is_behind(scan, partial, skim_before):
+        behind = [] if again else self._behind(scan, partial, skim_before)
+        if again or behind:
             with self.turn() as lock:
-                known = self._known(scan, partial)
+                scan, known = self._narrowed(scan, behind) or (scan, self._known(scan, partial))
                 tasks = planning.plan(self.db, scan, known, again, skim_before)
                 self._read(tasks, lock)
                 self.recompute()
@@ -84,24 +87,32 @@ class Ingest:
 
     def backlog(self, scan: Scan, partial: bool = False, skim_before: int = 0) -> int:
         """Return the bytes that `catch_up` would read, or 0 if that would not take long."""
-        if not self._is_behind(scan, partial, skim_before):
+        if not self._behind(scan, partial, skim_before):
             return 0
         left = planning.unread(scan, self._known(scan, partial), skim_before)
         size = sum(left[path] for path in left.keys() - read_offsets.failing(self.db))
         return size if size > planning.LONG else 0
 
-    def _is_behind(self, scan: Scan, partial: bool, skim_before: int = 0) -> bool:
-        """Return whether any file differs from the store. The last answer is remembered."""
+    def _behind(self, scan: Scan, partial: bool, skim_before: int = 0) -> list[bytes]:
+        """Return the files that differ from the store. The last answer is remembered."""
 
-        def compare() -> bool:
-            return bool(planning.unread(scan, self._known(scan, partial), skim_before))
+        def compare() -> list[bytes]:
+            return list(planning.unread(scan, self._known(scan, partial), skim_before))
 
         if partial:
             return compare()
         state = read_offsets.state(self.db), scan.files
         return _last_comparison.get((self.store, skim_before), compare, state)
 
-    def _known(self, scan: Scan, partial: bool) -> dict[bytes, read_offsets.Known]:
+    def _narrowed(self, scan: Scan, behind: list[bytes]) -> tuple[Scan, Readings] | None:
+        """Return just these files and their readings, unless one is new: it may have been moved."""
+        if not 0 < len(behind) <= FEW:
+            return None
+        few = Scan({path: scan.files[path] for path in behind}, {})
+        known = self._known(few, partial=True)
+        return (few, known) if len(known) == len(behind) else None
+
+    def _known(self, scan: Scan, partial: bool) -> Readings:
         return read_offsets.known(self.db, scan.files, only_those=partial)
 
     def _read(self, tasks: list[Task], lock: locks.Lock) -> None:
