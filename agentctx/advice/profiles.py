@@ -40,11 +40,11 @@ def profile_of(course: Course, last_at: int) -> Profile | None:
             break
     return Profile(
         last_at,
-        course.version,
-        main.turns[-1].model,
-        frozenset(turn.model for thread in threads for turn in thread.turns),
-        frozenset(turn.model for thread in threads[1:] for turn in thread.turns),
-        course.effort,
+        sys.intern(course.version),
+        sys.intern(main.turns[-1].model),
+        _shared(frozenset(turn.model for thread in threads for turn in thread.turns)),
+        _shared(frozenset(turn.model for thread in threads[1:] for turn in thread.turns)),
+        sys.intern(course.effort),
         any(tier in main.turns[-1].tier.split("+") for tier in FAST_TIERS),
         lifetimes,
         main.peak,
@@ -60,6 +60,6 @@ def profile_of(course: Course, last_at: int) -> Profile | None:
 
 
 @lru_cache(256)
-def _shared(parts: frozenset[str]) -> frozenset[str]:
-    """Return an equal set that is in memory already: most sessions load the same parts."""
-    return parts
+def _shared(names: frozenset[str]) -> frozenset[str]:
+    """Return an equal set that is in memory already: most sessions have the same ones."""
+    return names

@@ -48,8 +48,8 @@ class Replayer:
 class Replayers:
     """Those of one question. A session that finds no room is loaded again each time."""
 
-    def __init__(self, collector: Collector, selection: Selection) -> None:
-        self.collector, self.selection = collector, selection
+    def __init__(self, collector: Collector, selection: Selection, keeps: bool = True) -> None:
+        self.collector, self.selection, self._keeps = collector, selection, keeps
         self.turns = 0  # Of the sessions that have been loaded.
         self._kept: dict[int, Replayer | None] = {}
 
@@ -64,7 +64,7 @@ class Replayers:
         found = Replayer(course, AGENTS[session.agent], prices, self.selection)
         if session.id not in self._kept:
             self.turns += sum(len(thread.turns) for thread in course.threads)
-            self._kept[session.id] = None if self.is_full else found
+            self._kept[session.id] = found if self._keeps and not self.is_full else None
         return found
 
     def outcomes(self, sessions: list[Session], keys: dict[bytes, Key]) -> Outcomes:

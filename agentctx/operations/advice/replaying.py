@@ -45,7 +45,7 @@ def _help(
 ) -> list[Outcomes]:
     """Return each day's outcomes, or none if a session has changed since the question was asked."""
     with base.opened(caller, folders) as context, snapshot(context.db):
-        replayers = Replayers(summarising.collector_of(context), selection)
+        replayers = Replayers(summarising.collector_of(context), selection, keeps=False)
         if replayers.collector.stamp != stamp:  # The prices have.
             return [{} for _ in days]
         is_same = partial(summaries.has, context.db, stamp=stamp, parts=["course"])
