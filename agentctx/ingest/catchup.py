@@ -48,7 +48,7 @@ class Ingest:
         behind = [] if again else self._behind(scan, partial, skim_before)
         if again or behind:
             with self.turn() as lock:
-                scan, known = self._narrowed(scan, behind) or (scan, self._known(scan, partial))
+                scan, known = self._narrowed(scan, behind, partial)
                 tasks = planning.plan(self.db, scan, known, again, skim_before)
                 self._read(tasks, lock)
                 self.recompute()
@@ -87,9 +87,9 @@ class Ingest:
 
     def backlog(self, scan: Scan, partial: bool = False, skim_before: int = 0) -> int:
         """Return the bytes that `catch_up` would read, or 0 if that would not take long."""
-        if not self._behind(scan, partial, skim_before):
+        if not (behind := self._behind(scan, partial, skim_before)):
             return 0
-        left = planning.unread(scan, self._known(scan, partial), skim_before)
+        left = planning.unread(*self._narrowed(scan, behind, partial), skim_before)
         size = sum(left[path] for path in left.keys() - read_offsets.failing(self.db))
         return size if size > planning.LONG else 0
 
@@ -104,13 +104,16 @@ class Ingest:
         state = read_offsets.state(self.db), scan.files
         return _last_comparison.get((self.store, skim_before), compare, state)
 
-    def _narrowed(self, scan: Scan, behind: list[bytes]) -> tuple[Scan, Readings] | None:
-        """Return just these files and their readings, unless one is new: it may have been moved."""
-        if not 0 < len(behind) <= FEW:
-            return None
-        few = Scan({path: scan.files[path] for path in behind}, {})
-        known = self._known(few, partial=True)
-        return (few, known) if len(known) == len(behind) else None
+    def _narrowed(self, scan: Scan, behind: list[bytes], partial: bool) -> tuple[Scan, Readings]:
+        """Return the files to look at, and their readings.
+
+        A few that are behind are enough, unless one is new: it may have been moved.
+        """
+        if 0 < len(behind) <= FEW:
+            few = Scan({path: scan.files[path] for path in behind}, {})
+            if len(known := self._known(few, partial=True)) == len(behind):
+                return few, known
+        return scan, self._known(scan, partial)
 
     def _known(self, scan: Scan, partial: bool) -> Readings:
         return read_offsets.known(self.db, scan.files, only_those=partial)
