@@ -29,6 +29,5 @@ def catch_up(context: Context, where: api.HookSession, since: int = clock.FOREVE
 
 def stored(context: Context, agent: str, native: str) -> Session | None:
     """Return the stored session that the agent knows by this id."""
-    found = queries.session_of(context.db, native)
-    session = None if found is None else queries.session_at(context.db, found)
-    return session if session and session.agent == agent else None
+    found = queries.session_of(context.db, native, agent)
+    return None if found is None else queries.session_at(context.db, found)
