@@ -30,6 +30,7 @@ PREFIXES = [
     "web │ ",
     "web\t",
 ]
+INDENTED = "     [java] "  # It must not make the whole log one record.
 
 
 def read(text):
@@ -40,18 +41,11 @@ def read(text):
 def test_a_runners_prefix_hides_nothing(name):
     plain, lines = read(LOGS[name]), LOGS[name].splitlines(keepends=True)
     assert plain.errors
-    for prefix in random.Random(name).sample(PREFIXES, 6):
+    for prefix in [INDENTED, *random.Random(name).sample(PREFIXES, 6)]:
         found = read("".join(prefix.format(n=n % 60) + line for n, line in enumerate(lines)))
         assert (found.errors, found.warnings) == (plain.errors, plain.warnings), prefix
         kept = [line for line in plain.text.splitlines() if not re.match(r"\[[Ll]", line)]
         assert [line for line in kept if line not in found.text] == [], prefix
-
-
-@pytest.mark.parametrize("name", LOGS)
-def test_an_indented_prefix_does_not_make_the_log_one_record(name):
-    plain = read(LOGS[name])
-    found = read("".join(f"     [java] {line}" for line in LOGS[name].splitlines(keepends=True)))
-    assert (found.errors, found.warnings) == (plain.errors, plain.warnings)
 
 
 def test_the_findings_of_tasks_that_run_side_by_side_are_all_quoted_as_they_are():
